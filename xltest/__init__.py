@@ -1,0 +1,1 @@
+"""Run a workbook of data tests and fill a copy of it."""

@@ -1,0 +1,96 @@
+"""A row of the case table, understood."""
+
+from msgspec import Struct
+
+from xltest.model.expected import Expectation, Tolerance
+from xltest.model.problems import Problem
+from xltest.model.sheets import CaseRow
+from xltest.model.sides import FileName, Options, Query, SheetName, Side, TableName
+
+
+class Statements(Struct, frozen=True):
+    """The SQL in a cell. Each query must meet Expected."""
+
+    queries: tuple[Query, ...]
+
+
+class Data(Struct, frozen=True):
+    side: TableName | FileName
+
+
+class Comparison(Struct, frozen=True):
+    source: Side
+    target: Side
+
+
+class JobAlone(Struct, frozen=True):
+    """Expected is about the case's job itself."""
+
+
+class RuntimeOf(Struct, frozen=True):
+    case_id: str
+
+
+class Trace(Struct, frozen=True):
+    condition: str
+
+
+Subject = Statements | Data | Comparison | JobAlone | RuntimeOf | Trace
+
+
+class JobCall(Struct, frozen=True):
+    name: str
+    parameters: tuple[tuple[str, str], ...] = ()
+
+
+class Load(Struct, frozen=True):
+    data: FileName | SheetName
+    into: TableName
+
+
+class Pairing(Struct, frozen=True):
+    """The `Key:`, `Ignore:` and `Map:` lines."""
+
+    key: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    map: tuple[tuple[str, str], ...] = ()  # Source column, target column.
+
+
+class Case(Struct, frozen=True):
+    row: CaseRow
+    fingerprint: str  # Of what the row runs and expects. It survives a save by another program.
+    subject: Subject | None = None  # None on a manual row.
+    expected: tuple[Expectation, ...] = ()
+    may_be_empty: bool = False
+    tolerance: Tolerance = Tolerance()
+    options: Options = Options()
+    pairing: Pairing = Pairing()
+    job: JobCall | None = None
+    setup: tuple[Query, ...] = ()
+    loads: tuple[Load, ...] = ()
+    teardown: tuple[Query, ...] = ()
+    for_each: str = ""
+    save_as: str = ""
+    depends_on: tuple[str, ...] = ()  # Full IDs of earlier rows, with those that `subject` and variables need.
+    reads_results: tuple[tuple[str, str], ...] = ()  # Name in its `local` SQL, and full ID, of earlier rows.
+    timeout: float | None = None
+    tags: tuple[str, ...] = ()
+    skipped: bool = False
+    problems: tuple[Problem, ...] = ()  # With any, the verdict is Error and nothing runs.
+
+    @property
+    def id(self) -> str:
+        return self.row.id
+
+    @property
+    def automated(self) -> bool:
+        return self.subject is not None or bool(self.problems)
+
+
+class Stage(Struct, frozen=True):
+    """A row of the Stages sheet."""
+
+    name: str
+    side: Side
+    map: tuple[tuple[str, str], ...] = ()  # A column's name in the stage before, and its name here.
+    options: Options = Options()

@@ -1,0 +1,115 @@
+"""What a run found. Reports read nothing else."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
+from enum import StrEnum
+
+from msgspec import Struct
+
+from xltest.model.cases import Case
+from xltest.model.rows import Row
+from xltest.model.verdicts import ExitCode, Verdict, exit_code
+
+
+class EvidenceTable(Struct, frozen=True):
+    title: str
+    header: tuple[str, ...]
+    rows: tuple[Row, ...]  # At most EVIDENCE_ROWS, as they are to be shown.
+    total: int
+    # For each header, the columns that its values come from. Masks go by these, so only our own words have none.
+    origins: tuple[tuple[str, ...], ...]
+    marked: frozenset[tuple[int, int]] = frozenset()  # Row and column of the cells at fault, from 0.
+    numeric: frozenset[int] = frozenset()  # The columns that hold numbers.
+    every_row: Callable[[], Iterator[Row]] | None = None  # All `total` rows, while the row's workspace is open.
+
+
+class Counts(Struct, frozen=True):
+    source_rows: int
+    target_rows: int
+    missing: int  # In the source only.
+    extra: int
+    different: int
+
+
+class Judgement(Struct, frozen=True):
+    """A verdict and its reasons, before masks and scrubbing."""
+
+    verdict: Verdict
+    actual: str
+    discreet: str  # `actual` with counts and column names only, and no value from the data.
+    tables: tuple[EvidenceTable, ...] = ()
+    comparison: Counts | None = None
+    first_missing: tuple[tuple[str, str | None], ...] = ()  # Source key columns and values of the first missing row.
+    digest: str = ""  # On Review: of the whole result, in any row order.
+
+
+class Result(Struct, frozen=True):
+    """One row's outcome. It is already masked and scrubbed, so any report may show all of it."""
+
+    case: Case
+    verdict: Verdict
+    actual: str = ""
+    executed_at: datetime | None = None  # Zoned, in local time.
+    seconds: float | None = None
+    comparison: Counts | None = None
+    statements: tuple[str, ...] = ()  # The SQL as run.
+    tables: tuple[EvidenceTable, ...] = ()
+    output: str = ""  # The end of a job's output.
+    digest: str = ""  # Of a result that is, or was before its approval, for Review.
+    approved: bool = False  # It passed because a tester approved this very result.
+
+    @property
+    def id(self) -> str:
+        return self.case.id
+
+
+class Standing(Struct, frozen=True):
+    """A row that this run gave no verdict, being manual or left out, and what its verdict cell says."""
+
+    case: Case
+    verdict: Verdict | None
+
+
+class Shift(StrEnum):
+    BROKE = "Broke"
+    FIXED = "Fixed"
+    CHANGED = "Changed"
+    APPEARED = "Appeared"
+    VANISHED = "Vanished"
+    SLOWED = "Slowed"
+
+
+class Change(Struct, frozen=True):
+    """How one case differs between two runs."""
+
+    id: str
+    shift: Shift
+    before: str
+    after: str
+    purpose: str = ""
+
+
+class Run(Struct, frozen=True):
+    name: str  # The workbook's file name, or the table's name.
+    results: tuple[Result, ...]  # The selected rows in sheet order, manual and skipped ones too.
+    started: datetime
+    finished: datetime
+    standing: tuple[Standing, ...] = ()
+    left_out: int = 0
+    user: str = ""
+    host: str = ""
+    sha256: str = ""
+    environment: str = ""
+    connections: Mapping[str, str] = {}  # Name to address, without secrets.
+    changes: tuple[Change, ...] | None = None  # Since the baseline, if there is one.
+    notices: tuple[str, ...] = ()
+    interrupted: bool = False
+
+    @property
+    def totals(self) -> Counter[Verdict]:
+        return Counter(result.verdict for result in self.results)
+
+    @property
+    def exit_code(self) -> ExitCode:
+        return ExitCode.INTERRUPTED if self.interrupted else exit_code(self.totals)

@@ -1,0 +1,80 @@
+"""Rows from a database or a file, in the one form that the judge takes.
+
+Every value travels as text or None, so that no driver or engine rounds it on the way.
+Its column's `Kind` says how to read the text.
+"""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+Row = tuple[str | None, ...]
+
+
+class Kind(StrEnum):
+    """A value that does not have its kind's form, such as `0000-00-00` or `infinity`, equals only the same text."""
+
+    INTEGER = "i"  # -12, of any length.
+    DECIMAL = "n"  # -12.50, of any length and with no exponent; or NaN, Infinity, -Infinity.
+    FLOAT = "f"  # The shortest decimal that gives it back, perhaps with an exponent; or nan, inf, Infinity.
+    BOOLEAN = "b"  # t, f, true or false.
+    DATE = "d"  # 2026-03-01.
+    TIMESTAMP = "s"  # 2026-03-01 10:00:00, with up to nine decimals, in the zone of its `Rows`.
+    INSTANT = "z"  # The same with an offset: +02 or +05:30.
+    TIME = "c"  # 10:00:00, with up to nine decimals. The hours may pass 24 or be negative.
+    TEXT = "t"  # Without the padding of CHAR(n). Any type that is not listed here is text.
+    UUID = "u"
+    JSON = "j"
+    BINARY = "x"  # \x and lower-case hex.
+    MIXED = "m"  # Typed by value, as in SQLite or a sheet: each text starts with its own kind's letter.
+
+
+NUMBERS = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT})
+MOMENTS = frozenset({Kind.DATE, Kind.TIMESTAMP, Kind.INSTANT})
+
+
+class Column(Struct, frozen=True):
+    name: str
+    kind: Kind = Kind.TEXT
+    declared: str = ""  # The database's own words, where known: VARCHAR(20).
+    length: int | None = None
+    precision: int | None = None
+    scale: int | None = None
+    nullable: bool = True
+
+    def untag(self, text: str) -> tuple[Kind, str]:
+        """One value's own kind, and its text."""
+        return (Kind(text[0]), text[1:]) if self.kind is Kind.MIXED else (self.kind, text)
+
+
+class Rows(Struct, frozen=True):
+    """A result: always its columns, its exact count and its first rows, and the rest if they were asked for."""
+
+    columns: tuple[Column, ...]
+    count: int
+    head: tuple[Row, ...]  # The first EVIDENCE_ROWS.
+    # A table or table expression in the workspace's DuckDB with every row, as VARCHAR columns c0, c1 and so on.
+    # It can be read more than once. Empty when `head` has every row or the rest were only counted.
+    relation: str = ""
+    timezone: str = "UTC"
+    from_file: bool = False  # An empty field is None here, and equals both NULL and ''.
+    delimiter: str = ""  # A text file's, as a hint to its decimal mark.
+
+
+class ForeignKey(Struct, frozen=True):
+    columns: tuple[str, ...]
+    table: str
+    others: tuple[str, ...]
+
+
+class TableSchema(Struct, frozen=True):
+    name: str
+    columns: tuple[Column, ...]
+    primary_key: tuple[str, ...] = ()
+    unique: tuple[tuple[str, ...], ...] = ()
+    foreign_keys: tuple[ForeignKey, ...] = ()
+
+
+def plain_name(column: str) -> str:
+    """Column names are the same whatever their case, spaces and underscores."""
+    return "".join(column.casefold().replace("_", " ").split())

@@ -1,0 +1,57 @@
+"""The settings of one run, with its environment and flags applied."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from xltest.model.problems import CannotCheck, CannotRun, did_you_mean
+from xltest.model.sheets import Field
+from xltest.model.sides import LOCAL
+from xltest.settings.folders import Folders
+from xltest.settings.jobs import Job
+from xltest.settings.schema import Connection, Email, Log
+from xltest.settings.secrecy import Masks, Secrets
+
+
+class Settings(Struct, frozen=True):
+    path: Path  # The settings file, which need not exist. Jobs and relative URLs start from its folder.
+    folders: Folders
+    connections: Mapping[str, Connection]
+    jobs: Mapping[str, Job]
+    variables: Mapping[str, str]  # From `--var` and the file, by lower-case name.
+    sheets: tuple[str, ...]
+    columns: Mapping[Field, str]
+    masks: Masks
+    secrets: Secrets
+    email: Email | None
+    log: Log | None
+    environment: str
+    unset: tuple[tuple[str, str], ...]  # Each setting that names an environment variable with no value, and that name.
+
+    def connection_name(self, named: str | None = None, *, source: bool = False) -> str:
+        """The connection that a row uses, as the settings spell it."""
+        spelt = {name.casefold(): name for name in self.connections}
+        if named:
+            if found := (spelt | {LOCAL: LOCAL}).get(named.casefold()):
+                return found
+            raise CannotCheck(f"There is no connection '{named}'. {did_you_mean(named, [*self.connections, LOCAL])}")
+        for usual in ("source", "default", "target")[not source :]:
+            if usual in spelt:
+                return spelt[usual]
+        if len(spelt) == 1:
+            return next(iter(self.connections))
+        if spelt:
+            raise CannotCheck(f"Say which connection to use, with 'Connection: NAME': {', '.join(self.connections)}.")
+        raise CannotCheck(f"No database is set up. Add [connections.target] to {self.path.name}, or give --db URL.")
+
+    def dialect(self, connection: str) -> str:
+        return "duckdb" if connection == LOCAL else self.connections[connection].dialect
+
+    def require(self, *sections: str) -> None:
+        """Stop if one of these sections needs an environment variable that is not set."""
+        for setting, variable in self.unset:
+            if setting.partition(".")[0] in sections:
+                raise CannotRun(
+                    f"{self.path}: {setting} needs the environment variable {variable}. Set it and run again."
+                )

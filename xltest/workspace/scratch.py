@@ -1,0 +1,61 @@
+"""One run's temporary folder and the DuckDB instance that judges tables. Each is made when first needed."""
+
+import itertools
+import shutil
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+MEMORY_LIMIT = "600MB"
+
+
+def duckdb_text(text: str | Path) -> str:
+    """A string literal for DuckDB."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+class Scratch:
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._numbers = itertools.count(1)
+        self._folder: Path | None = None
+        self._duckdb: DuckDBPyConnection | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._duckdb:
+            self._duckdb.close()
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def new_name(self) -> str:
+        return f"t{next(self._numbers)}"
+
+    def new_path(self, suffix: str = "") -> Path:
+        with self._lock:
+            if self._folder is None:
+                import tempfile
+
+                self._folder = Path(tempfile.mkdtemp(prefix="xltest-"))
+            return self._folder / (self.new_name() + suffix)
+
+    def cursor(self) -> "DuckDBPyConnection":
+        with self._lock:
+            if self._duckdb is None:
+                import duckdb
+
+                self._duckdb = duckdb.connect(
+                    config={
+                        "memory_limit": MEMORY_LIMIT,
+                        "temp_directory": str(self.new_path()),
+                        "autoinstall_known_extensions": False,
+                        "python_enable_replacements": False,
+                    }
+                )
+                self._duckdb.execute("set global TimeZone = 'UTC'")
+            return self._duckdb.cursor()

@@ -1,0 +1,88 @@
+"""One row's share of the scratch area, and the switch that stops whatever the row is waiting for."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from xltest.workspace.scratch import Scratch
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+class Workspace:
+    """Safe to share between the threads of one row. What it hands out is removed when it closes."""
+
+    def __init__(self, scratch: Scratch, on_rows: Callable[[int], None] = lambda count: None) -> None:
+        self.scratch = scratch
+        self.advance = on_rows  # Told of each batch of rows that is read, for the progress bar.
+        self._lock = threading.RLock()
+        self._cleanup = ExitStack()
+        self._cancels: list[Callable[[], object]] = []
+        self._cursors: dict[int, DuckDBPyConnection] = {}
+        self._reason: Exception | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._cancels.clear()
+        self._cleanup.close()
+
+    def new_file(self, suffix: str = "") -> Path:
+        path = self.scratch.new_path(suffix)
+        self._cleanup.callback(_remove, path)
+        return path
+
+    def new_table(self) -> str:
+        """A free name for a table in the judge's DuckDB."""
+        name = self.scratch.new_name()
+        self._cleanup.callback(self.duckdb().execute, f"drop table if exists {name}")
+        return name
+
+    def duckdb(self) -> "DuckDBPyConnection":
+        """This thread's cursor on the judge's DuckDB. `stop` interrupts it."""
+        with self._lock:
+            thread = threading.get_ident()
+            if thread not in self._cursors:
+                cursor = self._cursors[thread] = self.scratch.cursor()
+                self._cleanup.callback(cursor.close)
+                self._cancels.append(cursor.interrupt)
+            return self._cursors[thread]
+
+    def stop(self, reason: Exception) -> None:
+        """Cancel the work in hand, from any thread. It may be called again, as a cancel can arrive too early."""
+        with self._lock:
+            self._reason = self._reason or reason
+            for cancel in self._cancels:
+                # A cancel that fails, on a dead connection say, must not keep the others from being sent.
+                with suppress(Exception):
+                    cancel()
+
+    def check(self) -> None:
+        """Raise the reason, if the row has been stopped. Long loops call this."""
+        if self._reason:
+            raise self._reason
+
+    @contextmanager
+    def cancelling(self, cancel: Callable[[], object]) -> Iterator[None]:
+        """While the block runs, `stop` calls `cancel`. Once stopped, the block ends with the reason."""
+        with self._lock:
+            self.check()
+            self._cancels.append(cancel)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._cancels.remove(cancel)
+            # A cancelled statement can return as if it had finished: MySQL's SLEEP does.
+            self.check()
+
+
+def _remove(path: Path) -> None:
+    # On Windows a file that is still open stays, until the scratch folder goes.
+    with suppress(OSError):
+        path.unlink()
