@@ -55,3 +55,10 @@ def show_count(count: int, noun: str = "row") -> str:
 
 def show_seconds(seconds: float) -> str:
     return f"{round(seconds, 3 if seconds < 1 else 2 if seconds < 100 else 1):.10g} s"
+
+
+def contains(whole: str, part: str) -> bool:
+    """Whether `part` is in `whole` without splitting a number: "0 errors" is not in "10 errors", nor "1" in "1.5"."""
+    before = r"(?<![0-9])(?<![0-9][.,])(?<!(?<![0-9A-Za-z])[-.])" if re.match(r"[0-9]", part) else ""
+    after = r"(?![0-9])(?![.,][0-9])" if re.search(r"[0-9]\Z", part) else ""
+    return part in whole and re.search(before + re.escape(part) + after, whole) is not None
