@@ -1,0 +1,101 @@
+r"""The form in which every route hands over a result, and the file that the judge reads it from.
+
+It is PostgreSQL's COPY text: a line for each row, tabs between values, \N for NULL and backslash escapes.
+Nothing is quoted, so the file can be split at any line break and read in parallel.
+"""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from xltest.model.limits import EVIDENCE_ROWS
+from xltest.model.rows import Row
+from xltest.workspace import Workspace, duckdb_text
+
+NULL = r"\N"
+# The backslash comes first, so that replacing them one after the other is right.
+ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r", "\0": r"\0"}
+_UNESCAPES = {escape: character for character, escape in ESCAPES.items()} | {r"\b": "\b", r"\f": "\f", r"\v": "\v"}
+_USUAL_LINE_BYTES = 2_000_000
+
+
+def needs_escapes(text: str) -> bool:
+    return any(character in text for character in ESCAPES)
+
+
+def escape(text: str) -> str:
+    for character, escaped in ESCAPES.items():
+        text = text.replace(character, escaped)
+    return text
+
+
+def read_line(line: str) -> Row:
+    if "\\" not in line:
+        return tuple(line.split("\t"))
+    return tuple(
+        None if field == NULL else re.sub(r"\\.", lambda found: _UNESCAPES[found[0]], field)
+        for field in line.split("\t")
+    )
+
+
+class Lines:
+    """A result as it arrives. It gets a file only once it outgrows the head."""
+
+    def __init__(self, space: Workspace) -> None:
+        self.count = 0
+        self._space = space
+        self._start = b""
+        self._path: Path | None = None
+        self._has_escapes = False
+        self._longest = _USUAL_LINE_BYTES
+
+    def add(self, lines: bytes, count: int) -> None:
+        """Take `count` whole lines."""
+        if self.count < EVIDENCE_ROWS:
+            self._start += lines
+        self.count += count
+        if self.count > EVIDENCE_ROWS:
+            if self._path is None:
+                self._path = self._space.new_file(".tsv")
+                # The first line is skipped. Without it DuckDB would drop a value's leading byte-order mark.
+                self._write(self._path, b"rows\n" + self._start)
+                if self.count - count < EVIDENCE_ROWS:
+                    lines = b""
+            self._write(self._path, lines)
+        self._space.advance(count)
+        self._space.check()
+
+    def _write(self, path: Path, lines: bytes) -> None:
+        if not self._has_escapes and b"\\" in lines:
+            self._has_escapes = re.search(rb"\\[^N]", lines) is not None
+        if len(lines) > self._longest:
+            self._longest = max(self._longest, *map(len, lines.split(b"\n")))
+        with path.open("ab") as file:
+            file.write(lines)
+
+    def head(self) -> tuple[Row, ...]:
+        return tuple(read_line(line.decode()) for line in self._start.split(b"\n", EVIDENCE_ROWS)[:-1])
+
+    def relation(self, values: Sequence[str]) -> str:
+        """The rows as a DuckDB table expression. Each of `values` is SQL for a column, with {} for its field."""
+        if self._path is None:
+            return ""
+        fields = [f"f{at}" for at in range(len(values))]
+        texts = map(_unescaped, fields) if self._has_escapes else fields
+        outputs = (f"{value.format(text)} as c{at}" for at, (value, text) in enumerate(zip(values, texts, strict=True)))
+        types = ", ".join(f"{field}: 'VARCHAR'" for field in fields)
+        return (
+            f"(select {', '.join(outputs)} from read_csv({duckdb_text(self._path)}, columns = {{{types}}},"
+            r" auto_detect = false, header = false, skip = 1, delim = '\t', new_line = '\n', quote = '', escape = '',"
+            f" nullstr = '{NULL}', hive_partitioning = false,"
+            f" max_line_size = {self._longest + 16}, buffer_size = {4 * self._longest}))"
+        )
+
+
+def _unescaped(field: str) -> str:
+    part = "part"
+    for escaped, character in _UNESCAPES.items():
+        if character != "\\":
+            part = f"replace({part}, '{escaped}', chr({ord(character)}))"
+    parts = rf"list_transform(string_split({field}, '\\'), lambda part: {part})"
+    return rf"case when contains({field}, '\') then array_to_string({parts}, '\') else {field} end"

@@ -1,0 +1,164 @@
+"""Make `Rows` from Python values or from a DuckDB query, and read them back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, time
+from types import NoneType
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from xltest.model.limits import EVIDENCE_ROWS
+from xltest.model.rows import Column, Kind, Row, Rows
+from xltest.sources.lines import ESCAPES, NULL, Lines, escape, needs_escapes, read_line
+from xltest.sources.texts import FORMS, kind_and_text
+from xltest.workspace import Workspace
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+BATCH_ROWS = 5_000
+_DUCKDB_KINDS = {
+    **{sign + size + "INT": Kind.INTEGER for sign in ("", "U") for size in ("TINY", "SMALL", "BIG", "HUGE")},
+    **dict.fromkeys(["INTEGER", "UINTEGER", "BIGNUM"], Kind.INTEGER),
+    **dict.fromkeys(["FLOAT", "DOUBLE"], Kind.FLOAT),
+    **dict.fromkeys(["TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS"], Kind.TIMESTAMP),
+    **dict.fromkeys(["TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ_NS"], Kind.INSTANT),
+    **dict.fromkeys(["TIME", "TIME_NS"], Kind.TIME),
+    "BOOLEAN": Kind.BOOLEAN,
+    "DATE": Kind.DATE,
+    "UUID": Kind.UUID,
+    "JSON": Kind.JSON,
+    "BLOB": Kind.BINARY,
+}
+
+
+def collect(
+    columns: Sequence[Column | str], batches: Iterable[Sequence[Sequence[object]]], space: Workspace, *, whole: bool
+) -> Rows:
+    """Rows from batches of Python values. A column that is only a name, or is MIXED, is typed by its values.
+
+    In a column that has its kind, a `str` is taken to be in that kind's form already.
+    """
+    fields = [_Field(Column(column, Kind.MIXED) if isinstance(column, str) else column) for column in columns]
+    lines, passed_over = Lines(space), 0
+    for batch in batches:
+        if not whole:
+            room = max(EVIDENCE_ROWS - lines.count, 0)
+            if extra := len(batch[room:]):
+                passed_over += extra
+                space.advance(extra)
+                space.check()
+            batch = batch[:room]
+        if batch:
+            pairs = zip(fields, zip(*batch, strict=True), strict=True)
+            forms, texts = zip(*(field.written(values) for field, values in pairs), strict=True)
+            line = "\t".join(forms) + "\n"
+            lines.add("".join(map(line.__mod__, zip(*texts, strict=True))).encode(), len(batch))
+    settled = tuple(field.settled() for field in fields)
+    untag = [field.by_value and column.kind is not Kind.MIXED for field, column in zip(fields, settled, strict=True)]
+    head = tuple(
+        tuple(text[1:] if text and tagged else text for text, tagged in zip(row, untag, strict=True))
+        for row in lines.head()
+    )
+    relation = lines.relation(["substr({}, 2)" if tagged else "{}" for tagged in untag])
+    return Rows(settled, lines.count + passed_over, head, relation)
+
+
+class _Field:
+    """One column on its way into lines. If it is typed by value its texts are tagged, since the last row can decide."""
+
+    def __init__(self, column: Column) -> None:
+        self._column = column
+        self.by_value = column.kind is Kind.MIXED
+        self._kinds: set[Kind] = set()
+        self._has_long_integers = False
+
+    def written(self, values: Sequence[Any]) -> tuple[str, Sequence[object]]:
+        """A %-format, and what to fill it with for each of these values."""
+        types = set(map(type, values))
+        has_nulls = NoneType in types
+        types.discard(NoneType)
+        if int in types and self.by_value and not self._has_long_integers:
+            integers = [value for value in values if type(value) is int] if has_nulls or len(types) > 1 else values
+            self._has_long_integers = max(max(integers), -min(integers)) >= 10**15
+        # Whether a time has a zone is not told by its type.
+        if len(types) != 1 or (only := types.pop()) not in FORMS or only in (datetime, time):
+            return "%s", [NULL if value is None else self._one(value) for value in values]
+        kind, show = FORMS[only]
+        self._kinds.add(kind)
+        tag = kind.value if self.by_value else ""
+        if show is not str:
+            values = [None if value is None else escape(show(value)) for value in values]
+        elif only is str and needs_escapes("".join(filter(None, values))):
+            values = [value and escape(value) for value in values]
+        if has_nulls:
+            return "%s", [NULL if value is None else f"{tag}{value}" for value in values]
+        return tag + "%s", values
+
+    def _one(self, value: object) -> str:
+        kind, text = kind_and_text(value)
+        self._kinds.add(kind)
+        return escape(kind + text if self.by_value else text)
+
+    def settled(self) -> Column:
+        if not self.by_value:
+            return self._column
+        kinds = self._kinds or {Kind.TEXT}
+        if len(kinds) == 2 and (Kind.DECIMAL in kinds or (Kind.FLOAT in kinds and not self._has_long_integers)):
+            kinds = kinds - {Kind.INTEGER}
+        return replace(self._column, kind=next(iter(kinds)) if len(kinds) == 1 else Kind.MIXED)
+
+
+def from_duckdb(connection: "DuckDBPyConnection", sql: str, space: Workspace, *, whole: bool) -> Rows:
+    """The result of a query on any DuckDB connection. DuckDB's own errors are the caller's to explain."""
+    with space.cancelling(connection.interrupt):
+        return from_relation(connection.sql(sql), space, whole=whole)
+
+
+def from_relation(relation: "DuckDBPyRelation", space: Workspace, *, whole: bool) -> Rows:
+    columns = tuple(map(duckdb_column, relation.columns, map(str, relation.types)))
+    line = f"concat_ws(chr(9), {', '.join(_duckdb_field(f'#{at}', each) for at, each in enumerate(columns, 1))})"
+    if not whole:
+        numbered = relation.project(f"row_number() over () as n, {line} as line")
+        [(count, first)] = numbered.aggregate(f"count(*), list(line) filter (n <= {EVIDENCE_ROWS})").fetchall()
+        return Rows(columns, count, tuple(map(read_line, first or ())))
+    lines, result = Lines(space), relation.project(line)
+    while batch := result.fetchmany(BATCH_ROWS):
+        lines.add(("\n".join([text for (text,) in batch]) + "\n").encode(), len(batch))
+    return Rows(columns, lines.count, lines.head(), lines.relation(["{}"] * len(columns)))
+
+
+def duckdb_column(name: str, declared: str) -> Column:
+    if declared.startswith("DECIMAL(") and declared.endswith(")"):
+        precision, scale = map(int, declared[8:-1].split(","))
+        return Column(name, Kind.DECIMAL, declared, precision=precision, scale=scale)
+    return Column(name, _DUCKDB_KINDS.get(declared, Kind.TEXT), declared)
+
+
+def _duckdb_field(value: str, column: Column) -> str:
+    text = f"{value}::varchar"
+    if column.kind is Kind.BINARY:
+        text = rf"'\\x' || lower(hex({value}))"
+    elif column.kind in (Kind.TEXT, Kind.JSON):
+        # A column's collation would also apply to `replace`.
+        text += ' collate "binary"'
+        for character, escaped in ESCAPES.items():
+            text = f"replace({text}, chr({ord(character)}), '{escaped}')"
+    elif column.kind is Kind.DECIMAL and column.precision == column.scale:
+        text = rf"regexp_replace({text}, '^(-?)\.', '\10.')"
+    return f"coalesce({text}, '{NULL}')"
+
+
+def every_row(rows: Rows, space: Workspace) -> Iterator[Row]:
+    """Every row of a whole result, in the order in which it came."""
+    if not rows.relation:
+        if len(rows.head) < rows.count:
+            raise ValueError("These rows were only counted.")
+        yield from rows.head
+        return
+    # A cursor of its own, so that the caller may use the workspace's between rows.
+    with space.scratch.cursor() as cursor:
+        cursor.execute(f"select * from {rows.relation}")
+        while batch := cursor.fetchmany(BATCH_ROWS):
+            space.check()
+            yield from batch
