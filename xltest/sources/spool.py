@@ -112,17 +112,17 @@ class _Field:
 def from_duckdb(connection: "DuckDBPyConnection", sql: str, space: Workspace, *, whole: bool) -> Rows:
     """The result of a query on any DuckDB connection. DuckDB's own errors are the caller's to explain."""
     with space.cancelling(connection.interrupt):
-        return from_relation(connection.sql(sql), space, whole=whole)
+        return from_relation(connection, connection.sql(sql), space, whole=whole)
 
 
-def from_relation(relation: "DuckDBPyRelation", space: Workspace, *, whole: bool) -> Rows:
+def from_relation(connection: "DuckDBPyConnection", relation: "DuckDBPyRelation", space: Workspace, *, whole: bool) -> Rows:
     columns = tuple(map(duckdb_column, relation.columns, map(str, relation.types)))
     line = f"concat_ws(chr(9), {', '.join(_duckdb_field(f'#{at}', each) for at, each in enumerate(columns, 1))})"
     if not whole:
         numbered = relation.project(f"row_number() over () as n, {line} as line")
         [(count, first)] = numbered.aggregate(f"count(*), list(line) filter (n <= {EVIDENCE_ROWS})").fetchall()
         return Rows(columns, count, tuple(map(read_line, first or ())))
-    lines, result = Lines(space), relation.project(line)
+    lines, result = Lines(space), connection.execute(relation.project(line).sql_query())
     while batch := result.fetchmany(BATCH_ROWS):
         lines.add(("\n".join([text for (text,) in batch]) + "\n").encode(), len(batch))
     return Rows(columns, lines.count, lines.head(), lines.relation(["{}"] * len(columns)))
