@@ -8,7 +8,9 @@ from enum import StrEnum
 from msgspec import Struct
 
 from xltest.model.cases import Case
+from xltest.model.problems import Cell
 from xltest.model.rows import Row
+from xltest.model.sheets import Filling
 from xltest.model.verdicts import ExitCode, Verdict, exit_code
 
 
@@ -63,6 +65,10 @@ class Result(Struct, frozen=True):
     def id(self) -> str:
         return self.case.id
 
+    def filling(self, evidence: Cell | None = None) -> Filling:
+        row = self.case.row
+        return Filling(row.sheet, row.row, self.verdict, self.actual, self.executed_at, self.seconds, evidence)
+
 
 class Standing(Struct, frozen=True):
     """A row that this run gave no verdict, being manual or left out, and what its verdict cell says."""
@@ -87,6 +93,17 @@ class Change(Struct, frozen=True):
     shift: Shift
     before: str
     after: str
+    purpose: str = ""
+
+
+class Outcome(Struct, frozen=True):
+    """One case in one past run, from the log table or a copy."""
+
+    id: str
+    verdict: Verdict
+    executed_at: datetime  # Zoned.
+    seconds: float | None = None
+    environment: str = ""
     purpose: str = ""
 
 
