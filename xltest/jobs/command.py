@@ -1,0 +1,17 @@
+"""A job that is any program: its exit code is its status."""
+
+from collections.abc import Iterable
+
+from xltest.jobs.tool import Outcome, Tool, failed_with
+from xltest.settings.jobs import CommandJob
+from xltest.workspace import Workspace
+
+
+class Command(Tool[CommandJob]):
+    def templates(self) -> Iterable[str]:
+        return self.job.command
+
+    def perform(self, space: Workspace) -> Outcome:
+        program, *templates = self.job.command
+        finished = self.execute(self.parameters.fill_arguments(self.program(program), templates), space)
+        return Outcome(finished, failed_with(finished.exit_code))

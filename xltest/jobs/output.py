@@ -1,0 +1,150 @@
+"""Read what a program printed, a piece at a time, so that its size does not matter."""
+
+import codecs
+import re
+import shutil
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Mapping
+from io import TextIOWrapper
+from pathlib import Path
+
+from xltest.model.problems import CannotCheck
+from xltest.settings.secrecy import Secrets
+from xltest.values import contains
+
+PIECE = 1 << 20
+OVERLAP = 1 << 16  # More than a cell can hold, so no text that is looked for falls between two pieces.
+TAIL = 4000
+
+# Colour codes, and the zero bytes of UTF-16 without its mark, would hide a word from a search and a secret from
+# the scrubber.
+_NOISE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x00")
+_REST_OF_NUMBER = re.compile(r"(?:,\d{3}(?!\d))*(?:\.\d+)?")
+# A byte that the encoding does not allow is kept as a lone surrogate.
+_UNREAD = re.compile("[\udc00-\udcff]")
+
+
+def _kept(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return "".join(chr(0xDC00 + byte) for byte in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error("xltest-keep", _kept)
+
+
+class Output:
+    def __init__(self, path: Path, encoding: str, secrets: Secrets, check: Callable[[], None]) -> None:
+        self.path = path
+        self._encoding, self._secrets, self._check = encoding, secrets, check
+
+    def find(self, texts: Collection[str]) -> frozenset[str]:
+        """Those of `texts` that the output holds."""
+        missing, unread = set(texts), False
+        for window in self._windows() if missing else ():
+            missing = {text for text in missing if not contains(window, text)}
+            if not missing:
+                break
+            unread = unread or (not window.isascii() and bool(_UNREAD.search(window)))
+        if unread and (doubtful := sorted(text for text in missing if not text.isascii())):
+            raise self._not_readable(f"searched for '{doubtful[0]}'")
+        return frozenset(texts) - missing
+
+    def figures(self, patterns: Mapping[str, str]) -> dict[str, str]:
+        """The last match of each pattern that has one, since a job's totals follow its progress lines."""
+        figures = {}
+        for window in self._windows() if patterns else ():
+            for name, pattern in patterns.items():
+                for match in deque(re.finditer(pattern, window, re.MULTILINE), maxlen=1):
+                    figures[name] = _whole_value(match)
+        for name, value in figures.items():
+            if _UNREAD.search(value):
+                raise self._not_readable(f"read for the figure '{name}'")
+        return {name: value for name, value in figures.items() if value}
+
+    def matches(self, pattern: str) -> Iterator[re.Match[str]]:
+        """Every match, once, of a pattern that stays within a line."""
+        for piece in self._pieces():
+            self._check()
+            yield from re.finditer(pattern, piece, re.MULTILINE)
+
+    def tail(self) -> str:
+        """The end of the output, scrubbed before it is cut: half a secret would not be recognised later."""
+        margin = self._secrets.longest
+        text, cut = "", False
+        for piece in self._pieces(last=16 * (TAIL + margin)):
+            text += piece
+        # Bytes that are not in the job's encoding are most often Western European. This is for show only.
+        text = _UNREAD.sub(lambda byte: bytes([ord(byte[0]) - 0xDC00]).decode("cp1252", "replace"), text)
+        text = self._secrets.scrub(text)
+        if self.path.stat().st_size > 16 * (TAIL + margin):
+            text, cut = text[margin + 4 :], True
+        text = text.rstrip()
+        if cut or len(text) > TAIL:
+            return "…" + text[-TAIL:]
+        return text
+
+    def explaining(self, message: str) -> CannotCheck:
+        """An error that quotes the last lines, which usually give the reason."""
+        lines = [line.strip() for line in self.tail()[-600:].splitlines() if line.strip()][-5:]
+        return CannotCheck("\n".join([f"{message} Its output ended:", *lines]) if lines else message, message)
+
+    def unrecognised(self, what: str) -> CannotCheck:
+        return self.explaining(f"The output was not recognised: {what}.")
+
+    def append(self, other: "Output") -> None:
+        """Take in a later program's output, so that searches and the tail cover both."""
+        with self.path.open("ab") as whole, other.path.open("rb") as part:
+            shutil.copyfileobj(part, whole)
+
+    def _not_readable(self, purpose: str) -> CannotCheck:
+        return CannotCheck(
+            f"The job's output is not {self._encoding} text, so it cannot be {purpose}. "
+            'Give the job its encoding in xltest.toml, such as encoding = "cp1252".'
+        )
+
+    def _windows(self) -> Iterator[str]:
+        before = ""
+        for piece in self._pieces():
+            self._check()
+            yield before + piece
+            before = piece[_boundary(piece, len(piece) - OVERLAP) :]
+
+    def _pieces(self, last: int | None = None) -> Iterator[str]:
+        """The text in order, or that of its `last` bytes, cut between lines wherever there are lines."""
+        with self.path.open("rb") as file:
+            marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+            encoding = marks.get(file.read(2), "utf-16-le" if _is_utf16(self._encoding) else self._encoding)
+            file.seek(0 if last is None else max(0, self.path.stat().st_size - last) // 4 * 4)
+            reader, rest = TextIOWrapper(file, encoding, "xltest-keep"), ""
+            while more := reader.read(PIECE):
+                text = rest + more
+                end = (_boundary(text, len(text)) or len(text)) if len(more) == PIECE else len(text)
+                yield _clean(text[:end])
+                rest = text[end:]
+            if rest:
+                yield _clean(rest)
+
+
+def _is_utf16(encoding: str) -> bool:
+    # Python's reader of plain UTF-16 refuses text that has no byte-order mark.
+    return codecs.lookup(encoding).name == "utf-16"
+
+
+def _clean(text: str) -> str:
+    return (_NOISE.sub("", text) if "\x1b" in text or "\x00" in text else text).replace("\ufeff", "")
+
+
+def _boundary(text: str, at: int) -> int:
+    """A place shortly before `at` that splits no line, or failing that no number."""
+    at = max(at, 0)
+    start = max(at - OVERLAP, 0)
+    return text.rfind("\n", start, at) + 1 or start + len(text[start:at].rstrip("0123456789.,-")[:-1]) or at
+
+
+def _whole_value(match: re.Match[str]) -> str:
+    r"""`(\d+)` alone would take the 1 of 1,234 for the figure."""
+    value = match[1] or ""
+    rest = _REST_OF_NUMBER.match(match.string, match.end())
+    if rest and value[-1:].isdigit() and match.end(1) == match.end():
+        value += rest[0]
+    return value.strip()

@@ -1,0 +1,100 @@
+"""What every kind of job does: take its parameters, start programs, and report on their output."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from xltest.jobs.arguments import Parameters, command_line, find_program
+from xltest.jobs.output import Output
+from xltest.jobs.process import run_process
+from xltest.model.cases import JobCall
+from xltest.model.observations import JobRun
+from xltest.model.problems import CannotCheck
+from xltest.settings import Settings
+from xltest.settings.jobs import AnyJob, figure_name
+from xltest.workspace import Workspace
+
+Definition = TypeVar("Definition", bound=AnyJob, covariant=True)
+
+
+class Finished(Struct, frozen=True):
+    """One program that ran to its end."""
+
+    exit_code: int
+    seconds: float
+    output: Output
+
+
+class Outcome(Struct, frozen=True):
+    """What a kind of job made of it."""
+
+    finished: Finished
+    failure: str = ""  # Empty if the job succeeded, else the status in words.
+    figures: Mapping[str, str] = {}
+
+
+class Tool(ABC, Generic[Definition]):
+    def __init__(
+        self, name: str, job: Definition, call: JobCall, settings: Settings, value_of: Callable[[str], str | None]
+    ) -> None:
+        for setting, variable in settings.unset:
+            if setting.startswith(f"jobs.{name}."):
+                raise CannotCheck(f"{setting} needs the environment variable {variable}. Set it and run again.")
+        self.name, self.job, self.settings = name, job, settings
+        self.folder = settings.path.parent
+        self.parameters = Parameters(name, call.parameters, self.templates(), settings.variables, value_of)
+        self.vet()
+
+    @abstractmethod
+    def templates(self) -> Iterable[str]:
+        """The settings in which a row may fill `${name}`."""
+
+    def vet(self) -> None:
+        """Refuse a call that this kind of job could not carry out."""
+
+    @abstractmethod
+    def perform(self, space: Workspace) -> Outcome: ...
+
+    def run(self, look_for: Collection[str], space: Workspace) -> JobRun:
+        outcome = self.perform(space)
+        output = outcome.finished.output
+        patterns = {figure_name(name): pattern for name, pattern in self.job.figures.items()}
+        return JobRun(
+            name=self.name,
+            exit_code=outcome.finished.exit_code,
+            succeeded=not outcome.failure,
+            status=outcome.failure or "succeeded",
+            seconds=outcome.finished.seconds,
+            tail=output.tail(),
+            found=output.find(look_for),
+            figures={**outcome.figures, **output.figures(patterns)},
+        )
+
+    def program(self, name: str) -> list[str]:
+        return find_program(self.parameters.fill_program(name), self.folder, self.name)
+
+    def execute(self, arguments: Sequence[str], space: Workspace, environment: Mapping[str, str] = {}) -> Finished:
+        output = Output(space.new_file(".log"), self.job.encoding, self.settings.secrets, space.check)
+        # Into a pipe, Python would hold its output back, and on Windows write it in the local code page.
+        python = {"PYTHONIOENCODING": f"{self.job.encoding}:backslashreplace", "PYTHONUNBUFFERED": "1"}
+        command = command_line(arguments)
+        try:
+            exit_code, seconds = run_process(
+                command, self.folder, {**os.environ, **python, **environment}, output.path, space
+            )
+        except OSError as error:
+            raise CannotCheck(f"The job '{self.name}' could not run {arguments[0]}: {error.strerror}.") from error
+        except CannotCheck as stopped:
+            raise output.explaining(str(stopped)) from stopped
+        return Finished(exit_code, seconds, output)
+
+
+def failed_with(exit_code: int, meanings: Mapping[int, str] = {}) -> str:
+    """A status in words, or nothing for exit code 0."""
+    if exit_code < 0:
+        return f"was ended by signal {-exit_code}"
+    meaning = f": {meanings[exit_code]}" if exit_code in meanings else ""
+    return f"failed with exit code {exit_code}{meaning}" if exit_code else ""
