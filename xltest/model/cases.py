@@ -12,6 +12,7 @@ class Statements(Struct, frozen=True):
     """The SQL in a cell. Each query must meet Expected."""
 
     queries: tuple[Query, ...]
+    unjudged: frozenset[int] = frozenset()  # Positions of those that only have to run, as an INSERT before a SELECT.
 
 
 class Data(Struct, frozen=True):
@@ -73,6 +74,8 @@ class Case(Struct, frozen=True):
     save_as: str = ""
     depends_on: tuple[str, ...] = ()  # Full IDs of earlier rows, with those that `subject` and variables need.
     reads_results: tuple[tuple[str, str], ...] = ()  # Name in its `local` SQL, and full ID, of earlier rows.
+    variables: tuple[str, ...] = ()  # Lower-case names of those that its cells use.
+    writes: bool = False  # It has a fixture, or a statement that writes.
     timeout: float | None = None
     tags: tuple[str, ...] = ()
     skipped: bool = False

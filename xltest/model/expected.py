@@ -21,6 +21,7 @@ class Pending(Struct, frozen=True):
     """A value or a sum with `${variables}` in it. It becomes a `Literal` just before its row is judged."""
 
     text: str
+    quoted: bool = False
 
 
 Operand = Literal | Pending
@@ -76,6 +77,7 @@ class Value(Condition, frozen=True):
     """About a result's single value."""
 
     predicate: Predicate
+    suggestion: str = ""  # For unquoted text that turns out to be prose: a phrase that would automate it.
 
 
 class RowCount(Condition, frozen=True):
@@ -106,7 +108,7 @@ class Latest(Condition, frozen=True):
 class ValuesFrom(Condition, frozen=True):
     """Each whole number from `low` to `high` once, and nothing else."""
 
-    column: str
+    column: str  # Empty for the result's only column.
     low: Operand
     high: Operand
 
@@ -184,6 +186,7 @@ class ForReview(Condition, frozen=True):
 
     why: str = ""
     suggestion: str = ""  # A phrase that would automate it.
+    unless_value: str = ""  # It holds after all if the result's single value is exactly this text.
 
 
 ColumnRule = EveryValue | Unique | ExistsIn | Latest | ValuesFrom
