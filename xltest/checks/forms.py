@@ -1,0 +1,206 @@
+"""A value's form: one text for all the ways of writing it, so that two values are equal when their forms are.
+
+A number or a boolean is its plain digits. Any other form starts with its family's letter.
+`forms_sql` gives the same forms in DuckDB.
+"""
+
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from decimal import MAX_PREC, Context, Decimal
+from enum import StrEnum
+
+from msgspec import Struct
+
+from xltest.checks import notation
+from xltest.checks.notation import compiled
+from xltest.model.rows import MOMENTS, NUMBERS, Kind
+
+UNROUNDED = Context(prec=MAX_PREC)  # For adding and multiplying only.
+NANOS = 10**9
+# Added to a moment's microseconds since 1970, so that every form has the same width and sorts as text.
+EPOCH_SHIFT = 2 * 10**17
+_EPOCH = datetime(1970, 1, 1)
+_SECOND = timedelta(seconds=1)
+
+
+class Family(StrEnum):
+    """The kinds whose values can equal each other, in the order in which text is tried as them."""
+
+    NUMBER = "n"
+    BOOLEAN = "b"
+    MOMENT = "d"
+    TIME = "c"
+    UUID = "u"
+    JSON = "j"
+    BINARY = "x"
+    TEXT = "t"
+
+
+FAMILY = {
+    kind: Family.NUMBER if kind in NUMBERS else Family.MOMENT if kind in MOMENTS else Family(kind.value)
+    for kind in Kind
+    if kind is not Kind.MIXED
+}
+
+
+class Unsettled(Exception):
+    """A value's reading depends on a decimal mark or a date order that the column's first rows did not show."""
+
+
+class Lens(Struct, frozen=True):
+    """How one column's values are read, given what they are held against."""
+
+    reads: tuple[Family, ...] = ()  # What its text is tried as.
+    decimal: str = "."
+    doubtful: str = ""  # While the decimal mark is only assumed, a pattern for the numbers that would need it.
+    order: str | None = ""  # Of day, month and year. None while it is unsettled.
+    zone: str = "UTC"  # Of its unzoned times.
+    clock: str = "UTC"  # The zone in which forms tell the time.
+    rounds: bool = False  # A binary float takes part, so fractions count to 15 digits.
+    ignore_case: bool = False
+    trim: bool = False
+    empty_is_null: bool = False
+
+
+def form(kind: Kind, text: str | None, lens: Lens) -> str | None:
+    if text is None:
+        return None
+    if kind is not Kind.TEXT:
+        return _READERS[FAMILY[kind]](text, _typed(lens)) or "t" + text
+    for family in lens.reads:
+        if read := _READERS[family](text if family is Family.BINARY else text.strip(notation.PADDING), lens):
+            return read
+    loose = loosened(text, lens)
+    return None if lens.empty_is_null and not loose else "t" + loose
+
+
+def loosened(text: str, lens: Lens) -> str:
+    text = text.strip(notation.PADDING) if lens.trim else text
+    # DuckDB lowers each letter alone, into one letter.
+    return text.replace("İ", "i").lower().replace("ς", "σ") if lens.ignore_case else text
+
+
+def family_of(a_form: str) -> Family:
+    return Family(a_form[0]) if a_form[0].islower() else Family.NUMBER
+
+
+def amount(a_form: str) -> Decimal:
+    """A number itself, or a moment or a time in seconds."""
+    return Decimal(a_form) if family_of(a_form) is Family.NUMBER else Decimal(a_form[1:]).scaleb(-9, UNROUNDED)
+
+
+def plain(number: Decimal) -> str:
+    return format(number.normalize(UNROUNDED), "f") if number else "0"
+
+
+def _typed(lens: Lens) -> Lens:
+    return Lens(zone=lens.zone, clock=lens.clock, rounds=lens.rounds)
+
+
+def _number(text: str, lens: Lens) -> str | None:
+    if lens.doubtful and compiled(lens.doubtful).search(text) and compiled(notation.NUMBER[","]).fullmatch(text):
+        raise Unsettled
+    if not (text.isascii() and text.isdigit()):
+        if not compiled(notation.NUMBER[lens.decimal]).fullmatch(text):
+            return notation.NOT_FINITE.get(text.lower())
+        thousands = "," if lens.decimal == "." else "."
+        text = compiled(f"[{thousands}{notation.GROUPING}]").sub("", text).replace(",", ".")
+        if lens.rounds and float(text) % 1 > 0:
+            text = format(float(text), ".14e")
+    return plain(Decimal(text))
+
+
+def _nanos(hour: str, minute: str, second: str, fraction: str, half: str) -> int | None:
+    hours = int(hour or 0)
+    if half:
+        if not 1 <= hours <= 12:
+            return None
+        hours = hours % 12 + 12 * (half == "pm")
+    return (hours * 3600 + int(minute or 0) * 60 + int(second or 0)) * NANOS + int(fraction.ljust(9, "0"))
+
+
+def _time(text: str, _: Lens) -> str | None:
+    if not (match := compiled(notation.TIME).fullmatch(text.lower())):
+        return None
+    days, minus, *clock = match.groups("")
+    nanos = _nanos(*clock)
+    return None if nanos is None else f"c{int(days or 0) * 86400 * NANOS + (-nanos if minus else nanos)}"
+
+
+def _moment(text: str, lens: Lens) -> str | None:
+    text = text.lower()
+    if lens.order is None and compiled(notation.YEAR_LAST).fullmatch(text):
+        raise Unsettled
+    if lens.order or not compiled(notation.MOMENT).fullmatch(text):
+        for pattern, replacement in notation.date_rewrites(lens.order or ""):
+            text = compiled(pattern).sub(replacement, text, count=1)
+    if not (match := compiled(notation.MOMENT).fullmatch(text.rstrip(" "))):
+        return None
+    year, month, day, *clock, sign, hours, minutes, seconds = match.groups("")
+    nanos = _nanos(*clock)
+    if nanos is None or (sign in ("+", "-")) != bool(hours):
+        return None
+    try:
+        date = datetime(int(year), notation.MONTHS.get(month) or int(month), int(day))
+    except ValueError:
+        return None
+    local = (date - _EPOCH) // _SECOND + nanos // NANOS
+    if sign:
+        offset = int(hours or 0) * 3600 + int(minutes or 0) * 60 + int(seconds or 0)
+        local -= -offset if sign == "-" else offset
+        local += _offset(local, lens.clock, from_utc=True)
+    elif lens.zone != lens.clock:
+        local -= _offset(local, lens.zone, from_utc=False)
+    return f"d{local * NANOS + nanos % NANOS + EPOCH_SHIFT * 1000}"
+
+
+def _offset(seconds: int, zone: str, *, from_utc: bool) -> int:
+    if zone == "UTC":
+        return 0
+    from zoneinfo import ZoneInfo
+
+    # Python cannot step past the years 1 and 9999, and no zone changes its offset within days of either end.
+    moment = _EPOCH + min(max(seconds, -62_135_000_000), 253_402_000_000) * _SECOND
+    moment = moment.replace(tzinfo=(rules := ZoneInfo(zone)))
+    # As in DuckDB, a time that the clocks repeat or skip is the later of its two instants.
+    moments = [rules.fromutc(moment)] if from_utc else [moment, moment.replace(fold=1)]
+    return min((each.utcoffset() or timedelta()) // _SECOND for each in moments)
+
+
+def _uuid(text: str, _: Lens) -> str | None:
+    text = text.lower()
+    return "u" + text.strip("{}").replace("-", "") if compiled(notation.UUID).fullmatch(text) else None
+
+
+def _binary(text: str, _: Lens) -> str | None:
+    return "x" + (text[2:].lower() if compiled(notation.HEX).fullmatch(text.lower()) else text.encode().hex())
+
+
+def _json(text: str, _: Lens) -> str | None:
+    import json
+
+    def tagged(match: re.Match[str]) -> str:
+        token = match[0]
+        return '"s' + token[1:] if token[0] == '"' else f'"n{plain(Decimal(token))}"'
+
+    try:
+        json.loads(text, parse_int=str)
+        value = json.loads(compiled(JSON_TOKEN).sub(tagged, text))
+    except (ValueError, RecursionError):
+        return None
+    return "j" + json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+
+
+# A string or a number. Both become marked strings before the JSON is parsed, as parsers round numbers.
+JSON_TOKEN = r'"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d{1,3})?'
+
+_READERS: dict[Family, Callable[[str, Lens], str | None]] = {
+    Family.NUMBER: _number,
+    Family.BOOLEAN: lambda text, _: notation.TRUTH.get(text.lower()),
+    Family.MOMENT: _moment,
+    Family.TIME: _time,
+    Family.UUID: _uuid,
+    Family.JSON: _json,
+    Family.BINARY: _binary,
+}

@@ -1,0 +1,185 @@
+"""Whether one value meets a predicate, in Python. `predicates_sql` says the same of a column, in DuckDB."""
+
+import operator
+from collections.abc import Callable
+from datetime import datetime, time, timedelta
+from decimal import Decimal
+from functools import cache
+from typing import Any, assert_never
+
+from xltest import values as text_values
+from xltest.checks.forms import UNROUNDED, Family, Lens, amount, family_of, form, loosened, plain
+from xltest.checks.lenses import Reader
+from xltest.checks.tables import Values
+from xltest.model.expected import (
+    Allowance,
+    Between,
+    Compare,
+    Contains,
+    IsNull,
+    Literal,
+    Matches,
+    OneOf,
+    Operand,
+    Predicate,
+    Sign,
+    Unit,
+)
+from xltest.model.problems import CannotCheck
+from xltest.model.rows import Kind
+
+MEASURED = frozenset({Family.NUMBER, Family.MOMENT, Family.TIME})
+_ORDER: dict[Sign, Callable[[Any, Any], bool]] = {
+    Sign.LESS: operator.lt,
+    Sign.AT_MOST: operator.le,
+    Sign.MORE: operator.gt,
+    Sign.AT_LEAST: operator.ge,
+}
+
+
+def literal(operand: Operand) -> Literal:
+    if not isinstance(operand, Literal):
+        raise CannotCheck(f"'{operand.text}' has a variable that was not filled in.")
+    return operand
+
+
+def operands(predicate: Predicate) -> list[Literal]:
+    match predicate:
+        case Compare(operand=operand) | Contains(operand=operand):
+            return [literal(operand)]
+        case Between(low, high):
+            return [literal(low), literal(high)]
+        case OneOf(many):
+            return [literal(each) for each in many]
+        case _:
+            return []
+
+
+def clock_text(length: timedelta) -> str:
+    seconds, micros = divmod(abs(length) // timedelta(microseconds=1), 10**6)
+    return f"{'-' * (length < timedelta())}{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}.{micros:06}"
+
+
+def _cell(operand: Literal, against: Kind) -> tuple[Kind, str]:
+    # Nobody types the zeros of 007 unless they matter, so against text it is a code.
+    coded = operand.text[:1] == "0" and operand.text[1:2].isdigit() and against is Kind.TEXT
+    match None if operand.quoted else operand.value:
+        case bool(truth):
+            return Kind.BOOLEAN, "t" if truth else "f"
+        case Decimal() as number if not coded:
+            return Kind.DECIMAL, plain(number)
+        case datetime() as moment:
+            return Kind.INSTANT if moment.tzinfo else Kind.TIMESTAMP, moment.isoformat(" ")
+        case time() as clock:
+            return Kind.TIME, clock.isoformat()
+        case timedelta() as length:
+            return Kind.TIME, clock_text(length)
+        case _:
+            return Kind.TEXT, operand.text
+
+
+def facing(operand: Operand, values: Values, kind: Kind, reader: Reader) -> tuple[Lens, str]:
+    """The lens for a column's values of one kind against an operand, and the operand's form."""
+    own_kind, text = _cell(literal(operand), kind)
+    own = Values.single(own_kind, text, values.space, values.rows.timezone)
+    own_form = form(own_kind, text, reader.lens(own, values, other_kind=kind))
+    return reader.lens(values, own, kind=kind), own_form or "t"
+
+
+def fitting(allowances: tuple[Allowance, ...], family: Family) -> Allowance | None:
+    """A time is for moments and times, an amount for numbers, and a percentage for numbers and times."""
+    fits = {
+        Family.NUMBER: (Unit.AMOUNT, Unit.PERCENT),
+        Family.MOMENT: (Unit.SECONDS,),
+        Family.TIME: (Unit.SECONDS, Unit.PERCENT),
+    }
+    return next((each for unit in fits.get(family, ()) for each in allowances if each.unit is unit), None)
+
+
+def equal(expected: str, actual: str, allowances: tuple[Allowance, ...]) -> bool:
+    """Of two forms."""
+    if expected == actual:
+        return True
+    allowance = fitting(allowances, family_of(expected))
+    if not allowance or family_of(actual) is not family_of(expected):
+        return False
+    base, found = amount(expected), amount(actual)
+    if not (base.is_finite() and found.is_finite()):
+        return False
+    gap, room = UNROUNDED.subtract(found, base), allowance.amount
+    if allowance.unit is Unit.PERCENT:
+        gap, room = UNROUNDED.multiply(gap, 100), UNROUNDED.multiply(room, base.copy_abs())
+    return gap.copy_abs() <= room and (allowance.above if gap > 0 else allowance.below)
+
+
+def _ordered(actual: str, sign: Sign, bound: str) -> bool:
+    family = family_of(bound)
+    if family is not family_of(actual) or "NaN" in (actual, bound):
+        return False
+    return _ORDER[sign](amount(actual), amount(bound)) if family in MEASURED else _ORDER[sign](actual, bound)
+
+
+def search_pattern(matches: Matches, ignore_case: bool) -> str:
+    """Without an anchor of its own, a pattern must fit the whole value."""
+    pattern = matches.pattern
+    _regex(pattern)
+    anchored = pattern.startswith("^") or (pattern.endswith("$") and not pattern.endswith(r"\$"))
+    return "(?i)" * ignore_case + (pattern if anchored else f"^(?:{pattern})$")
+
+
+@cache
+def _regex(pattern: str) -> Any:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        cause = error.args[0].decode() if isinstance(error.args[0], bytes) else error.args[0]
+        raise CannotCheck(f"The pattern {pattern} cannot be used: {cause}.") from None
+
+
+def expects_empty(predicate: Predicate, values: Values, reader: Reader) -> bool:
+    """Whether a NULL will do, because `""` is expected where an empty value and NULL are one."""
+    match predicate:
+        case Compare(sign=Sign.EQUAL) | OneOf(negated=False):
+            alike = values.rows.from_file or reader.options.empty_is_null
+            return alike and any(not each.text for each in operands(predicate))
+        case _:
+            return False
+
+
+def holds(
+    predicate: Predicate, values: Values, row: int, reader: Reader, allowances: tuple[Allowance, ...] = ()
+) -> bool:
+    """Of one of a column's first values."""
+    kind, text = values.head[row]
+    own = reader.lens(values, values, kind=Kind.TEXT, other_kind=Kind.TEXT)
+    if text is None or (kind is Kind.TEXT and form(kind, text, own) is None):
+        return not predicate.negated if isinstance(predicate, IsNull) else expects_empty(predicate, values, reader)
+
+    def meets(sign: Sign, operand: Operand, room: tuple[Allowance, ...] = ()) -> bool:
+        lens, expected = facing(operand, values, kind, reader)
+        actual = form(kind, text, lens) or "t"
+        return equal(expected, actual, room) if sign is Sign.EQUAL else _ordered(actual, sign, expected)
+
+    match predicate:
+        case IsNull(negated):
+            return negated
+        case Compare(Sign.UNEQUAL, operand):
+            return not meets(Sign.EQUAL, operand)
+        case Compare(sign, operand):
+            return meets(sign, operand, allowances)
+        case Between(low, high):
+            return meets(Sign.AT_LEAST, low) and meets(Sign.AT_MOST, high)
+        case OneOf(many, negated):
+            return any(meets(Sign.EQUAL, each) for each in many) != negated
+        case Contains(operand, negated):
+            part = loosened(literal(operand).text, Lens(ignore_case=own.ignore_case))
+            return text_values.contains(loosened(text, own), part) != negated
+        case Matches():
+            pattern = search_pattern(predicate, own.ignore_case)
+            return _regex(pattern).search(loosened(text, Lens(trim=own.trim))) is not None
+        case _:
+            assert_never(predicate)

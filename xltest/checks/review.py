@@ -1,0 +1,117 @@
+"""What a person is shown when they must decide, and the digest that their approval is tied to."""
+
+import hashlib
+import re
+from typing import assert_never
+
+import msgspec
+
+from xltest.checks.findings import first_rows, shown
+from xltest.checks.outcomes import job_status, journey_status, statement_status
+from xltest.checks.single import is_single, single_value, size_of
+from xltest.checks.tables import Values, all_in_head, fetch, is_whole, names_of, relation, shown_row
+from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey, Observation, Timed, TwoSides
+from xltest.model.results import Judgement
+from xltest.model.rows import Row, Rows
+from xltest.model.verdicts import Verdict
+from xltest.values import show_count, show_seconds
+from xltest.workspace import Workspace
+
+_VALUES_IN_A_SENTENCE = 6
+
+
+def what_came_back(seen: Observation, space: Workspace) -> Judgement:
+    sides: dict[str, Rows] = {}
+    match seen:
+        case Fetched(rows=rows, before=before):
+            sides = {"Before": before, "After": rows} if before else {"Rows returned": rows}
+        case TwoSides(source=source, target=target):
+            sides = {"Source": source.rows, "Target": target.rows}
+        case Absent(message=message):
+            return Judgement(Verdict.PASS, message, message)
+        case Executed():
+            return Judgement(Verdict.PASS, *statement_status(seen))
+        case JobRun():
+            said = job_status(seen) + "".join(f", {name} = {value}" for name, value in seen.figures.items())
+            return Judgement(Verdict.PASS, said, said)
+        case Timed(seconds=seconds):
+            return Judgement(Verdict.PASS, show_seconds(seconds), show_seconds(seconds))
+        case Journey(table=table):
+            return Judgement(Verdict.PASS, journey_status(seen), journey_status(seen), (table,))
+        case _:
+            assert_never(seen)
+    labels = {name: f"{name}: " if len(sides) > 1 else "" for name in sides}
+    return Judgement(
+        Verdict.PASS,
+        "; ".join(labels[name] + _in_brief(rows) for name, rows in sides.items()),
+        "; ".join(labels[name] + show_count(rows.count) for name, rows in sides.items()),
+        tuple(first_rows(rows, name, space) for name, rows in sides.items() if rows.count),
+    )
+
+
+def _in_brief(rows: Rows) -> str:
+    if not rows.count:
+        return "No rows"
+    if is_single(rows):
+        return shown(single_value(rows))
+    if rows.count == 1 and len(rows.columns) <= _VALUES_IN_A_SENTENCE:
+        cells = zip(names_of(rows), shown_row(rows, rows.head[0]), strict=True)
+        return ", ".join(f"{name} = {shown(text)}" for name, text in cells)
+    if len(rows.columns) == 1 and rows.count <= _VALUES_IN_A_SENTENCE:
+        return f"{show_count(rows.count)}: " + ", ".join(shown(shown_row(rows, row)[0]) for row in rows.head)
+    return size_of(rows)
+
+
+def digest(seen: Observation, job: JobRun | None, space: Workspace) -> str:
+    """Empty when there is nothing lasting to approve: a run time, or rows that were only counted.
+
+    Approvals in saved copies hold these digests, so the recipe must never change.
+    """
+    parts: list[object] = []
+    results: list[Rows] = []
+    match seen:
+        case Fetched(rows=rows, before=before, others=others):
+            results = [rows, *([before] if before else []), *others.values()]
+        case TwoSides(source=source, target=target):
+            results = [source.rows, target.rows]
+        case Absent():
+            parts = ["absent"]
+        case Executed(changed=changed, rejection=rejection):
+            parts = ["executed", changed, rejection]
+        case JobRun():
+            job = seen
+        case Timed():
+            return ""
+        case Journey(counts=counts, table=table):
+            parts = [counts, table.header, sorted(map(_encoded, table.rows))]
+        case _:
+            assert_never(seen)
+    if not all(map(is_whole, results)):
+        return ""
+    parts += [(names_of(rows), rows.count, _row_sums(rows, space)) for rows in results]
+    if job:
+        parts += [job.name, job.exit_code, job.succeeded, sorted(job.figures.items()), _timeless(job.tail)]
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
+
+
+def _timeless(output: str) -> str:
+    """A job's output without the clock times and run times that differ on every run."""
+    date = r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T]+|\w{3} \w{3} +\d\d? )?"
+    return re.sub(rf"{date}\d\d?:\d\d:\d\d(?:[.,]\d+)?|\b\d+(?:\.\d+)? ?(?:ms|s|secs?|seconds?)\b", "", output)
+
+
+def _encoded(row: Row) -> str:
+    return "".join("-" if text is None else f"{len(text.encode())}:{text}" for text in row)
+
+
+def _row_sums(rows: Rows, space: Workspace) -> list[str]:
+    """Sums of the two halves of each row's MD5: blind to the order of rows, but not to repeats."""
+    if all_in_head(rows):
+        hashes = [hashlib.md5(_encoded(shown_row(rows, row)).encode(), usedforsecurity=False) for row in rows.head]
+        return [str(sum(int(each.hexdigest()[half : half + 16], 16) for each in hashes)) for half in (0, 16)]
+    cells = [Values(rows, index, space).untagged_sql(f"c{index}") for index in range(len(rows.columns))]
+    encoded = ", ".join(f"coalesce(strlen({cell}) || ':' || {cell}, '-')" for cell in cells)
+    sums = "sum(('0x' || h[:16])::ubigint), sum(('0x' || h[17:])::ubigint)"
+    return list(
+        map(str, fetch(space, f"select {sums} from (select md5(concat({encoded})) h from {relation(rows)})")[0])
+    )

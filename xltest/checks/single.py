@@ -1,0 +1,148 @@
+"""Lines about one value: a result's only cell, a row count, a job's figure or a time."""
+
+from datetime import timedelta
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from xltest.checks.findings import decided, first_rows, for_review, gap_between, shown, shown_length, with_tables
+from xltest.checks.forms import Family, Lens, family_of, form, plain
+from xltest.checks.lenses import Reader
+from xltest.checks.predicates import MEASURED, clock_text, facing, fitting, holds, literal, operands
+from xltest.checks.tables import Values, find_column, unknown_column
+from xltest.model.cases import Case
+from xltest.model.expected import Allowance, Compare, Condition, Predicate, RowCount, Sign, Takes, Tolerance, Value
+from xltest.model.problems import CannotCheck
+from xltest.model.results import Judgement
+from xltest.model.rows import NUMBERS, Kind, Rows
+from xltest.model.verdicts import Verdict
+from xltest.values import show_count, show_seconds
+from xltest.workspace import Workspace
+
+
+def is_single(rows: Rows) -> bool:
+    return rows.count == 1 and len(rows.columns) == 1
+
+
+def size_of(rows: Rows) -> str:
+    return f"{show_count(rows.count)} of {show_count(len(rows.columns), 'column')}"
+
+
+def single_value(rows: Rows) -> str | None:
+    """The value that `Save as:` keeps."""
+    if not is_single(rows):
+        raise CannotCheck(f"'Save as:' needs one value, but the result has {size_of(rows)}.")
+    text = rows.head[0][0]
+    return text and rows.columns[0].untag(text)[1]
+
+
+def allowances_for(tolerance: Tolerance, *names: str) -> tuple[Allowance, ...]:
+    """Those that name the column, or else the plain ones."""
+    return tuple(each for name, each in tolerance.columns if find_column(names, name)) or tolerance.plain
+
+
+def count_allowances(tolerance: Tolerance) -> tuple[Allowance, ...]:
+    """Between two counts, `5 rows` can only mean that they may be five apart."""
+    return tolerance.plain + ((tolerance.rows,) if tolerance.rows else ())
+
+
+def require_tolerated_columns(tolerance: Tolerance, names: list[str]) -> None:
+    for name, _ in tolerance.columns:
+        if not find_column(names, name):
+            raise unknown_column(name, names, " for the Tolerance")
+
+
+def measure(
+    condition: Condition,
+    predicate: Predicate,
+    value: Values,
+    case: Case,
+    allowances: tuple[Allowance, ...],
+    said: str,
+    discreet: str | None = None,
+) -> Judgement:
+    """Judge one value, which reads as `said`, and say how far off it is where there is a tolerance."""
+    reader = Reader(case.options)
+    kind, text = value.head[0]
+    if not (isinstance(predicate, Compare) and predicate.sign is Sign.EQUAL):
+        return decided(holds(predicate, value, 0, reader), condition, said, discreet)
+    operand = literal(predicate.operand)
+    if kind is Kind.TEXT and text == operand.text:
+        return decided(True, condition, said, discreet)
+    held = holds(predicate, value, 0, reader, allowances)
+    if allowances:
+        lens, expected = facing(operand, value, kind, reader)
+        gap, share = gap_between(expected, form(kind, text, lens)) or (Decimal(0), "")
+        if gap:
+            family = family_of(expected)
+            allowance = fitting(allowances, family)
+            if not allowance:
+                remedy = "an amount or a percentage" if family is Family.NUMBER else "a unit, as in 5 s or 1 day"
+                raise CannotCheck(f"The Tolerance '{allowances[0].text}' does not fit this value. It needs {remedy}.")
+            size = plain(gap.copy_abs()) if family is Family.NUMBER else shown_length(gap.copy_abs())
+            way = ("after", "before") if family is Family.MOMENT else ("over", "under")
+            base = show_seconds(operand.value.total_seconds()) if isinstance(operand.value, timedelta) else operand.text
+            discreet = said if discreet is None else discreet
+            said += f", {share if share and '%' in allowance.text else size} {way[gap < 0]} {base}"
+            if not held:
+                return Judgement(Verdict.FAIL, f"{said} (allowed: {allowance.text})", discreet)
+    return decided(held, condition, said, discreet)
+
+
+def judge_value(condition: Value, rows: Rows, case: Case, space: Workspace) -> Judgement:
+    words = [each for each in operands(condition.predicate) if isinstance(each.value, str) and not each.quoted]
+    prose = isinstance(condition.predicate, Compare) and any(len(each.text.split()) > 1 for each in words)
+    unread = for_review(f"'{condition.line}' was not understood. If it is the exact value, put it in double quotes.")
+    if not is_single(rows):
+        if prose:
+            return unread
+        if rows.count or len(rows.columns) > 1:
+            return for_review(f"'{condition.line}' is about one value. Name a column, or say how many rows.")
+        return decided(False, condition, "No rows", "No rows")
+    value = Values(rows, 0, space)
+    kind, text = value.head[0]
+    if kind in NUMBERS and any(isinstance(each.value, timedelta) for each in operands(condition.predicate)):
+        return for_review(f"'{condition.line}' is a length of time, and the value has no unit.")
+    allowances = allowances_for(case.tolerance, value.name)
+    finding = measure(condition, condition.predicate, value, case, allowances, shown(text), "1 value")
+    if prose and isinstance(condition.predicate, Compare):
+        exact = condition.predicate.sign is Sign.EQUAL and finding.verdict is Verdict.PASS
+        return finding if exact or (value.families & MEASURED and _reads(condition.predicate, value, case)) else unread
+    return finding
+
+
+def _reads(predicate: Compare, value: Values, case: Case) -> bool:
+    """Whether words such as `4 March 2026` are a value of the same type."""
+    return family_of(facing(predicate.operand, value, value.head[0][0], Reader(case.options))[1]) in MEASURED
+
+
+def judge_count(condition: RowCount, count: int, case: Case, space: Workspace, verb: str = "") -> Judgement:
+    none = any(not each.value for each in operands(condition.predicate))
+    value = Values.single(Kind.INTEGER, str(count), space)
+    said = (show_count(count) if count else "No rows") + verb
+    return measure(condition, condition.predicate, value, case, () if none else count_allowances(case.tolerance), said)
+
+
+def judge_row_count(condition: RowCount, rows: Rows, case: Case, space: Workspace) -> Judgement:
+    if condition.counted:
+        count = counted(rows)
+        if count is None:
+            return for_review(f"'{condition.line}' is about a count, and the query did not return one.")
+        return judge_count(condition, count, case, space)
+    finding = judge_count(condition, rows.count, case, space)
+    if finding.verdict is Verdict.PASS or not rows.count:
+        return finding
+    return with_tables(finding, first_rows(rows, "Rows returned", space))
+
+
+def counted(rows: Rows) -> int | None:
+    """The value of a result that is one whole number."""
+    text = single_value(rows) if is_single(rows) else None
+    digits = text and form(Kind.DECIMAL, text, Lens())
+    return int(digits) if digits and digits.isdigit() and len(digits) < 40 else None
+
+
+def judge_time(condition: Takes, seconds: float, case: Case, space: Workspace) -> Judgement:
+    value = Values.single(Kind.TIME, clock_text(timedelta(seconds=seconds)), space)
+    finding = measure(condition, condition.predicate, value, case, case.tolerance.plain, show_seconds(seconds))
+    return replace(finding, discreet=finding.actual)

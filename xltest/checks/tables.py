@@ -1,0 +1,142 @@
+"""Rows as DuckDB sees them, and one column of them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from xltest.checks import notation
+from xltest.checks.forms import FAMILY, Family, Unsettled
+from xltest.model.problems import CannotCheck, did_you_mean
+from xltest.model.rows import Column, Kind, Row, Rows, plain_name
+from xltest.workspace import Workspace, duckdb_text
+
+UNSETTLED = "xltest: unsettled notation"
+
+
+def text_sql(text: str | None) -> str:
+    if text is None:
+        return "null::varchar"
+    return duckdb_text(text) if "\0" not in text else f"decode(unhex('{text.encode().hex()}'))"
+
+
+def all_in_head(rows: Rows) -> bool:
+    return len(rows.head) == rows.count
+
+
+def is_whole(rows: Rows) -> bool:
+    return bool(rows.relation) or all_in_head(rows)
+
+
+def relation(rows: Rows) -> str:
+    """A subquery with every row, as the columns c0, c1 and so on."""
+    if not is_whole(rows):
+        raise CannotCheck("The rows were only counted, and this check needs all of them.")
+    if rows.relation:
+        return f"(from {rows.relation})"
+    values = ", ".join(f"({', '.join(map(text_sql, row))})" for row in rows.head or [(None,) * len(rows.columns)])
+    names = ", ".join(f"c{index}" for index in range(len(rows.columns)))
+    return f"(from (values {values}) v({names}){'' if rows.head else ' where false'})"
+
+
+def fetch(space: Workspace, sql: str) -> list[tuple[Any, ...]]:
+    import duckdb
+
+    space.check()
+    try:
+        return space.duckdb().execute(sql).fetchall()
+    except duckdb.Error as error:
+        space.check()
+        if UNSETTLED in str(error).partition("\n")[0]:
+            raise Unsettled from None
+        cause = str(error).partition("\n")[0]
+        raise CannotCheck(f"The rows could not be checked: {cause}", "The rows could not be checked.") from error
+
+
+def store(space: Workspace, sql: str) -> tuple[str, int]:
+    """Keep a query's rows. Gives the table's name and their number."""
+    name = space.new_table()
+    return name, fetch(space, f"create table {name} as {sql}")[0][0]
+
+
+def stream(space: Workspace, sql: str) -> Iterator[tuple[Any, ...]]:
+    cursor = space.duckdb().execute(sql)
+    while batch := cursor.fetchmany(10_000):
+        space.check()
+        yield from batch
+
+
+def find_column(names: Sequence[str], name: str) -> list[int]:
+    """The positions that a name may mean. The exact spelling wins over a loose one."""
+    for spelling in (str, str.casefold, plain_name):
+        if found := [index for index, each in enumerate(names) if spelling(each) == spelling(name)]:
+            return found
+    return []
+
+
+def unknown_column(name: str, names: Sequence[str], where: str = "") -> CannotCheck:
+    return CannotCheck(f"There is no column '{name}'{where}. {did_you_mean(name, names)}".rstrip())
+
+
+def names_of(rows: Rows) -> list[str]:
+    return [column.name for column in rows.columns]
+
+
+def shown_row(rows: Rows, row: Sequence[str | None]) -> Row:
+    return tuple(text and column.untag(text)[1] for column, text in zip(rows.columns, row, strict=True))
+
+
+class Values:
+    """One column of some rows."""
+
+    def __init__(self, rows: Rows, index: int, space: Workspace) -> None:
+        self.rows, self.index, self.space = rows, index, space
+        self.column = rows.columns[index]
+        self.name = self.column.name
+        self.mixed = self.column.kind is Kind.MIXED
+
+    @classmethod
+    def named(cls, rows: Rows, name: str, space: Workspace, where: str = "") -> "Values":
+        found = find_column(names_of(rows), name)
+        if not found:
+            raise unknown_column(name, names_of(rows), where)
+        if len(found) > 1:
+            raise CannotCheck(f"{len(found)} columns are called '{name}'{where}. Give them different names.")
+        return cls(rows, found[0], space)
+
+    @classmethod
+    def single(cls, kind: Kind, text: str | None, space: Workspace, zone: str = "UTC", name: str = "") -> "Values":
+        return cls(Rows((Column(name, kind),), 1, ((text,),), timezone=zone), 0, space)
+
+    def split(self, text: str | None) -> tuple[Kind, str | None]:
+        return (Kind.TEXT, None) if text is None else self.column.untag(text)
+
+    @cached_property
+    def head(self) -> list[tuple[Kind, str | None]]:
+        return [self.split(row[self.index]) for row in self.rows.head]
+
+    @cached_property
+    def kinds(self) -> frozenset[Kind]:
+        if not self.mixed:
+            return frozenset({self.column.kind})
+        if not self.rows.relation or all_in_head(self.rows):
+            return frozenset(kind for kind, text in self.head if text is not None) or frozenset({Kind.TEXT})
+        letters = fetch(self.space, f"select distinct c{self.index}[1] from {relation(self.rows)}")
+        return frozenset(Kind(letter) for (letter,) in letters if letter) or frozenset({Kind.TEXT})
+
+    @property
+    def families(self) -> set[Family]:
+        return {FAMILY[kind] for kind in self.kinds}
+
+    @property
+    def first_texts(self) -> list[str]:
+        return [text.strip(notation.PADDING) for kind, text in self.head if text and kind is Kind.TEXT]
+
+    def texts_sql(self) -> str:
+        """A subquery with its text values, as `x`."""
+        cell = f"c{self.index}"
+        if self.mixed:
+            return f"(select {cell}[2:] x from {relation(self.rows)} where starts_with({cell}, 't'))"
+        return f"(select {cell} x from {relation(self.rows)} where {cell} is not null)"
+
+    def untagged_sql(self, cell: str) -> str:
+        return f"{cell}[2:]" if self.mixed else cell
