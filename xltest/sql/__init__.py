@@ -1,0 +1,31 @@
+"""Mend, split, fill in and classify SQL, without a database.
+
+A `dialect` is SQLAlchemy's name for the kind of database, such as postgresql, mysql, sqlite or mssql.
+"""
+
+from xltest.sql.names import name_parts, quote, text_literal
+from xltest.sql.prose import is_sql
+from xltest.sql.queries import same_query, table_names, union_branches
+from xltest.sql.shapes import Shape, shape
+from xltest.sql.statements import mend, split, sql_end
+from xltest.sql.variables import fill, splice, variable_names
+from xltest.sql.writing import writes
+
+__all__ = [
+    "Shape",
+    "fill",
+    "is_sql",
+    "mend",
+    "name_parts",
+    "quote",
+    "same_query",
+    "shape",
+    "splice",
+    "split",
+    "sql_end",
+    "table_names",
+    "text_literal",
+    "union_branches",
+    "variable_names",
+    "writes",
+]

@@ -1,0 +1,128 @@
+"""Cut SQL into tokens, as its database would."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from msgspec import Struct
+
+from xltest.sql.dialects import Dialect
+
+VARIABLE = r"\$\{([^${}\n]{1,200})\}"
+SINGLE_CURLY = "‘’‚‛"
+DOUBLE_CURLY = "“”„‟"
+ODD_SPACES = "\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
+
+# The kinds of token. Each is also the name of its group in the pattern.
+WORD, NUMBER, TEXT, NAME, SYMBOL = "word", "number", "text", "name", "symbol"
+FILLED = "filled"  # A word with a variable in it: ${table}, orders_${year}.
+SPACE, COMMENT = "space", "comment"
+UNCLOSED = "unclosed"  # From a quote or comment that never ends, to the end of the text.
+
+
+class Token(Struct, frozen=True):
+    """Or, in a tree, a pair of parentheses with the tokens `inside` it."""
+
+    kind: str
+    text: str
+    key: str  # A word in lower case, a symbol as it is, and empty for the rest.
+    start: int
+    end: int
+    inside: "tuple[Token, ...]" = ()
+
+    @property
+    def name(self) -> str:
+        """A word as typed, or what stands between plain quotes."""
+        if self.kind in (NAME, TEXT):
+            return self.text[1:-1].replace(self.text[-1] * 2, self.text[-1])
+        return self.text
+
+
+def scan(sql: str, dialect: Dialect, start: int = 0) -> Iterator[Token]:
+    """Every token, with the spaces and comments, so that nothing of the text is left out."""
+    match = _pattern(dialect).match
+    while found := match(sql, start):
+        kind, end = found.lastgroup or SYMBOL, found.end()
+        if kind == "block":
+            kind, end = _end_of_comment(sql, end, dialect)
+        text = sql[start:end]
+        yield Token(kind, text, text.lower() if kind in (WORD, SYMBOL) else "", start, end)
+        start = end
+
+
+@lru_cache(maxsize=64)
+def code(sql: str, dialect: Dialect) -> tuple[Token, ...]:
+    """The tokens without spaces and comments."""
+    return tuple([token for token in scan(sql, dialect) if token.kind not in (SPACE, COMMENT)])
+
+
+def without_final_semicolons(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
+    end = len(tokens)
+    while end and tokens[end - 1].key == ";":
+        end -= 1
+    return tokens[:end]
+
+
+def _end_of_comment(sql: str, start: int, dialect: Dialect) -> tuple[str, int]:
+    depth = 1
+    for mark in re.compile(r"\*/|/\*" if dialect.nested_comments else r"\*/").finditer(sql, start):
+        depth += 1 if mark[0] == "/*" else -1
+        if not depth:
+            return COMMENT, mark.end()
+    return UNCLOSED, len(sql)
+
+
+def _quoted(quote: str, backslash: bool) -> str:
+    plain = rf"[^{quote}\\]++|\\." if backslash else f"[^{quote}]++"
+    return f"{quote}(?:{plain}|{quote}{quote})*+{quote}"
+
+
+def _curly(curly: str, straight: str) -> str:
+    """Either kind of quote closes it, but not an apostrophe inside a word."""
+    either = curly + straight
+    return rf"[{curly}](?:[^{either}]++|[{either}]{{2}}|(?<=\w)[{either}](?=\w))*+[{either}]"
+
+
+@cache
+def _pattern(dialect: Dialect) -> re.Pattern[str]:
+    texts = [_quoted("'", "'" in dialect.backslash_in)]
+    names = [_quoted('"', '"' in dialect.backslash_in)]
+    openers = ["['\"]"]
+    # To most databases every character past ASCII is a letter. Before mending, some are quotes and spaces.
+    letter, space = r"[^\x00-@\[-^`{-\x7f]", r"[\x01-\x20]"
+    if dialect.pasted:
+        letter, space = rf"(?![{SINGLE_CURLY}{DOUBLE_CURLY}{ODD_SPACES}]){letter}", rf"[\x01-\x20{ODD_SPACES}]"
+        texts.append(_curly(SINGLE_CURLY, "'"))
+        names.append(_curly(DOUBLE_CURLY, '"'))
+    if dialect.e_strings:
+        # Such a string carries on, escapes and all, in a string on the next line.
+        part = _quoted("'", True)
+        texts.append(rf"[eE]{part}(?:(?:[ \t\f]|--[^\n\r]*+)*+[\n\r](?:\s|--[^\n\r]*+)*+{part})*+")
+        openers.append("[eE]'")
+    if dialect.q_strings:
+        texts.append(r"[nN]?[qQ]'(?:\[.*?\]|\(.*?\)|\{.*?\}|<.*?>|(?P<mark>[^\s\[({<]).*?(?P=mark))'")
+        openers.append("[nN]?[qQ]'")
+    if dialect.dollar_tag is not None:
+        tag = dialect.dollar_tag.replace("LETTER", letter)
+        texts.append(rf"(?P<tag>\${tag}\$).*?(?P=tag)")
+        openers.append(rf"\${tag}\$")
+    if dialect.backticks:
+        names.append(_quoted("`", False))
+        openers.append("`")
+    if dialect.brackets:
+        names.append(rf"\[(?:{dialect.brackets})*+\]")
+        openers.append(r"\[")
+    variable = VARIABLE.replace("(", "(?:")
+    groups = {
+        SPACE: f"{space}++",
+        COMMENT: rf"(?:{dialect.line_comment})[^\n]*+",
+        "block": r"/\*",
+        TEXT: "|".join(texts),
+        NAME: "|".join(names),
+        UNCLOSED: f"(?:{'|'.join(openers)}).*",
+        FILLED: rf"(?:[0-9]++\.)?\w*+{variable}(?:\w|{variable})*+",
+        NUMBER: r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?",
+        WORD: rf"{letter}(?:{letter}|[0-9]|\$(?!\{{))*+",
+        SYMBOL: ".",
+    }
+    return re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in groups.items()), re.DOTALL)
