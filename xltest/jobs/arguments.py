@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 
 from msgspec import Struct
@@ -16,7 +17,8 @@ WINDOWS = os.name == "nt"
 _NAME = re.compile(r"\$\{\s*([^{}]*?)\s*\}")
 _INTERPRETER = re.compile(r"(?:ba|da|k|z|c|tc)?sh|py|python[\d.]*|perl|ruby|node|pwsh|powershell|cmd")
 _CODE_FOLLOWS = re.compile(r"-[a-z]{0,3}[ce]|--?command|--eval|/[ck]", re.IGNORECASE)
-# These join their arguments into one line, which a shell then reads.
+_VALUE_FOLLOWS = re.compile(r"-[a-z]*o|-[XWI]")
+# These join their arguments into one line, which a shell then reads. PowerShell with -File does not.
 _JOINS_ARGUMENTS = {"ssh", "plink", "powershell", "pwsh", "cmd", "wsl"}
 
 
@@ -76,11 +78,10 @@ class Parameters:
 
     def fill_arguments(self, program: Sequence[str], templates: Sequence[str]) -> list[str]:
         arguments = list(program)
-        usual = CODE if _stem(program[0]) in _JOINS_ARGUMENTS else limit_for(program)
+        joined = _stem(program[0]) in _JOINS_ARGUMENTS and "-file" not in map(str.lower, templates)
+        usual = CODE if joined else limit_for(program)
         for template in templates:
-            # What an interpreter is given first, after its own options, is the script or the code that it runs.
-            last = next(each for each in reversed(arguments) if not re.fullmatch(r"--?\w+|/[a-zA-Z]", each))
-            script = bool(_INTERPRETER.fullmatch(_stem(last)))
+            script = _script_comes_next(arguments)
             if script and _NAME.match(template):
                 arguments.append(self.fill_program(template))
                 continue
@@ -109,6 +110,16 @@ class Parameters:
     def _from_workbook(self, template: str) -> str:
         names: list[str] = _NAME.findall(template)
         return next((name for name in names if self._value(name) != self._trusted.get(name.casefold())), "")
+
+
+def _script_comes_next(arguments: Sequence[str]) -> bool:
+    """Whether the line so far ends with an interpreter and its own options, as `env A=1 bash -o pipefail -c` does."""
+    for before, argument in reversed(list(pairwise(["", *arguments]))):
+        if _INTERPRETER.fullmatch(_stem(argument)):
+            return True
+        if not re.fullmatch(r"-[\w-]+|/[a-zA-Z]", argument) and not _VALUE_FOLLOWS.fullmatch(before):
+            break
+    return False
 
 
 def find_program(name: str, folder: Path, job: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Informatica PowerCenter, through its pmcmd and pmrep programs."""
 
-import re
 import threading
 import time
 from collections import Counter
@@ -53,6 +52,7 @@ _COUNTS = {
     "rejected": ("source failed rows", "target failed rows"),
     "errors": ("number of transformation errors",),
 }
+_VALIDATED = {"invalid": r"still invalid after the validation: *(\d+)", "skipped": r"(?i)skipped[a-z ]*: *(\d+)"}
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
@@ -61,9 +61,14 @@ class Informatica(Tool[InformaticaJob]):
         return ["${action}", *self.job.parameters.values()]
 
     def vet(self) -> None:
-        action = self._action
-        if "${" in action:
-            return
+        if "${" not in self._action:  # Else it is known only once the row's variables are filled in.
+            self._vet_action(self._action)
+
+    def perform(self, space: Workspace) -> Outcome:
+        self._vet_action(self._action)
+        return {"start": self._start, "validate": self._validate, "status": self._status}[self._action](space)
+
+    def _vet_action(self, action: str) -> None:
         if action not in ACTIONS:
             raise CannotCheck(f"The job '{self.name}' has no action '{action}'. {did_you_mean(action, ACTIONS)}")
         if action == "start" and self.job.action != "start":
@@ -75,9 +80,6 @@ class Informatica(Tool[InformaticaJob]):
             raise CannotCheck(f"The action '{action}' needs the key '{needed}' in [jobs.{self.name}].")
         if action != "start" and (unused := sorted(self.parameters.given.keys() - {"action"})):
             raise CannotCheck(f"The action '{action}' takes no parameter '{unused[0]}'. Remove it.")
-
-    def perform(self, space: Workspace) -> Outcome:
-        return {"start": self._start, "validate": self._validate, "status": self._status}[self._action](space)
 
     @property
     def _action(self) -> str:
@@ -174,16 +176,10 @@ class Informatica(Tool[InformaticaJob]):
             raise connected.output.explaining(f"pmrep could not connect to the repository '{job.repository}'.")
         kind, name = ("mapping", job.mapping) if job.mapping else ("workflow", self._workflow)
         finished = self.execute([*pmrep, "validate", "-n", name, "-o", kind, "-f", job.folder], space, environment)
-        counts = finished.output.figures(
-            {
-                "valid": r"(?i)^[^:\n]*\b(?:successfully validated|valid objects)[^:\n]*: *(\d+)",
-                "invalid": r"(?i)^[^:\n]*\b(?:still invalid|invalid objects)[^:\n]*: *(\d+)",
-                "skipped": r"(?i)^[^:\n]*\bskipped[^:\n]*: *(\d+)",
-            }
-        )
+        counts = finished.output.figures(_VALIDATED)
         if counts.get("invalid", "0") != "0":
             return Outcome(finished, f"failed: the {kind} {name} is not valid", counts)
-        if finished.exit_code or "invalid" not in counts or counts.get("valid") == "0":
+        if finished.exit_code or "invalid" not in counts or counts.get("skipped", "0") != "0":
             raise finished.output.unrecognised(f"pmrep did not say whether the {kind} {name} is valid")
         return Outcome(finished, "", counts)
 
@@ -244,7 +240,7 @@ def _was_stopped(space: Workspace) -> bool:
 
 def _labelled(output: Output) -> dict[str, str]:
     """The `Label: [value]` lines. The first of a label counts: those of single tasks and targets follow."""
-    lines = [(match[1].lower(), match[2]) for match in output.matches(r"^[ \t]*([A-Za-z ]{1,60}): \[(.*)\]\.?[ \t]*$")]
+    lines = [(match[1].lower(), match[2]) for match in output.matches(r"^[ \t]*([A-Za-z ]{1,60}):? \[(.*)\]\.?[ \t]*$")]
     return dict(reversed(lines))
 
 
