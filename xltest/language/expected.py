@@ -1,0 +1,125 @@
+"""Split an Expected cell into lines, and find what each line can mean."""
+
+import re
+from functools import lru_cache
+
+from msgspec import Struct
+
+from xltest.language.grammar import Grammar
+from xltest.language.phrases import PHRASES
+from xltest.language.slots import SLOTS
+from xltest.language.words import SYNONYMS
+from xltest.language.meanings import Meaning, Offenders
+from xltest.language.operands import is_bare_text, is_duration, read_operand
+from xltest.language.typed_tables import is_rule, read_typed_table
+from xltest.model.expected import Compare, ExactRows, Matches, RowCount, Sign, Takes, Value
+
+Readings = tuple[tuple[Meaning, ...], ...]
+
+GRAMMAR = Grammar(PHRASES, SYNONYMS, SLOTS)
+_MARKER = re.compile(
+    r"(?:[-*–—] +|[•◦▪■●○·‣►➢✓✔\uf0b7\uf0a7] *|\(?(?:[0-9]{1,2}|[a-h])(?:\) *|\. +)|[0-9]{1,2}\.(?=[A-Za-z]{2}))"
+)
+_LEAD_IN = re.compile(
+    r"(?i)(?:expected(?: results?| output| outcome| value)?|expectation|result|outcome) *(?::|[–—] |- ) *"
+    r"|(?:verify|check|ensure|confirm|validate|make sure|it is expected) that +"
+)
+
+
+class Said(Struct, frozen=True):
+    """A line, and each way to read it. A reading is one condition or a few."""
+
+    line: str
+    readings: Readings
+
+
+@lru_cache(4096)
+def read_expected(text: str) -> tuple[Said, ...]:
+    lines = [line for line in map(str.strip, text.replace("\xa0", " ").replace("\u200b", "").split("\n")) if line]
+    listed = len(lines) > 1 and all(line[1:2] == " " and line[0] in "-–—" for line in lines[1:])
+    said, at = [], 0
+    while at < len(lines):
+        end = at
+        while end < len(lines) and ("|" in lines[end] or is_rule(lines[end])) and "matches " not in lines[end].lower():
+            end += 1
+        if sum(not is_rule(line) for line in lines[at:end]) > 1:
+            said.append(Said("\n".join(lines[at:end]), ((ExactRows(read_typed_table(lines[at:end])),),)))
+            at = end
+            continue
+        if line := _without_lead_in(lines[at], listed):
+            said.append(Said(line, readings(line)))
+        at += 1
+    return tuple(said)
+
+
+def _without_lead_in(line: str, listed: bool) -> str:
+    if line[0].isdigit() and line.isdigit():
+        return line
+    # On its own, `- 5` may be minus five.
+    if (marker := _MARKER.match(line)) and (listed or not re.fullmatch(r"[-–—] +[0-9.,]+", line)):
+        line = line[marker.end() :] or line
+    return line[lead_in.end() :] if (lead_in := _LEAD_IN.match(line)) else line
+
+
+@lru_cache(4096)
+def readings(line: str) -> Readings:
+    """None at all for prose, and for unquoted text."""
+    sentence = without_full_stop(line)
+    operand = read_operand(sentence)
+    if not is_bare_text(operand):
+        equal = Compare(Sign.EQUAL, operand)
+        return ((Takes(equal) if is_duration(operand) else Value(equal),),)
+    found = _phrases(sentence)
+    # The dot that ends a pattern is part of it.
+    if sentence != line and not sentence.endswith(("$", '"', "'", "”")) and any(map(_is_pattern, found)):
+        return _phrases(line)
+    return found or _glossed(sentence)
+
+
+def without_full_stop(line: str) -> str:
+    return (line[:-1].rstrip() or line) if line[-1] in ".;" and not line.endswith("..") else line
+
+
+def _phrases(line: str) -> Readings:
+    built = (each if isinstance(each, tuple) else (each,) for _, each in GRAMMAR.readings(line))
+    return tuple(dict.fromkeys(built))
+
+
+def _is_pattern(reading: tuple[Meaning, ...]) -> bool:
+    return isinstance(getattr(reading[0], "predicate", None), Matches)
+
+
+def _glossed(line: str) -> Readings:
+    """`0 records (no duplicates)`: an aside may say the same again, and nothing more."""
+    parts = re.fullmatch(r"([^()]+?) ?\(([^()]+)\)|([^()]+?)(?:,? i\.e\.,?| [-–—]) ([^()]+)", line[:200])
+    if not parts or len(line) > 200:
+        return ()
+    main, aside = (part.strip() for part in parts.groups() if part)
+    if not main or not aside or not (found := readings(main)):
+        return ()
+    if found == readings(aside):
+        return found
+    if all(map(_is_nothing, found)):
+        again = readings(aside)
+        if again and all(map(_is_nothing, again)):
+            return found
+        if not again and not isinstance(found[0][0], Offenders) and _names_what_is_absent(aside):
+            return found
+    return ()
+
+
+def _is_nothing(reading: tuple[Meaning, ...]) -> bool:
+    match reading:
+        case (Offenders(),):
+            return True
+        case (Value(Compare(Sign.EQUAL, operand)) | RowCount(Compare(Sign.EQUAL, operand)),):
+            return operand.text == "0"
+    return False
+
+
+def _names_what_is_absent(aside: str) -> bool:
+    more = (
+        r"\b(?:and|but|also|plus|nor|except|unless|if|when|while|than|longer|only|either|too|other|else\w*|then|apart"
+        r"|besides|log|logs|sent|mail|alerts?|warnings?|should|must|not|source|target|change[sd]?|loss|lost)\b"
+    )
+    return bool(re.fullmatch(r"(?i)no(?: [\w'\"=<>-]+){1,6}", aside)) and not re.search(more, aside.lower())

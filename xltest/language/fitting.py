@@ -1,0 +1,260 @@
+"""Settle what a line of Expected means for what the row runs."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime, time
+from typing import TYPE_CHECKING, assert_never
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from xltest import sql
+from xltest.language.expected import Said, without_full_stop
+from xltest.language.faults import Fault
+from xltest.language.meanings import Affected, Count, MayBeEmpty, Meaning, Named, NoDifference, Offenders
+from xltest.language.operands import is_about, is_number, operands_of
+from xltest.language.predicates import NONE
+from xltest.language.slots import as_time
+from xltest.language.suggestions import suggest
+from xltest.model import expected as x
+from xltest.model.cases import Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
+from xltest.model.problems import did_you_mean
+from xltest.settings.jobs import CommandJob, Job, figure_name
+
+if TYPE_CHECKING:
+    from xltest.sql import Shape
+
+_NEVER_A_VALUE = ("match", "matches", "exists", "unchanged", "succeeds", "fails", "increases", "decreases")
+_ONE_VALUE = ("result", "value", "total", "sum", "average", "difference", "diff", "variance", "answer")
+
+
+class Fitting(Struct, frozen=True):
+    """One thing that a row runs. A cell with several statements is fitted to each in turn."""
+
+    subject: Subject
+    job: Job | None
+    stages: Callable[[], Sequence[str]]
+    query: str = ""
+    dialect: str = ""
+    writes: bool = False
+
+    def conditions(self, said: Said) -> tuple[x.Expectation, ...]:
+        fitted = [tuple(self._fit(meaning, said.line) for meaning in reading) for reading in said.readings]
+        sound = {reading for reading in fitted if not any(isinstance(each, x.ForReview) for each in reading)}
+        if self._reads and not (said.line.isdigit() and sound) and self._is_text(said, bool(sound)):
+            found: tuple[x.Expectation, ...] = (self._text(said.line),)
+        elif len(sound) == 1:
+            found = sound.pop()
+        else:
+            doubt = next((each for reading in fitted for each in reading if isinstance(each, x.ForReview)), None)
+            if sound or not doubt:
+                doubt = x.ForReview("It can be read in two ways." if sound else "")
+            suggestion = doubt.suggestion or suggest(said.line, self.subject, self.writes)
+            found = (x.ForReview(doubt.why, suggestion, without_full_stop(said.line) if self._reads else ""),)
+        return tuple(replace(each, line=said.line) for each in found)
+
+    @property
+    def _has_rows(self) -> bool:
+        return bool(self.query) or isinstance(self.subject, Data)
+
+    @property
+    def _reads(self) -> bool:
+        return self._has_rows and not self.writes
+
+    @property
+    def _shape(self) -> "Shape | None":
+        return sql.shape(self.query, self.dialect)
+
+    def _is_text(self, said: Said, fits: bool) -> bool:
+        """Whether the line is a value that merely looks like a phrase, as a status column's SUCCESS does."""
+        line = without_full_stop(said.line)
+        if not said.readings:
+            return not re.fullmatch(r"[0-9.]+ ?[-–] ?[0-9.]+|[-+0-9.,]+ ?%|n/a|tb[dc]|-|\?+", line.lower()[:50])
+        if not self.query or not line[0].isalpha():
+            return False
+        if f"'{line}'" in self.query and re.search(rf"(?i:then|else|select)\s+'{re.escape(line)}'", self.query):
+            return True
+        word = line.lower()
+        if word in ("positive", "negative"):
+            return not self._counts()
+        return (
+            word.isalpha()
+            and not fits
+            and word not in _NEVER_A_VALUE
+            and not isinstance(said.readings[0][0], Offenders)
+        )
+
+    def _text(self, line: str) -> x.Expectation:
+        suggestion = suggest(line, self.subject)
+        if self._counts():
+            return x.ForReview("", "a number, or a phrase such as: at least 1 row")
+        text = without_full_stop(line) if " " not in line and line.count(".") < 2 else line
+        operand = x.Pending(text) if "${" in text else x.Literal(text, text)
+        return x.Value(x.Compare(x.Sign.EQUAL, operand), suggestion)
+
+    def _counts(self) -> bool:
+        return "count" in self.query.lower() and (shape := self._shape) is not None and shape.count_only
+
+    def _fit(self, meaning: Meaning, line: str) -> x.Expectation:
+        subject = self.subject
+        match meaning:
+            case x.Value():
+                return self._value(meaning.predicate)
+            case x.RowCount():
+                return self._rows(meaning.predicate)
+            case Count():
+                return self._count(meaning.predicate)
+            case Affected():
+                return x.RowCount(meaning.predicate) if self.writes else _needs("a statement that writes")
+            case Offenders():
+                return self._offenders(meaning, line)
+            case NoDifference():
+                return self._no_difference(meaning.agreement)
+            case Named():
+                return self._named(meaning)
+            case x.Unique():
+                return self._unique(meaning)
+            case x.EveryValue() | x.ExistsIn() | x.Latest() | x.ValuesFrom() | x.HasColumns() | x.ExactRows():
+                return self._about_rows(meaning)
+            case x.SidesMatch():
+                return meaning if isinstance(subject, Comparison) else _needs("two sides: Source: and Target: in Input")
+            case x.Changes():
+                return meaning if self.job and self._reads else _needs("a Run: line and a query, table or file")
+            case x.Succeeds() | x.Fails() | x.ExitsWith() | x.Says():
+                return self._outcome(meaning, line)
+            case x.Exists():
+                return meaning if isinstance(subject, Data) else _needs("a Table: or a File: line")
+            case x.Takes():
+                return self._takes(meaning)
+            case x.Reaches() | x.DroppedAt():
+                return self._stage(meaning) if isinstance(subject, Trace) else _needs("a Trace: line")
+            case x.Figure() | x.ForReview():
+                return meaning
+            case MayBeEmpty():
+                return x.ForReview("It belongs on a line of its own.")
+        assert_never(meaning)
+
+    def _value(self, predicate: x.Predicate) -> x.Expectation:
+        if self._has_rows:
+            dated = any(
+                isinstance(each, x.Literal) and isinstance(each.value, datetime | time)
+                for each in operands_of(predicate)
+            )
+            if dated and self._counts():
+                why = "The query counts, and this is a date or a time. Excel makes one of 1-3 or 2:30."
+                return x.ForReview(why, "between 1 and 3")
+            return x.Value(predicate)
+        if isinstance(self.subject, JobAlone | RuntimeOf) and (timed := as_time(predicate)):
+            return x.Takes(timed)
+        return x.ForReview("The row has no single value for it to be about.")
+
+    def _takes(self, takes: x.Takes) -> x.Expectation:
+        operands = operands_of(takes.predicate)
+        if self._reads and re.search(r"(?i)[0-9] ?(?:m|d|days?|weeks?)$", operands[0].text):
+            return x.ForReview("It may be about the value or about the run time.", "under 5 min, or a plain number")
+        return _needs("a job or a query") if isinstance(self.subject, Trace) else takes
+
+    def _rows(self, predicate: x.Predicate) -> x.Expectation:
+        if not self._has_rows:
+            return _needs("a query, a table or a file")
+        # Nothing counts or sums without a bracket.
+        if self.writes or "(" not in self.query:
+            return x.RowCount(predicate)
+        if (shape := self._shape) is None:
+            return _UNKNOWN_SHAPE
+        if shape.aggregate and not shape.grouped and not shape.count_only:
+            why = "The query gives its one row of totals whatever the data, so counting its rows proves nothing."
+            return x.ForReview(why, "the value itself, or COLUMN = VALUE")
+        return x.RowCount(predicate, shape.count_only)
+
+    def _count(self, predicate: x.Predicate) -> x.Expectation:
+        if "count" in self.query.lower() and not self._counts():
+            return x.ForReview("It may be about the number of rows or about a column.", '3 rows, or "count" = 3')
+        return self._rows(predicate)
+
+    def _offenders(self, offenders: Offenders, line: str) -> x.Expectation:
+        if isinstance(self.subject, Data):
+            return offenders.on_data or _needs("a query that finds the offending rows")
+        if self.writes or (re.search(r"(?i)\berrors?\b", line) and "err" not in self.query.lower()):
+            return x.ForReview("It may be about rows or about how the row ran.", "No rows, or Succeeds")
+        return self._rows(NONE)
+
+    def _no_difference(self, agreement: x.Agreement) -> x.Expectation:
+        if isinstance(self.subject, Comparison):
+            return x.SidesMatch(agreement)
+        if agreement is x.Agreement.SOURCE_IN_TARGET and self.query and (shape := self._shape) and shape.subtracts:
+            return self._rows(NONE)
+        return x.ForReview(
+            "It needs two sides: Source: and Target: in Input.", "No rows, if the query finds the faults"
+        )
+
+    def _named(self, named: Named) -> x.Expectation:
+        name, predicate = named.name, named.predicate
+        if self.job:
+            figures = [figure_name(each) for each in self.job.figures]
+            if figure_name(name) in figures:
+                return x.Figure(name, predicate)
+            if isinstance(self.subject, JobAlone) and not isinstance(self.job, CommandJob):
+                is_figure = "." in name or "_" in name or is_about(predicate, is_number)
+                return (
+                    x.Figure(name, predicate) if is_figure or name in ("status", "started", "ended") else x.ForReview()
+                )
+            if isinstance(self.subject, JobAlone) and is_about(predicate, is_number):
+                hint = did_you_mean(name, figures) or "Add it to the job's figures in the settings."
+                raise Fault(f"The job reports no figure '{name}'.", hint, name)
+        if self.query:
+            in_query = re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w|\s*\()", self.query)
+            if name.lower() in _ONE_VALUE and not in_query and not re.search(r"(?<!\()\*", self.query):
+                return x.Value(predicate)
+            if self._counts() and not re.search(
+                rf"(?i)\)\s*(?:as\s+)?\W?{re.escape(name)}\W?\s*(?:from|$)", self.query
+            ):
+                return _ONLY_A_COUNT
+        return x.EveryValue(name, predicate) if self._has_rows else _needs("a query, a table or a file")
+
+    def _about_rows(self, meaning: x.Expectation) -> x.Expectation:
+        if not self._has_rows:
+            return _needs("a query, a table or a file")
+        return _ONLY_A_COUNT if not isinstance(meaning, x.ExactRows | x.HasColumns) and self._counts() else meaning
+
+    def _unique(self, unique: x.Unique) -> x.Expectation:
+        if not self.query:
+            return self._about_rows(unique)
+        if (shape := self._shape) is None:
+            return _UNKNOWN_SHAPE
+        if shape.having:
+            return self._rows(NONE)
+        if shape.grouped or shape.distinct or shape.numbered or shape.aggregate or shape.subtracts:
+            why = "The query groups, uses DISTINCT or numbers its rows, so this would hold whatever the data."
+            return x.ForReview(why, "the same line, with Table: NAME in Input")
+        return unique
+
+    def _outcome(self, meaning: x.Succeeds | x.Fails | x.ExitsWith | x.Says, line: str) -> x.Expectation:
+        if isinstance(meaning, x.ExitsWith) or (isinstance(meaning, x.Says) and not meaning.error):
+            return meaning if self.job else _needs("a Run: line")
+        if self.job or self.writes or self.subject == Statements(()):
+            # Beside a query, one word such as FAILED is the query's value.
+            is_value = self._reads and line.isalpha() and line.lower() not in _NEVER_A_VALUE
+            return x.ForReview() if is_value else meaning
+        refusal = isinstance(meaning, x.Says) or (isinstance(meaning, x.Fails) and re.search(r"(?i)\bfails?\b", line))
+        return meaning if self.query and refusal else _needs("a job or a statement that writes")
+
+    def _stage(self, meaning: x.Reaches | x.DroppedAt) -> x.Expectation:
+        stages = {name.casefold(): name for name in self.stages()}
+        if stage := stages.get(meaning.stage.casefold()):
+            return replace(meaning, stage=stage)
+        if "${" in meaning.stage and " " not in meaning.stage:
+            return meaning
+        if len(meaning.stage.split()) > 2 or any(meaning.stage.casefold().startswith(f"{name} ") for name in stages):
+            return x.ForReview()
+        raise Fault(
+            f"There is no stage '{meaning.stage}'.", did_you_mean(meaning.stage, stages.values()), meaning.stage
+        )
+
+
+_UNKNOWN_SHAPE = x.ForReview("xltest cannot tell whether this query counts rows or lists them.", "the value itself")
+_ONLY_A_COUNT = x.ForReview("The query gives only a count, not the column.", "0")
+
+
+def _needs(what: str) -> x.ForReview:
+    return x.ForReview(f"It needs {what}.")

@@ -1,0 +1,166 @@
+"""Read what a line names: queries, a table, a file, a sheet or a typed table."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from posixpath import normpath
+
+from xltest import sql
+from xltest.language.faults import Fault
+from xltest.language.labels import is_slip
+from xltest.language.names import is_file_name, table_name
+from xltest.language.operands import VARIABLE, without_quotes
+from xltest.language.typed_tables import read_typed_table
+from xltest.language.variables import NamedCells, Variables, variable_key
+from xltest.model.problems import CannotCheck, did_you_mean
+from xltest.model.sheets import Suite
+from xltest.model.sides import LOCAL, FileName, Query, SheetName, Side, TableName, TypedTable
+from xltest.settings import Settings
+
+_LABELLED_SIDE = r"(?i)\A(sheet|file|table|sql|query) *:(?!:)\s*(?=\S)"
+_KINDS = {"sheet": SheetName, "file": FileName, "table": TableName, "sql": Query, "query": Query}
+
+
+class Places:
+    """Everything outside a row that its lines can name."""
+
+    def __init__(self, suite: Suite, settings: Settings, read_sql: Callable[[str], str]) -> None:
+        self.suite, self.settings, self._read_sql = suite, settings, read_sql
+        self.variables = Variables(suite, settings, date.today())
+        self._queries = NamedCells(suite, "Queries", ("sql", "query"))
+        self._connections: dict[tuple[str, bool], str] = {}
+        self._columns: dict[str, list[str]] = {}
+        self._dialects: dict[str, str] = {}
+
+    def connection(self, named: str, source: bool = False) -> str:
+        if (named, source) not in self._connections:
+            self._connections[named, source] = self.settings.connection_name(self.variables.fill(named), source=source)
+        return self._connections[named, source]
+
+    def dialect(self, connection: str) -> str:
+        if connection not in self._dialects:
+            self._dialects[connection] = self.settings.dialect(connection)
+        return self._dialects[connection]
+
+    def is_query(self, key: str) -> bool:
+        return key in self._queries.names()
+
+    def columns_of(self, name: str) -> list[str]:
+        if name not in self._columns:
+            sheet = self.suite.sheet(name)
+            self._columns[name] = [variable_key(column) for column in sheet.table()[0]] if sheet else []
+        return self._columns[name]
+
+    def queries(self, text: str, connection: str) -> tuple[Query, ...]:
+        dialect = self.dialect(connection)
+        statements = sql.split(sql.mend(self._sql_text(text), dialect), dialect)
+        if not statements:
+            raise Fault("There is no SQL statement here.", "Is it all a comment?")
+        return tuple(Query(self._spliced(statement, dialect), connection) for statement in statements)
+
+    def _sql_text(self, text: str) -> str:
+        if "${" in text and (name := VARIABLE.fullmatch(text.removesuffix(";"))):
+            text = self._queries.text(variable_key(name[1])) or text
+        path = without_quotes(text.strip())
+        is_file = (
+            path[-4:].lower() == ".sql" and "\n" not in path and not re.match(r"(?i)select\s.*\sfrom\s", path[:300])
+        )
+        return self._read_sql(self.variables.fill(path)) if is_file else text
+
+    def _spliced(self, statement: str, dialect: str) -> str:
+        if "${" not in statement or not self._queries.names():
+            return statement
+        queries: dict[str, str] = {}
+        waiting = sql.variable_names(statement)
+        while waiting:
+            name = waiting.pop().lower()
+            if name not in queries and (text := self._queries.text(variable_key(name))):
+                queries[name] = sql.mend(text if text.startswith("${") else self._sql_text(text), dialect)
+                waiting += sql.variable_names(queries[name])
+        return sql.splice(statement, queries, dialect) if queries else statement
+
+    def kind_of_side(self, text: str, is_sql: bool = False) -> type | None:
+        """None for prose."""
+        if labelled := re.match(_LABELLED_SIDE, text):
+            return _KINDS[labelled[1].lower()]
+        reusable = (name := VARIABLE.fullmatch(text)) and self.is_query(variable_key(name[1]))
+        if is_sql or reusable or without_quotes(text).lower().endswith(".sql") or sql.is_sql(text):
+            return Query
+        if "|" in text and "\n" in text:
+            return TypedTable
+        if is_file_name(without_quotes(self._filled_if_known(text))):
+            return FileName
+        return TableName if table_name(text) else None
+
+    def side(self, text: str, connection: Callable[[], str], is_sql: bool = False) -> Side:
+        """A file needs no connection, so it is asked for only when needed."""
+        kind = self.kind_of_side(text, is_sql)
+        text = re.sub(_LABELLED_SIDE, "", text)
+        if kind is SheetName:
+            return self.sheet(text)
+        if kind is FileName:
+            return FileName(without_quotes(text))
+        if kind is TypedTable:
+            return read_typed_table(text.split("\n"))
+        if kind is not Query:
+            return self.table(text, connection())
+        query, *others = self.queries(text, connection())
+        if others:
+            raise Fault("A side is one query, and this is several.", "Move the others to Setup: or to another row.")
+        if self.vet_statement(query) and not re.match(r"(?i)call|exec", query.sql):
+            raise Fault("A side is a query that only reads.", "Check its spelling, or move it to Setup:.")
+        return query
+
+    def vet_statement(self, query: Query) -> bool:
+        """Whether it writes, which its connection must then allow."""
+        if writes := sql.writes(query.sql, self.dialect(query.connection)):
+            start = "".join(query.sql.split(maxsplit=1)[:1])
+            if is_slip(start.lower(), "select") and start.lower() != "select":
+                raise Fault(f"'{start}' does not start an SQL statement.", "Did you mean SELECT?", start)
+            self.require_writable(query.connection, "The statement may change data")
+        return writes
+
+    def _filled_if_known(self, text: str) -> str:
+        try:
+            return self.variables.fill(text)
+        except CannotCheck:
+            return text
+
+    def table(self, text: str, connection: str) -> TableName:
+        if name := table_name(text):
+            return TableName(name, connection)
+        raise Fault(f"'{text[:60]}' is not the name of one table.", "Put a name with spaces in [brackets].")
+
+    def sheet(self, text: str) -> SheetName:
+        name = without_quotes(text)
+        known = {each.strip().casefold(): each for each in self.suite.sheet_names}
+        if found := known.get(name.casefold()) or ("${" in name and name):
+            return SheetName(found)
+        raise Fault(f"There is no sheet '{name[:60]}'.", did_you_mean(name[:60], self.suite.sheet_names), name)
+
+    def require_writable(self, connection: str, doing: str) -> None:
+        if connection == LOCAL:
+            raise Fault(f"{doing}, and the connection '{LOCAL}' only reads.", "Use one with writable = true.")
+        if not self.settings.connections[connection].writable:
+            hint = f"To allow it, set writable = true under [connections.{connection}] in {self.settings.path.name}."
+            raise Fault(f"{doing}, and the connection '{connection}' is read-only.", hint)
+
+
+def require_two_things(source: Side, target: Side, settings: Settings) -> None:
+    """Anything matches itself, so that would prove nothing."""
+    if isinstance(source, Query | TableName) and isinstance(target, Query | TableName):
+        first, second = (settings.connections.get(side.connection) for side in (source, target))
+        same = source.connection == target.connection or bool(
+            first
+            and second
+            and (first.url, first.connect_args, first.init_sql) == (second.url, second.connect_args, second.init_sql)
+        )
+        texts = [side.sql if isinstance(side, Query) else f"select * from {side.name}" for side in (source, target)]
+        same = same and sql.same_query(texts[0], texts[1], settings.dialect(source.connection))
+    elif isinstance(source, FileName) and isinstance(target, FileName):
+        same = len({normpath(side.pattern.replace("\\", "/")) for side in (source, target)}) == 1
+    else:
+        same = source == target
+    if same:
+        hint = "Name each side's connection, as in Source (crm): and Target (dwh):, or check the names."
+        raise Fault("Both sides are the same thing, so they would always match.", hint)

@@ -1,0 +1,84 @@
+"""Read the Stages sheet: a load's steps, in order."""
+
+import re
+from collections.abc import Callable
+
+from xltest.language.faults import Fault, Reading, is_blank
+from xltest.language.instructions import Instructions
+from xltest.language.labels import Label, starts_with_label
+from xltest.language.modifiers import read_map, read_options
+from xltest.language.sides import Places
+from xltest.language.variables import cell_text, find_column
+from xltest.model.cases import Stage
+from xltest.model.problems import CannotCheck, Problem
+from xltest.model.sheets import CaseRow, Entry, Field, Suite
+from xltest.model.sides import Options
+from xltest.settings import Settings
+
+_HEADERS = {
+    "stage": ("stage", "stage_name", "name", "step"),
+    "input": ("input", "query", "sql", "table"),
+    "connection": ("connection",),
+    "map": ("map",),
+    "options": ("options",),
+}
+_SIDES = (Label.SQL, Label.TABLE, Label.FILE, Label.SOURCE, Label.TARGET)
+
+
+def _rows(suite: Suite) -> list[dict[str, Entry]]:
+    if (sheet := suite.sheet("Stages")) is None:
+        raise CannotCheck("The workbook has no Stages sheet. Add one, with the columns Stage and Input.")
+    header, rows = sheet.table()
+    columns = {name: at for name, spellings in _HEADERS.items() if (at := find_column(header, spellings)) is not None}
+    if not rows or "stage" not in columns or "input" not in columns:
+        raise CannotCheck("The Stages sheet needs the columns Stage and Input, and a row for each stage.")
+    found = [
+        {name: entry for name, at in columns.items() if (entry := row[at]) and not is_blank(entry.text)} for row in rows
+    ]
+    return [row for row in found if row]
+
+
+def stage_names(suite: Suite) -> list[str]:
+    return [row["stage"].text.strip() for row in _rows(suite) if "stage" in row]
+
+
+def read_stages(suite: Suite, settings: Settings, read_sql: Callable[[str], str]) -> tuple[Stage, ...]:
+    """Raises CannotCheck with every problem of the sheet."""
+    places = Places(suite, settings, read_sql)
+    problems: list[Problem] = []
+    stages: dict[str, Stage] = {}
+    for row in _rows(suite):
+        first = row.get("input") or next(iter(row.values()))
+        with Reading(problems, first.at, first.text):
+            if "stage" not in row or "input" not in row:
+                raise Fault("A stage needs a name and an Input.", "Fill in both, or clear the row.")
+            stage = _stage(row, places, problems)
+            if stages.setdefault(stage.name.casefold(), stage) is not stage:
+                raise Fault(f"There are two stages called '{stage.name}'.", "Rename one.")
+    if problems:
+        raise CannotCheck("\n".join(problem.brief() for problem in problems))
+    return tuple(stages.values())
+
+
+def _stage(row: dict[str, Entry], places: Places, problems: list[Problem]) -> Stage:
+    entry = row["input"]
+    text = cell_text(entry).strip()
+    # A bare name, query or `Sheet:` is read as a side is.
+    labelled = Entry(entry.at, text if starts_with_label(text) else f"Target: {text}")
+    entries = {Field.INPUT: labelled} | ({Field.CONNECTION: row["connection"]} if "connection" in row else {})
+    given = Instructions(CaseRow(entry.at.sheet, 0, "", "", entries), places, {}, problems)
+    lines = [line for label in _SIDES for line in given.all(label)]
+    if len(lines) != 1:
+        raise Fault("A stage's Input is one file, table or query.", "Write it like File: feed.csv or Table: staging.")
+    line = lines[0]
+    named = line.text if line.label in (Label.SOURCE, Label.TARGET) else f"{line.label}: {line.text}"
+    side = places.side(named, lambda: given.connection(line.label, line.connection), line.is_sql)
+
+    def texts(label: Label) -> list[str]:
+        column = row.get(label.lower())
+        return [each.text for each in given.all(label)] + ([cell_text(column)] if column else [])
+
+    options = Options()
+    for each in texts(Label.OPTIONS):
+        options = read_options(re.sub(r"\s*\n\s*", ", ", each), options)
+    return Stage(cell_text(row["stage"]).strip(), side, read_map(";".join(texts(Label.MAP))), options)
