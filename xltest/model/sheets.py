@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from enum import Enum, StrEnum, auto
+from hashlib import sha256
 
 from msgspec import Struct
 
@@ -42,6 +43,24 @@ class Field(StrEnum):
     RUN = "run"
 
 
+# The cells that decide what runs and what is expected. Approvals in saved copies depend on this order.
+_DECISIVE = (
+    Field.INPUT,
+    Field.QUERY,
+    Field.SOURCE_QUERY,
+    Field.TARGET_QUERY,
+    Field.PROCEDURE,
+    Field.EXPECTED,
+    Field.TOLERANCE,
+    Field.CONNECTION,
+    Field.SOURCE_CONNECTION,
+    Field.TARGET_CONNECTION,
+    Field.KEY,
+    Field.DEPENDS_ON,
+)
+_TITLE_ROWS = 30
+
+
 class Stored(Enum):
     """How a cell is stored, and so how its text is spelt."""
 
@@ -69,6 +88,35 @@ class Sheet(Struct, frozen=True):
     name: str
     rows: Mapping[int, Mapping[int, Entry]]
 
+    def table(self) -> tuple[tuple[str, ...], list[tuple[Entry | None, ...]]]:
+        """The header, below any titles, and the rows under it. A column with no header is a note, and is left out."""
+        if not self.rows:
+            return (), []
+        numbers = list(self.rows)
+        start = self._header_index(numbers)
+        header = {column: name for column, entry in self.rows[numbers[start]].items() if (name := entry.text.strip())}
+        rows = (tuple(map(self.rows[number].get, header)) for number in numbers[start + 1 :])
+        return tuple(header.values()), [row for row in rows if any(row)]
+
+    def _header_index(self, numbers: list[int]) -> int:
+        """Titles are lone cells, or `label | value` pairs set off by a blank row, above a wider table."""
+        rows = [self.rows[number] for number in numbers[: _TITLE_ROWS * 4]]
+        start = widest = 0
+        for index, row in enumerate(rows[:_TITLE_ROWS]):
+            set_off = index > 0 and numbers[index] > numbers[index - 1] + 1
+            below = rows[index + 1 :]
+            wider = sum(len(each) > widest for each in below)
+            if len(row) > widest and (widest < 2 or set_off) and wider * (4 if widest < 2 else 2) >= len(below):
+                start = index
+            widest = max(widest, len(row))
+            if widest > 2:
+                break
+        if widest == 1 and len(rows) > 2 and numbers[1] > numbers[0] + 1:
+            # A list of one column: only the wording can tell a title from a header.
+            title, name = (next(iter(row.values())) for row in rows[:2])
+            return int(" " in title.text.strip() and name.text.isidentifier())
+        return start
+
 
 class CaseRow(Struct, frozen=True):
     sheet: str
@@ -80,6 +128,11 @@ class CaseRow(Struct, frozen=True):
     def text(self, field: Field) -> str:
         entry = self.entries.get(field)
         return entry.text if entry else ""
+
+    def fingerprint(self) -> str:
+        """Changes with what the row runs or expects, and not with where it stands or which program saved it."""
+        texts = [entry.text.strip() if (entry := self.entries.get(field)) else "" for field in _DECISIVE]
+        return sha256("\0".join(texts).encode(errors="backslashreplace")).hexdigest()[:20]
 
 
 class CaseTable(Struct, frozen=True):
