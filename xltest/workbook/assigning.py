@@ -1,0 +1,131 @@
+"""Decide which column holds which field. Where the header leaves a doubt, the cells below settle it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from itertools import islice
+
+from xltest.model.sheets import Field, Stored
+from xltest.workbook.finding import Block, Column
+from xltest.workbook.grid import Grid
+from xltest.workbook.runnable import holds_sql, may_run
+from xltest.workbook.spellings import Kind, Unsure
+from xltest.workbook.words import is_status, read_verdict
+
+RESULTS = (Field.ACTUAL, Field.VERDICT, Field.EXECUTED_AT, Field.DURATION)
+
+_SAMPLE = 200
+_TRACKER_KEY = re.compile(r"[A-Z][A-Z0-9]*-[A-Z]?\d+")
+_STEP_NUMBER = re.compile(r"\D{0,8}[\d.]+\W?")
+
+
+class Candidates:
+    """The columns of one block, by the kind that their headers name."""
+
+    def __init__(self, grid: Grid, block: Block) -> None:
+        self._grid = grid
+        self._rows = block.rows
+        self._by_kind: dict[Kind, list[Column]] = {}
+        for column in sorted(block.header.columns, key=lambda each: each.heading.rank if each.heading else 0):
+            if column.heading:
+                self._by_kind.setdefault(column.heading.kind, []).append(column)
+
+    def of(self, *kinds: Kind) -> list[Column]:
+        return [column for kind in kinds for column in self._by_kind.get(kind, ())]
+
+    def texts(self, column: Column) -> list[str]:
+        cells = (self._grid.entry(row, column.number) for row in self._rows)
+        return [entry.text.strip() for entry in islice(filter(None, cells), _SAMPLE)]
+
+    def runs(self, column: Column) -> bool:
+        return any(map(holds_sql, self.texts(column)))
+
+    def numbers_steps(self, column: Column) -> bool:
+        texts = self.texts(column)
+        return sum(bool(_STEP_NUMBER.fullmatch(text)) for text in texts) * 2 > len(texts)
+
+    def step_column(self) -> int | None:
+        columns = self.of(Unsure.STEP, Field.PROCEDURE)
+        return next((column.number for column in columns if self.numbers_steps(column)), None)
+
+    def inputs(self) -> dict[Field, Column]:
+        """The columns that the tester fills in."""
+        chosen = {}
+        for field in Field:
+            columns = self.of(field)
+            if field is Field.PROCEDURE:
+                columns += self.of(Unsure.STEP)
+                columns = [each for each in columns if _is_own(each) or not self.numbers_steps(each)]
+            if len(columns) > 1 and not _is_own(columns[0]):
+                runs = field in (Field.PROCEDURE, Field.INPUT)
+                columns.sort(key=lambda each: (runs and not self.runs(each), not self.texts(each)))
+            if columns and field not in RESULTS:
+                chosen[field] = columns[0]
+
+        key = chosen.get(Field.KEY)
+        if key and not _is_own(key) and (keys := self.texts(key)) and all(map(_TRACKER_KEY.fullmatch, keys)):
+            chosen.setdefault(Field.ID, chosen.pop(Field.KEY))
+        for kind, field in ((Unsure.SOURCE, Field.SOURCE_QUERY), (Unsure.TARGET, Field.TARGET_QUERY)):
+            for column in filter(self.runs, self.of(kind)):
+                chosen.setdefault(field, column)
+        self._place_spare_sql(chosen)
+        return chosen
+
+    def _place_spare_sql(self, chosen: dict[Field, Column]) -> None:
+        """SQL under Description, or in a second column of steps, is still meant to run."""
+        if Field.QUERY in chosen or Field.SOURCE_QUERY in chosen:
+            return
+        for column in self.of(Field.PROCEDURE, Field.INPUT, Field.PURPOSE):
+            used = [chosen[field] for field in (Field.PROCEDURE, Field.INPUT) if field in chosen]
+            free = next((field for field in (Field.PROCEDURE, Field.INPUT) if field not in chosen), None)
+            if not free or column in used or not self.runs(column):
+                continue
+            if column not in self.of(Field.PURPOSE) or not any(
+                may_run(text) for each in used for text in self.texts(each)
+            ):
+                chosen[free] = column
+
+
+def _is_own(column: Column) -> bool:
+    """Named in `[columns]`, which leaves no doubt."""
+    return column.heading is not None and column.heading.rank < 0
+
+
+def result_columns(
+    candidates: Candidates, grid: Grid, rows: list[int], choices: Callable[[int], list[str]], is_copy: bool
+) -> dict[Field, Column]:
+    """The result columns that the sheet has, judged by what they hold on the rows of cases."""
+    chosen = {field: columns[0] for field in RESULTS if (columns := candidates.of(field))}
+    doubtful = candidates.of(Field.VERDICT, Unsure.RESULT, Unsure.REMARKS)
+
+    def holds_verdicts(column: Column) -> bool | None:
+        """None if nothing shows either way."""
+        offered = choices(column.number)
+        if any(map(read_verdict, offered)):
+            return True
+        texts = typed(grid, rows, column.number)
+        statuses = sum(count for text, count in texts.items() if is_status(text))
+        if column in candidates.of(Unsure.REMARKS) or offered:
+            if not any(map(read_verdict, texts)):
+                return False if texts or offered else None
+        elif statuses * 2 == texts.total() > 0:
+            return True
+        if is_copy and column not in candidates.of(Unsure.RESULT) and any(map(read_verdict, texts)):
+            return True  # Notes typed into a copy do not move its verdicts elsewhere.
+        return statuses * 2 > texts.total() if texts else None
+
+    holds = {column: _is_own(column) or holds_verdicts(column) for column in doubtful}
+    fitting = [column for column in doubtful if holds[column] is not False]
+    fitting.sort(key=lambda column: (column in candidates.of(Unsure.REMARKS), not holds[column]))
+    chosen.pop(Field.VERDICT, None)
+    if fitting:
+        chosen[Field.VERDICT] = fitting[0]
+    for column in candidates.of(Unsure.RESULT):
+        if column is not chosen.get(Field.VERDICT) and not holds[column]:
+            chosen.setdefault(Field.ACTUAL, column)
+    return chosen
+
+
+def typed(grid: Grid, rows: list[int], column: int) -> Counter[str]:
+    cells = (grid.entry(row, column) for row in rows)
+    return Counter(entry.text for entry in cells if entry and entry.stored is not Stored.UNSAVED)

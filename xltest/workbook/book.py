@@ -1,0 +1,124 @@
+"""A tester's workbook: its cases, and the copy of it that holds their results."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from pathlib import Path
+from types import MappingProxyType
+
+from xltest.model.problems import CannotRun, Cell
+from xltest.model.sheets import RECORD_SHEET, SUMMARY_SHEET, Entry, Field, Filling, Sheet, Stored, Suite
+from xltest.workbook.areas import letters
+from xltest.workbook.editing import SheetXml
+from xltest.workbook.filling import fill_table, writes
+from xltest.workbook.grafting import AFTER_CALCULATION, graft
+from xltest.workbook.grid import Reader
+from xltest.workbook.layout import Layout
+from xltest.workbook.markup import child
+from xltest.workbook.package import Package, damage_reported, open_package, workbook_part
+from xltest.workbook.ranges import extend_ranges
+from xltest.workbook.styles import Styles
+from xltest.workbook.suite import HEADER_RULE, case_tables, find_layouts
+
+
+class Book:
+    """The file is read once, whole, so that it is never held open and the copy is of what was run."""
+
+    def __init__(self, path: Path, data: bytes, sheets: Sequence[str], columns: Mapping[Field, str]) -> None:
+        self.path = path
+        self.sha256 = sha256(data).hexdigest()
+        self._data = data
+        self._reader = reader = Reader(open_package(path, data))
+        try:
+            if (name := reader.find(RECORD_SHEET)) and name not in reader.hidden and not reader.find(SUMMARY_SHEET):
+                raise CannotRun(f"The sheet name '{name}' is kept for xltest's own records. Rename that sheet.")
+            self._layouts, unread = find_layouts(reader, sheets, columns)
+            tables, repeated = case_tables(self._layouts)
+        except CannotRun as error:
+            raise CannotRun(f"{path}: {error}") from None
+        self.suite = Suite(tables, tuple(reader.parts), self._sheet, (*unread, *repeated))
+
+    def _sheet(self, name: str) -> Sheet | None:
+        with damage_reported(self.path):
+            return Sheet(found, self._reader.grid(found).rows) if (found := self._reader.find(name)) else None
+
+    def replaced(self, fillings: Sequence[Filling]) -> list[Entry]:
+        """What stands in the result cells that these fillings would overwrite. Of a formula, that is its text."""
+        by_sheet = _by_sheet(fillings)
+        found = []
+        for layout in self._layouts:
+            grid = layout.grid
+            for _, place, _ in writes(layout, by_sheet[grid.name]):
+                if len(formula := grid.formulas.get(place, "")) > 1:
+                    found.append(Entry(Cell(grid.name, f"{letters(place[1])}{place[0]}"), formula, Stored.UNSAVED))
+                elif entry := grid.entry(*place):
+                    found.append(entry)
+        return found
+
+    def fill(self, fillings: Sequence[Filling], donor: bytes) -> bytes:
+        """The copy: these results in their cells, and the donor's sheets in place of any earlier xltest sheets."""
+        with damage_reported(self.path):
+            package, given = Package(self._data), Package(donor)
+            main = workbook_part(package)
+            styles = Styles(package.edit(package.related(main, "styles") or _take_styles(package, given)))
+            by_sheet = _by_sheet(fillings)
+            tables: dict[str, list[Layout]] = defaultdict(list)
+            for layout in self._layouts:
+                if layout.lines:
+                    tables[layout.grid.name].append(layout)
+            lost = [self._fill_sheet(package, styles, layouts, by_sheet[name]) for name, layouts in tables.items()]
+            if any(lost) or self._reader.find(SUMMARY_SHEET):
+                # Excel rebuilds its list of formulas, but asks for a repair if the list names one that is gone.
+                package.drop(main, {relation.id for relation in package.relations(main, "calcChain")})
+            graft(package, given, styles, self._reader.from_1904)
+            child(package.edit(main), "calcPr", AFTER_CALCULATION).set("fullCalcOnLoad", "1")
+            return package.save()
+
+    def _fill_sheet(self, package: Package, styles: Styles, layouts: list[Layout], rows: dict[int, Filling]) -> bool:
+        """Says whether a formula was overwritten."""
+        part = layouts[0].grid.part
+        sheet = SheetXml(package.read(part))
+        for layout in layouts:
+            fill_table(sheet, styles, layout, rows, self._reader.from_1904)
+            extend_ranges(package, package.edit(workbook_part(package)), sheet, layout)
+        package.write(part, sheet.save())
+        return sheet.lost_formulas
+
+
+def _by_sheet(fillings: Sequence[Filling]) -> dict[str, dict[int, Filling]]:
+    by_sheet: dict[str, dict[int, Filling]] = defaultdict(dict)
+    for filling in fillings:
+        by_sheet[filling.sheet][filling.row] = filling
+    return by_sheet
+
+
+def _take_styles(package: Package, donor: Package) -> str:
+    """Some programs write a workbook with no styles at all."""
+    source = donor.related(workbook_part(donor), "styles") or ""
+    part = package.add(source, donor.read(source), donor.content_type(source))
+    package.relate(workbook_part(package), "styles", part)
+    return part
+
+
+def open_workbook(
+    path: str | Path,
+    *,
+    sheets: Sequence[str] = (),
+    columns: Mapping[Field, str] = MappingProxyType({}),
+    cases: bool = True,
+) -> Book:
+    """Read a workbook. With `cases`, one that has no case table is refused."""
+    path = Path(path)
+    if path.name.startswith("~$"):
+        raise CannotRun(f"{path} is the lock file that Excel keeps beside an open workbook. Name the workbook itself.")
+    if not path.is_file():
+        raise CannotRun(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Name an .xlsx workbook.")
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise CannotRun(f"{path} cannot be read ({error.strerror}). Close it in other programs, or copy it.") from error
+    with damage_reported(path):
+        book = Book(path, data, sheets, columns)
+    if cases and not book.suite.tables:
+        raise CannotRun(f"{path} has no case table on any sheet ({', '.join(book.suite.sheet_names)}). {HEADER_RULE}")
+    return book

@@ -1,0 +1,215 @@
+"""Change cells, widths, heights and links in one sheet's XML."""
+
+from collections.abc import Callable
+from copy import deepcopy
+
+from lxml import etree
+
+from xltest.model.problems import Cell
+from xltest.workbook.areas import DIGITS, Area, column_number, letters, read_area
+from xltest.workbook.blanks import fold, unfold
+from xltest.workbook.grid import row_number
+from xltest.workbook.markup import (
+    CELL,
+    FORMULA,
+    INLINE,
+    MAIN,
+    ROW,
+    TEXT,
+    VALUE,
+    Element,
+    child,
+    encode,
+    is_on,
+    parse,
+    remove,
+    serialise,
+)
+
+_AFTER_LINKS = """printOptions pageMargins pageSetup headerFooter rowBreaks colBreaks customProperties cellWatches
+    ignoredErrors smartTags drawing legacyDrawing legacyDrawingHF drawingHF picture oleObjects controls
+    webPublishItems tableParts extLst""".split()  # noqa: SIM905
+_AFTER_DATA = """sheetCalcPr sheetProtection protectedRanges scenarios autoFilter sortState dataConsolidate
+    customSheetViews mergeCells phoneticPr conditionalFormatting dataValidations hyperlinks""".split()  # noqa: SIM905
+_MOST_LINKS = 65_530
+_TALLEST = 409
+_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+
+
+class SheetXml:
+    def __init__(self, xml: bytes) -> None:
+        folded, self._blank_runs = fold(xml)
+        self.root = parse(folded)
+        self._data = child(self.root, "sheetData", _AFTER_DATA + _AFTER_LINKS)
+        self._rows: dict[int, Element] = {}
+        number = 0
+        for row in self._data.iterchildren(ROW):
+            number = row_number(row, number)
+            self._rows[number] = row
+        self._defaults = self.root.find(MAIN + "sheetFormatPr")
+        self._columns: dict[int, Element | None] = {}
+        self._current: tuple[int, dict[int, Element]] = 0, {}
+        self._ranged = [each for each in self._data.iter(FORMULA) if each.get("t") in ("shared", "array")]
+        self._array_cells = [
+            (each, read_area(each.get("ref", ""))) for each in self._ranged if each.get("t") == "array"
+        ]
+        self._bottom = self._right = 1
+        self.lost_formulas = False
+
+    def save(self) -> bytes:
+        dimension = self.root.find(MAIN + "dimension")
+        if dimension is not None and (area := read_area(dimension.get("ref", ""))):
+            grown = Area(area.top, area.left, max(area.bottom, self._bottom), max(area.right, self._right))
+            dimension.set("ref", str(grown))
+        return unfold(serialise(self.root), self._blank_runs)
+
+    def _row(self, number: int) -> Element:
+        if (row := self._rows.get(number)) is None:
+            row = etree.SubElement(self._data, ROW, r=str(number))
+            if later := [each for each in self._rows if each > number]:
+                self._rows[min(later)].addprevious(row)
+            self._rows[number] = row
+        return row
+
+    def _cells(self, number: int) -> dict[int, Element]:
+        """One row's cells by column. Rows are mostly visited in order, so only the last is remembered."""
+        if self._current[0] != number:
+            cells, column = {}, 0
+            for cell in self._rows[number].iterchildren(CELL) if number in self._rows else ():
+                if ref := cell.get("r"):
+                    column = column_number(ref.rstrip(DIGITS))
+                else:
+                    column += 1
+                    cell.set("r", f"{letters(column)}{number}")
+                cells[column] = cell
+            self._current = number, cells
+        return self._current[1]
+
+    def has(self, row: int, column: int) -> bool:
+        return column in self._cells(row)
+
+    def style(self, row: int, column: int) -> str:
+        """The cell's style, or the one that typing into it would give."""
+        if (cell := self._cells(row).get(column)) is not None:
+            return cell.get("s") or "0"
+        if is_on(self._rows.get(row), "customFormat"):
+            return self._rows[row].get("s") or "0"
+        described = self._column(column)
+        return "0" if described is None else described.get("style") or "0"
+
+    def put(self, row: int, column: int, style: str, text: str = "", number: str = "") -> None:
+        """Replace a cell. Text is written as an inline string, which is never taken for a formula."""
+        cells = self._cells(row)
+        for formula, area in self._array_cells:
+            if area and area.holds(row, column) and (anchor := formula.getparent()) is not None:
+                anchor.remove(formula)  # Or it would spill over the result when the sheet recalculates.
+                anchor.attrib.pop("cm", "")
+                self.lost_formulas = True
+        if (cell := cells.get(column)) is None:
+            cell = self._new_cell(row, column, cells)
+        else:
+            if len(cell) and (old := cell.find(FORMULA)) is not None:
+                self._release(old)
+            cell.clear()
+        cell.set("r", f"{letters(column)}{row}")
+        cell.set("s", style)
+        if text:
+            cell.set("t", "inlineStr")
+            inner = etree.SubElement(etree.SubElement(cell, INLINE), TEXT)
+            plain = len(text) < 1000 and text.isprintable() and "_x" not in text
+            inner.text = text if plain else encode(text)
+            if not plain or text != text.strip():
+                inner.set(_SPACE, "preserve")
+        elif number:
+            etree.SubElement(cell, VALUE).text = number
+
+    def _new_cell(self, row: int, column: int, cells: dict[int, Element]) -> Element:
+        holder = self._row(row)
+        cell = etree.SubElement(holder, CELL)
+        if not cells:
+            holder.insert(0, cell)
+        elif column < max(cells):
+            cells[min(each for each in cells if each > column)].addprevious(cell)
+        cells[column] = cell
+        if holder.get("spans"):
+            del holder.attrib["spans"]
+        if column > self._right or row > self._bottom:
+            self._bottom, self._right = max(self._bottom, row), max(self._right, column)
+        return cell
+
+    def _release(self, formula: Element) -> None:
+        """Before a formula is overwritten, give the cells that share it formulas of their own."""
+        self.lost_formulas = True
+        if formula.get("t") != "shared" or not formula.text:
+            return
+        from openpyxl.formula.translate import Translator
+
+        translator = Translator("=" + formula.text, next(formula.iterancestors()).get("r"))
+        for other in self._ranged:
+            if (
+                other is not formula
+                and other.get("si") == formula.get("si")
+                and (cell := other.getparent()) is not None
+            ):
+                other.text = translator.translate_formula(cell.get("r"))[1:]
+                other.attrib.clear()
+
+    def _column(self, column: int) -> Element | None:
+        if column not in self._columns:
+            described = self.root.iterfind(f"{MAIN}cols/{MAIN}col")
+            covering = (each for each in described if int(each.get("min", 0)) <= column <= int(each.get("max", 0)))
+            self._columns[column] = next(covering, None)
+        return self._columns[column]
+
+    def width(self, column: int) -> float:
+        described = self._column(column)
+        usual = 9.0 if self._defaults is None else self._defaults.get("defaultColWidth", 9.0)
+        return float(usual if described is None else described.get("width", usual))
+
+    def has_own_width(self, column: int) -> bool:
+        described = self._column(column)
+        return is_on(described, "customWidth") or is_on(described, "hidden")
+
+    def set_width(self, column: int, width: float) -> None:
+        holder = child(self.root, "cols", ["sheetData"])
+        if (own := self._column(column)) is None:
+            own = etree.SubElement(holder, MAIN + "col")
+        else:
+            for low, high in ((int(own.get("min", 0)), column - 1), (column + 1, int(own.get("max", 0)))):
+                if low <= high:
+                    holder.append(rest := deepcopy(own))
+                    rest.attrib.update({"min": str(low), "max": str(high)})
+        own.attrib.update({"min": str(column), "max": str(column), "width": f"{width:g}", "customWidth": "1"})
+        own.attrib.pop("hidden", "")
+        holder[:] = sorted(holder, key=lambda each: int(each.get("min", 0)))
+        self._columns.clear()
+
+    def make_room(self, row: int, needed: Callable[[], float]) -> None:
+        """Make a row this tall, unless it is already, or has no set height and so will fit its text by itself."""
+        height = self._rows[row].get("ht")
+        if not height and self._defaults is not None and is_on(self._defaults, "customHeight"):
+            height = self._defaults.get("defaultRowHeight")
+        if height and float(height) < (points := min(needed(), _TALLEST)):
+            if not self._rows[row].get("ht"):
+                self._rows[row].set("customHeight", "1")
+            self._rows[row].set("ht", f"{points:g}")
+
+    def unmerge(self, areas: set[Area]) -> None:
+        for holder in self.root.findall(MAIN + "mergeCells") if areas else ():
+            holder.attrib.pop("count", "")
+            for merge in [each for each in holder if read_area(each.get("ref", "")) in areas]:
+                remove(merge)
+
+    def relink(self, links: dict[str, Cell], is_stale: Callable[[str, str], bool]) -> None:
+        """Drop the stale links, judged by cell and destination, and add these to cells that have none."""
+        linked = set()
+        for link in self.root.findall(f"{MAIN}hyperlinks/{MAIN}hyperlink"):
+            if is_stale(link.get("ref", ""), link.get("location", "")):
+                remove(link)
+            else:
+                linked.add(link.get("ref"))
+        if fresh := [ref for ref in links if ref not in linked][: max(_MOST_LINKS - len(linked), 0)]:
+            holder = child(self.root, "hyperlinks", _AFTER_LINKS)
+            for ref in fresh:
+                location = f"'{links[ref].sheet}'!{links[ref].ref}"
+                etree.SubElement(holder, MAIN + "hyperlink", ref=ref, location=location, tooltip="Show the evidence")

@@ -1,0 +1,149 @@
+"""Write results into a case table's cells."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import partial
+from math import ceil
+
+from xltest.model.problems import Cell
+from xltest.model.sheets import EVIDENCE_SHEET, Field, Filling
+from xltest.model.verdicts import COLOURS, Verdict, worst
+from xltest.workbook.areas import DIGITS, letters
+from xltest.workbook.assigning import RESULTS
+from xltest.workbook.editing import SheetXml
+from xltest.workbook.layout import Layout, Place
+from xltest.workbook.numbers import serial
+from xltest.workbook.styles import Look, Styles
+
+Write = tuple[Field, Place, Filling]
+
+_WIDTHS = {Field.ACTUAL: 48, Field.VERDICT: 12, Field.EXECUTED_AT: 21, Field.DURATION: 12}
+_MOMENT = r"yyyy\-mm\-dd\ hh:mm:ss"
+_TEXT, _SECONDS = Look(fit="wrapText"), Look('0.000" s"')
+_VERDICT_LOOKS = {verdict: Look(colours=colours) for verdict, colours in COLOURS.items()}
+
+
+def writes(layout: Layout, fillings: Mapping[int, Filling]) -> Iterator[Write]:
+    """Each result cell that these fillings change, row by row, and the filling that it shows."""
+    grid = layout.grid
+    shared: dict[tuple[Field, Place], list[Filling | None]] = defaultdict(list)
+    merged = {field: grid.merged(column) for field, column in layout.results.items()}
+    columns = sorted(layout.results.items(), key=lambda each: each[1])
+    manual = Verdict.MANUAL
+    for line in layout.lines:
+        filling = fillings.get(line.row)
+        for field, column in columns:
+            if layout.form_rows or line.row in merged[field]:
+                shared[field, layout.place(line.row, field)].append(filling)
+            elif filling and (filling.verdict is not manual or _is_open(layout, field, (line.row, column))):
+                yield field, (line.row, column), filling
+    for (field, place), steps in shared.items():
+        filling = _as_one(steps, field)
+        if filling and (filling.verdict is not manual or _is_open(layout, field, place)):
+            yield field, place, filling
+
+
+def _is_open(layout: Layout, field: Field, place: Place) -> bool:
+    return field is Field.VERDICT and not layout.grid.entry(*place) and place not in layout.grid.formulas
+
+
+def _as_one(steps: list[Filling | None], field: Field) -> Filling | None:
+    """What a cell that is merged over several steps shows. It says Pass only if no step is left to do."""
+    given = [step for step in steps if step]
+    ran = [step for step in given if step.verdict not in (Verdict.MANUAL, Verdict.SKIPPED)]
+    if not ran:
+        return min(given, key=lambda step: step.verdict is not Verdict.MANUAL, default=None)
+    verdict = worst(step.verdict for step in ran)
+    unfinished = len(given) < len(steps) or any(step.verdict is Verdict.MANUAL for step in given)
+    timed = [step.seconds for step in ran if step.seconds is not None]
+    return Filling(
+        sheet=ran[0].sheet,
+        row=ran[0].row,
+        verdict=Verdict.MANUAL if field is Field.VERDICT and unfinished and verdict is Verdict.PASS else verdict,
+        actual="\n".join(f"Row {step.row}: {step.actual}" for step in ran) if len(ran) > 1 else ran[0].actual,
+        executed_at=ran[0].executed_at,
+        seconds=sum(timed) if timed else None,
+        evidence=next((step.evidence for step in ran if step.evidence and step.verdict is verdict), None),
+    )
+
+
+def fill_table(
+    sheet: SheetXml, styles: Styles, layout: Layout, fillings: Mapping[int, Filling], from_1904: bool
+) -> None:
+    _add_columns(sheet, layout)
+    added = layout.added
+    # New cells look like the Expected cell of their row, which no earlier verdict has coloured.
+    model = (layout.columns.get(Field.EXPECTED) or next(iter(layout.columns.values()))).number
+    narrow = sheet.width(layout.results[Field.EXECUTED_AT]) < _WIDTHS[Field.EXECUTED_AT] - 2
+    moment = Look(_MOMENT, fit="shrinkToFit" * narrow)
+    actual, verdict, executed_at, _ = RESULTS
+    links: dict[str, Cell] = {}
+    for field, (row, column), filling in writes(layout, fillings):
+        if field in added:
+            base = sheet.style(layout.form_rows.get(Field.ID, row), model)
+        else:
+            base = sheet.style(row, column)
+        if field is actual:
+            sheet.put(row, column, styles.clone(base, _TEXT), filling.actual)
+            sheet.make_room(row, partial(_height, sheet, styles, layout, (row, column), base, filling.actual))
+            if filling.evidence:
+                links[f"{letters(column)}{row}"] = filling.evidence
+        elif field is verdict:
+            word = layout.words.get(filling.verdict) or filling.verdict.value
+            sheet.put(row, column, styles.clone(base, _VERDICT_LOOKS[filling.verdict]), word)
+        elif field is executed_at:
+            number = serial(filling.executed_at, from_1904) if filling.executed_at else ""
+            sheet.put(row, column, styles.clone(base, moment), number=number)
+        else:
+            number = "" if filling.seconds is None else f"{filling.seconds:.3f}"
+            sheet.put(row, column, styles.clone(base, _SECONDS), number=number)
+    if added and not layout.form_rows:
+        _continue_borders(sheet, styles, layout, fillings, model)
+    sheet.unmerge(
+        {
+            area
+            for column in layout.results.values()
+            for line in (layout.lines if layout.grid.merged(column) and not layout.form_rows else ())
+            if line.row in fillings and (area := layout.grid.merged(column).get(line.row))
+            if not layout.can_share(area, column)
+        }
+    )
+    rows = {str(layout.place(line.row, actual)[0]) for line in layout.lines}
+    name = letters(layout.results[actual])
+    sheet.relink(
+        links, lambda ref, to: EVIDENCE_SHEET in to and ref.rstrip(DIGITS) == name and ref[len(name) :] in rows
+    )
+
+
+def _add_columns(sheet: SheetXml, layout: Layout) -> None:
+    for title in layout.titles:
+        row, column = title.like
+        merge = layout.grid.merged(column).get(row)
+        sheet.put(*title.at, sheet.style(merge.top if merge else row, column), title.text)
+    for field, column in layout.results.items() if not layout.form_rows else ():
+        width = _WIDTHS[field]
+        if field in layout.added or (not sheet.has_own_width(column) and sheet.width(column) < width):
+            sheet.set_width(column, max(width, sheet.width(column)))
+
+
+def _continue_borders(
+    sheet: SheetXml, styles: Styles, layout: Layout, fillings: Mapping[int, Filling], model: int
+) -> None:
+    """Rows that got no result still get the table's lines and bands in its new columns."""
+    for line in layout.lines:
+        filling = fillings.get(line.row)
+        if (not filling or filling.verdict is Verdict.MANUAL) and (base := sheet.style(line.row, model)) != "0":
+            for column in layout.added.values():
+                if not sheet.has(line.row, column):
+                    sheet.put(line.row, column, styles.clone(base, _TEXT))
+
+
+def _height(sheet: SheetXml, styles: Styles, layout: Layout, place: Place, style: str, text: str) -> float:
+    """About how many points the wrapped text needs. A column's width is in digits of an 11-point font."""
+    row, column = place
+    merge = layout.grid.merged(column).get(row)
+    size = styles.font_size(style)
+    width = sum(map(sheet.width, range(column, merge.right + 1 if merge else column + 1)))
+    fit = max((width - 1) * 11 / size * 0.95, 1)
+    lines = sum(ceil(len(line.encode("gb18030", "replace")) / fit) or 1 for line in text.split("\n"))
+    return ceil((lines - (merge.bottom - row if merge else 0)) * size * 1.35) if lines > 1 else 0

@@ -1,0 +1,113 @@
+"""Tell what kind of column a header names."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import cache, lru_cache
+
+from msgspec import Struct
+
+from xltest.model.sheets import Field
+from xltest.workbook.spellings import SPELLINGS, Kind, Unsure
+
+LONGEST_HEADER = 120
+
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_ASIDE = re.compile(r"[(\[（【].*?(?:[)\]）】]|$)", re.DOTALL)
+# Where two names for one column meet: at a sign, or at a change of alphabet.
+_JOINT = re.compile(
+    r"[\n/|&()\[\]（）【】]| - | – |(?<=[a-zA-Z]) *(?=[^\x00-\u03ff])|(?<=[^\x00-\u03ff]) *(?=[a-zA-Z])"
+)
+_PREFIXES = ("testcase", "test", "tc")
+_PARTIAL, _MISSPELT = 1000, 2000
+
+
+class Heading(Struct, frozen=True):
+    kind: Kind
+    rank: int  # Of two columns of one kind, the lower wins. A team's own header is below 0.
+
+
+def plain(text: str) -> str:
+    """Letters and digits alone, with no case or accents."""
+    return _NOT_A_LETTER.sub("", unicodedata.normalize("NFKD", text.replace("#", "no").replace("°", "o")).casefold())
+
+
+@cache
+def _known() -> dict[str, Heading]:
+    return {
+        plain(spelling): Heading(kind, rank)
+        for kind, spellings in SPELLINGS.items()
+        for rank, spelling in enumerate(spellings.split(","))
+    }
+
+
+def _look_up(name: str) -> Heading | None:
+    known = _known()
+    for form in (name, *(name[len(prefix) :] for prefix in _PREFIXES if name.startswith(prefix))):
+        if found := known.get(form) or (len(form) > 2 and (known.get(form.removesuffix("s")) or known.get(form + "s"))):
+            return found
+    return None
+
+
+@lru_cache(4096)
+def _spelt_right(text: str) -> Heading | None:
+    if found := _look_up(plain(text)):
+        return found
+    # "Status (Pass/Fail)", "Pass / Fail / Blocked", or a header in two languages.
+    pieces = [_ASIDE.sub("", text), *_JOINT.split(text)]
+    for piece in filter(None, map(plain, pieces)):
+        if found := _look_up(piece):
+            yes_or_no = piece in ("no", "n") and piece != plain(pieces[1])
+            return None if yes_or_no else _ranked(found, _PARTIAL, text)
+    return Heading(Field.VERDICT, _PARTIAL) if plain(text).startswith(("passfail", "passedfailed")) else None
+
+
+@lru_cache(4096)
+def _misspelt(text: str) -> Heading | None:
+    for name in dict.fromkeys(map(plain, (text, _ASIDE.sub("", text), *text.split("\n")))):
+        if len(name) < 5 or name[-1].isdigit():
+            continue
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        for form in dict.fromkeys([name, *(name.removeprefix(prefix) for prefix in _PREFIXES)]):
+            slips = 0 if len(form) < 5 else 1 if len(form) < 11 else 2
+            near = process.extract(form, _long_spellings(), scorer=OSA.distance, score_cutoff=slips)
+            nearest = [_known()[spelling] for spelling, distance, _ in near if distance == near[0][1]]
+            if len({each.kind for each in nearest}) == 1:
+                return _ranked(nearest[0], _MISSPELT, text)
+    return None
+
+
+@cache
+def _long_spellings() -> list[str]:
+    """One slip turns a short word into another word: "state" into "stage", "name" into "frame"."""
+    return [name for name in _known() if len(name) > 5 or name in ("query", "input", "title")]
+
+
+def _ranked(heading: Heading, penalty: int, text: str) -> Heading:
+    if heading.kind is Field.DURATION and len(text.split()) + len(_JOINT.findall(text)) > 1:
+        return Heading(Unsure.OTHER, 0)  # Seconds must not be written under "Duration (min)".
+    return Heading(heading.kind, heading.rank + penalty)
+
+
+class Vocabulary:
+    """The usual spellings, and ahead of them a team's own from `[columns]`."""
+
+    def __init__(self, columns: Mapping[Field, str]) -> None:
+        self._own = {plain(header) or header.strip(): Heading(field, -1) for field, header in columns.items()}
+
+    def heading(self, text: str, *, typos: bool = False) -> Heading | None:
+        if len(text) > LONGEST_HEADER:
+            return None
+        own = self._own.get(plain(text) or text.strip()) if self._own else None
+        return own or _spelt_right(text) or (_misspelt(text) if typos else None)
+
+
+QUERIES = frozenset({Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY})
+
+
+def make_a_header(headings: list[Heading]) -> bool:
+    """Expected or a query column, and at least one more."""
+    kinds = {each.kind for each in headings} - {Unsure.OTHER}
+    return bool(kinds & (QUERIES | {Field.EXPECTED})) and len(kinds) > 1

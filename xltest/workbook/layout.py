@@ -1,0 +1,184 @@
+"""Work out a case table's columns, its rows, and where its results will go."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from xltest.model.problems import CannotRun
+from xltest.model.sheets import Entry, Field
+from xltest.model.verdicts import Verdict
+from xltest.workbook.areas import LAST_COLUMN, Area
+from xltest.workbook.assigning import RESULTS, Candidates, result_columns, typed
+from xltest.workbook.finding import Block, Column, labels
+from xltest.workbook.grid import Grid
+from xltest.workbook.headers import Vocabulary, make_a_header, plain
+from xltest.workbook.rows import Line, read_lines
+from xltest.workbook.spellings import Unsure
+from xltest.workbook.words import is_status, team_words
+
+Place = tuple[int, int]  # Row and column.
+
+_TITLES = {Field.ACTUAL: "Actual Results", Field.EXECUTED_AT: "Executed At", Field.DURATION: "Duration"}
+_VERDICT_TITLES = ("Remarks", "Status", "Verdict", "Pass/Fail", "Execution Status")
+_FORM_ROWS = 60
+
+
+class Surroundings(Struct, frozen=True):
+    """What a table's own cells do not tell."""
+
+    vocabulary: Vocabulary
+    choices: Callable[[Grid, Area], list[str]] = lambda grid, area: []
+    drawn_over: Callable[[Grid], list[Area]] = lambda grid: []
+    is_copy: bool = False
+
+
+class Title(Struct, frozen=True):
+    """A header that the copy adds, styled like another."""
+
+    at: Place
+    text: str
+    like: Place
+
+
+class Layout(Struct, frozen=True):
+    grid: Grid
+    header_row: int
+    columns: dict[Field, Column]
+    lines: list[Line]
+    results: dict[Field, int]  # The column of each result in the copy.
+    titles: list[Title]
+    words: dict[Verdict, str]
+    edge: int  # The table's last column in the input.
+    form_rows: dict[Field, int] = {}  # On a form, the row of each result.
+
+    @property
+    def added(self) -> dict[Field, int]:
+        return {field: column for field, column in self.results.items() if field not in self.columns}
+
+    def place(self, row: int, field: Field) -> Place:
+        """The cell that shows this result of this row. Steps can share one that is merged."""
+        row, column = self.form_rows.get(field, row), self.results[field]
+        area = self.grid.merged(column).get(row)
+        return (area.top if area and self.can_share(area, column) else row), column
+
+    def can_share(self, area: Area, column: int) -> bool:
+        """Whether a merge is one result's cell, and not the end of the tester's text or of another result."""
+        others = any(area.left < other <= area.right for other in self.results.values())
+        return area.left == column and not others and (bool(self.form_rows) or area.top > self.header_row)
+
+
+def lay_out_table(grid: Grid, block: Block, around: Surroundings) -> Layout:
+    header = block.header
+    candidates = Candidates(grid, block)
+    columns = candidates.inputs()
+    step_column = candidates.step_column()
+    lines = read_lines(grid, block.rows, {field: each.number for field, each in columns.items()}, step_column)
+    rows = [line.row for line in lines]
+    bottom = rows[-1] if rows else header.row + 1
+
+    def choices(column: int) -> list[str]:
+        return around.choices(grid, Area(rows[0] if rows else bottom, column, bottom, column))
+
+    columns |= result_columns(candidates, grid, rows, choices, around.is_copy)
+    results = {field: columns[field].number for field in RESULTS if field in columns}
+    words = team_words(choices(at), typed(grid, rows, at)) if (at := results.get(Field.VERDICT)) else {}
+    edge = header.columns[-1].last
+    titles = []
+    if missing := [field for field in RESULTS if field not in columns]:
+        first = _room(grid, Area(header.top, edge + 1, bottom, LAST_COLUMN), len(missing), around.drawn_over(grid))
+        for column, field in enumerate(missing, first):
+            results[field] = column
+            text = _title(field, [each.text for each in header.columns])
+            for each in (header, *block.repeats):
+                like = each.columns[-1].number
+                titles += [Title((row, column), text * (row == each.row), (row, like)) for row in {each.top, each.row}]
+    layout = Layout(grid, header.row, columns, lines, results, titles, words, edge)
+    _read_results(layout)
+    if Field.ID not in columns and step_column is not None:
+        _name_from_labels(grid, block, lines, around.vocabulary)
+    return layout
+
+
+def _title(field: Field, taken: list[str]) -> str:
+    used = {plain(text).removesuffix("s") for text in taken}
+    free = (title for title in _VERDICT_TITLES if plain(title).removesuffix("s") not in used)
+    return _TITLES.get(field) or next(free, "Run Status")
+
+
+def _room(grid: Grid, beside: Area, needed: int, drawings: list[Area]) -> int:
+    """The first of enough empty columns right of the table, with one to spare before anything else that is there."""
+    used = {at for row in grid.between(beside.top, beside.bottom) for at in grid.rows[row] if at >= beside.left}
+    for area in (*grid.merges, *drawings):
+        if area.meets(beside) and area.right < LAST_COLUMN:
+            used.update(range(max(area.left, beside.left), area.right + 1))
+    first = beside.left
+    for column in sorted(used):
+        if column > first + needed:
+            break
+        first = column + 2
+    if first + needed - 1 > LAST_COLUMN:
+        raise CannotRun(f"Sheet '{grid.name}' has no room for result columns. Add them to its table.")
+    return first
+
+
+def _read_results(layout: Layout) -> None:
+    for field in RESULTS:
+        for line in layout.lines if field in layout.columns else ():
+            if entry := layout.grid.entry(*layout.place(line.row, field)):
+                line.entries[field] = entry
+
+
+def _name_from_labels(grid: Grid, block: Block, lines: list[Line], vocabulary: Vocabulary) -> None:
+    """Numbered steps under a `Test Case ID` label are the steps of that case."""
+    starts = [header.top for header in (block.header, *block.repeats)]
+    for previous, start, end in zip([0, *starts], starts, [*starts[1:], None], strict=False):
+        steps = [line for line in lines if line.row > start and (end is None or line.row < end)]
+        found: dict[Field, Entry] = {}
+        for heading, row, label in labels(
+            grid, grid.between(max(previous + 1, start - _FORM_ROWS), start - 1), vocabulary
+        ):
+            value = grid.entry(row, label.last + 1)
+            if value and heading.kind in (Field.ID, Field.PURPOSE) and not vocabulary.heading(value.text):
+                found.setdefault(Field(heading.kind), value)
+        if Field.ID in found:
+            for line in steps:
+                line.is_step = line is not steps[0]
+                line.name = "" if line.is_step else " ".join(found[Field.ID].text.split())
+                line.entries = found | line.entries
+
+
+def lay_out_form(grid: Grid, around: Surroundings) -> Layout | None:
+    """One case on a sheet of its own, with its labels down a column and each value to the right."""
+    if len(grid.rows) > _FORM_ROWS:
+        return None
+    found = sorted(labels(grid, grid.numbers, around.vocabulary), key=lambda each: each[0].rank)
+    if not found:
+        return None
+    left = Counter(label.number for _, _, label in found).most_common(1)[0][0]
+    found = [each for each in found if each[2].number == left]
+    at = max(label.last for _, _, label in found) + 1
+    rows: dict[Field, int] = {}
+    for heading, row, _ in sorted(found, key=lambda each: isinstance(each[0].kind, Unsure)):
+        value = grid.entry(row, at)
+        if heading.kind in (Field.VERDICT, Unsure.RESULT, Unsure.REMARKS):
+            if not value or is_status(value.text):
+                rows.setdefault(Field.VERDICT, row)
+        elif isinstance(heading.kind, Field):
+            rows.setdefault(heading.kind, row)
+    entries = {field: entry for field, row in rows.items() if (entry := grid.entry(row, at))}
+    headings = [heading for heading, _, _ in found]
+    # A guide to the columns has the same labels, but no ID such as TC01 beside the first of them.
+    name = " ".join(entries[Field.ID].text.split()) if Field.ID in entries else ""
+    if not make_a_header(headings) or len(rows) < 3 or " " in name or not any(map(str.isdigit, name)):
+        return None
+    columns = {field: Column(at, at, grid.rows[row][left].text, None) for field, row in rows.items()}
+    last = max(grid.numbers[-1], *(area.bottom for area in grid.merges), 0)
+    titles = []
+    for row, field in enumerate((field for field in RESULTS if field not in rows), last + 1):
+        titles.append(Title((row, left), _title(field, [label.text for _, _, label in found]), (rows[Field.ID], left)))
+        rows[field] = row
+    verdict = rows[Field.VERDICT]
+    words = team_words(around.choices(grid, Area(verdict, at, verdict, at)), typed(grid, [verdict], at))
+    lines = [Line(verdict, name, False, entries)]
+    return Layout(grid, min(rows.values()), columns, lines, dict.fromkeys(RESULTS, at), titles, words, at, rows)

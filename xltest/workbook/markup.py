@@ -1,0 +1,98 @@
+"""Parse and edit the XML of a workbook's parts."""
+
+import re
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+from typing import TypeAlias
+
+from lxml import etree
+
+from xltest.model import limits
+
+Element: TypeAlias = etree._Element
+
+MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+RELATION_ID = f"{{{RELATIONS}}}id"
+ROW, CELL, VALUE, FORMULA, INLINE, TEXT = (MAIN + name for name in ("row", "c", "v", "f", "is", "t"))
+
+_LINE_FEEDS = 253
+_CUT = " … (cut: a cell holds no more)"
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def parse(data: bytes) -> Element:
+    return _without_entities(etree.fromstring(data, etree.XMLParser(resolve_entities=False)))
+
+
+def stream(data: bytes, *tags: str) -> Iterator[Element]:
+    """The elements with these tags, each forgotten once it has been seen."""
+    first = True
+    for _, element in etree.iterparse(BytesIO(data), tag=tags, resolve_entities=False, remove_comments=True):
+        yield _without_entities(element) if first else element
+        first = False
+        element.clear()
+        if (before := element.getprevious()) is not None:
+            element.getparent().remove(before)
+
+
+def _without_entities(element: Element) -> Element:
+    if element.getroottree().docinfo.internalDTD is not None:
+        raise ValueError("it declares XML entities, which no spreadsheet program does")
+    return element
+
+
+def serialise(root: Element) -> bytes:
+    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
+
+
+def child(parent: Element, name: str, before: Sequence[str]) -> Element:
+    """The child of this name. A missing one is added ahead of `before`, since Excel insists on the schema's order."""
+    if (found := parent.find(MAIN + name)) is None:
+        later = {MAIN + each for each in before}
+        found = etree.SubElement(parent, MAIN + name)
+        parent.insert(next((index for index, each in enumerate(parent) if each.tag in later), len(parent)), found)
+    return found
+
+
+def remove(element: Element) -> None:
+    """Remove an element, and its list too if that is left empty, which the schema forbids."""
+    parent = element.getparent()
+    assert parent is not None
+    parent.remove(element)
+    if (holder := parent.getparent()) is not None and next(iter(parent), None) is None:
+        holder.remove(parent)
+
+
+def is_on(element: Element | None, attribute: str) -> bool:
+    return element is not None and element.get(attribute) in ("1", "true")
+
+
+def read_string(item: Element) -> str:
+    """The text of a shared or inline string, without its formatting or phonetic guides."""
+    text = ""
+    for part in item:
+        if part.tag == TEXT:
+            text += part.text or ""
+        elif part.tag == MAIN + "r":
+            text += part.findtext(TEXT) or ""
+    return decode(text)
+
+
+def decode(text: str) -> str:
+    if "_x" in text:
+        text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
+        text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def encode(text: str) -> str:
+    """Text as a cell can hold it. What does not fit is cut, and says so."""
+    units = text.replace("\r\n", "\n").encode("utf-16-le", "replace")
+    kept = units[: 2 * (limits.CELL_CHARACTERS - len(_CUT))] if len(units) > 2 * limits.CELL_CHARACTERS else units
+    lines = kept.decode("utf-16-le", "ignore").split("\n", _LINE_FEEDS + 1)
+    text = "\n".join(lines[: _LINE_FEEDS + 1])
+    if kept is not units or len(lines) > _LINE_FEEDS + 1:
+        text = text[: limits.CELL_CHARACTERS - len(_CUT)] + _CUT
+    return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)

@@ -1,0 +1,142 @@
+"""Tell cases and their steps from headings and footers, and give each an ID of its own."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import count
+
+from msgspec import Struct
+
+from xltest.model import limits
+from xltest.model.problems import CannotRun
+from xltest.model.sheets import CaseRow, Entry, Field, Stored
+from xltest.workbook.grid import Grid
+from xltest.workbook.headers import QUERIES
+from xltest.workbook.runnable import may_run
+from xltest.workbook.words import is_status
+
+_RUNS = QUERIES | {Field.INPUT, Field.PROCEDURE}
+_SUBSTANCE = _RUNS | {Field.EXPECTED}
+_FOOTER = re.compile(
+    r"(?:(?:grand |sub-?)?totals?(?: [\w ]{1,30})?|(?:test |execution )?summary|legend|notes?|signature|sign[- ]?off|date"
+    r"|(?:prepared|reviewed|approved|tested|executed|created|signed|verified) (?:by|on)|(?:no\.?|number) of [\w ]{1,30}"
+    r"|pass (?:rate|%)|end of [\w ]{1,30}|gesamt|summe|итого|всего|合计|总计|合計)\s*(?::.*)?",
+    re.IGNORECASE | re.DOTALL,
+)
+_DIGIT = re.compile(r"\d")
+
+
+class Line(Struct):
+    """A row that is a case or a step, before its ID is known to be unique."""
+
+    row: int
+    name: str  # As typed. Blank on a step, and on a case with no ID.
+    is_step: bool
+    entries: dict[Field, Entry]
+
+
+def read_lines(grid: Grid, rows: list[int], columns: Mapping[Field, int], step_column: int | None) -> list[Line]:
+    """The cases and steps among these rows, with the cells of these columns."""
+    merged = {field: areas for field, column in columns.items() if (areas := grid.merged(column))}
+    lines: list[Line] = []
+    case = ""  # The ID that a step would belong to.
+    for number in rows:
+        cells = grid.rows[number]
+        own = {field: entry for field, at in columns.items() if (entry := cells.get(at)) and not entry.text.isspace()}
+        inherited, spanned = {}, set()
+        for field, areas in merged.items():
+            if area := areas.get(number):
+                if area.left < columns[field] or area.top < number:
+                    own.pop(field, None)
+                if area.left < columns[field]:
+                    spanned.add(field)
+                elif area.top < number and area.top >= rows[0] and (entry := grid.entry(area.top, area.left)):
+                    inherited[field] = entry
+        identity = own.get(Field.ID)
+        follows = bool(lines) and (number - lines[-1].row == 1 or bool(inherited))
+        if not _is_case(own, bool(spanned & _SUBSTANCE), follows, Field.ID in columns):
+            if identity or (own and spanned):
+                case = ""
+            continue
+        name = " ".join(identity.text.split()) if identity and identity.stored not in _NO_NAME else ""
+        # An ID that is repeated beside numbered steps is one case too.
+        is_step = bool(case) and (not identity or (name == case and step_column is not None))
+        if not is_step:
+            if not identity and (above := inherited.get(Field.ID)):
+                name = " ".join(above.text.split())
+            case = name
+        lines.append(Line(number, "" if is_step else name, is_step, inherited | own if inherited else own))
+    return lines
+
+
+_NO_NAME = (Stored.UNSAVED, Stored.ERROR)
+
+
+def _is_case(own: dict[Field, Entry], is_banner: bool, follows: bool, has_ids: bool) -> bool:
+    identity = own.get(Field.ID)
+    numbered = identity is not None and (identity.stored is not Stored.TEXT or bool(_DIGIT.search(identity.text)))
+    substance = _SUBSTANCE.intersection(own)
+    if numbered and len(substance) > 1:
+        return True
+    if any(may_run(own[field].text) or own[field].stored in _NO_NAME for field in substance & _RUNS):
+        return True
+    if not own or (is_banner and not (numbered and substance)):
+        return False
+    first = min(own.values(), key=lambda entry: (len(entry.at.ref), entry.at.ref)).text.strip()
+    labelled = bool(_FOOTER.fullmatch(first)) or (is_status(first) and len(own) > 1 and not substance & _RUNS)
+    if labelled and (len(substance) < 2 or first.endswith(":")) and not (substance & QUERIES and len(substance) > 1):
+        return False
+    if substance & QUERIES or len(substance) > 1:
+        return True
+    if identity:
+        return (numbered and Field.PURPOSE in own) or bool(substance and (numbered or follows or len(own) > 2))
+    return bool(substance) and (Field.PURPOSE in own or (follows and (has_ids or Field.EXPECTED not in own)))
+
+
+def name_rows(sheets: Sequence[tuple[str, list[Line]]]) -> tuple[list[tuple[CaseRow, ...]], list[str]]:
+    """The rows of each table, and a notice of IDs that a sheet repeats."""
+    users = defaultdict(set)
+    for sheet, lines in sheets:
+        for line in lines:
+            users[line.name.casefold()].add(sheet)
+    taken: set[str] = set()
+    repeated = []
+
+    def unique(name: str, typed: bool) -> str:
+        # An ID that somebody typed keeps its spelling, even if a step above it would be called the same.
+        if name.casefold() in taken or (not typed and name.casefold() in users):
+            first = suffixes.get(name, 2)
+            suffixes[name] = next(n for n in count(first) if f"{name}#{n}".casefold() not in taken)
+            name = f"{name}#{suffixes[name]}"
+        taken.add(name.casefold())
+        return name
+
+    suffixes: dict[str, int] = {}
+    tables = []
+    for sheet, lines in sheets:
+        rows, case, step = [], "", 1
+        for line in lines:
+            _check_lengths(line)
+            if line.is_step:
+                step += 1
+                name = unique(f"{case}.{step}", typed=False)
+            else:
+                shared = len(users[line.name.casefold()]) > 1
+                wanted = f"{sheet}!{line.name or line.row}" if shared or not line.name else line.name
+                name = case = unique(wanted, typed=True)
+                step = 1
+                if name != wanted:
+                    repeated.append(f"{name} ({sheet} row {line.row})")
+            rows.append(CaseRow(sheet, line.row, name, case, line.entries))
+        tables.append(tuple(rows))
+    more = f" and {len(repeated) - 5:,} more" if len(repeated) > 5 else ""
+    return tables, [f"Repeated IDs were numbered: {', '.join(repeated[:5])}{more}."] if repeated else []
+
+
+def _check_lengths(line: Line) -> None:
+    for entry in line.entries.values():
+        if len(entry.text) > limits.CELL_CHARACTERS:
+            raise CannotRun(
+                f"{entry.at} holds {len(entry.text):,} characters, and the limit is {limits.CELL_CHARACTERS:,}. "
+                "Put a long query in a .sql file."
+            )

@@ -1,0 +1,31 @@
+"""Spot cells that may hold something to run. Reading them is the job of `language`."""
+
+import re
+
+_STATEMENT = (
+    r"select\b|with\s+\S+\s+as\b|insert\s+into\b|update\s+\S+\s+set\b|delete\s+from\b|merge\s+into\b|truncate\s"
+    r"|(?:create|alter|drop)\s+(?:or\s+replace\s+)?(?:table|view|index|procedure)\b|call\s+[\w.]+\s*\("
+)
+_SQL = re.compile(rf"\b(?:{_STATEMENT})", re.IGNORECASE)
+_LEAD = re.compile(
+    rf"\b(?:{_STATEMENT}|(?:sql|query)\b[^:\n]{{0,40}}:)|\.sql\b|^[\W\d]{{0,9}}(?:(?:show|desc|describe|exec|execute|explain"
+    r"|pragma|call|values|with)\s|(?:table|file|source|target|run|runtime of|trace|setup|load|teardown)\b[^:\n]{0,40}:)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_TRIES = 4
+
+
+def may_run(text: str) -> bool:
+    """Errs towards yes: it only keeps a row from being taken for a heading or a footer."""
+    return _LEAD.search(text) is not None
+
+
+def holds_sql(text: str) -> bool:
+    """Errs towards no: a statement runs from somewhere in the text to its end, or to the end of that line."""
+    for _, start in zip(range(_TRIES), _SQL.finditer(text), strict=False):
+        from xltest.sql import is_sql
+
+        rest = text[start.start() :]
+        if is_sql(rest) or ("\n" in rest and is_sql(rest.partition("\n")[0])):
+            return True
+    return False

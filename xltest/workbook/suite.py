@@ -1,0 +1,129 @@
+"""Gather the case tables of a workbook, or of a table in a database."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from xltest.model import limits
+from xltest.model.problems import CannotRun, Cell, did_you_mean
+from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseTable, Entry, Field
+from xltest.workbook.areas import letters
+from xltest.workbook.finding import Block, Column, Header, find_blocks
+from xltest.workbook.grid import Grid, Reader
+from xltest.workbook.headers import QUERIES, Vocabulary, make_a_header, plain
+from xltest.workbook.layout import Layout, Surroundings, lay_out_form, lay_out_table
+from xltest.workbook.rows import name_rows
+from xltest.workbook.runnable import holds_sql, may_run
+
+OUR_SHEETS = frozenset(name.casefold() for name in (SUMMARY_SHEET, EVIDENCE_SHEET, RECORD_SHEET))
+HEADER_RULE = (
+    "A header row needs Expected or Query, and one more column such as ID or Input. "
+    "Name a team's own headers under [columns] in xltest.toml."
+)
+
+_NO_CASES = OUR_SHEETS | {"variables", "queries", "stages"}
+_RUNS = (Field.INPUT, Field.PROCEDURE)
+_SHEET_NAMED = re.compile(r"\b(?:sheet|for each)\s*:\s*(.+?)(?: into .*)?$", re.IGNORECASE | re.MULTILINE)
+
+
+def find_layouts(reader: Reader, sheets: Sequence[str], columns: Mapping[Field, str]) -> tuple[list[Layout], list[str]]:
+    """The case tables, and notices of SQL that is in none of them."""
+    for name in sheets:
+        if not reader.find(name):
+            raise CannotRun(f"`sheets` names '{name}', but there is no such sheet. {did_you_mean(name, reader.parts)}")
+    wanted = {reader.find(name) for name in sheets} or {
+        n for n in reader.parts if n.strip().casefold() not in _NO_CASES
+    }
+    grids = [reader.grid(name) for name in reader.parts if name in wanted and name.casefold() not in OUR_SHEETS]
+    around = Surroundings(Vocabulary(columns), reader.choices, reader.drawn_over, bool(reader.find(RECORD_SHEET)))
+    layouts = []
+    for grid in grids:
+        tables = [lay_out_table(grid, block, around) for block in find_blocks(grid, around.vocabulary)]
+        if not any(table.lines for table in tables) and (form := lay_out_form(grid, around)):
+            tables = [form]
+        layouts += tables
+    if not sheets:
+        layouts = _without_data_sheets(layouts)
+    notices = []
+    for grid in grids:
+        tables = [layout for layout in layouts if layout.grid is grid]
+        if sheets and not tables:
+            raise CannotRun(f"`sheets` names '{grid.name}', but it has no case table. {HEADER_RULE}")
+        notices += _unread_sql(grid, tables)
+    return layouts, notices
+
+
+def _has_work(layout: Layout) -> bool:
+    return any(
+        field in QUERIES or (field in _RUNS and may_run(entry.text))
+        for line in layout.lines
+        for field, entry in line.entries.items()
+    )
+
+
+def _without_data_sheets(layouts: list[Layout]) -> list[Layout]:
+    """Rows of data can have columns called `id` and `expected`. Such a sheet has nothing to run, and cases name it."""
+    idle = [layout for layout in layouts if not _has_work(layout)]
+    if len(idle) in (0, len(layouts)):
+        return layouts
+    named = {
+        plain(name)
+        for layout in layouts
+        for line in layout.lines
+        for entry in line.entries.values()
+        if ":" in entry.text
+        for name in _SHEET_NAMED.findall(entry.text)
+    }
+    described = QUERIES | {Field.PURPOSE, *_RUNS}
+    data = {id(each) for each in idle if plain(each.grid.name) in named or described.isdisjoint(each.columns)}
+    return [layout for layout in layouts if id(layout) not in data]
+
+
+def _unread_sql(grid: Grid, tables: list[Layout]) -> list[str]:
+    read = {entry.at.ref for table in tables for line in table.lines for entry in line.entries.values()}
+    for cells in grid.rows.values():
+        for entry in cells.values():
+            if len(entry.text) > 7 and entry.at.ref not in read and holds_sql(entry.text):
+                if tables:
+                    hint = "If it should run, move it to the Input column or name its column under [columns]."
+                    return [f"{entry.at} holds SQL that is not part of a case. {hint}"]
+                return [f"Sheet '{grid.name}' holds SQL ({entry.at.ref}) but was not recognised. {HEADER_RULE}"]
+    return []
+
+
+def case_tables(layouts: Sequence[Layout]) -> tuple[tuple[CaseTable, ...], list[str]]:
+    if (total := sum(len(layout.lines) for layout in layouts)) > limits.CASES:
+        raise CannotRun(f"There are {total:,} cases, and the limit is {limits.CASES:,}. Split them up.")
+    named, notices = name_rows([(layout.grid.name, layout.lines) for layout in layouts])
+    tables = tuple(
+        CaseTable(
+            sheet=layout.grid.name,
+            header_row=layout.header_row,
+            columns={field: letters(column.number) for field, column in layout.columns.items()},
+            headers={field: column.text for field, column in layout.columns.items()},
+            rows=rows,
+            result_columns={field: letters(column) for field, column in layout.results.items()},
+            words=layout.words,
+        )
+        for layout, rows in zip(layouts, named, strict=True)
+    )
+    return tables, notices
+
+
+def table_from_rows(
+    name: str, header: Sequence[str], rows: Iterable[Sequence[str | None]], columns: Mapping[Field, str]
+) -> CaseTable:
+    """Cases from a database, numbered as if they were a sheet with its header in row 1."""
+    vocabulary = Vocabulary(columns)
+    found = (Column(at, at, text, vocabulary.heading(text, typos=True)) for at, text in enumerate(header, 1))
+    top = Header(1, 1, tuple(found))
+    if not make_a_header(top.headings):
+        raise CannotRun(f"Table {name} is not a case table: its columns are {', '.join(header)}. {HEADER_RULE}")
+    grid = Grid(name)
+    for number, row in enumerate(rows, 2):
+        grid.rows[number] = {
+            at: Entry(Cell(name, f"{letters(at)}{number}"), text.replace("\r\n", "\n"))
+            for at, text in enumerate(row, 1)
+            if text
+        }
+    layout = lay_out_table(grid, Block(top, [], grid.numbers), Surroundings(vocabulary))
+    return case_tables([layout])[0][0]

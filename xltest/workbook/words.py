@@ -1,0 +1,74 @@
+"""The words that teams use for verdicts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from xltest.model.verdicts import Verdict
+
+# Pass and Fail in pairs, so that a sheet that has only ever said one of them gets the other to match.
+_PAIRS = [
+    pair.split("/")
+    for pair in re.split(
+        r",\s+",
+        """pass/fail, passed/failed, ok/not ok, ok/nok, ok/ko, ok/ng, p/f, success/failure, successful/unsuccessful,
+        succeeded/failed, ✓/✗, ✔/✘, ✅/❌, √/×, ○/×, 〇/✕, aprobado/fallido, aprobada/fallida, exitoso/fallido,
+        aprobado/reprobado, aprobado/no aprobado, pasó/falló, pasa/falla, éxito/fallo, correcto/incorrecto,
+        satisfactorio/no satisfactorio, aprovado/reprovado, passou/falhou, sucesso/falha, réussi/échoué, succès/échec,
+        conforme/non conforme, bestanden/nicht bestanden, bestanden/fehlgeschlagen, erfolgreich/fehlgeschlagen,
+        i.o./n.i.o., пройден/не пройден, пройден/провален, пройдено/не пройдено, пройдено/провалено,
+        успешно/неуспешно, успех/провал, 通过/失败, 通过/不通过, 通过/未通过, 通過/失敗, 成功/失敗, 合格/不合格""",
+    )
+]
+_OTHERS = {
+    Verdict.ERROR: "error, erro, erreur, ошибка, 错误, エラー",
+    Verdict.BLOCKED: "blocked, block, bloqueado, bloqué, blockiert, заблокирован, заблокировано, 阻塞, ブロック",
+    Verdict.REVIEW: "review, needs review, to review, revisar, à revoir, zu prüfen, 待确认, 要確認",
+    Verdict.SKIPPED: "skipped, skip, omitido, pulado, ignoré, übersprungen, пропущен, пропущено, 跳过, スキップ",
+    Verdict.MANUAL: "manual, manuel, manuell, вручную, 手动, 手動",
+}
+# What a verdict cell says before there is a verdict. None of these is Skipped, which a release gate accepts.
+_NOT_YET = re.compile(
+    r"n/?a|-+|\?|tbd|to ?do|open|pending|(?:on )?hold|in progress|wip|retest|deferred|suspended|untested|unexecuted"
+    r"|no run|not (?:yet )?(?:run|executed|tested|started|applicable|completed)|(?:yet )?to (?:be )?(?:start|test|run)\w*"
+    r"|pendiente|pendente|no ejecutado|não executado|non (?:testé|exécuté)|à faire|en cours|offen"
+    r"|nicht (?:getestet|ausgeführt)|не (?:выполнен|проверен|запущен)о?|未执行|未测试|未実施|未実行|保留|対象外"
+)
+_VERDICTS = {
+    **{word: verdict for verdict, words in _OTHERS.items() for word in words.split(", ")},
+    **{word: verdict for pair in _PAIRS for word, verdict in zip(pair, (Verdict.PASS, Verdict.FAIL), strict=True)},
+}
+_MARKS = "✓✔✅✗✘❌🟢🔴 .!"
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.replace("\ufe0f", "").lower().split())
+
+
+def read_verdict(text: str) -> Verdict | None:
+    """The verdict that a cell gives, if that is all it says: "Pass, except on Mondays" gives none."""
+    word = _tidy(text)
+    if verdict := _VERDICTS.get(word):
+        return verdict
+    verdict = _VERDICTS.get(word.strip(_MARKS))
+    crossed = verdict is Verdict.PASS and not set(word).isdisjoint("✗✘❌🔴")
+    return None if crossed else verdict
+
+
+def is_status(text: str) -> bool:
+    """Whether this is the sort of thing that a verdict column holds."""
+    return bool(read_verdict(text) or _NOT_YET.fullmatch(_tidy(text)))
+
+
+def team_words(choices: Iterable[str], typed: Counter[str]) -> dict[Verdict, str]:
+    """A sheet's spelling of each verdict: its dropdown's, or else the commonest in its cells."""
+    words: dict[Verdict, str] = {}
+    for word in (*choices, *(word for word, _ in typed.most_common())):
+        if verdict := read_verdict(word):
+            words.setdefault(verdict, word.strip())
+    for side, (seen, unseen) in enumerate([(Verdict.PASS, Verdict.FAIL), (Verdict.FAIL, Verdict.PASS)]):
+        word = words.get(seen, "")
+        if other := next((pair[1 - side] for pair in _PAIRS if pair[side] == word.lower()), None):
+            spelt = other.upper() if word.isupper() else other if word.islower() else other.capitalize()
+            words.setdefault(unseen, spelt)
+    return words
