@@ -37,7 +37,7 @@ class Family(StrEnum):
     TEXT = "t"
 
 
-FAMILY = {
+FAMILY: dict[Kind, Family] = {
     kind: Family.NUMBER if kind in NUMBERS else Family.MOMENT if kind in MOMENTS else Family(kind.value)
     for kind in Kind
     if kind is not Kind.MIXED
@@ -67,7 +67,7 @@ def form(kind: Kind, text: str | None, lens: Lens) -> str | None:
     if text is None:
         return None
     if kind is not Kind.TEXT:
-        return _READERS[FAMILY[kind]](text, _typed(lens)) or "t" + text
+        return _READERS[FAMILY[kind]](text, typed(lens)) or "t" + text
     for family in lens.reads:
         if read := _READERS[family](text if family is Family.BINARY else text.strip(notation.PADDING), lens):
             return read
@@ -94,7 +94,8 @@ def plain(number: Decimal) -> str:
     return format(number.normalize(UNROUNDED), "f") if number else "0"
 
 
-def _typed(lens: Lens) -> Lens:
+def typed(lens: Lens) -> Lens:
+    """For values that are not text, which have one notation whatever the options say."""
     return Lens(zone=lens.zone, clock=lens.clock, rounds=lens.rounds)
 
 

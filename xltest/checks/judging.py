@@ -76,13 +76,16 @@ def _without_lines(case: Case, seen: Observation, space: Workspace) -> Judgement
 
 def _judge_line(line: Expectation, seen: Observation, case: Case, space: Workspace) -> Judgement:
     if isinstance(line, ForReview):
+        rows = seen.rows if isinstance(seen, Fetched) and line.unless_value else None
+        if rows and single.is_single(rows) and single.single_value(rows) == line.unless_value:
+            return decided(True, line, line.unless_value, "1 value")
         why = line.why or (f"'{line.line}' needs a person to judge it." if line.line else "Expected is blank.")
         return for_review(why + (f" To automate it, write: {line.suggestion}" if line.suggestion else ""))
     match seen:
         case Fetched():
             return _judge_rows(line, seen, case, space)
         case TwoSides() if isinstance(line, SidesMatch):
-            from xltest.checks.comparing import judge_sides
+            from xltest.checks.sides import judge_sides
 
             return judge_sides(line, seen, case, space)
         case TwoSides(seconds=seconds) | Timed(seconds=seconds):
@@ -121,7 +124,7 @@ def _judge_rows(line: Expectation, seen: Fetched, case: Case, space: Workspace) 
             absent = [name for name in names if not find_column(names_of(seen.rows), name)]
             return decided(not absent, line, f"No column {', '.join(absent)}" if absent else f"Has {', '.join(names)}")
         case ExactRows() | Changes():
-            from xltest.checks.comparing import judge_change, judge_golden
+            from xltest.checks.sides import judge_change, judge_golden
 
             if isinstance(line, Changes):
                 return judge_change(line, seen, case, space)

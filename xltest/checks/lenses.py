@@ -56,6 +56,12 @@ class Reader:
             empty_is_null=self.options.empty_is_null or own.rows.from_file or other.rows.from_file,
         )
 
+    def text_lens(self, values: Values) -> Lens:
+        """For a column's text as it stands."""
+        options = self.options
+        empty_is_null = options.empty_is_null or values.rows.from_file
+        return Lens(ignore_case=options.ignore_case, trim=options.trim, empty_is_null=empty_is_null)
+
     def _decimal(self, values: Values) -> tuple[str, str]:
         if self.options.decimal:
             return self.options.decimal, ""

@@ -25,13 +25,14 @@ from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.results import Judgement
 from xltest.model.rows import Kind
 from xltest.model.verdicts import Verdict
+from xltest.settings.jobs import figure_name
 from xltest.values import contains, show_count
 from xltest.workspace import Workspace
 
 ABOUT_A_JOB = (Succeeds, Fails, ExitsWith, Says, Figure, Takes)
 
 
-def _expects_failure(lines: Sequence[Expectation]) -> bool:
+def expects_failure(lines: Sequence[Expectation]) -> bool:
     return any(isinstance(line, Fails) or (isinstance(line, Says) and line.error) for line in lines)
 
 
@@ -41,7 +42,7 @@ def job_status(job: JobRun) -> str:
 
 def unwanted_failure(job: JobRun, lines: Sequence[Expectation]) -> Judgement | None:
     """A job must succeed unless Expected says otherwise. An exit code of 0 does not say so."""
-    excused = _expects_failure(lines) or (job.exit_code and any(isinstance(line, ExitsWith) for line in lines))
+    excused = expects_failure(lines) or (job.exit_code and any(isinstance(line, ExitsWith) for line in lines))
     return None if job.succeeded or excused else Judgement(Verdict.FAIL, job_status(job), job_status(job))
 
 
@@ -69,7 +70,7 @@ def judge_job(line: Expectation, job: JobRun, case: Case, space: Workspace) -> J
             return Judgement(verdict, f'{said} "{text}"', f"{said} the text")
         case Figure(name=name, predicate=predicate):
             names = list(job.figures)
-            found = find_column(names, name)
+            found = find_column(names, figure_name(name))
             if len(found) != 1:
                 raise CannotCheck(f"Job {job.name} reported no figure '{name}'. {did_you_mean(name, names)}".rstrip())
             text = job.figures[names[found[0]]]
@@ -93,7 +94,7 @@ def statement_status(done: Executed) -> tuple[str, str]:
 
 def unwanted_rejection(done: Executed, lines: Sequence[Expectation]) -> Judgement | None:
     """Prose may well describe the rejection, so that is left to a person."""
-    if not done.rejection or _expects_failure(lines) or (lines and all(isinstance(each, ForReview) for each in lines)):
+    if not done.rejection or expects_failure(lines) or (lines and all(isinstance(each, ForReview) for each in lines)):
         return None
     wanted_success = not lines or any(isinstance(line, Succeeds) for line in lines)
     return Judgement(Verdict.FAIL if wanted_success else Verdict.ERROR, *statement_status(done))

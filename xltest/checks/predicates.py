@@ -144,8 +144,7 @@ def expects_empty(predicate: Predicate, values: Values, reader: Reader) -> bool:
     """Whether a NULL will do, because `""` is expected where an empty value and NULL are one."""
     match predicate:
         case Compare(sign=Sign.EQUAL) | OneOf(negated=False):
-            alike = values.rows.from_file or reader.options.empty_is_null
-            return alike and any(not each.text for each in operands(predicate))
+            return reader.text_lens(values).empty_is_null and any(not each.text for each in operands(predicate))
         case _:
             return False
 
@@ -155,7 +154,7 @@ def holds(
 ) -> bool:
     """Of one of a column's first values."""
     kind, text = values.head[row]
-    own = reader.lens(values, values, kind=Kind.TEXT, other_kind=Kind.TEXT)
+    own = reader.text_lens(values)
     if text is None or (kind is Kind.TEXT and form(kind, text, own) is None):
         return not predicate.negated if isinstance(predicate, IsNull) else expects_empty(predicate, values, reader)
 

@@ -14,7 +14,8 @@ from xltest.model.cases import Case
 from xltest.model.expected import Allowance, Compare, Condition, Predicate, RowCount, Sign, Takes, Tolerance, Value
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
-from xltest.model.rows import NUMBERS, Kind, Rows
+from xltest.model.rows import NUMBERS, Column, Kind, Rows
+from xltest.model.sides import Options
 from xltest.model.verdicts import Verdict
 from xltest.values import show_count, show_seconds
 from xltest.workspace import Workspace
@@ -34,6 +35,32 @@ def single_value(rows: Rows) -> str | None:
         raise CannotCheck(f"'Save as:' needs one value, but the result has {size_of(rows)}.")
     text = rows.head[0][0]
     return text and rows.columns[0].untag(text)[1]
+
+
+def same_value(
+    one: str | None,
+    one_column: Column,
+    one_rows: Rows,
+    other: str | None,
+    other_column: Column,
+    other_rows: Rows,
+    options: Options,
+    space: Workspace,
+) -> bool:
+    """Whether two cells are equal as a comparison would find them. One whose notation is in doubt is not."""
+    from xltest.checks.pairs import SOURCE, TARGET, Pair
+
+    def alone(text: str | None, column: Column, rows: Rows) -> Values:
+        # The rest of the head still settles the column's notation.
+        rest = () if column.kind is Kind.MIXED else (row[rows.columns.index(column)] for row in rows.head)
+        head = tuple((each,) for each in (text, *rest))
+        return Values(replace(rows, columns=(column,), count=len(head), head=head, relation=""), 0, space)
+
+    try:
+        pair = Pair(0, alone(one, one_column, one_rows), alone(other, other_column, other_rows), Reader(options))
+    except CannotCheck:
+        return one == other
+    return pair.form(SOURCE, one) == pair.form(TARGET, other)
 
 
 def allowances_for(tolerance: Tolerance, *names: str) -> tuple[Allowance, ...]:
@@ -92,7 +119,12 @@ def measure(
 def judge_value(condition: Value, rows: Rows, case: Case, space: Workspace) -> Judgement:
     words = [each for each in operands(condition.predicate) if isinstance(each.value, str) and not each.quoted]
     prose = isinstance(condition.predicate, Compare) and any(len(each.text.split()) > 1 for each in words)
-    unread = for_review(f"'{condition.line}' was not understood. If it is the exact value, put it in double quotes.")
+    remedy = (
+        f"To automate it, write: {condition.suggestion}"
+        if condition.suggestion
+        else "If it is the exact value, put it in double quotes."
+    )
+    unread = for_review(f"'{condition.line}' was not understood. {remedy}")
     if not is_single(rows):
         if prose:
             return unread

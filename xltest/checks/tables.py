@@ -135,8 +135,8 @@ class Values:
         """A subquery with its text values, as `x`."""
         cell = f"c{self.index}"
         if self.mixed:
-            return f"(select {cell}[2:] x from {relation(self.rows)} where starts_with({cell}, 't'))"
+            return f"(select substr({cell}, 2) x from {relation(self.rows)} where starts_with({cell}, 't'))"
         return f"(select {cell} x from {relation(self.rows)} where {cell} is not null)"
 
     def untagged_sql(self, cell: str) -> str:
-        return f"{cell}[2:]" if self.mixed else cell
+        return f"substr({cell}, 2)" if self.mixed else cell

@@ -61,6 +61,7 @@ class Reading(Struct, frozen=True):
     grouped_by: tuple[str, ...] = ()  # Names of the output columns that it groups by.
     primary_key: tuple[str, ...] = ()
     declared: tuple[Column, ...] = ()  # A table's columns from its schema, for `Columns match`.
+    dialect: str = ""  # Of its database, also for `Columns match`.
 
 
 class TwoSides(Struct, frozen=True):

@@ -1,0 +1,97 @@
+"""Whether each value of a column meets a predicate, in DuckDB. `predicates` says the same of one value."""
+
+import re
+from typing import assert_never
+
+from xltest.checks.arithmetic_sql import ordered_sql, within_sql
+from xltest.checks.forms import Family, Lens, family_of, loosened
+from xltest.checks.forms_sql import by_kind, form_sql, let, loosened_sql
+from xltest.checks.lenses import Reader
+from xltest.checks.predicates import expects_empty, facing, fitting, literal, search_pattern
+from xltest.checks.tables import Values, text_sql
+from xltest.model.expected import (
+    Allowance,
+    Between,
+    Compare,
+    Contains,
+    IsNull,
+    Matches,
+    OneOf,
+    Operand,
+    Predicate,
+    Sign,
+)
+from xltest.model.rows import Kind
+
+# `values.contains` without lookarounds, which RE2 lacks.
+_NOT_AFTER_A_NUMBER = r"(?:^|[^0-9.,-]|(?:^|[^0-9]),|[A-Za-z]\.|[0-9A-Za-z]-)"
+_NOT_BEFORE_A_NUMBER = r"(?:$|[^0-9.,]|[.,](?:$|[^0-9]))"
+
+
+def null_sql(values: Values, reader: Reader) -> str:
+    """Whether the cell is NULL, or is empty where that is the same."""
+    cell, own = f"c{values.index}", reader.text_lens(values)
+    if not own.empty_is_null or Kind.TEXT not in values.kinds:
+        return f"({cell} is null)"
+    empty = f"{loosened_sql(values.untagged_sql(cell), Lens(trim=own.trim))} = ''"
+    return f"({cell} is null or {empty})"
+
+
+def holds_sql(predicate: Predicate, values: Values, reader: Reader, allowances: tuple[Allowance, ...] = ()) -> str:
+    """Never NULL."""
+    null = null_sql(values, reader)
+    if isinstance(predicate, IsNull):
+        return f"(not {null})" if predicate.negated else null
+
+    def of(kind: Kind, text: str) -> str:
+        return _of_one_kind(predicate, values, kind, text, reader, allowances)
+
+    held = by_kind(f"c{values.index}", values.kinds, of, mixed=values.mixed)
+    return f"case when {null} then {expects_empty(predicate, values, reader)} else coalesce({held}, false) end"
+
+
+def _of_one_kind(
+    predicate: Compare | Between | OneOf | Contains | Matches,
+    values: Values,
+    kind: Kind,
+    text: str,
+    reader: Reader,
+    allowances: tuple[Allowance, ...],
+) -> str:
+    own = reader.text_lens(values)
+    names: dict[Lens, str] = {}
+
+    def meets(sign: Sign, operand: Operand, room: tuple[Allowance, ...] = ()) -> str:
+        lens, expected = facing(operand, values, kind, reader)
+        actual, family, bound = names.setdefault(lens, f"v{len(names)}"), family_of(expected), text_sql(expected)
+        if family is Family.JSON:
+            # Python and DuckDB escape some characters differently.
+            bound = form_sql(Kind.JSON, text_sql(literal(operand).text), lens)
+        if sign is not Sign.EQUAL:
+            return ordered_sql(actual, sign, bound, family)
+        allowance = fitting(room, family)
+        return f"({actual} = {bound}{f' or {within_sql(bound, actual, allowance, family)}' if allowance else ''})"
+
+    match predicate:
+        case Compare(Sign.UNEQUAL, operand):
+            held = f"not {meets(Sign.EQUAL, operand)}"
+        case Compare(sign, operand):
+            held = meets(sign, operand, allowances)
+        case Between(low, high):
+            held = f"{meets(Sign.AT_LEAST, low)} and {meets(Sign.AT_MOST, high)}"
+        case OneOf(many, negated):
+            held = f"({' or '.join(meets(Sign.EQUAL, each) for each in many)}) <> {negated}"
+        case Contains(operand, negated):
+            part = loosened(literal(operand).text, Lens(ignore_case=own.ignore_case))
+            pattern = "".join(rf"\x{{{ord(letter):x}}}" for letter in part)
+            pattern = _NOT_AFTER_A_NUMBER * bool(re.match("[0-9]", part)) + pattern
+            pattern += _NOT_BEFORE_A_NUMBER * bool(re.match("[0-9]", part[-1:]))
+            held = f"regexp_matches({loosened_sql(text, own)}, {text_sql(pattern)}) <> {negated}"
+        case Matches():
+            pattern = search_pattern(predicate, own.ignore_case)
+            held = f"regexp_matches({loosened_sql(text, Lens(trim=own.trim))}, {text_sql(pattern)})"
+        case _:
+            assert_never(predicate)
+    for lens, name in names.items():
+        held = let(name, form_sql(kind, text, lens), held)
+    return f"({held})"
