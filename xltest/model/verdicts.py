@@ -15,6 +15,10 @@ class Verdict(StrEnum):
     SKIPPED = "Skipped"
     PASS = "Pass"
 
+    @property
+    def rank(self) -> int:
+        return _RANK[self]
+
 
 class ExitCode(IntEnum):
     PASSED = 0

@@ -53,6 +53,7 @@ def load_settings(
         path=path,
         folders=Folders(folder, [path.parent / other for other in file.folders], path),
         connections=connections,
+        flagged=frozenset(flagged),
         jobs=file.jobs,
         variables={name.casefold(): value for name, value in named.items()},
         sheets=tuple(file.sheets),

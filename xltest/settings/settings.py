@@ -18,6 +18,7 @@ class Settings(Struct, frozen=True):
     path: Path  # The settings file, which need not exist. Jobs and relative URLs start from its folder.
     folders: Folders
     connections: Mapping[str, Connection]
+    flagged: frozenset[str]  # The connections that `--db` gave, which are never written to.
     jobs: Mapping[str, Job]
     variables: Mapping[str, str]  # From `--var` and the file, by lower-case name.
     sheets: tuple[str, ...]
@@ -55,3 +56,11 @@ class Settings(Struct, frozen=True):
                 raise CannotRun(
                     f"{self.path}: {setting} needs the environment variable {variable}. Set it and run again."
                 )
+
+    def address(self, connection: str) -> str:
+        """A connection's URL as a report may show it, without the options, where secrets can hide."""
+        scheme, _, rest = self.connections[connection].url.partition("://")
+        login, at, place = rest.rpartition("@") if not rest.startswith("/") else ("", "", rest)
+        return self.secrets.scrub(
+            f"{scheme}://{login.partition(':')[0].partition('?')[0]}{at}{place.partition('?')[0]}"
+        )

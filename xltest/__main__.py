@@ -1,0 +1,3 @@
+from xltest.cli import main
+
+main()

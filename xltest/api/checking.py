@@ -1,0 +1,41 @@
+"""`xltest.check`: how each row was understood and what is wrong, without running anything."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from xltest.api import opening
+from xltest.api.opening import AnyPath, Several
+from xltest.api.saving import vet_report, write_report
+from xltest.model.checked import Checked
+from xltest.runner.rehearsal import Rehearsal
+from xltest.sources.sides import Sources
+
+
+def check(
+    workbook: AnyPath,
+    *,
+    config: AnyPath | None = None,
+    env: str | None = None,
+    db: Several = (),
+    variables: Mapping[str, object] | None = None,
+    connect: bool = False,
+    json: AnyPath | None = None,
+) -> Checked:
+    """With `connect`, also try each connection and have its database verify each query."""
+    settings = opening.settings_for(opening.home_of(workbook, config), config, env, db, variables)
+    with opening.refusing(settings):
+        if connect:
+            settings.require("connections", "variables", "folders")
+        suite = opening.open_book(Path(workbook), settings).suite
+        if json:
+            vet_report("--json", Path(json), [Path(workbook), settings.path])
+        with Sources(settings, suite) as sources:
+            rehearsal = Rehearsal(opening.context_for(sources, None))
+            connections = rehearsal.connect() if connect else {}
+            cases = tuple(map(rehearsal.understand, opening.cases_of(suite, settings)))
+        checked = Checked(suite.tables, cases, suite.notices, connections)
+        if json:
+            from xltest.reports.check_json import check_json
+
+            write_report(Path(json), check_json(checked))
+        return checked

@@ -1,0 +1,168 @@
+"""`xltest.run`: from a workbook to its filled copy."""
+
+import getpass
+import re
+import socket
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import closing
+from datetime import date, datetime
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from xltest import history, runner
+from xltest.api import opening
+from xltest.api.delivery import Delivery
+from xltest.api.opening import AnyPath, Several
+from xltest.api.saving import Destination
+from xltest.model import limits
+from xltest.model.cases import Case
+from xltest.model.problems import CannotRun
+from xltest.model.results import Result, Run, Standing
+from xltest.model.sheets import Field
+from xltest.model.verdicts import ExitCode
+from xltest.reports.copy import build_copy
+from xltest.settings import Settings
+from xltest.sources import Databases
+from xltest.sources.sides import Sources
+from xltest.workbook import Book, read_verdict
+from xltest.workspace import Scratch, Workspace
+
+
+class Report(Struct, frozen=True):
+    run: Run
+    copy: Path | None  # None only if it could be saved nowhere.
+    faults: tuple[str, ...] = ()  # Outputs that could not be delivered as asked.
+
+    @property
+    def results(self) -> tuple[Result, ...]:
+        return self.run.results
+
+    @property
+    def exit_code(self) -> ExitCode:
+        code = self.run.exit_code
+        return ExitCode.CANNOT_RUN if self.copy is None or (self.faults and code is ExitCode.PASSED) else code
+
+
+def run(
+    workbook: AnyPath | None = None,
+    *,
+    table: str | None = None,
+    output: AnyPath | None = None,
+    config: AnyPath | None = None,
+    env: str | None = None,
+    db: Several = (),
+    variables: Mapping[str, object] | None = None,
+    as_of: date | None = None,
+    only: Several = (),
+    tags: Several = (),
+    failed: bool = False,
+    baseline: AnyPath | None = None,
+    parallel: int = limits.PARALLEL,
+    timeout: float = limits.ROW_SECONDS,
+    json: AnyPath | None = None,
+    junit: AnyPath | None = None,
+    html: AnyPath | None = None,
+    evidence: AnyPath | None = None,
+    email: bool = False,
+    progress: Callable[[runner.Progress], None] | None = None,
+) -> Report:
+    """Run a workbook's cases, or a database table's, and write the filled copy.
+
+    Raises CannotRun if the run cannot start. Whatever goes wrong after that is in the report.
+    """
+    if (workbook is None) == (table is None):
+        raise CannotRun(
+            "Name either a workbook or a table of cases: xltest run cases.xlsx, or xltest run --table NAME."
+        )
+    if parallel < 1 or timeout <= 0:
+        raise CannotRun("-j must be at least 1, and --timeout more than 0.")
+    started = datetime.now().astimezone()
+    home = opening.home_of(workbook, config)
+    settings = opening.settings_for(home, config, env, db, variables)
+    with opening.refusing(settings):
+        settings.require("connections", "variables", "folders")
+        path = Path(workbook) if workbook else home / (re.sub(r"\W+", "_", table or "") + ".xlsx")
+        book = _table_as_book(table, settings) if table else opening.open_book(path, settings)
+        cases = opening.cases_of(book.suite, settings)
+        past = history.Past(book, settings, history.read_copy(Path(baseline), settings) if baseline else None)
+        if failed and not past.is_copy and not baseline:
+            raise CannotRun(f"--failed: {path} was never run. Run a filled copy, or name one with --baseline.")
+        selected = runner.select(
+            cases,
+            only=opening.comma_separated(only),
+            tags=opening.comma_separated(tags),
+            failed=past.failed if failed else None,
+        )
+        inputs = [settings.path, *(Path(each) for each in (workbook, baseline) if each)]
+        destination = Destination(path, Path(output) if output else None, inputs, started)
+        files = {flag: Path(each) for flag, each in (("--json", json), ("--junit", junit), ("--html", html)) if each}
+        taken = [*inputs, *runner.files_read(cases, settings)] if files else []
+        delivery = Delivery(settings, files, Path(evidence) if evidence else None, email, taken)
+
+        with runner.Interrupts() as interrupts:
+            with Sources(settings, book.suite) as sources:
+                context = opening.context_for(sources, as_of, timeout)
+                context.approve, context.ran_before, context.evidence = past.approve, past.ran_before, delivery.evidence
+                results = runner.run_cases(cases, selected, context, interrupts, parallel=parallel, progress=progress)
+            done = replace(
+                _described(table or path.name, results, started, settings),
+                standing=_standing(cases, selected),
+                left_out=len(cases) - len(selected),
+                sha256=book.sha256,
+                changes=past.changes(results),
+                notices=book.suite.notices,
+                interrupted=interrupts.count > 0,
+            )
+            copy, fault = _saved(destination, build_copy(book, done, past.records(done)))
+        return Report(done, copy, tuple(filter(None, [fault, *delivery.deliver(done, copy)])))
+
+
+def _table_as_book(table: str, settings: Settings) -> Book:
+    from xltest.history.case_table import case_workbook
+
+    with Scratch() as scratch, Workspace(scratch) as space, closing(Databases(settings)) as databases:
+        session = databases.borrow(settings.connection_name())
+        try:
+            content = case_workbook(session, table, space)
+        finally:
+            databases.give_back(session)
+        path = space.new_file(".xlsx")
+        path.write_bytes(content)
+        try:
+            return opening.open_book(path, replace(settings, sheets=()))
+        except CannotRun as error:
+            raise CannotRun(str(error).replace(str(path), table).replace(path.name, table)) from error
+
+
+def _described(name: str, results: tuple[Result, ...], started: datetime, settings: Settings) -> Run:
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        user = ""
+    return Run(
+        name,
+        results,
+        started,
+        datetime.now().astimezone(),
+        user=user,
+        host=socket.gethostname(),
+        environment=settings.environment,
+        connections={name: settings.address(name) for name in settings.connections},
+    )
+
+
+def _standing(cases: Sequence[Case], selected: Collection[str]) -> tuple[Standing, ...]:
+    return tuple(
+        Standing(case, read_verdict(case.row.text(Field.VERDICT)))
+        for case in cases
+        if case.id not in selected or not (case.automated or case.skipped)
+    )
+
+
+def _saved(destination: Destination, content: bytes) -> tuple[Path | None, str]:
+    try:
+        return destination.save(content)
+    except CannotRun as error:
+        return None, str(error)

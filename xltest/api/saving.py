@@ -1,0 +1,139 @@
+"""Write a run's files whole or not at all, and never over something of the tester's."""
+
+import os
+import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from xltest import history
+from xltest.model.problems import CannotRun
+
+_ENDINGS = {"--json": (".json",), "--junit": (".xml",), "--html": (".html", ".htm")}
+
+
+class Destination:
+    """Where the copy goes. Making one finds out, before anything runs, whether it can go there."""
+
+    def __init__(self, workbook: Path, output: Path | None, inputs: Collection[Path], started: datetime) -> None:
+        # A copy of a copy is named after the original, or its name would grow with each run.
+        self._stem = f"{workbook.stem.partition('.results-')[0]}.results-{started:%Y%m%d-%H%M%S}"
+        self._suffix = workbook.suffix
+        self._inputs = inputs
+        self._output = None if output is None or output.is_dir() else output
+        self._folder = workbook.parent if output is None else output.parent if self._output else output
+        self._elsewhere = [workbook.parent, Path.cwd(), Path(tempfile.gettempdir())]
+        if self._output:
+            if self._output.suffix.lower() != self._suffix.lower():
+                raise CannotRun(f"{output}: Excel will open this copy only if its name ends in {self._suffix}.")
+            if refusal := self._refusal(self._output):
+                raise CannotRun(f"{output} {refusal}. Give -o another name.")
+        vet_folder(self._folder, "Give -o a place that you can write to.")
+
+    def save(self, content: bytes) -> tuple[Path, str]:
+        """The copy's path, and why it is not the one asked for. Results are not lost over a locked or full place."""
+        why = ""
+        if self._output:
+            try:
+                if not (why := self._refusal(self._output)):
+                    _replace_file(self._output, content)
+                    return self._output, ""
+            except OSError as error:
+                why = f"could not be written ({error.strerror})"
+            why = f"{self._output} {why}"
+        for folder in dict.fromkeys([self._folder, *self._elsewhere]):
+            try:
+                path = _new_file(self._names(folder), content)
+                return path, why and f"{why}, so the copy is {path}."
+            except OSError as error:
+                why = why or f"{folder} could not be written to ({error.strerror})"
+        raise CannotRun(f"The copy could not be saved anywhere: {why}. Free some space and run again.")
+
+    def _refusal(self, output: Path) -> str:
+        if not output.exists():
+            return ""
+        if is_among(output, self._inputs):
+            return "is an input of this run, and is never replaced"
+        if not history.is_unedited_copy(output):
+            return "is not an unedited copy from xltest, so replacing it could lose someone's work"
+        try:
+            output.open("r+b").close()
+        except OSError:
+            return "is read-only or open in another program"
+        return ""
+
+    def _names(self, folder: Path) -> Iterator[Path]:
+        return (folder / f"{self._stem}{f'-{number}' * (number > 1)}{self._suffix}" for number in count(1))
+
+
+def is_among(path: Path, others: Collection[Path]) -> bool:
+    return any(
+        path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve()
+        for other in others
+    )
+
+
+def vet_folder(folder: Path, remedy: str) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        _draft(folder, b"x").unlink()
+    except OSError as error:
+        raise CannotRun(f"{folder} cannot be written to ({error.strerror}). {remedy}") from error
+
+
+def vet_report(flag: str, path: Path, taken: Collection[Path]) -> None:
+    """A report replaces only a file of its own type that the run has no other use for."""
+    vet_folder(path.parent, f"Give {flag} a place that you can write to.")
+    if is_among(path, taken) or path.suffix.lower() in (".xlsx", ".xlsm"):
+        raise CannotRun(f"{path} is a workbook or another file of this run. Give {flag} another name.")
+    if path.exists() and (not path.is_file() or (path.stat().st_size and path.suffix.lower() not in _ENDINGS[flag])):
+        raise CannotRun(f"{path} exists and is no {_ENDINGS[flag][0]} file to replace. Give {flag} another name.")
+
+
+def write_report(path: Path, content: bytes) -> None:
+    try:
+        _replace_file(path, content)
+    except OSError as error:
+        raise CannotRun(f"{path} could not be written ({error.strerror}).") from error
+
+
+def _replace_file(path: Path, content: bytes) -> None:
+    draft = _draft(path.parent, content)
+    try:
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _new_file(names: Iterator[Path], content: bytes) -> Path:
+    """Write under the first name that is free, even if another run wants it in the same instant."""
+    path = next(names)
+    draft = _draft(path.parent, content)
+    try:
+        while True:
+            try:
+                path.hardlink_to(draft)
+                return path
+            except OSError:
+                # Either the name is taken, or the disk has no hard links, as on many network shares.
+                if not os.path.lexists(path):
+                    return draft.rename(path)
+            path = next(names)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _draft(folder: Path, content: bytes) -> Path:
+    path = folder / f".xltest-{os.urandom(6).hex()}.tmp"
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError:
+        with suppress(OSError):
+            path.unlink()
+        raise
+    return path

@@ -1,0 +1,206 @@
+"""Run one case: its steps in order on one set of connections, then its teardown whatever happened."""
+
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from xltest.language import Variables, bind
+from xltest.model.cases import Case
+from xltest.model.problems import CannotCheck, Interrupted
+from xltest.model.results import Judgement, Result
+from xltest.model.sheets import Field
+from xltest.model.sides import Query
+from xltest.model.verdicts import Verdict
+from xltest.runner.attempt import Attempt
+from xltest.runner.clock import Clock
+from xltest.runner.combining import combined, mishap
+from xltest.runner.context import Context
+from xltest.runner.disclosure import Disclosure
+from xltest.runner.interrupts import Interrupts
+from xltest.runner.rounds import rounds_of
+from xltest.workspace import Workspace
+
+TEARDOWN_SECONDS = 60.0  # The least that it gets, as a row's own limit may be a second.
+
+
+class CaseRun:
+    def __init__(
+        self,
+        steps: Sequence[Case],
+        selected: Collection[str],
+        by_id: Mapping[str, Case],
+        context: Context,
+        interrupts: Interrupts,
+    ) -> None:
+        self.id = steps[0].row.case
+        self.rows_read = 0
+        self._steps = steps
+        self._selected = selected
+        self._by_id = by_id
+        self._context = context
+        self._interrupts = interrupts
+        self._reader = context.sources.reader(rollback=any(step.options.rollback for step in steps))
+        self._teardown: list[tuple[Query, Disclosure]] = []
+        self._clock: Clock | None = None
+        self._unprepared = ""  # Why later steps cannot trust the data that an earlier one was to prepare.
+        self._given_up = False
+
+    def needs(self, other: "CaseRun") -> bool:
+        return any(self._by_id[name].row.case == other.id for step in self._steps for name in step.depends_on)
+
+    def watch(self) -> bool:
+        """Called from the supervising thread. False when the case is given up on, and its rows have results."""
+        clock = self._clock
+        if clock is None or clock.watch(self._interrupts.count):
+            return True
+        self._given_up = True
+        why = "The run was interrupted." if self._interrupts.count else str(clock.time_out())
+        text = f"{why} It did not answer when cancelled, so it may still be running, and no Teardown was run."
+        for step in self._steps:
+            if step.id in self._selected:
+                result = self._without_running(step) or Result(step, Verdict.ERROR, text, datetime.now().astimezone())
+                self._context.results.setdefault(step.id, result)
+        return False
+
+    def run(self) -> None:
+        results = self._context.results
+        last = None
+        for step in self._steps:
+            if step.id not in self._selected:
+                if _prepares(step):
+                    self._unprepared = f"Its earlier step {step.id} was left out of this run."
+                continue
+            result = self._without_running(step) or self._blocked(step)
+            if result is None:
+                result, last = self._run_step(step), step
+            if self._given_up:
+                return
+            results[step.id] = result
+            if result.verdict in (Verdict.ERROR, Verdict.BLOCKED) and (step.problems or _prepares(step)):
+                self._unprepared = self._unprepared or f"Its earlier step {step.id} did not finish."
+        if last and (self._teardown or self._reader.rollback):
+            # The last step that ran carries a failed teardown. Until that is known it must not count as passed.
+            result = results.pop(last.id)
+            if fault := self._tear_down(last):
+                verdict = Verdict.FAIL if result.verdict is Verdict.FAIL else Verdict.ERROR
+                result = replace(result, verdict=verdict, actual=f"{result.actual}\n{fault}", approved=False)
+            results.setdefault(last.id, result)
+        self._reader.close()
+
+    def _without_running(self, step: Case) -> Result | None:
+        if step.skipped:
+            return Result(step, Verdict.SKIPPED)
+        if step.problems:
+            text = self._context.settings.secrets.scrub("\n".join(problem.brief() for problem in step.problems))
+            return Result(step, Verdict.ERROR, text, datetime.now().astimezone())
+        if step.subject is not None:
+            return None
+        if step.id in self._context.ran_before and step.row.text(Field.RUN).strip().casefold() != "manual":
+            # Its old verdict would otherwise stand as if a tester had given it.
+            text = "This row ran before, and now has nothing to run. Mend its Input, or put Manual in a Run column."
+            return Result(step, Verdict.ERROR, text, datetime.now().astimezone())
+        return Result(step, Verdict.MANUAL)
+
+    def _blocked(self, step: Case) -> Result | None:
+        why = "The run was interrupted before this row." if self._interrupts.count else self._unprepared
+        for name in step.depends_on:
+            needed = self._context.results.get(name)
+            if needed is None:
+                why = why or f"It needs {name}, which was left out of this run. Select both."
+            elif needed.verdict is not Verdict.PASS:
+                why = why or f"It needs {name}, which did not pass: its verdict is {needed.verdict}."
+        return Result(step, Verdict.BLOCKED, why, datetime.now().astimezone()) if why else None
+
+    @contextmanager
+    def _workspace(self, limit: float, endures: int = 0) -> Iterator[Workspace]:
+        with Workspace(self._context.sources.scratch, self._count_rows) as space:
+            outer, self._clock = self._clock, Clock(space, limit, endures=endures)
+            try:
+                yield space
+            finally:
+                self._clock = outer
+
+    def _count_rows(self, count: int) -> None:
+        self.rows_read += count
+
+    def _run_step(self, step: Case) -> Result:
+        context = self._context
+        executed_at, started = datetime.now().astimezone(), time.perf_counter()
+        disclosure = Disclosure(step, context)
+        with self._workspace(step.timeout or context.timeout) as space:
+            try:
+                judgement = self._run_rounds(step, space, disclosure)
+                result = disclosure.result(judgement, executed_at, time.perf_counter() - started, space)
+            except Exception as error:
+                result = disclosure.result(mishap(error, space), executed_at, time.perf_counter() - started, space)
+        return context.approve(result) if context.approve else result
+
+    def _run_rounds(self, step: Case, space: Workspace, disclosure: Disclosure) -> Judgement:
+        variables = self._variables(step)
+        if not step.for_each:
+            return self._attempt(step, variables, space, disclosure)
+        rounds = rounds_of(step.for_each, self._context.sources)
+        # Where the case has other steps, they share its fixtures, which stay until the last is done.
+        tidy_between = len(self._steps) == 1 and (step.teardown or self._reader.rollback)
+        judgements = []
+        for values in rounds.values:
+            try:
+                judgements.append(self._attempt(step, variables.with_values(values), space, disclosure))
+            except CannotCheck as error:
+                space.check()
+                judgements.append(mishap(error, space))
+            if tidy_between and (fault := self._tear_down(step)):
+                judgements[-1] = combined([judgements[-1], Judgement(Verdict.ERROR, fault, fault)])
+                break
+        return rounds.judgement(judgements)
+
+    def _variables(self, step: Case) -> Variables:
+        saved = self._context.saved
+        earlier = sorted((self._by_id[name] for name in step.depends_on if name in saved), key=self._saved_order)
+        values = {case.save_as: saved[case.id] for case in earlier}
+        return self._context.variables.with_values(values) if values else self._context.variables
+
+    def _saved_order(self, case: Case) -> tuple[int, int]:
+        return self._context.sources.suite.sheet_names.index(case.row.sheet), case.row.row
+
+    def _attempt(self, step: Case, variables: Variables, space: Workspace, disclosure: Disclosure) -> Judgement:
+        space.check()
+        case = bind(step, variables)
+        if case.job and self._reader.rollback:
+            raise CannotCheck(
+                "'Options: rollback' cannot undo a job or show it uncommitted rows. Use Teardown instead."
+            )
+        self._teardown += [(query, disclosure) for query in case.teardown]
+        attempt = Attempt(case, variables, self._reader, space, self._context, disclosure)
+        judgement = attempt.run()
+        if attempt.went_wrong and judgement.verdict is not Verdict.PASS:
+            self._unprepared = f"Its earlier step {step.id} did not succeed."
+        return judgement
+
+    def _tear_down(self, step: Case) -> str:
+        """Run every teardown statement that is due, even after one fails. Gives what went wrong."""
+        faults = []
+        limit = max(step.timeout or self._context.timeout, TEARDOWN_SECONDS)
+        with self._workspace(limit, endures=1) as space:
+            while self._teardown:
+                query, disclosure = self._teardown.pop(0)
+                try:
+                    self._reader.run(query, space)
+                except Interrupted:
+                    faults.append("Teardown was interrupted, so test data may be left behind.")
+                except Exception as error:
+                    disclosure.reads(query)
+                    disclosure.met(error)
+                    faults.append(f"Teardown failed: {disclosure.words(mishap(error, space))}")
+            try:
+                self._reader.roll_back()
+            except Exception as error:
+                faults.append(f"Rollback failed: {Disclosure(step, self._context).words(mishap(error, space))}")
+        return "\n".join(dict.fromkeys(faults))
+
+
+def _prepares(step: Case) -> bool:
+    return step.writes or step.job is not None

@@ -1,0 +1,44 @@
+"""Judgements that do not come straight from the judge: several made one, and a row that broke off."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+from xltest.model.problems import CannotCheck, Interrupted
+from xltest.model.results import Judgement
+from xltest.model.verdicts import Verdict, worst
+from xltest.workspace import Workspace
+
+
+def combined(judgements: Sequence[Judgement]) -> Judgement:
+    """The worst verdict wins."""
+    if len(judgements) == 1:
+        return judgements[0]
+    return Judgement(
+        worst(each.verdict for each in judgements),
+        "\n".join(f"{number}. {each.actual}" for number, each in enumerate(judgements, 1)),
+        "\n".join(f"{number}. {each.discreet}" for number, each in enumerate(judgements, 1)),
+        tuple(table for each in judgements for table in each.tables),
+        digest=joint_digest((str(number), each) for number, each in enumerate(judgements)),
+    )
+
+
+def joint_digest(named: Iterable[tuple[str, Judgement]]) -> str:
+    """Empty, so that nothing can be approved, if a part that is for Review has no digest of its own."""
+    parts = sorted((name, each.verdict.value, each.digest) for name, each in named)
+    reviewed = [digest for _, verdict, digest in parts if verdict == Verdict.REVIEW]
+    return hashlib.sha256(repr(parts).encode()).hexdigest() if reviewed and all(reviewed) else ""
+
+
+def mishap(error: Exception, space: Workspace) -> Judgement:
+    try:
+        space.check()  # Whatever a cancelled statement raised, the cancel is the cause.
+    except (CannotCheck, Interrupted) as reason:
+        error = reason
+    if isinstance(error, Interrupted):
+        text = "The run was interrupted before this row finished."
+        return Judgement(Verdict.BLOCKED, text, text)
+    if isinstance(error, CannotCheck):
+        return Judgement(Verdict.ERROR, str(error), error.discreet)
+    # One bad row never stops the others, not even when the fault is xltest's or the disk's.
+    discreet = f"xltest could not finish this row ({type(error).__name__})"
+    return Judgement(Verdict.ERROR, f"{discreet}: {error}", f"{discreet}.")

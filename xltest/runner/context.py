@@ -1,0 +1,43 @@
+"""What the rows of one run share."""
+
+import threading
+from collections.abc import Callable, Collection, Iterable, Sequence
+from datetime import date, datetime
+
+from msgspec import Struct, field
+
+from xltest.language import Variables
+from xltest.model.cases import Stage
+from xltest.model.results import Result
+from xltest.model.rows import Row
+from xltest.settings import Settings
+from xltest.sources.sides import Sources
+
+# Takes a case's ID, and the title, header and every row of one of its evidence tables.
+EvidenceSink = Callable[[str, str, Sequence[str], Iterable[Row]], object]
+
+
+class Context(Struct):
+    settings: Settings
+    sources: Sources
+    variables: Variables
+    stages: Callable[[], tuple[Stage, ...]]
+    timeout: float
+    as_of: date | None = None
+    approve: Callable[[Result], Result] | None = None
+    evidence: EvidenceSink | None = None
+    ran_before: Collection[str] = ()  # IDs that have a verdict from an earlier run.
+
+    # What earlier rows leave for later ones, by ID.
+    results: dict[str, Result] = {}
+    timings: dict[str, float] = {}
+    saved: dict[str, str | None] = {}
+    wanted: set[str] = set()  # Rows whose whole result a later `local` query reads.
+    masked: set[str] = set()  # Rows whose saved value or kept result may come from a masked column.
+
+    # The judge's memory limit is for the whole run, so large tables take turns.
+    large_table: threading.Lock = field(default_factory=threading.Lock)
+
+    def now(self) -> datetime:
+        now = datetime.now().astimezone()
+        return datetime.combine(self.as_of, now.timetz()) if self.as_of else now

@@ -1,0 +1,141 @@
+"""The one place where masks are applied and secrets scrubbed: as a row's `Result` is built."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from xltest.model.cases import Case, Comparison, Statements, Trace
+from xltest.model.problems import CannotCheck, Rejected
+from xltest.model.results import EvidenceTable, Judgement, Result
+from xltest.model.rows import Row, Rows, plain_name
+from xltest.model.sides import Query
+from xltest.runner.context import Context
+from xltest.settings.secrecy import HIDDEN
+from xltest.workspace import Workspace
+
+# The origin of an evidence column that may quote any column of the row's data.
+ANY_COLUMN = "*"
+STATEMENTS_SHOWN = 20
+
+
+class Disclosure:
+    """Notes what a row touches as it runs, and so knows how much of its outcome may be shown."""
+
+    def __init__(self, case: Case, context: Context) -> None:
+        self.output = ""
+        self._case = case
+        self._context = context
+        self._masks = context.settings.masks
+        self._scrub = context.settings.secrets.scrub
+        self._statements: dict[str, None] = {}
+        self._renamed: set[str] = set()  # Columns that a Map pairs with a masked one.
+        # With a masked column in the SQL, any output column may hold its values under another name.
+        self._counts_only = False
+        self._discreet = False  # A masked column is among the data, so words that quote values are not shown.
+        if self._masks:
+            self._counts_only = not context.masked.isdisjoint(case.depends_on) or any(
+                map(self._masks.named_in, _sql_of(case))
+            )
+            self.renames(case.pairing.map)
+
+    @property
+    def sensitive(self) -> bool:
+        return self._counts_only or self._discreet
+
+    def ran(self, query: Query) -> None:
+        if len(self._statements) < STATEMENTS_SHOWN:
+            self._statements[query.sql] = None
+        self.reads(query)
+
+    def reads(self, query: Query) -> None:
+        self._counts_only = self._counts_only or self._masks.named_in(query.sql)
+
+    def saw(self, rows: Rows) -> None:
+        if self._masks:
+            self.uses(column.name for column in rows.columns)
+
+    def met(self, error: Exception) -> None:
+        # A database that rejects data quotes it, often the whole row.
+        self._discreet = self._discreet or (bool(self._masks) and _is_rejection(error))
+
+    def uses(self, columns: Iterable[str]) -> None:
+        self._discreet = self._discreet or any(map(self._masks.cover, columns))
+
+    def renames(self, pairs: Iterable[tuple[str, str]]) -> None:
+        for pair in pairs:
+            if any(map(self._hides, pair)):
+                self._renamed.update(map(plain_name, pair))
+
+    def hides_names(self) -> bool:
+        """Whether masked values may be in this row's result under other names."""
+        return self._counts_only
+
+    def words(self, judgement: Judgement) -> str:
+        return self._scrub(judgement.discreet if self.sensitive else judgement.actual)
+
+    def cause(self, error: CannotCheck) -> str:
+        self.met(error)
+        return self._scrub(error.discreet if self.sensitive else str(error))
+
+    def tables(self, tables: Iterable[EvidenceTable], space: Workspace) -> tuple[EvidenceTable, ...]:
+        return () if self._counts_only else tuple(self._table(table, space) for table in tables)
+
+    def result(self, judgement: Judgement, executed_at: datetime, seconds: float, space: Workspace) -> Result:
+        # Once its variables are filled in, a statement may hold the very values that are masked.
+        statements = _sql_of(self._case) if self._counts_only else self._statements
+        return Result(
+            self._case,
+            judgement.verdict,
+            self.words(judgement),
+            executed_at,
+            seconds,
+            judgement.comparison,
+            tuple(map(self._scrub, statements)),
+            self.tables(judgement.tables, space),
+            "" if self._counts_only else self._scrub(self.output),
+            judgement.digest,
+        )
+
+    def _hides(self, column: str) -> bool:
+        if column == ANY_COLUMN:
+            return self._discreet
+        return self._masks.cover(column) or plain_name(column) in self._renamed
+
+    def _table(self, table: EvidenceTable, space: Workspace) -> EvidenceTable:
+        hidden = {index for index, origins in enumerate(table.origins) if any(map(self._hides, origins))}
+        untouched = not hidden and not self._context.settings.secrets
+
+        def shown(row: Row) -> Row:
+            if untouched:
+                return row
+            return tuple(HIDDEN if at in hidden else value and self._scrub(value) for at, value in enumerate(row))
+
+        def all_shown() -> Iterable[Row]:
+            for row in table.every_row() if table.every_row else table.rows:
+                space.check()
+                yield shown(row)
+
+        title, header = self._scrub(table.title), tuple(map(self._scrub, table.header))
+        if self._context.evidence:
+            self._context.evidence(self._case.id, title, header, all_shown())
+        rows = tuple(map(shown, table.rows))
+        return replace(table, title=title, header=header, rows=rows, numeric=table.numeric - hidden, every_row=None)
+
+
+def _is_rejection(error: BaseException | None) -> bool:
+    return error is not None and (isinstance(error, Rejected) or _is_rejection(error.__cause__))
+
+
+def _sql_of(case: Case) -> list[str]:
+    """A row's SQL as typed."""
+    match case.subject:
+        case Statements(queries):
+            own = [query.sql for query in queries]
+        case Comparison(source, target):
+            own = [side.sql for side in (source, target) if isinstance(side, Query)]
+        case Trace(condition):
+            own = [condition]
+        case _:
+            own = []
+    return [*(query.sql for query in case.setup), *own, *(query.sql for query in case.teardown)]

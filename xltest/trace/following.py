@@ -1,0 +1,107 @@
+"""Read each stage in turn, for one record or only to count its rows."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from xltest import sql
+from xltest.model.cases import Stage
+from xltest.model.observations import Journey
+from xltest.model.problems import CannotCheck, did_you_mean
+from xltest.model.rows import Rows
+from xltest.model.sides import LOCAL, Query, Side, TableName
+from xltest.sources.sides import EarlierResults, Reader
+from xltest.trace.fields import Fields
+from xltest.trace.sightings import side_by_side
+from xltest.workspace import Workspace
+
+
+def until(stages: Sequence[Stage], last: str | None) -> Sequence[Stage]:
+    """The stages up to and including `last`."""
+    names = [stage.name.casefold() for stage in stages]
+    if not stages:
+        raise CannotCheck("There are no stages. Add a sheet named Stages, with the columns Stage and Input.")
+    if last is not None and last.casefold() not in names:
+        raise CannotCheck(f"There is no stage '{last}'. {did_you_mean(last, (stage.name for stage in stages))}")
+    return stages if last is None else stages[: names.index(last.casefold()) + 1]
+
+
+def count(stages: Sequence[Stage], reader: Reader, space: Workspace) -> tuple[tuple[str, int], ...]:
+    counts = []
+    for stage in stages:
+        with _at(stage):
+            counts.append((stage.name, _read(stage.side, stage, reader, space).count))
+    return tuple(counts)
+
+
+def follow(stages: Sequence[Stage], condition: str, reader: Reader, space: Workspace) -> Journey:
+    fields = Fields()
+    sightings = []
+    for stage in stages:
+        with _at(stage):
+            sightings.append((stage, _find(stage, condition, fields, reader, space)))
+    counts = tuple((stage.name, rows.count) for stage, rows in sightings)
+    return Journey(counts, side_by_side(sightings, fields, space))
+
+
+def condition_for(key: Sequence[tuple[str, str | None]]) -> str:
+    return " and ".join(
+        f"{name if name.isidentifier() else sql.quote(name, 'duckdb')} "
+        + ("is null" if value is None else f"= {sql.text_literal(value, 'duckdb')}")
+        for name, value in key
+    )
+
+
+def is_a_stage(side: Side, stages: Sequence[Stage], reader: Reader) -> bool:
+    """Whether a side reads what one of the stages reads."""
+
+    def read_by(side: Side) -> set[object]:
+        if isinstance(side, TableName):
+            return {(side.connection, sql.name_parts(side.name)[-1][0].casefold())}
+        if isinstance(side, Query):
+            names = sql.table_names(side.sql, reader.sources.settings.dialect(side.connection))
+            return {(side.connection, name.rpartition(".")[2].casefold()) for name in names}
+        return {side}
+
+    return any(read_by(side) & read_by(stage.side) for stage in stages)
+
+
+@contextmanager
+def _at(stage: Stage) -> Iterator[None]:
+    try:
+        yield
+    except CannotCheck as error:
+        raise CannotCheck(f"Stage {stage.name}: {error}", f"Stage {stage.name}: {error.discreet}") from error
+
+
+def _read(side: Side, stage: Stage, reader: Reader, space: Workspace, results: EarlierResults = ()) -> Rows:
+    if isinstance(side, Query) and sql.writes(side.sql, reader.sources.settings.dialect(side.connection)):
+        raise CannotCheck("A trace only reads, and this SQL may write.")
+    return reader.rows(side, space, whole=False, options=stage.options, results=results)
+
+
+def _find(stage: Stage, condition: str, fields: Fields, reader: Reader, space: Workspace) -> Rows:
+    """The stage's rows that meet the condition. Its own database looks for them, so only they travel."""
+    side = stage.side
+    results: EarlierResults = ()
+    if isinstance(side, TableName):
+        side = Query(reader.session(side.connection).table_sql(side.name, space), side.connection)
+    elif not isinstance(side, Query):
+        kept = f"stage {reader.sources.scratch.new_name()}"
+        reader.sources.local.keep(kept, reader.rows(side, space, whole=True, options=stage.options), space)
+        side, results = Query("select * from stage_rows", LOCAL), [("stage_rows", kept)]
+
+    def where(test: str) -> Rows:
+        # Line breaks end any comment that the stage's query or the condition finishes with.
+        query = Query(f"select * from (\n{side.sql}\n) traced where (\n{test}\n)", side.connection)
+        return _read(query, stage, reader, space, results)
+
+    columns = where("1 = 0").columns
+    fields.meet(stage, columns)
+
+    def name_here(name: str) -> str | None:
+        field = fields.first_called(name)
+        if field and stage.name not in field.positions:
+            raise CannotCheck(f"It has no column '{name}'. If it is renamed here, write '{name} = new_name' under Map.")
+        return columns[field.positions[stage.name]].name if field else None
+
+    return where(sql.rename(condition, name_here, reader.sources.settings.dialect(side.connection)))
