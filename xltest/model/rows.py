@@ -65,6 +65,7 @@ class ForeignKey(Struct, frozen=True):
     columns: tuple[str, ...]
     table: str
     others: tuple[str, ...]
+    schema: str = ""  # Of `table`, if that is in another schema.
 
 
 class TableSchema(Struct, frozen=True):

@@ -5,11 +5,12 @@ Nothing is quoted, so the file can be split at any line break and read in parall
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from xltest.model.limits import EVIDENCE_ROWS
-from xltest.model.rows import Row
+from xltest.model.rows import Column, Row, Rows
 from xltest.workspace import Workspace, duckdb_text
 
 NULL = r"\N"
@@ -38,12 +39,26 @@ def read_line(line: str) -> Row:
     )
 
 
+class Mend(NamedTuple):
+    """What turns a column's field into its value: for the head, and as DuckDB SQL with {} for the field."""
+
+    apply: Callable[[str], str]
+    sql: str
+
+
+def mended(row: Row, mends: Mapping[int, Mend]) -> Row:
+    if not mends:
+        return row
+    return tuple(mends[at].apply(text) if text and at in mends else text for at, text in enumerate(row))
+
+
 class Lines:
     """A result as it arrives. It gets a file only once it outgrows the head."""
 
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, space: Workspace, *, whole: bool = True) -> None:
         self.count = 0
         self._space = space
+        self._whole = whole
         self._start = b""
         self._path: Path | None = None
         self._has_escapes = False
@@ -51,17 +66,15 @@ class Lines:
 
     def add(self, lines: bytes, count: int) -> None:
         """Take `count` whole lines."""
-        if self.count < EVIDENCE_ROWS:
+        if self._path:
+            self._write(self._path, lines)
+        elif self._whole or self.count < EVIDENCE_ROWS:
             self._start += lines
         self.count += count
-        if self.count > EVIDENCE_ROWS:
-            if self._path is None:
-                self._path = self._space.new_file(".tsv")
-                # The first line is skipped. Without it DuckDB would drop a value's leading byte-order mark.
-                self._write(self._path, b"rows\n" + self._start)
-                if self.count - count < EVIDENCE_ROWS:
-                    lines = b""
-            self._write(self._path, lines)
+        if self._whole and self.count > EVIDENCE_ROWS and not self._path:
+            self._path = self._space.new_file(".tsv")
+            # The first line is skipped. Without it DuckDB would drop a value's leading byte-order mark.
+            self._write(self._path, b"rows\n" + self._start)
         self._space.advance(count)
         self._space.check()
 
@@ -73,19 +86,18 @@ class Lines:
         with path.open("ab") as file:
             file.write(lines)
 
-    def head(self) -> tuple[Row, ...]:
-        return tuple(read_line(line.decode()) for line in self._start.split(b"\n", EVIDENCE_ROWS)[:-1])
+    def rows(self, columns: tuple[Column, ...], mends: Mapping[int, Mend]) -> Rows:
+        first = self._start.split(b"\n", EVIDENCE_ROWS)[:-1]
+        head = tuple(mended(read_line(line.decode()), mends) for line in first)
+        return Rows(columns, self.count, head, self._relation(self._path, len(columns), mends) if self._path else "")
 
-    def relation(self, values: Sequence[str]) -> str:
-        """The rows as a DuckDB table expression. Each of `values` is SQL for a column, with {} for its field."""
-        if self._path is None:
-            return ""
-        fields = [f"f{at}" for at in range(len(values))]
+    def _relation(self, path: Path, width: int, mends: Mapping[int, Mend]) -> str:
+        fields = [f"f{at}" for at in range(width)]
         texts = map(_unescaped, fields) if self._has_escapes else fields
-        outputs = (f"{value.format(text)} as c{at}" for at, (value, text) in enumerate(zip(values, texts, strict=True)))
+        outputs = (f"{mends[at].sql.format(text) if at in mends else text} as c{at}" for at, text in enumerate(texts))
         types = ", ".join(f"{field}: 'VARCHAR'" for field in fields)
         return (
-            f"(select {', '.join(outputs)} from read_csv({duckdb_text(self._path)}, columns = {{{types}}},"
+            f"(select {', '.join(outputs)} from read_csv({duckdb_text(path)}, columns = {{{types}}},"
             r" auto_detect = false, header = false, skip = 1, delim = '\t', new_line = '\n', quote = '', escape = '',"
             f" nullstr = '{NULL}', hive_partitioning = false,"
             f" max_line_size = {self._longest + 16}, buffer_size = {4 * self._longest}))"

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.rows import Column, Kind, Row, Rows
-from xltest.sources.lines import ESCAPES, NULL, Lines, escape, needs_escapes, read_line
+from xltest.sources.lines import ESCAPES, NULL, Lines, Mend, escape, needs_escapes, read_line
 from xltest.sources.texts import FORMS, kind_and_text
 from xltest.workspace import Workspace
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 BATCH_ROWS = 5_000
+_UNTAG = Mend(lambda text: text[1:], "substr({}, 2)")
 _DUCKDB_KINDS = {
     **{sign + size + "INT": Kind.INTEGER for sign in ("", "U") for size in ("TINY", "SMALL", "BIG", "HUGE")},
     **dict.fromkeys(["INTEGER", "UINTEGER", "BIGNUM"], Kind.INTEGER),
@@ -30,6 +31,11 @@ _DUCKDB_KINDS = {
     "JSON": Kind.JSON,
     "BLOB": Kind.BINARY,
 }
+
+
+def batches_of(cursor: Any) -> Iterator[Sequence[Any]]:
+    while batch := cursor.fetchmany(BATCH_ROWS):
+        yield batch
 
 
 def collect(
@@ -55,13 +61,8 @@ def collect(
             line = "\t".join(forms) + "\n"
             lines.add("".join(map(line.__mod__, zip(*texts, strict=True))).encode(), len(batch))
     settled = tuple(field.settled() for field in fields)
-    untag = [field.by_value and column.kind is not Kind.MIXED for field, column in zip(fields, settled, strict=True)]
-    head = tuple(
-        tuple(text[1:] if text and tagged else text for text, tagged in zip(row, untag, strict=True))
-        for row in lines.head()
-    )
-    relation = lines.relation(["substr({}, 2)" if tagged else "{}" for tagged in untag])
-    return Rows(settled, lines.count + passed_over, head, relation)
+    tagged = [at for at, field in enumerate(fields) if field.by_value and settled[at].kind is not Kind.MIXED]
+    return replace(lines.rows(settled, dict.fromkeys(tagged, _UNTAG)), count=lines.count + passed_over)
 
 
 class _Field:
@@ -117,15 +118,18 @@ def from_duckdb(connection: "DuckDBPyConnection", sql: str, space: Workspace, *,
 
 def from_relation(connection: "DuckDBPyConnection", relation: "DuckDBPyRelation", space: Workspace, *, whole: bool) -> Rows:
     columns = tuple(map(duckdb_column, relation.columns, map(str, relation.types)))
+    if len(columns) == 1 and columns[0].kind is Kind.INTEGER:
+        # Most checks are one count, and planning the query below would take longer than they do.
+        return collect(columns, batches_of(connection.execute(relation.sql_query())), space, whole=whole)
     line = f"concat_ws(chr(9), {', '.join(_duckdb_field(f'#{at}', each) for at, each in enumerate(columns, 1))})"
     if not whole:
         numbered = relation.project(f"row_number() over () as n, {line} as line")
         [(count, first)] = numbered.aggregate(f"count(*), list(line) filter (n <= {EVIDENCE_ROWS})").fetchall()
         return Rows(columns, count, tuple(map(read_line, first or ())))
-    lines, result = Lines(space), connection.execute(relation.project(line).sql_query())
-    while batch := result.fetchmany(BATCH_ROWS):
+    lines = Lines(space)
+    for batch in batches_of(connection.execute(relation.project(line).sql_query())):
         lines.add(("\n".join([text for (text,) in batch]) + "\n").encode(), len(batch))
-    return Rows(columns, lines.count, lines.head(), lines.relation(["{}"] * len(columns)))
+    return lines.rows(columns, {})
 
 
 def duckdb_column(name: str, declared: str) -> Column:
@@ -158,7 +162,6 @@ def every_row(rows: Rows, space: Workspace) -> Iterator[Row]:
         return
     # A cursor of its own, so that the caller may use the workspace's between rows.
     with space.scratch.cursor() as cursor:
-        cursor.execute(f"select * from {rows.relation}")
-        while batch := cursor.fetchmany(BATCH_ROWS):
+        for batch in batches_of(cursor.execute(f"select * from {rows.relation}")):
             space.check()
             yield from batch

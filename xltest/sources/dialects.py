@@ -1,0 +1,72 @@
+"""How each kind of database differs from the usual. A database that is not listed is taken to be usual."""
+
+from collections.abc import Callable, Mapping
+
+from msgspec import Struct
+
+from xltest.model.rows import Column, Kind
+
+_TYPES = {
+    Kind.INTEGER: "bigint",
+    Kind.DECIMAL: "decimal",
+    Kind.FLOAT: "double precision",
+    Kind.BOOLEAN: "boolean",
+    Kind.DATE: "date",
+    Kind.TIMESTAMP: "timestamp",
+    Kind.TEXT: "text",
+}
+
+
+class Dialect(Struct, frozen=True):
+    link: str = "dbapi"  # Its module in `links`.
+    driver: str = ""  # SQLAlchemy's name for it. One with a link of its own is used whatever the URL says.
+    extra: str = ""  # The extra that installs the driver.
+    fold: Callable[[str], str] = str  # What the database makes of a name without quotes.
+    first_rows: str = "{query} limit {count}"
+    count: str = "count(*)"
+    types: Mapping[Kind, str] = {}  # For the tables that xltest creates.
+    varchar: str = "varchar({})"
+    table_options: str = ""
+
+    def type_of(self, column: Column) -> str:
+        if column.kind is Kind.TEXT and column.length:
+            return self.varchar.format(column.length)
+        name = self.types.get(column.kind) or _TYPES[column.kind]
+        return f"{name}({column.precision or 38}, {column.scale or 0})" if column.kind is Kind.DECIMAL else name
+
+
+_DIALECTS = {
+    "postgresql": Dialect("postgres", "psycopg", "postgres", fold=str.lower),
+    "mysql": Dialect(
+        "mysql",
+        "pymysql",
+        "mysql",
+        types={Kind.TEXT: "longtext", Kind.TIMESTAMP: "datetime(6)"},
+        table_options=" character set utf8mb4",
+    ),
+    "sqlite": Dialect("sqlite"),
+    "duckdb": Dialect("duck"),
+    "mssql": Dialect(
+        driver="mssqlpython",
+        extra="mssql",
+        first_rows="select top {count} * from ({query}) first_rows",
+        count="count_big(*)",
+        types={Kind.TEXT: "nvarchar(max)", Kind.TIMESTAMP: "datetime2", Kind.BOOLEAN: "bit"},
+        varchar="nvarchar({})",
+    ),
+    "oracle": Dialect(
+        driver="oracledb",
+        extra="oracle",
+        fold=str.upper,
+        first_rows="{query} where rownum <= {count}",
+        types={Kind.TEXT: "clob", Kind.INTEGER: "number(19)", Kind.BOOLEAN: "number(1)"},
+        varchar="varchar2({} char)",
+    ),
+    "snowflake": Dialect(extra="snowflake", fold=str.upper),
+    "trino": Dialect(extra="trino", fold=str.lower, types={Kind.TEXT: "varchar", Kind.TIMESTAMP: "timestamp(6)"}),
+}
+_USUAL = Dialect()
+
+
+def dialect_of(name: str) -> Dialect:
+    return _DIALECTS.get(name, _USUAL)

@@ -1,0 +1,153 @@
+"""What every kind of connection does, and what they share."""
+
+import re
+import select
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol
+
+from xltest.model.problems import CannotCheck, Rejected
+from xltest.model.rows import Rows, TableSchema
+from xltest.settings.schema import Connection
+from xltest.sql import split
+from xltest.workspace import Workspace
+
+if TYPE_CHECKING:
+    from sqlalchemy import URL
+
+CONNECT_SECONDS = 10
+CANCEL_SECONDS = 3
+QUERY_WORDS = frozenset({"select", "with", "values", "table"})
+SHOW_WORDS = frozenset({"show", "explain", "describe", "desc"})
+
+Batches = Iterable[Sequence[Sequence[object]]]
+
+# A comment that databases read in different ways, or run, ends the search.
+_FIRST_WORD = re.compile(r"(?:[\s(]|(?:--|#)[^\r\n]*+\r?\n|/\*(?![!]|M!)(?:(?!/\*|\*/).)*+\*/)*+([A-Za-z]*)", re.DOTALL)
+
+
+class NoSuchTable(CannotCheck):
+    """The database knows no table of that name. It may have one that is spelt another way."""
+
+
+class Catalog(Protocol):
+    def names(self, schema: str | None) -> list[str]:
+        """Tables and views."""
+
+    def schema_names(self) -> list[str]: ...
+
+    def tables(self, schema: str | None, name: str | None) -> list[TableSchema]:
+        """The table or view with exactly this name, or else every table."""
+
+
+class Link(ABC):
+    """It commits each statement, or rolls each back if it is not writable, until `hold` is called."""
+
+    errors: tuple[type[Exception], ...]  # The driver's.
+    url: "URL"
+    connection: Any  # The driver's.
+
+    def __init__(self, writable: bool) -> None:
+        self.writable = writable
+        self.held = False
+
+    @abstractmethod
+    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+        """One statement's rows, or else how many it changed, if that is known."""
+
+    @abstractmethod
+    def command(self, sql: str) -> None:
+        """Run xltest's own SQL, or the settings', unguarded."""
+
+    @abstractmethod
+    def append(self, table: str, columns: Sequence[str], batches: Batches, space: Workspace) -> None:
+        """Insert rows, all or none. The names are quoted."""
+
+    @abstractmethod
+    def verify(self, sql: str) -> None:
+        """Have the database check a statement without running it."""
+
+    @abstractmethod
+    def cancel(self) -> None:
+        """Stop the statement in hand, from another thread."""
+
+    @abstractmethod
+    def explain(self, error: Exception) -> CannotCheck: ...
+
+    def is_alive(self) -> bool:
+        """Whether it can take a statement. It is asked before each one."""
+        return True
+
+    def locks_file(self) -> bool:
+        return False
+
+    def may_hide(self, schema: str | None, name: str) -> bool:
+        """Whether a table that the database does not admit to may only be out of this account's sight."""
+        return False
+
+    def close(self) -> None:
+        with suppress(*self.errors):
+            self.connection.close()
+
+    def hold(self) -> None:
+        self.command("begin")
+        self.held = True
+
+    def roll_back(self) -> None:
+        self.held = False
+        self.command("rollback")
+
+    def may_commit(self, sql: str) -> bool:
+        """Whether this statement could end the transaction that `hold` began."""
+        return first_word(sql) in {"", "commit", "end", "abort", "rollback", "begin", "start", "prepare", "xa"}
+
+    @contextmanager
+    def atomically(self) -> Iterator[None]:
+        self.command("savepoint xltest" if self.held else "begin")
+        try:
+            yield
+            self.command("release savepoint xltest" if self.held else "commit")
+        except BaseException:
+            with suppress(*self.errors):
+                self.command("rollback to savepoint xltest" if self.held else "rollback")
+            raise
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        from xltest.sources.links.reflection import Reflection
+
+        return Reflection(self.url, self.connection)
+
+
+def init_sql(settings: Connection) -> list[str]:
+    scripts = [settings.init_sql] if isinstance(settings.init_sql, str) else settings.init_sql
+    return [statement for script in scripts for statement in split(script, settings.dialect)]
+
+
+def first_word(sql: str) -> str:
+    """In lower case. Empty if it is not certain."""
+    found = _FIRST_WORD.match(sql)
+    return found[1].lower() if found else ""
+
+
+def refusal(message: str, code: object, *, rejected: bool = False, no_table: bool = False) -> CannotCheck:
+    kind: Callable[[str, str], CannotCheck] = Rejected if rejected else NoSuchTable if no_table else CannotCheck
+    return kind(message.strip(), f"The database reported error {code}. Its message is left out, as it may quote data.")
+
+
+def read_only() -> CannotCheck:
+    return CannotCheck("This connection only runs queries. To change data, set writable = true for it in xltest.toml.")
+
+
+def would_commit() -> CannotCheck:
+    return CannotCheck(
+        "This statement would commit, so 'Options: rollback' could not undo it, and it was not run."
+        " Leave the option out and undo it in a Teardown."
+    )
+
+
+def has_input(socket: Any) -> bool:
+    """A server that speaks to an idle client is saying goodbye."""
+    return bool(select.select([socket], [], [], 0)[0])

@@ -1,0 +1,175 @@
+"""MySQL and MariaDB, through PyMySQL."""
+
+import re
+import threading
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from msgspec.structs import replace
+
+from xltest.model.limits import EVIDENCE_ROWS
+from xltest.model.problems import CannotCheck
+from xltest.model.rows import Rows
+from xltest.settings.schema import Connection
+from xltest.sources.lines import Lines
+from xltest.sources.links import base
+from xltest.sources.links import mysql_values as values
+from xltest.sources.links.urls import keywords_of, url_of
+from xltest.sources.spool import batches_of, collect
+from xltest.workspace import Workspace
+
+# By number, because the SQLSTATE for constraints also covers typing mistakes such as an ambiguous column.
+_CONSTRAINTS = {1048, 1062, 1138, 1169, 1216, 1217, 1364, 1369, 1451, 1452, 1526, 1557, 1586, 1644, 3819, 4025}
+_BAD_DATA = {1263, 1264, 1265, 1292, 1365, 1366, 1367, 1406, 1411, 1690, 3140}
+_NO_TABLE = {1049, 1146}
+_WOULD_COMMIT, _NOT_ROLLED_BACK, _CANNOT_PREPARE = 1399, 1196, 1295
+_EXACT_TEXT = (
+    "set character_set_results = utf8mb4, sql_select_limit = 18446744073709551615,"
+    " sql_mode = replace(replace(@@sql_mode, 'NO_BACKSLASH_ESCAPES', ''), 'PAD_CHAR_TO_FULL_LENGTH', '')"
+)
+
+
+class MySQLLink(base.Link):
+    def __init__(self, settings: Connection) -> None:
+        super().__init__(settings.writable)
+        self.url = url_of(settings)
+        import pymysql
+
+        from xltest.sources.links import mysql_wire
+
+        self._wire = mysql_wire
+        self.errors = (pymysql.Error,)
+        needed = {"autocommit": True, "charset": "utf8mb4", "local_infile": False}
+        keywords = {"connect_timeout": base.CONNECT_SECONDS} | keywords_of(self.url) | settings.connect_args | needed
+        keywords["client_flag"] = keywords.get("client_flag", 0) & ~pymysql.constants.CLIENT.MULTI_STATEMENTS
+        # PyMySQL's connect_timeout does not cover a server that accepts the connection and then says nothing.
+        self._connect = lambda seconds: pymysql.connect(**keywords | {"connect_timeout": seconds, "read_timeout": seconds})
+        self.connection = self._connect(keywords["connect_timeout"])
+        self._wire.wait_without_limit(self.connection)
+        self._cursor = self.connection.cursor(pymysql.cursors.SSCursor)
+        self._statements = 0
+        self._transaction = f"'xltest-{uuid.uuid4().hex}'"
+        for statement in (*base.init_sql(settings), _EXACT_TEXT):
+            self.command(statement)
+        if not self.writable:
+            self.command("set session transaction read only")
+
+    def command(self, sql: str) -> None:
+        self.connection.query(sql)
+
+    def hold(self) -> None:
+        # Inside an XA transaction the server itself refuses whatever would commit, in a procedure too.
+        self.command(f"xa start {self._transaction}")
+        self.held = True
+
+    def roll_back(self) -> None:
+        self.held = False
+        self.command(f"xa end {self._transaction}")
+        self.command(f"xa rollback {self._transaction}")
+        if any(code == _NOT_ROLLED_BACK for _, code, _ in self.connection.show_warnings()):
+            raise CannotCheck("Some changes were not rolled back: their table's engine, such as MyISAM, cannot do that.")
+
+    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+        try:
+            word = base.first_word(sql)
+            fields = self._wire.describe(self.connection, sql) if word in base.QUERY_WORDS and not writes else []
+            # A read-only session still allows INTO OUTFILE, which has no fields, and SET STATEMENT.
+            if not self.writable and not fields and word not in base.SHOW_WORDS:
+                raise base.read_only()
+            wanted = fields and (whole or any(map(values.is_shown_inexactly, fields)))
+            if wanted and (packing := self._packing(sql, fields)):
+                return self._unpack(packing, fields, space, whole=whole)
+            return self._fetch(sql, space, whole=whole, only_result=bool(fields))
+        finally:
+            self._statements += 1
+            if not self._wire.is_idle(self.connection):
+                self.close()
+
+    def _packing(self, sql: str, fields: list[Any]) -> str:
+        """Empty if the server cannot use this query inside another, as before MySQL 8."""
+        # The server ignores an inner ORDER BY that has no LIMIT.
+        ordered = re.search(r"(?i)\border\s+by\b", sql)
+        for inner in [f"{sql}\nlimit 18446744073709551615", sql] if ordered else [sql]:
+            with suppress(*self.errors):
+                if self._wire.describe(self.connection, packing := values.packing(inner, fields)):
+                    return packing
+        return ""
+
+    def _unpack(self, packing: str, fields: list[Any], space: Workspace, *, whole: bool) -> Rows:
+        self._cursor.execute(packing)
+        lines = Lines(space, whole=whole)
+        for batch in self._wire.remaining_values(self.connection):
+            if b"" in batch:
+                raise CannotCheck("A row is longer than the server's max_allowed_packet. Leave its largest columns out.")
+            lines.add(values.unpacked(batch), len(batch))
+        return lines.rows(tuple(map(values.column_of, fields)), values.mends_of(fields))
+
+    def _fetch(self, sql: str, space: Workspace, *, whole: bool, only_result: bool) -> Rows | int | None:
+        changed: int = self._cursor.execute(sql)
+        if not self._cursor.description:
+            return changed
+        fields = self._wire.open_result(self.connection)
+        columns = tuple(map(values.column_of, fields))
+        counting = only_result and not whole
+
+        def batches() -> Iterator[list[list[str | None]]]:
+            for batch in [self._cursor.fetchmany(EVIDENCE_ROWS)] if counting else batches_of(self._cursor):
+                yield [
+                    [None if cell[0] is None else values.text_of(*cell) for cell in zip(row, fields, columns, strict=True)]
+                    for row in batch
+                ]
+
+        rows = collect(columns, batches(), space, whole=whole)
+        count = rows.count
+        for batch in self._wire.remaining_values(self.connection):
+            count += len(batch)
+            space.advance(len(batch))
+            space.check()
+        # A procedure can fail after its first result.
+        while not only_result and self._cursor.nextset():
+            if self._cursor.description:
+                raise CannotCheck("The statement returned more than one result, so it is not clear which to check.")
+        return replace(rows, count=count)
+
+    def verify(self, sql: str) -> None:
+        try:
+            self._wire.describe(self.connection, sql)
+        except self.errors as error:
+            if error.args[0] != _CANNOT_PREPARE:
+                raise
+
+    def append(self, table: str, columns: Sequence[str], batches: base.Batches, space: Workspace) -> None:
+        into = f"insert into {table} ({', '.join(columns)}) values "
+        with self.atomically():
+            for batch in batches:
+                self.command(into + ", ".join(f"({', '.join(map(self.connection.escape, row))})" for row in batch))
+
+    def cancel(self) -> None:
+        statement = self._statements
+
+        def give_up() -> None:
+            if self._statements == statement:
+                self._wire.hang_up(self.connection)
+
+        timer = threading.Timer(base.CANCEL_SECONDS, give_up)
+        timer.daemon = True
+        timer.start()
+        with self._connect(base.CANCEL_SECONDS) as other:
+            other.query(f"kill query {self.connection.thread_id()}")
+
+    def is_alive(self) -> bool:
+        return self._wire.is_idle(self.connection)
+
+    def close(self) -> None:
+        if self.is_alive():
+            super().close()
+        self._wire.drop(self.connection)
+
+    def explain(self, error: Exception) -> CannotCheck:
+        code, message = error.args if len(error.args) == 2 else (0, str(error))
+        if code == _WOULD_COMMIT and self.held:
+            return base.would_commit()
+        rejected = code in _CONSTRAINTS or code in _BAD_DATA
+        return base.refusal(message or "The connection was lost.", code, rejected=rejected, no_table=code in _NO_TABLE)

@@ -1,0 +1,102 @@
+"""MySQL's types, and SQL that has the server write each row as one value."""
+
+import struct
+from collections.abc import Sequence
+from typing import Any
+
+from xltest.model.rows import Column, Kind
+from xltest.sources.lines import ESCAPES, NULL, Mend
+
+_FLOAT, _BIT, _DECIMAL = 4, 16, 246
+_UNSIGNED, _ZEROFILL = 32, 64
+_BINARY_CHARSET, _UTF8MB4_BYTES = 63, 4
+_TYPES = {
+    0: (Kind.DECIMAL, "DECIMAL"),
+    1: (Kind.INTEGER, "TINYINT"),
+    2: (Kind.INTEGER, "SMALLINT"),
+    3: (Kind.INTEGER, "INT"),
+    _FLOAT: (Kind.FLOAT, "FLOAT"),
+    5: (Kind.FLOAT, "DOUBLE"),
+    6: (Kind.TEXT, ""),
+    7: (Kind.TIMESTAMP, "TIMESTAMP"),
+    8: (Kind.INTEGER, "BIGINT"),
+    9: (Kind.INTEGER, "MEDIUMINT"),
+    10: (Kind.DATE, "DATE"),
+    11: (Kind.TIME, "TIME"),
+    12: (Kind.TIMESTAMP, "DATETIME"),
+    13: (Kind.INTEGER, "YEAR"),
+    _BIT: (Kind.INTEGER, "BIT"),
+    245: (Kind.JSON, "JSON"),
+    _DECIMAL: (Kind.DECIMAL, "DECIMAL"),
+}
+_TEXT_TYPES = {253: "VARCHAR", 254: "CHAR"}
+
+
+def column_of(field: Any) -> Column:
+    if field.type_code == _DECIMAL:
+        precision = field.length - bool(field.scale) - (not field.flags & _UNSIGNED)
+        return Column(field.name, Kind.DECIMAL, f"DECIMAL({precision},{field.scale})", None, precision, field.scale)
+    if field.type_code in _TYPES:
+        return Column(field.name, *_TYPES[field.type_code])
+    if field.charsetnr == _BINARY_CHARSET:
+        return Column(field.name, Kind.BINARY, "BLOB")
+    if field.type_code in _TEXT_TYPES:
+        length = field.length // _UTF8MB4_BYTES
+        return Column(field.name, Kind.TEXT, f"{_TEXT_TYPES[field.type_code]}({length})", length)
+    return Column(field.name, Kind.TEXT, "TEXT")
+
+
+def text_of(value: bytes, field: Any, column: Column) -> str:
+    if field.type_code == _BIT:
+        return str(int.from_bytes(value))
+    return "\\x" + value.hex() if column.kind is Kind.BINARY else value.decode()
+
+
+def is_shown_inexactly(field: Any) -> bool:
+    """The server prints a FLOAT with six digits, pads a ZEROFILL, and sends a BIT as bytes or as digits."""
+    return field.type_code in (_FLOAT, _BIT) or _is_zero_filled(field)
+
+
+def _is_zero_filled(field: Any) -> bool:
+    return bool(field.flags & _ZEROFILL) and column_of(field).kind in (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
+
+
+def packing(sql: str, fields: Sequence[Any]) -> str:
+    """A query for the rows of `sql`, each as one value. Bytes that UTF-8 never uses stand for tab and NULL."""
+    names = [f"c{at}" for at in range(len(fields))]
+    texts = (f"ifnull({_text(name, field)}, cast(x'fe' as binary))" for name, field in zip(names, fields, strict=True))
+    line = f"concat_ws(cast(x'ff' as binary), {', '.join(texts)}, '')"
+    return f"with xltest_rows ({', '.join(names)}) as ({sql}\n) select {line} from xltest_rows"
+
+
+def _text(name: str, field: Any) -> str:
+    kind = column_of(field).kind
+    if field.type_code == _FLOAT:
+        return f"{name} + 0e0"
+    if kind is Kind.BINARY:
+        return f"concat(char(92), 'x', lower(hex({name})))"
+    if kind in (Kind.TEXT, Kind.JSON):
+        return f"convert({name} using utf8mb4)"
+    return f"{name} + 0" if is_shown_inexactly(field) else name
+
+
+def unpacked(values: list[bytes]) -> bytes:
+    """Packed rows as lines. Escaping here, a batch at a time, takes the server half the time."""
+    data = b"\xfd".join([*values, b""])
+    for character, escaped in ESCAPES.items():
+        data = data.replace(character.encode(), escaped.encode())
+    return data.replace(b"\xff\xfd", b"\n").replace(b"\xff", b"\t").replace(b"\xfe", NULL.encode())
+
+
+def mends_of(fields: Sequence[Any]) -> dict[int, Mend]:
+    shortest = Mend(_shortest_float4, "{}::double::float::varchar")
+    return {at: shortest for at, field in enumerate(fields) if field.type_code == _FLOAT}
+
+
+def _shortest_float4(text: str) -> str:
+    exact = float(text)
+    for digits in range(1, 10):
+        short = float(f"{exact:.{digits}g}")
+        if abs(short) < 3.4028235677973366e38 and struct.pack("f", short) == struct.pack("f", exact):
+            break
+    return repr(short)

@@ -1,0 +1,145 @@
+"""Tables and their keys, as SQLAlchemy reads them."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.engine.reflection import ObjectKind, ObjectScope
+
+from xltest.model.problems import CannotCheck
+from xltest.model.rows import Column, ForeignKey, Kind, TableSchema
+
+# A subclass comes before its base.
+_KINDS = (
+    (sa.Boolean, Kind.BOOLEAN),
+    (sa.Integer, Kind.INTEGER),
+    (sa.Float, Kind.FLOAT),
+    (sa.Numeric, Kind.DECIMAL),
+    (sa.DateTime, Kind.TIMESTAMP),
+    (sa.Date, Kind.DATE),
+    (sa.Time, Kind.TIME),
+    (sa.Uuid, Kind.UUID),
+    (sa.JSON, Kind.JSON),
+    ((sa.LargeBinary, sa.BINARY, sa.VARBINARY), Kind.BINARY),
+)
+_KINDS_BY_NAME = {
+    **dict.fromkeys(["MONEY", "SMALLMONEY"], Kind.DECIMAL),
+    **dict.fromkeys(["TINYBLOB", "MEDIUMBLOB", "LONGBLOB", "RAW"], Kind.BINARY),
+    "YEAR": Kind.INTEGER,
+    "DATETIMEOFFSET": Kind.INSTANT,
+}
+
+# A type that SQLAlchemy does not know is text here, which is nothing to warn a tester of.
+warnings.filterwarnings("ignore", category=sa.exc.SAWarning, module=r"(xltest|sqlalchemy)\.")
+
+
+class Reflection:
+    """It uses the case's own connection, so it sees temporary tables and what is not committed."""
+
+    def __init__(self, url: sa.URL | str, connection: Any, done: Callable[[], None] = lambda: None) -> None:
+        self._engine = sa.create_engine(url, creator=lambda: connection, poolclass=sa.StaticPool, pool_reset_on_return=None)
+        self._done = done
+        # The transaction is the link's to end, and so is the connection.
+        for ending in ("do_rollback", "do_close", "do_terminate"):
+            setattr(self._engine.dialect, ending, lambda connection: None)
+
+    @contextmanager
+    def _inspector(self) -> Iterator[sa.Inspector]:
+        try:
+            with self._engine.connect() as connection:
+                yield sa.inspect(connection)
+        except sa.exc.SQLAlchemyError as error:
+            raise CannotCheck(f"The database's list of tables cannot be read: {getattr(error, 'orig', error)}") from error
+        finally:
+            self._done()
+
+    def _spelt(self, name: str) -> str:
+        """SQLAlchemy writes Oracle's and Snowflake's upper-case names in lower case."""
+        dialect = self._engine.dialect
+        return str(dialect.denormalize_name(name) if dialect.requires_name_normalize else name)
+
+    def _for_sqlalchemy(self, name: str | None) -> str | None:
+        dialect = self._engine.dialect
+        return dialect.normalize_name(name) if name and dialect.requires_name_normalize else name
+
+    def names(self, schema: str | None) -> list[str]:
+        with self._inspector() as inspector:
+            schema = self._for_sqlalchemy(schema)
+            names = inspector.get_table_names(schema) + inspector.get_view_names(schema)
+            with suppress(NotImplementedError):
+                names += inspector.get_materialized_view_names(schema)
+            with suppress(NotImplementedError):
+                names += [] if schema else inspector.get_temp_table_names()
+        return [*map(self._spelt, names)]
+
+    def schema_names(self) -> list[str]:
+        with self._inspector() as inspector:
+            return [*map(self._spelt, inspector.get_schema_names())]
+
+    def tables(self, schema: str | None, name: str | None) -> list[TableSchema]:
+        with self._inspector() as inspector:
+            which: dict[str, Any] = {"schema": self._for_sqlalchemy(schema)}
+            if name:
+                which |= {"filter_names": [self._for_sqlalchemy(name)], "kind": ObjectKind.ANY, "scope": ObjectScope.ANY}
+            columns = inspector.get_multi_columns(**which)
+            primary = _if_known(inspector.get_multi_pk_constraint, which)
+            foreign = _if_known(inspector.get_multi_foreign_keys, which)
+            unique = _if_known(inspector.get_multi_unique_constraints, which)
+            indexes = _if_known(inspector.get_multi_indexes, which)
+        return [
+            TableSchema(
+                self._spelt(table[1]),
+                tuple(map(self._column, columns[table])),
+                self._names(primary.get(table, {}).get("constrained_columns") or ()),
+                self._unique([*unique.get(table, ()), *filter(_is_plainly_unique, indexes.get(table, ()))]),
+                tuple(self._foreign_key(key, which["schema"]) for key in foreign.get(table, ())),
+            )
+            for table in sorted(columns, key=lambda table: table[1])
+        ]
+
+    def _names(self, names: Any) -> tuple[str, ...]:
+        return tuple(map(self._spelt, names))
+
+    def _unique(self, keys: list[Any]) -> tuple[tuple[str, ...], ...]:
+        return tuple(dict.fromkeys(self._names(key["column_names"]) for key in keys))
+
+    def _foreign_key(self, key: Any, schema: str | None) -> ForeignKey:
+        other = key["referred_schema"]
+        return ForeignKey(
+            self._names(key["constrained_columns"]),
+            self._spelt(key["referred_table"]),
+            self._names(key["referred_columns"]),
+            self._spelt(other) if other and other != schema else "",
+        )
+
+    def _column(self, column: Any) -> Column:
+        sql_type = getattr(column["type"], "data_type", column["type"])  # A domain is its base type.
+        kind = _KINDS_BY_NAME.get(type(sql_type).__name__) or next(
+            (kind for base, kind in _KINDS if isinstance(sql_type, base)), Kind.TEXT
+        )
+        if kind is Kind.TIMESTAMP and sql_type.timezone:
+            kind = Kind.INSTANT
+        if type(sql_type).__name__ == "BIT" and self._engine.dialect.name == "mysql":
+            kind = Kind.INTEGER
+        declared = ""
+        with suppress(sa.exc.CompileError):
+            declared = sql_type.compile(self._engine.dialect).partition(" CHARACTER SET ")[0].partition(" COLLATE ")[0]
+        length = getattr(sql_type, "length", None) if kind in (Kind.TEXT, Kind.BINARY) else None
+        digits = [getattr(sql_type, each, None) if kind is Kind.DECIMAL else None for each in ("precision", "scale")]
+        name = self._spelt(column["name"])
+        return Column(name, kind, declared.replace(", ", ","), length, digits[0], digits[1], bool(column["nullable"]))
+
+
+def _if_known(ask: Callable[..., Any], which: dict[str, Any]) -> Any:
+    try:
+        return ask(**which)
+    except NotImplementedError:
+        return {}
+
+
+def _is_plainly_unique(index: Any) -> bool:
+    """An index on an expression, or on some of the rows, says nothing of a column's values."""
+    partial = any(key.endswith("_where") for key in index.get("dialect_options", {}))
+    return bool(index["unique"]) and all(index["column_names"]) and not partial

@@ -1,0 +1,213 @@
+"""One case's connection to a database."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from xltest import sql as sql_text
+from xltest.model.limits import EVIDENCE_ROWS
+from xltest.model.observations import Executed
+from xltest.model.problems import CannotCheck
+from xltest.model.rows import Column, Rows, TableSchema
+from xltest.model.sides import Options
+from xltest.sources.connecting import Connector
+from xltest.sources.dialects import dialect_of
+from xltest.sources.links.base import Link, first_word, would_commit
+from xltest.sources.table_names import Table, find_schema, find_table
+from xltest.workspace import Workspace
+
+Answer = TypeVar("Answer")
+Schemas = dict[tuple[str, str], TableSchema]  # By connection, and table name as typed.
+
+# Any other write may leave something in the connection: a temporary table, a setting, an open transaction.
+_ONLY_DATA = frozenset({"insert", "update", "delete", "merge", "replace", "truncate"})
+
+
+class Session:
+    def __init__(self, connector: Connector, schemas: Schemas) -> None:
+        self.name = connector.name
+        self.dialect = connector.settings.dialect
+        self.writable = connector.settings.writable
+        self._timezone = connector.settings.timezone
+        self._differences = dialect_of(self.dialect)
+        self._connector = connector
+        self._schemas = schemas
+        self._lock = threading.RLock()
+        self._link: Link | None = None
+        self._holding = self._holds_writes = self._has_state = False
+
+    def connect(self, space: Workspace) -> None:
+        """Connect now, so that the next statement is not timed with it."""
+        with self._lock:
+            self._live_link(space)
+
+    def run(self, sql: str, space: Workspace, *, whole: bool) -> Rows | Executed:
+        """Run one statement. Unless `whole`, its rows past the head are only counted."""
+        writes = self._vet(sql)
+        self.connect(space)
+        started = time.perf_counter()
+        outcome = self._run(sql, space, whole=whole, writes=writes)
+        return outcome if isinstance(outcome, Rows) else Executed(time.perf_counter() - started, outcome)
+
+    def verify(self, sql: str, space: Workspace) -> None:
+        """Have the database check a statement without running it."""
+        self._vet(sql)
+        self._use(space, lambda link: link.verify(sql))
+
+    def table_sql(self, name: str, space: Workspace, columns: Sequence[str] = ()) -> str:
+        table = self._find(name, space)
+        chosen = ", ".join(self._quote(table.column(each).name) for each in columns)
+        return f"select {chosen or '*'} from {table.sql}"
+
+    def table(self, name: str, space: Workspace, *, whole: bool) -> Rows:
+        """Unless `whole`, the server counts the rows."""
+        table = self._find(name, space).sql
+        if whole:
+            return self._query(f"select * from {table}", space, whole=True)
+        rows = self._first_rows(table, EVIDENCE_ROWS, space)
+        if rows.count < EVIDENCE_ROWS:
+            return rows
+        [(count,)] = self._query(f"select {self._differences.count} from {table}", space, whole=False).head
+        return replace(rows, count=int(count or 0))
+
+    def schema(self, name: str, space: Workspace) -> TableSchema:
+        known = {} if self._has_state else self._schemas
+        if found := known.get((self.name, name)):
+            return found
+        table = self._find(name, space)
+        found = known[self.name, name] = self._use(space, table.described)
+        return found
+
+    def schemas(self, space: Workspace, schema: str | None = None) -> list[TableSchema]:
+        """Every table, but no view."""
+        return self._use(space, lambda link: link.catalog.tables(find_schema(schema, link) if schema else None, None))
+
+    def create_table(self, name: str, columns: Sequence[Column], space: Workspace) -> None:
+        fold = self._differences.fold
+        table = ".".join(self._quote(part if quoted else fold(part)) for part, quoted in sql_text.name_parts(name))
+        definitions = ", ".join(f"{self._quote(each.name)} {self._differences.type_of(each)}" for each in columns)
+        self.run(f"create table {table} ({definitions}){self._differences.table_options}", space, whole=False)
+
+    def insert(self, table: str, rows: Rows, options: Options, space: Workspace) -> int:
+        """Append rows by column name, all or none."""
+        from xltest.sources.loading import Load
+
+        self._need_writable("Load changes data")
+        into = self._find(table, space)
+        load = Load(rows, self.schema(table, space), options, self.dialect, self._timezone, space)
+        names = [self._quote(column.name) for column in load.columns]
+        self._use(space, lambda link: link.append(into.sql, names, load.batches(), space))
+        self._holds_writes = self._holding
+        return rows.count
+
+    def hold(self) -> None:
+        """Commit nothing until `roll_back`."""
+        self._holding = self.writable
+
+    def roll_back(self) -> None:
+        with self._lock:
+            link = self._link
+            self._holding = self._holds_writes = False
+            if link and link.held and link.is_alive():
+                try:
+                    return link.roll_back()
+                except link.errors:
+                    pass
+            if link and (link.held or not link.is_alive()):
+                self.close()  # That rolls back too.
+            return None
+
+    def close_file(self) -> None:
+        """Before a job: close if the connection locks its file. It opens again when it is next used."""
+        with self._lock:
+            self._schemas.clear()
+            if self._link and self._link.locks_file():
+                if self._holds_writes:
+                    raise CannotCheck(
+                        f"A job cannot use '{self.name}' while 'Options: rollback' holds changes to it."
+                        " Leave the option out and undo them in a Teardown."
+                    )
+                self.close()
+
+    def reset(self) -> None:
+        """Leave nothing of one case for the next to find."""
+        if self._holding or self._has_state:
+            self._holding = self._holds_writes = self._has_state = False
+            self.close()
+
+    def close(self) -> None:
+        link, self._link = self._link, None
+        if link:
+            link.close()
+
+    def _vet(self, sql: str) -> bool:
+        """Whether it writes, which it may only on a writable connection."""
+        if writes := sql_text.writes(sql, self.dialect):
+            self._need_writable("This statement may change data")
+        return writes
+
+    def _need_writable(self, reason: str) -> None:
+        if not self.writable:
+            raise CannotCheck(
+                f"{reason}, and the connection '{self.name}' is read-only."
+                f" To allow it, set writable = true under [connections.{self.name}] in xltest.toml."
+            )
+
+    def _run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+        def work(link: Link) -> Rows | int | None:
+            if writes:
+                if link.held and link.may_commit(sql):
+                    raise would_commit()
+                self._holds_writes = self._holding
+                if first_word(sql) not in _ONLY_DATA:
+                    self._has_state = True
+                    self._schemas.clear()
+            return link.run(sql, space, whole=whole, writes=writes)
+
+        outcome = self._use(space, work)
+        if self._timezone != "UTC" and isinstance(outcome, Rows):
+            return replace(outcome, timezone=self._timezone)
+        return outcome
+
+    def _query(self, sql: str, space: Workspace, *, whole: bool) -> Rows:
+        rows = self._run(sql, space, whole=whole, writes=False)
+        assert isinstance(rows, Rows)
+        return rows
+
+    def _first_rows(self, table: str, count: int, space: Workspace) -> Rows:
+        sql = self._differences.first_rows.format(query=f"select * from {table}", count=count)
+        return self._query(sql, space, whole=False)
+
+    def _find(self, name: str, space: Workspace) -> Table:
+        def columns_of(table: str) -> tuple[Column, ...]:
+            return self._first_rows(table, 0, space).columns
+
+        return find_table(name, self.dialect, columns_of, lambda work: self._use(space, work))
+
+    def _quote(self, name: str) -> str:
+        return sql_text.quote(name, self.dialect)
+
+    def _use(self, space: Workspace, work: Callable[[Link], Answer]) -> Answer:
+        with self._lock:
+            link = self._live_link(space)
+            with space.cancelling(link.cancel):
+                try:
+                    if self._holding and not link.held:
+                        link.hold()
+                    return work(link)
+                except link.errors as error:
+                    raise link.explain(error) from error
+                except UnicodeError as error:
+                    raise CannotCheck(f"A text is not valid Unicode ({getattr(error, 'reason', '')}).") from error
+
+    def _live_link(self, space: Workspace) -> Link:
+        if self._link and not self._link.is_alive():
+            self.close()
+        if self._link is None:
+            if self._holds_writes:
+                raise CannotCheck(f"What this case wrote to '{self.name}' was lost early: its transaction was ended.")
+            self._link = self._connector.open(space)
+        return self._link
