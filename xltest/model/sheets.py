@@ -168,3 +168,4 @@ class Filling(Struct, frozen=True):
     executed_at: datetime | None = None
     seconds: float | None = None
     evidence: Cell | None = None  # Where the Actual Results cell links to.
+    link_only: bool = False  # The row was left out of the run: only its link changes, since its evidence moved.

@@ -1,7 +1,6 @@
 """Find the case tables in a workbook, and patch results into a copy of it."""
 
 from xltest.workbook.book import Book, open_workbook
-from xltest.workbook.suite import table_from_rows
 from xltest.workbook.words import read_verdict
 
-__all__ = ["Book", "open_workbook", "read_verdict", "table_from_rows"]
+__all__ = ["Book", "open_workbook", "read_verdict"]

@@ -9,6 +9,8 @@ LAST_ROW = 1_048_576
 LAST_COLUMN = 16_384
 DIGITS = "0123456789"
 
+Place = tuple[int, int]  # Row and column.
+
 _AREA = re.compile(r"([A-Z]{0,3})(\d{0,7})(?::([A-Z]{0,3})(\d{0,7}))?")
 
 
@@ -22,6 +24,10 @@ def column_number(name: str) -> int:
     if name and not (len(name) <= 3 and name.isascii() and name.isalpha()):
         raise ValueError(f"'{name[:20]}' is not a column")
     return column_number(name[:-1]) * 26 + ord(name[-1].upper()) - 64 if name else 0
+
+
+def reference(place: Place) -> str:
+    return f"{letters(place[1])}{place[0]}"
 
 
 class Area(Struct, frozen=True):

@@ -8,7 +8,7 @@ from types import MappingProxyType
 
 from xltest.model.problems import CannotRun, Cell
 from xltest.model.sheets import RECORD_SHEET, SUMMARY_SHEET, Entry, Field, Filling, Sheet, Stored, Suite
-from xltest.workbook.areas import letters
+from xltest.workbook.areas import reference
 from xltest.workbook.editing import SheetXml
 from xltest.workbook.filling import fill_table, writes
 from xltest.workbook.grafting import AFTER_CALCULATION, graft
@@ -50,7 +50,7 @@ class Book:
             grid = layout.grid
             for _, place, _ in writes(layout, by_sheet[grid.name]):
                 if len(formula := grid.formulas.get(place, "")) > 1:
-                    found.append(Entry(Cell(grid.name, f"{letters(place[1])}{place[0]}"), formula, Stored.UNSAVED))
+                    found.append(Entry(Cell(grid.name, reference(place)), formula, Stored.UNSAVED))
                 elif entry := grid.entry(*place):
                     found.append(entry)
         return found
@@ -64,7 +64,7 @@ class Book:
             by_sheet = _by_sheet(fillings)
             tables: dict[str, list[Layout]] = defaultdict(list)
             for layout in self._layouts:
-                if layout.lines:
+                if layout.lines:  # An empty template is left as it is.
                     tables[layout.grid.name].append(layout)
             lost = [self._fill_sheet(package, styles, layouts, by_sheet[name]) for name, layouts in tables.items()]
             if any(lost) or self._reader.find(SUMMARY_SHEET):

@@ -8,10 +8,10 @@ from math import ceil
 from xltest.model.problems import Cell
 from xltest.model.sheets import EVIDENCE_SHEET, Field, Filling
 from xltest.model.verdicts import COLOURS, Verdict, worst
-from xltest.workbook.areas import DIGITS, letters
+from xltest.workbook.areas import Place, reference
 from xltest.workbook.assigning import RESULTS
 from xltest.workbook.editing import SheetXml
-from xltest.workbook.layout import Layout, Place
+from xltest.workbook.layout import Layout
 from xltest.workbook.numbers import serial
 from xltest.workbook.styles import Look, Styles
 
@@ -32,6 +32,7 @@ def writes(layout: Layout, fillings: Mapping[int, Filling]) -> Iterator[Write]:
     manual = Verdict.MANUAL
     for line in layout.lines:
         filling = fillings.get(line.row)
+        filling = None if filling and filling.link_only else filling
         for field, column in columns:
             if layout.form_rows or line.row in merged[field]:
                 shared[field, layout.place(line.row, field)].append(filling)
@@ -77,7 +78,7 @@ def fill_table(
     narrow = sheet.width(layout.results[Field.EXECUTED_AT]) < _WIDTHS[Field.EXECUTED_AT] - 2
     moment = Look(_MOMENT, fit="shrinkToFit" * narrow)
     actual, verdict, executed_at, _ = RESULTS
-    links: dict[str, Cell] = {}
+    links: dict[Place, Cell] = {}
     for field, (row, column), filling in writes(layout, fillings):
         if field in added:
             base = sheet.style(layout.form_rows.get(Field.ID, row), model)
@@ -87,7 +88,7 @@ def fill_table(
             sheet.put(row, column, styles.clone(base, _TEXT), filling.actual)
             sheet.make_room(row, partial(_height, sheet, styles, layout, (row, column), base, filling.actual))
             if filling.evidence:
-                links[f"{letters(column)}{row}"] = filling.evidence
+                links[row, column] = filling.evidence
         elif field is verdict:
             word = layout.words.get(filling.verdict) or filling.verdict.value
             sheet.put(row, column, styles.clone(base, _VERDICT_LOOKS[filling.verdict]), word)
@@ -99,20 +100,27 @@ def fill_table(
             sheet.put(row, column, styles.clone(base, _SECONDS), number=number)
     if added and not layout.form_rows:
         _continue_borders(sheet, styles, layout, fillings, model)
-    sheet.unmerge(
-        {
-            area
-            for column in layout.results.values()
-            for line in (layout.lines if layout.grid.merged(column) and not layout.form_rows else ())
-            if line.row in fillings and (area := layout.grid.merged(column).get(line.row))
-            if not layout.can_share(area, column)
-        }
-    )
-    rows = {str(layout.place(line.row, actual)[0]) for line in layout.lines}
-    name = letters(layout.results[actual])
-    sheet.relink(
-        links, lambda ref, to: EVIDENCE_SHEET in to and ref.rstrip(DIGITS) == name and ref[len(name) :] in rows
-    )
+    _part_merged_results(sheet, layout, fillings)
+    _link_evidence(sheet, layout, fillings, links)
+
+
+def _part_merged_results(sheet: SheetXml, layout: Layout, fillings: Mapping[int, Filling]) -> None:
+    """A result that is merged into a neighbour's cell would be hidden behind it."""
+    if layout.grid.merges and not layout.form_rows:
+        cells = (place for _, place, _ in writes(layout, fillings))
+        merges = ((layout.grid.merged(column).get(row), column) for row, column in cells)
+        sheet.unmerge({area for area, column in merges if area and not layout.can_share(area, column)})
+
+
+def _link_evidence(sheet: SheetXml, layout: Layout, fillings: Mapping[int, Filling], links: dict[Place, Cell]) -> None:
+    """The old Evidence sheet is gone, and so every link from Actual Results into it is out of date."""
+    cells = {line.row: layout.place(line.row, Field.ACTUAL) for line in layout.lines}
+    for row, filling in fillings.items():
+        if filling.link_only and filling.evidence and row in cells:
+            links.setdefault(cells[row], filling.evidence)
+    ours = set(map(reference, cells.values()))
+    fresh = {reference(place): evidence for place, evidence in links.items()}
+    sheet.relink(fresh, lambda ref, destination: ref in ours and EVIDENCE_SHEET in destination)
 
 
 def _add_columns(sheet: SheetXml, layout: Layout) -> None:
@@ -132,7 +140,8 @@ def _continue_borders(
     """Rows that got no result still get the table's lines and bands in its new columns."""
     for line in layout.lines:
         filling = fillings.get(line.row)
-        if (not filling or filling.verdict is Verdict.MANUAL) and (base := sheet.style(line.row, model)) != "0":
+        written = filling and not filling.link_only and filling.verdict is not Verdict.MANUAL
+        if not written and (base := sheet.style(line.row, model)) != "0":
             for column in layout.added.values():
                 if not sheet.has(line.row, column):
                     sheet.put(line.row, column, styles.clone(base, _TEXT))

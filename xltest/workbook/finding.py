@@ -9,7 +9,7 @@ from xltest.model.sheets import Field, Stored
 from xltest.workbook.areas import LAST_ROW, Area, read_area
 from xltest.workbook.grid import Cells, Grid
 from xltest.workbook.headers import LONGEST_HEADER, QUERIES, Heading, Vocabulary, make_a_header
-from xltest.workbook.runnable import holds_sql
+from xltest.workbook.runnable import holds_sql, may_run
 from xltest.workbook.spellings import Unsure
 from xltest.workbook.words import is_status
 
@@ -81,6 +81,8 @@ def _shape(header: Header) -> list[tuple[int, str]]:
 def _replaces(header: Header, block: Block) -> bool:
     """Inside a table, a case or a side table can happen to hold two of our words. A header is mostly made of them."""
     old, new = block.header.columns, header.columns
+    if any(may_run(each.text) for each in new if not each.heading):
+        return False
     beside = new[0].number > old[-1].last or new[-1].last < old[0].number
     return len(header.headings) * 2 > len(new) and not beside if len(header.headings) < 3 else True
 

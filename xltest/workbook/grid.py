@@ -48,7 +48,7 @@ class Dropdown(Struct, frozen=True):
 class Grid:
     """One sheet's cells that are not blank, and what else shapes its tables."""
 
-    def __init__(self, name: str, part: str = "") -> None:
+    def __init__(self, name: str, part: str) -> None:
         self.name = name
         self.part = part
         self.rows: dict[int, Cells] = {}
@@ -132,14 +132,13 @@ class Reader:
         covered = []
         drawing = self._package.related(grid.part, "drawing")
         for start in self._package.xml(drawing).iter("{*}from") if drawing else ():
-            end, size = start.getnext(), start.getnext()
-            top, left = (int(start.findtext("{*}" + side) or 0) + 1 for side in ("row", "col"))
-            if end is not None and end.find("{*}row") is not None:
-                bottom, right = (int(end.findtext("{*}" + side) or 0) + 1 for side in ("row", "col"))
-            elif size is not None:  # In EMUs, over cells that are taken to be of the usual size.
-                bottom, right = top + int(size.get("cy", 0)) // 190_500, left + int(size.get("cx", 0)) // 609_600
-            else:
+            if (end := start.getnext()) is None:
                 continue
+            top, left = (int(start.findtext("{*}" + side) or 0) + 1 for side in ("row", "col"))
+            if end.find("{*}row") is not None:
+                bottom, right = (int(end.findtext("{*}" + side) or 0) + 1 for side in ("row", "col"))
+            else:  # A size in EMUs, over cells that are taken to be of the usual size.
+                bottom, right = top + int(end.get("cy", 0)) // 190_500, left + int(end.get("cx", 0)) // 609_600
             covered.append(Area(top, left, bottom, right))
         return covered
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from xltest.model.problems import CannotRun
 from xltest.model.sheets import Entry, Field
 from xltest.model.verdicts import Verdict
-from xltest.workbook.areas import LAST_COLUMN, Area
+from xltest.workbook.areas import LAST_COLUMN, Area, Place
 from xltest.workbook.assigning import RESULTS, Candidates, result_columns, typed
 from xltest.workbook.finding import Block, Column, labels
 from xltest.workbook.grid import Grid
@@ -16,8 +16,6 @@ from xltest.workbook.headers import Vocabulary, make_a_header, plain
 from xltest.workbook.rows import Line, read_lines
 from xltest.workbook.spellings import Unsure
 from xltest.workbook.words import is_status, team_words
-
-Place = tuple[int, int]  # Row and column.
 
 _TITLES = {Field.ACTUAL: "Actual Results", Field.EXECUTED_AT: "Executed At", Field.DURATION: "Duration"}
 _VERDICT_TITLES = ("Remarks", "Status", "Verdict", "Pass/Fail", "Execution Status")
@@ -28,9 +26,9 @@ class Surroundings(Struct, frozen=True):
     """What a table's own cells do not tell."""
 
     vocabulary: Vocabulary
-    choices: Callable[[Grid, Area], list[str]] = lambda grid, area: []
-    drawn_over: Callable[[Grid], list[Area]] = lambda grid: []
-    is_copy: bool = False
+    choices: Callable[[Grid, Area], list[str]]
+    drawn_over: Callable[[Grid], list[Area]]
+    is_copy: bool
 
 
 class Title(Struct, frozen=True):

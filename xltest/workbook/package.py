@@ -79,8 +79,9 @@ class Package:
         return part
 
     def content_type(self, part: str) -> str:
-        types = {_key(each.get("PartName") or each.get("Extension", "")): each for each in self.xml(_TYPES)}
-        return types.get(_key(part), types.get(part.rpartition(".")[2].lower())).get("ContentType", "")  # type: ignore[union-attr]
+        entries = self.xml(_TYPES)
+        types = {each.get("PartName") or each.get("Extension"): each.get("ContentType", "") for each in entries}
+        return types.get("/" + part) or types[part.rpartition(".")[2]]
 
     def _forget_type(self, part: str) -> None:
         types = self.edit(_TYPES)

@@ -23,6 +23,7 @@ _FOOTER = re.compile(
     r"|pass (?:rate|%)|end of [\w ]{1,30}|gesamt|summe|итого|всего|合计|总计|合計)\s*(?::.*)?",
     re.IGNORECASE | re.DOTALL,
 )
+_NO_VALUE = (Stored.UNSAVED, Stored.ERROR)
 _DIGIT = re.compile(r"\d")
 
 
@@ -40,57 +41,74 @@ def read_lines(grid: Grid, rows: list[int], columns: Mapping[Field, int], step_c
     merged = {field: areas for field, column in columns.items() if (areas := grid.merged(column))}
     lines: list[Line] = []
     case = ""  # The ID that a step would belong to.
+    waiting = ""  # An ID on a row of its own, above its steps.
+    last = 0
     for number in rows:
         cells = grid.rows[number]
         own = {field: entry for field, at in columns.items() if (entry := cells.get(at)) and not entry.text.isspace()}
-        inherited, spanned = {}, set()
+        inherited, is_banner = {}, False
         for field, areas in merged.items():
             if area := areas.get(number):
                 if area.left < columns[field] or area.top < number:
                     own.pop(field, None)
                 if area.left < columns[field]:
-                    spanned.add(field)
-                elif area.top < number and area.top >= rows[0] and (entry := grid.entry(area.top, area.left)):
+                    is_banner = is_banner or field in _SUBSTANCE
+                elif rows[0] <= area.top < number and (entry := grid.entry(area.top, area.left)):
                     inherited[field] = entry
-        identity = own.get(Field.ID)
-        follows = bool(lines) and (number - lines[-1].row == 1 or bool(inherited))
-        if not _is_case(own, bool(spanned & _SUBSTANCE), follows, Field.ID in columns):
-            if identity or (own and spanned):
-                case = ""
+        if inherited and _only_continues(own, inherited):
+            last = number
             continue
-        name = " ".join(identity.text.split()) if identity and identity.stored not in _NO_NAME else ""
+        identity = own.get(Field.ID)
+        name = " ".join(identity.text.split()) if identity and identity.stored not in _NO_VALUE else ""
+        if not _is_case(own, is_banner, number == last + 1 or bool(inherited), Field.ID in columns):
+            if identity or (own and is_banner):
+                case, waiting = "", name if _DIGIT.search(name) and " " not in name and not is_banner else ""
+                last = number if waiting else 0
+            continue
         # An ID that is repeated beside numbered steps is one case too.
         is_step = bool(case) and (not identity or (name == case and step_column is not None))
         if not is_step:
-            if not identity and (above := inherited.get(Field.ID)):
-                name = " ".join(above.text.split())
-            case = name
-        lines.append(Line(number, "" if is_step else name, is_step, inherited | own if inherited else own))
+            case = name if identity else waiting
+        lines.append(Line(number, "" if is_step else case, is_step, inherited | own if inherited else own))
+        waiting, last = "", number
     return lines
 
 
-_NO_NAME = (Stored.UNSAVED, Stored.ERROR)
+def _runs(cells: dict[Field, Entry]) -> bool:
+    return any(may_run(cells[field].text) for field in _RUNS.intersection(cells))
+
+
+def _only_continues(own: dict[Field, Entry], inherited: dict[Field, Entry]) -> bool:
+    """More prose beside a merged check. As a step, it would run that check, and any write in it, once more."""
+    return own.keys() <= {Field.PURPOSE, Field.PROCEDURE} and _runs(inherited) and not _runs(own)
 
 
 def _is_case(own: dict[Field, Entry], is_banner: bool, follows: bool, has_ids: bool) -> bool:
     identity = own.get(Field.ID)
     numbered = identity is not None and (identity.stored is not Stored.TEXT or bool(_DIGIT.search(identity.text)))
     substance = _SUBSTANCE.intersection(own)
-    if numbered and len(substance) > 1:
+    if (numbered and len(substance) > 1) or _runs(own):
         return True
-    if any(may_run(own[field].text) or own[field].stored in _NO_NAME for field in substance & _RUNS):
-        return True
-    if not own or (is_banner and not (numbered and substance)):
+    if not own or (is_banner and not (numbered and substance)) or _is_footer(own):
         return False
-    first = min(own.values(), key=lambda entry: (len(entry.at.ref), entry.at.ref)).text.strip()
-    labelled = bool(_FOOTER.fullmatch(first)) or (is_status(first) and len(own) > 1 and not substance & _RUNS)
-    if labelled and (len(substance) < 2 or first.endswith(":")) and not (substance & QUERIES and len(substance) > 1):
-        return False
-    if substance & QUERIES or len(substance) > 1:
+    if substance & QUERIES or len(substance) > 1 or any(own[field].stored in _NO_VALUE for field in substance & _RUNS):
         return True
     if identity:
         return (numbered and Field.PURPOSE in own) or bool(substance and (numbered or follows or len(own) > 2))
     return bool(substance) and (Field.PURPOSE in own or (follows and (has_ids or Field.EXPECTED not in own)))
+
+
+def _is_footer(own: dict[Field, Entry]) -> bool:
+    """Totals and signatures. A purpose can begin with "Total" too, but then the row has more to it."""
+    first = min(own.values(), key=lambda entry: (len(entry.at.ref), entry.at.ref))
+    label = first.text.strip()
+    queries = [own[field] for field in QUERIES.intersection(own) if own[field] is not first]
+    if any(entry.stored is Stored.TEXT and len(entry.text.split()) > 2 for entry in queries):
+        return False
+    if len(own) == 2 and is_status(label.rstrip(":")):
+        return all(entry is first or entry.stored is not Stored.TEXT for entry in own.values())
+    sparse = len(_SUBSTANCE.intersection(own)) < 2
+    return bool(_FOOTER.fullmatch(label)) and (sparse or first is own.get(Field.ID) or label.endswith(":"))
 
 
 def name_rows(sheets: Sequence[tuple[str, list[Line]]]) -> tuple[list[tuple[CaseRow, ...]], list[str]]:

@@ -1,15 +1,15 @@
-"""Gather the case tables of a workbook, or of a table in a database."""
+"""Gather the case tables of a workbook, and say what was passed over."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from xltest.model import limits
-from xltest.model.problems import CannotRun, Cell, did_you_mean
-from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseTable, Entry, Field
+from xltest.model.problems import CannotRun, did_you_mean
+from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseTable, Field
 from xltest.workbook.areas import letters
-from xltest.workbook.finding import Block, Column, Header, find_blocks
+from xltest.workbook.finding import find_blocks
 from xltest.workbook.grid import Grid, Reader
-from xltest.workbook.headers import QUERIES, Vocabulary, make_a_header, plain
+from xltest.workbook.headers import QUERIES, Vocabulary, plain
 from xltest.workbook.layout import Layout, Surroundings, lay_out_form, lay_out_table
 from xltest.workbook.rows import name_rows
 from xltest.workbook.runnable import holds_sql, may_run
@@ -22,6 +22,7 @@ HEADER_RULE = (
 
 _NO_CASES = OUR_SHEETS | {"variables", "queries", "stages"}
 _RUNS = (Field.INPUT, Field.PROCEDURE)
+_DESCRIBES = QUERIES | {Field.PURPOSE, *_RUNS}
 _SHEET_NAMED = re.compile(r"\b(?:sheet|for each)\s*:\s*(.+?)(?: into .*)?$", re.IGNORECASE | re.MULTILINE)
 
 
@@ -38,12 +39,11 @@ def find_layouts(reader: Reader, sheets: Sequence[str], columns: Mapping[Field, 
     layouts = []
     for grid in grids:
         tables = [lay_out_table(grid, block, around) for block in find_blocks(grid, around.vocabulary)]
-        if not any(table.lines for table in tables) and (form := lay_out_form(grid, around)):
-            tables = [form]
-        layouts += tables
-    if not sheets:
-        layouts = _without_data_sheets(layouts)
-    notices = []
+        if filled := [table for table in tables if table.lines]:
+            layouts += filled
+        else:
+            layouts += [form] if (form := lay_out_form(grid, around)) else tables
+    layouts, notices = (layouts, []) if sheets or len(layouts) < 2 else _without_data(layouts)
     for grid in grids:
         tables = [layout for layout in layouts if layout.grid is grid]
         if sheets and not tables:
@@ -60,22 +60,23 @@ def _has_work(layout: Layout) -> bool:
     )
 
 
-def _without_data_sheets(layouts: list[Layout]) -> list[Layout]:
-    """Rows of data can have columns called `id` and `expected`. Such a sheet has nothing to run, and cases name it."""
+def _without_data(layouts: list[Layout]) -> tuple[list[Layout], list[str]]:
+    """Data can have columns called `id` and `expected`, but has nothing to run. Usually a case names its sheet."""
     idle = [layout for layout in layouts if not _has_work(layout)]
-    if len(idle) in (0, len(layouts)):
-        return layouts
-    named = {
-        plain(name)
-        for layout in layouts
-        for line in layout.lines
-        for entry in line.entries.values()
-        if ":" in entry.text
-        for name in _SHEET_NAMED.findall(entry.text)
-    }
-    described = QUERIES | {Field.PURPOSE, *_RUNS}
-    data = {id(each) for each in idle if plain(each.grid.name) in named or described.isdisjoint(each.columns)}
-    return [layout for layout in layouts if id(layout) not in data]
+    texts = (entry.text for layout in layouts for line in layout.lines for entry in line.entries.values())
+    named = {plain(name) for text in texts if ":" in text for name in _SHEET_NAMED.findall(text)} if idle else set()
+    data = [each for each in idle if plain(each.grid.name) in named]
+    bare = [each for each in idle if plain(each.grid.name) not in named and _DESCRIBES.isdisjoint(each.columns)]
+    dropped = set(map(id, data + bare))
+    if len(dropped) == len(layouts):
+        return layouts, []
+    notices = [
+        f"The table at row {each.header_row} of sheet '{each.grid.name}' was taken for data: it has Expected, but no "
+        "Purpose, Procedure, Input or Query. If it holds cases, name its headers under [columns] in xltest.toml."
+        for each in bare
+        if each.lines
+    ]
+    return [layout for layout in layouts if id(layout) not in dropped], notices
 
 
 def _unread_sql(grid: Grid, tables: list[Layout]) -> list[str]:
@@ -107,23 +108,3 @@ def case_tables(layouts: Sequence[Layout]) -> tuple[tuple[CaseTable, ...], list[
         for layout, rows in zip(layouts, named, strict=True)
     )
     return tables, notices
-
-
-def table_from_rows(
-    name: str, header: Sequence[str], rows: Iterable[Sequence[str | None]], columns: Mapping[Field, str]
-) -> CaseTable:
-    """Cases from a database, numbered as if they were a sheet with its header in row 1."""
-    vocabulary = Vocabulary(columns)
-    found = (Column(at, at, text, vocabulary.heading(text, typos=True)) for at, text in enumerate(header, 1))
-    top = Header(1, 1, tuple(found))
-    if not make_a_header(top.headings):
-        raise CannotRun(f"Table {name} is not a case table: its columns are {', '.join(header)}. {HEADER_RULE}")
-    grid = Grid(name)
-    for number, row in enumerate(rows, 2):
-        grid.rows[number] = {
-            at: Entry(Cell(name, f"{letters(at)}{number}"), text.replace("\r\n", "\n"))
-            for at, text in enumerate(row, 1)
-            if text
-        }
-    layout = lay_out_table(grid, Block(top, [], grid.numbers), Surroundings(vocabulary))
-    return case_tables([layout])[0][0]
