@@ -1,0 +1,120 @@
+"""Approve once: which results a tester has passed, and what has changed since."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from xltest.history.copies import Line
+from xltest.history.references import sql_hash
+from xltest.model.records import Approval, Table
+from xltest.model.results import EvidenceTable, Result
+from xltest.model.rows import Row
+from xltest.model.verdicts import Verdict
+from xltest.settings import Settings
+from xltest.settings.secrecy import HIDDEN
+
+
+def approval_on(line: Line) -> Approval | None:
+    """The Pass typed over this row's Review, or else the approval that the row carries."""
+    record = line.record
+    if record is None:
+        return None
+    if record.verdict is Verdict.REVIEW and line.verdict is Verdict.PASS and record.digest and not line.edited:
+        tables = record.evidence.tables if record.evidence else ()
+        return Approval(_asked(line), record.sql, record.digest, record.at, record.actual, tables)
+    return record.approval
+
+
+def is_withdrawn(line: Line, approval: Approval) -> bool:
+    """Whether the row shows this very result, and a tester has since typed something other than Pass."""
+    record = line.record
+    if record is None or record.digest != approval.digest:
+        return False
+    return line.verdict not in (Verdict.PASS, record.verdict) and bool(line.word)
+
+
+def _asked(line: Line) -> str:
+    return line.name.fingerprint + line.refers
+
+
+def _asks_the_same(approval: Approval, line: Line, result: Result) -> bool:
+    return approval.fingerprint == _asked(line) and approval.sql == sql_hash(result.case)
+
+
+def covers(approval: Approval, line: Line, result: Result) -> bool:
+    return approval.digest == result.digest and _asks_the_same(approval, line, result)
+
+
+def judged(result: Result, line: Line, approvals: Sequence[Approval], settings: Settings) -> Result:
+    """A Review result as a Pass if it was approved, or else with what differs from the latest approval."""
+    for approval in approvals:
+        if covers(approval, line, result):
+            actual = f"Same result as the approved one of {approval.at:%Y-%m-%d}: {_without_advice(result.actual)}"
+            return replace(result, verdict=Verdict.PASS, approved=True, actual=actual)
+    approval = approvals[0]
+    same_result = approval.digest == result.digest
+    what = (
+        "The case"
+        if same_result
+        else "The result"
+        if _asks_the_same(approval, line, result)
+        else "The case and its result"
+    )
+    changed = f"{what} changed since the approved run of {approval.at:%Y-%m-%d}."
+    if same_result:
+        return replace(result, actual=f"{changed} Its result is the same: {result.actual}")
+    # An approval may be older than a mask.
+    before = "" if settings.masks else f"\nApproved: {settings.secrets.scrub(_without_advice(approval.actual))}"
+    differences = [
+        _differences(_disclosed(old, new, settings), new)
+        for old, new in zip(approval.tables, result.tables, strict=False)
+        if old.header == new.header or not settings.masks
+    ]
+    tables = (*(table for table in differences if table.rows), *result.tables)
+    return replace(result, actual=f"{changed}{before}\nNow: {result.actual}", tables=tables)
+
+
+def _without_advice(actual: str) -> str:
+    """What came back, without the lines that ask for a decision or tell of an earlier approval."""
+    return actual.rpartition("\nNow: ")[2].rpartition("Its result is the same: ")[2].partition("\n")[0]
+
+
+def _disclosed(old: Table, new: EvidenceTable, settings: Settings) -> Table:
+    hidden = {at for at, name in enumerate(old.header) if settings.masks.cover(name)}
+    hidden.update(at for row in new.rows[:1] for at, value in enumerate(row) if value == HIDDEN and settings.masks)
+    scrub = settings.secrets.scrub
+    rows = (tuple(HIDDEN if at in hidden else text and scrub(text) for at, text in enumerate(row)) for row in old.rows)
+    return replace(old, rows=tuple(rows))
+
+
+def _differences(old: Table, new: EvidenceTable) -> EvidenceTable:
+    if old.header != new.header or old.total > len(old.rows) or new.total > len(new.rows):
+        # With only the first rows of a result, a row that is not among them may still be further down.
+        origins = tuple((name,) for name in old.header)
+        return EvidenceTable(
+            f"As approved: {old.title}", old.header, old.rows, old.total, origins, numeric=frozenset(old.numeric)
+        )
+    before, after = Counter(old.rows), Counter(new.rows)
+    gone, added = list((before - after).elements()), list((after - before).elements())
+    rows: list[Row] = []
+    marked: set[tuple[int, int]] = set()
+    for row in gone:
+        alone = len(gone) == len(added) == 1
+        twin = next((other for other in added if other[0] == row[0] or (alone and old.total == 1)), None)
+        rows.append(("Gone" if twin is None else "Approved", *row))
+        if twin is not None:
+            added.remove(twin)
+            rows.append(("Now", *twin))
+            differing = [at for at, values in enumerate(zip(row, twin, strict=True), 1) if values[0] != values[1]]
+            marked.update((len(rows) - back, at) for at in differing for back in (1, 2))
+    rows += [("New", *row) for row in added]
+    return EvidenceTable(
+        "What changed since it was approved",
+        ("Change", *new.header),
+        tuple(rows),
+        len(rows),
+        ((), *new.origins),
+        frozenset(marked),
+        frozenset(at + 1 for at in new.numeric),
+    )

@@ -1,0 +1,170 @@
+"""What a run takes over from its input, if that is a copy, and from its baseline."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from xltest.history.approvals import approval_on, covers, is_withdrawn, judged
+from xltest.history.changes import State, compare, state_of
+from xltest.history.copies import BAD, Copy, Line, copy_in
+from xltest.history.names import pair
+from xltest.history.references import sql_hash
+from xltest.model.limits import CELL_CHARACTERS
+from xltest.model.problems import CannotRun
+from xltest.model.records import Approval, Evidence, Record, Records, Replaced, Stamp, Table
+from xltest.model.results import Change, EvidenceTable, Result, Run
+from xltest.model.sheets import Field
+from xltest.model.verdicts import Verdict
+from xltest.settings import Settings
+from xltest.workbook import Book, read_verdict
+
+_NOT_RUN = (Verdict.SKIPPED, Verdict.BLOCKED)
+
+
+class Past:
+    def __init__(self, book: Book, settings: Settings, baseline: Copy | None = None) -> None:
+        if baseline and not baseline.records.stamps:
+            raise CannotRun(
+                f"{baseline.path} cannot be a baseline, because xltest did not fill it or its hidden sheet was "
+                "deleted. Give a copy that `xltest run` wrote."
+            )
+        self._book = book
+        self._settings = settings
+        self._baseline = baseline
+        self._input = copy_in(book)
+        lines = self._input.lines
+        self._lines = {line.row.id: line for line in lines}
+        earlier = baseline.lines if baseline else ()
+        pairs = pair([line.name for line in lines], [line.name for line in earlier])
+        self._earlier = {lines[now].row.id: earlier[before] for now, before in pairs.items()}
+        self.is_copy = bool(self._input.records.stamps)
+
+    @cached_property
+    def ran_before(self) -> frozenset[str]:
+        return frozenset(id for id, line in self._lines.items() if line.record and line.record.ran)
+
+    @property
+    def failed(self) -> frozenset[str]:
+        """The rows that say Fail, Error or Blocked, or did before their cell was emptied."""
+        lines = self._earlier if self._baseline and not self.is_copy else self._lines
+        return frozenset(
+            id for id, line in lines.items() if (line.verdict or (line.record and line.record.verdict)) in BAD
+        )
+
+    def approve(self, result: Result) -> Result:
+        if result.verdict is Verdict.REVIEW and result.digest and (approvals := self._approvals(result.id)):
+            return judged(result, self._lines[result.id], approvals, self._settings)
+        return result
+
+    def changes(self, results: Sequence[Result]) -> tuple[Change, ...] | None:
+        if self._baseline is None:
+            return None
+        states = {id: state_of(line) for id, line in self._lines.items()}
+        for result in results:
+            line = self._lines[result.id]
+            if result.verdict is not Verdict.MANUAL or not line.word:
+                states[result.id] = State(line.name, result.verdict, result.verdict, result.seconds, result.digest)
+        changes = compare(list(map(state_of, self._baseline.lines)), list(states.values()))
+        left_out = self._lines.keys() - {result.id for result in results}
+        return tuple(change for change in changes if change.id not in left_out or not change.after)
+
+    def records(self, run: Run) -> Records:
+        """What the new copy remembers: this run, and all that still stands of earlier ones."""
+        results = {result.id: result for result in run.results}
+        stamps = [Stamp(run.started, run.user, run.environment, dict(run.connections))]
+        places: dict[int, int] = {}
+
+        def carried(record: Record) -> Record:
+            if record.stamp not in places:
+                places[record.stamp] = len(stamps)
+                stamps.append(self._input.records.stamps[record.stamp])
+            return replace(record, stamp=places[record.stamp])
+
+        rows = []
+        for id, line in self._lines.items():
+            result = results.get(id)
+            if result and result.verdict is not Verdict.MANUAL:
+                rows.append(self._record(result, line, run))
+            elif line.record and not (result and _taken_over(line)):
+                # It keeps the fingerprint that it ran with, so that an edit since then still shows.
+                name = replace(line.name, fingerprint=line.record.name.fingerprint)
+                rows.append(carried(replace(line.record, name=name, approval=self._waiting_approval(line))))
+            elif not result and (approval := self._waiting_approval(line)):
+                rows.append(Record(line.name, 0, None, run.started, refers=line.refers, approval=approval))
+        deleted = tuple(map(carried, self._input.deleted)) if run.left_out else ()
+        replaced = {(each.id, each.text): each for each in self._input.records.replaced}
+        for each in self._replaced(run):
+            replaced.setdefault((each.id, each.text), each)
+        return Records(tuple(stamps), tuple(rows), deleted, tuple(replaced.values()))
+
+    def _approvals(self, id: str) -> list[Approval]:
+        """The row's approvals in the input and the baseline, latest first. Either can withdraw the other's."""
+        lines = [line for line in (self._lines[id], self._earlier.get(id)) if line and line.record]
+        approvals = [
+            approval
+            for approval in map(approval_on, lines)
+            if approval and not any(is_withdrawn(line, approval) for line in lines)
+        ]
+        return sorted(approvals, key=lambda approval: approval.at, reverse=True)
+
+    def _waiting_approval(self, line: Line) -> Approval | None:
+        """For a row that is left out. A Pass typed on it stays in its cell, where it can still be taken back."""
+        carried = line.record and line.record.approval
+        typed = approval_on(line) if line.record and approval_on(line) is not carried else None
+        return next((approval for approval in self._approvals(line.row.id) if approval != typed), None)
+
+    def _record(self, result: Result, line: Line, run: Run) -> Record:
+        approvals = self._approvals(result.id) if line.record or self._earlier else []
+        if result.approved:
+            approvals = [approval for approval in approvals if covers(approval, line, result)]
+        return Record(
+            line.name,
+            0,
+            result.verdict,
+            (result.executed_at or run.started).replace(microsecond=0),
+            result.seconds and round(result.seconds, 3),
+            result.actual,
+            result.verdict not in _NOT_RUN or result.id in self.ran_before,
+            line.refers,
+            _evidence(result),
+            result.digest,
+            result.digest and sql_hash(result.case),
+            approvals[0] if approvals else None,
+        )
+
+    def _replaced(self, run: Run) -> Iterator[Replaced]:
+        typed = {
+            entry.at: (line, result)
+            for result in run.results
+            for line in [self._lines[result.id]]
+            for field in (Field.ACTUAL, Field.VERDICT, Field.EXECUTED_AT, Field.DURATION)
+            if (entry := line.row.entries.get(field)) and not line.is_ours(entry)
+        }
+        for entry in self._book.replaced([result.filling() for result in run.results]):
+            line, result = typed.get(entry.at, (None, None))
+            if line and result:
+                is_verdict = line.row.entries.get(Field.VERDICT) == entry
+                if not (is_verdict and read_verdict(entry.text) is result.verdict):
+                    yield Replaced(result.id, str(entry.at), entry.text, run.started)
+
+
+def _taken_over(line: Line) -> bool:
+    """Whether a row that is manual now no longer shows xltest's old result."""
+    actual = line.row.entries.get(Field.ACTUAL)
+    return actual is None or not line.is_ours(actual)
+
+
+def _evidence(result: Result) -> Evidence | None:
+    explains = result.statements and (result.verdict is not Verdict.PASS or result.approved)
+    if not (explains or result.tables or result.output):
+        return None
+    return Evidence(result.statements, tuple(map(_table, result.tables)), result.output)
+
+
+def _table(table: EvidenceTable) -> Table:
+    # One character more than a cell holds is enough to show that the rest was cut.
+    rows = tuple(tuple([value and value[: CELL_CHARACTERS + 1] for value in row]) for row in table.rows)
+    return Table(
+        table.title, table.header, rows, table.total, tuple(sorted(table.marked)), tuple(sorted(table.numeric))
+    )

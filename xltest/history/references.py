@@ -1,0 +1,83 @@
+"""Hashes of what a row runs beyond its own cells, so that an edit there counts as an edit of the row."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from hashlib import sha256
+
+from xltest.model.cases import Case, Comparison, Statements
+from xltest.model.sheets import CaseRow, Field, Suite
+from xltest.model.sides import Query
+
+_FIELDS = frozenset(
+    {Field.PROCEDURE, Field.INPUT, Field.EXPECTED, Field.TOLERANCE, Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY}
+)
+_VARIABLE = r"\$\{([^{}]+)\}"
+_SHEET = r"(?i)\b(?:sheet|for\s*each)\s*:\s*(.+)"
+_TRACE = r"(?im)^\W*\d*\W*trace\s*:"
+
+
+def _hash(texts: Iterable[str]) -> str:
+    return sha256(ascii([text.split() for text in texts]).encode()).hexdigest()[:16]
+
+
+def sql_hash(case: Case) -> str:
+    match case.subject:
+        case Statements(queries):
+            return _hash(query.sql for query in queries)
+        case Comparison(source, target):
+            return _hash(side.sql for side in (source, target) if isinstance(side, Query))
+        case _:
+            return ""
+
+
+class References:
+    """Goes by the workbook alone, since a copy is often read far from its settings and files."""
+
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
+        self._hashes: dict[str, str] = {}
+
+    def of(self, row: CaseRow) -> str:
+        """Of the variables, reusable queries and whole sheets that the row names. Empty if it names none."""
+        if len(self._suite.sheet_names) == 1:
+            return ""
+        text = "\n".join([entry.text for field, entry in row.entries.items() if field in _FIELDS])
+        found = self._defined(text) if "${" in text else set()
+        lower = text.casefold()
+        if "sheet" in lower or "each" in lower or "trace" in lower:
+            sheets = [*re.findall(_SHEET, lower), *(["stages"] if re.search(_TRACE, lower) else [])]
+            found.update(filter(None, map(self._sheet_hash, sheets)))
+        return _hash(sorted(found)) if found else ""
+
+    def _defined(self, text: str) -> set[str]:
+        found: set[str] = set()
+        unread = [text]
+        while unread:
+            for name in re.findall(_VARIABLE, unread.pop()):
+                new = self._definitions.get(name.strip().casefold(), set()) - found
+                found |= new
+                unread += new
+        return found
+
+    @cached_property
+    def _definitions(self) -> dict[str, set[str]]:
+        """Each line of the Variables and Queries sheets, under the text of any of its cells: one is its name."""
+        definitions: dict[str, set[str]] = {}
+        for sheet in filter(None, map(self._suite.sheet, ("Variables", "Queries"))):
+            for cells in sheet.rows.values():
+                texts = [entry.text for entry in cells.values()]
+                for text in texts:
+                    name = text.strip().removeprefix("${").removesuffix("}").casefold()
+                    definitions.setdefault(name, set()).add("\n".join(texts))
+        return definitions
+
+    def _sheet_hash(self, line: str) -> str:
+        """Of the sheet whose name starts this text, in any row order."""
+        if line not in self._hashes:
+            start = line.lstrip("'\"[‘“")
+            named = [name for name in self._suite.sheet_names if start.startswith(name.casefold().strip())]
+            sheet = self._suite.sheet(max(named, key=len)) if named else None
+            rows = [[entry.text for entry in cells.values()] for cells in sheet.rows.values()] if sheet else []
+            self._hashes[line] = _hash(sorted(map("\0".join, rows))) if rows else ""
+        return self._hashes[line]

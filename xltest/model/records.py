@@ -1,0 +1,140 @@
+"""What a copy remembers, in its hidden sheet.
+
+Released copies hold these very fields. Add one only at the end and with a default; any other change is a new FORMAT.
+"""
+
+import json
+import zlib
+from binascii import a2b_base64, b2a_base64
+from datetime import datetime
+from hashlib import sha256
+
+from msgspec import Struct, convert, to_builtins
+
+from xltest.model.problems import CannotRun
+from xltest.model.rows import Row
+from xltest.model.sheets import Sheet
+from xltest.model.verdicts import Verdict
+
+FORMAT = 1
+_TITLE = "xltest record, format "
+_NOTE = "xltest keeps what it ran and what was approved here. Do not edit or delete this sheet."
+_CELL = 32_000
+_SEAL = b"xltest "
+_SEAL_LENGTH = len(_SEAL) + 64
+
+
+class Table(Struct, frozen=True):
+    title: str
+    header: tuple[str, ...]
+    rows: tuple[Row, ...]
+    total: int
+    marked: tuple[tuple[int, int], ...] = ()
+    numeric: tuple[int, ...] = ()
+
+
+class Evidence(Struct, frozen=True, omit_defaults=True):
+    statements: tuple[str, ...] = ()
+    tables: tuple[Table, ...] = ()
+    output: str = ""
+
+
+class Approval(Struct, frozen=True):
+    """A result that a tester read and passed."""
+
+    fingerprint: str
+    sql: str
+    digest: str
+    at: datetime  # When the result was fetched. Nothing tells when the tester typed.
+    actual: str
+    tables: tuple[Table, ...]
+
+
+class Stamp(Struct, frozen=True):
+    """A run, and where it ran."""
+
+    started: datetime
+    user: str
+    environment: str
+    connections: dict[str, str]
+
+
+class Name(Struct, frozen=True, array_like=True):
+    """All that tells one row from another, since the ID of a row that has none typed changes as it moves."""
+
+    id: str
+    sheet: str
+    typed: str  # Its ID cell, or for a step its case's. Empty if there is none.
+    step: bool
+    purpose: str
+    fingerprint: str
+
+
+class Record(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """What xltest last wrote on one row."""
+
+    name: Name
+    stamp: int  # Its place in `Records.stamps`.
+    verdict: Verdict | None  # None on a row that was left out, and only carries a baseline's approval.
+    at: datetime
+    seconds: float | None = None
+    actual: str = ""
+    ran: bool = False  # In this run or an earlier one.
+    refers: str = ""  # A hash of what the row takes from other sheets.
+    evidence: Evidence | None = None
+    digest: str = ""
+    sql: str = ""  # With a digest: a hash of the SQL, since the fingerprint does not cover a .sql file.
+    approval: Approval | None = None
+
+
+class Replaced(Struct, frozen=True):
+    """A tester's text that a result was written over."""
+
+    id: str
+    cell: str
+    text: str
+    at: datetime
+
+
+class Records(Struct, frozen=True):
+    stamps: tuple[Stamp, ...] = ()
+    rows: tuple[Record, ...] = ()
+    deleted: tuple[Record, ...] = ()  # Rows that had not passed and are gone, until every row runs again.
+    replaced: tuple[Replaced, ...] = ()
+
+    def cells(self) -> list[str]:
+        """Column A of the hidden sheet.
+
+        Packed, it takes few cells, no spreadsheet program rewrites it, Replace All cannot turn a
+        Review in it into a Pass, and zlib's checksum shows any damage.
+        """
+        packed = zlib.compress(json.dumps(to_builtins(self), separators=(",", ":")).encode(), 3)
+        text = b2a_base64(packed, newline=False).decode()
+        return [f"{_TITLE}{FORMAT}", _NOTE, *(text[start : start + _CELL] for start in range(0, len(text), _CELL))]
+
+
+def read_records(sheet: Sheet, file: str) -> Records:
+    cells = [row[1].text for row in sheet.rows.values() if 1 in row]
+    try:
+        version = int(cells[0].rpartition(" ")[2])
+        if version > FORMAT:
+            raise CannotRun(
+                f"{file} was filled by a newer xltest (its record has format {version}, and this version reads up to "
+                f"{FORMAT}). Upgrade xltest."
+            )
+        return convert(json.loads(zlib.decompress(a2b_base64("".join(cells[2:])))), Records)
+    except (IndexError, ValueError, zlib.error):
+        raise CannotRun(
+            f"{file}: the sheet '{sheet.name}', which is usually hidden, does not hold a record that xltest can read. "
+            "Use an earlier copy, or rename or delete that sheet and run every case again."
+        ) from None
+
+
+def sealed(package: bytes) -> bytes:
+    """The zip file with its own SHA-256 as its comment, which no later save can leave valid."""
+    body = package[:-2] + _SEAL_LENGTH.to_bytes(2, "little")
+    return body + _SEAL + sha256(body).hexdigest().encode()
+
+
+def is_sealed(package: bytes) -> bool:
+    return sealed(package[:-_SEAL_LENGTH]) == package

@@ -1,0 +1,68 @@
+"""Each row of the workbook as the copy will show it, whether or not this run touched it."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+from xltest.model.cases import Case
+from xltest.model.problems import Cell
+from xltest.model.records import Record, Records
+from xltest.model.results import Result, Run
+from xltest.model.sheets import CaseRow, CaseTable, Field, Suite
+from xltest.model.verdicts import Verdict
+from xltest.workbook import read_verdict
+
+
+class Item(Struct, frozen=True):
+    table: CaseTable
+    row: CaseRow
+    case: Case
+    result: Result | None  # None if the row was left out.
+    record: Record | None
+    verdict: Verdict | None  # What its cell will say.
+    word: str
+
+    @property
+    def at(self) -> Cell:
+        """Where links to the case lead: its verdict, which is where a person has something to type."""
+        return Cell(self.row.sheet, f"{self.table.result_columns[Field.VERDICT]}{self.row.row}")
+
+    @property
+    def purpose(self) -> str:
+        return self.row.text(Field.PURPOSE) or self.row.text(Field.PROCEDURE)
+
+    @property
+    def actual(self) -> str:
+        return self.result.actual if self.result and self.result.actual else self.row.text(Field.ACTUAL)
+
+
+def items_of(suite: Suite, run: Run, records: Records) -> list[Item]:
+    results = {result.id: result for result in run.results}
+    standing = {each.case.id: each.case for each in run.standing}
+    recorded = {record.name.id: record for record in records.rows}
+    items = []
+    for table in suite.tables:
+        for row in table.rows:
+            result, word = results.get(row.id), row.text(Field.VERDICT)
+            verdict: Verdict | None
+            if result and not (result.verdict is Verdict.MANUAL and word):
+                verdict, word = result.verdict, table.words.get(result.verdict, result.verdict)
+            else:
+                verdict = read_verdict(word) if word else None
+            case = result.case if result else standing[row.id]
+            items.append(Item(table, row, case, result, recorded.get(row.id), verdict, word))
+    return items
+
+
+def grouped(items: Iterable[Item], names_of: Callable[[Item], Iterable[str]]) -> dict[str, list[Item]]:
+    """By name in any letter case. A step that has no names has its case's."""
+    spelt: dict[str, str] = {}
+    groups: dict[str, list[Item]] = {}
+    inherited: Iterable[str] = ()
+    for item in items:
+        names = names_of(item)
+        if item.row.id == item.row.case:
+            inherited = names
+        for name in {spelt.setdefault(name.casefold(), name): None for name in names or inherited}:
+            groups.setdefault(name, []).append(item)
+    return groups

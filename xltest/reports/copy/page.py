@@ -1,0 +1,135 @@
+"""Write a sheet from top to bottom, with text that stays text and fits its cell."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from xlsxwriter import Workbook
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
+
+from xltest.model.problems import Cell
+from xltest.model.verdicts import COLOURS, Verdict
+from xltest.reports.copy.texts import fitted, lines_in
+
+INK, GREY, NAVY, RULE, TINT = "#262626", "#6B7280", "#1F3864", "#D9DEE5", "#F3F5F8"
+LINE_HEIGHT = 13.5
+LINKS = 65_000  # Excel allows 65,530 on a sheet.
+
+_BASE = {"font_name": "Calibri", "font_size": 10, "font_color": INK, "valign": "vcenter"}
+# A style is any of these names, with spaces between them. Later ones win.
+_STYLES: Mapping[str, Mapping[str, object]] = {
+    "title": {"font_size": 20, "bold": True, "font_color": NAVY},
+    "banner": {"font_size": 14, "bold": True, "indent": 1},
+    "heading": {"font_size": 12, "bold": True, "font_color": NAVY, "valign": "bottom"},
+    "header": {"bold": True, "font_color": NAVY, "bg_color": TINT, "bottom": 1, "bottom_color": NAVY},
+    "band": {"bold": True, "font_size": 11, "bg_color": TINT, "top": 1, "top_color": NAVY},
+    "ruled": {"bottom": 1, "bottom_color": RULE},
+    "boxed": {"border": 1, "border_color": RULE},
+    "signed": {"bottom": 1, "bottom_color": GREY},
+    "link": {"font_color": "#0B5CAD", "underline": 1},
+    "grey": {"font_color": GREY},
+    "null": {"font_color": GREY, "italic": True},
+    "code": {"font_name": "Consolas", "font_size": 9},
+    "marked": {"bg_color": f"#{COLOURS[Verdict.FAIL][0]}", "font_color": f"#{COLOURS[Verdict.FAIL][1]}", "bold": True},
+    "bold": {"bold": True},
+    "wrap": {"text_wrap": True},
+    "top": {"valign": "top"},
+    "bottom": {"valign": "bottom"},
+    "left": {"align": "left"},
+    "indent": {"align": "left", "indent": 1},
+    "centre": {"align": "center"},
+    "right": {"align": "right"},
+    "count": {"align": "right", "num_format": '#,##0;-#,##0;"–"'},
+    "share": {"align": "right", "num_format": "0%"},
+    **{verdict: {"bg_color": f"#{fill}", "font_color": f"#{ink}"} for verdict, (fill, ink) in COLOURS.items()},
+}
+
+
+class Styles(dict[str, Format]):
+    """Formats by style, each made when first used. A word that starts with 0 or # is a number format."""
+
+    def __init__(self, workbook: Workbook) -> None:
+        self._workbook = workbook
+
+    def __missing__(self, style: str) -> Format:
+        properties: dict[str, object] = dict(_BASE)
+        for name in style.split():
+            properties |= {"num_format": name} if name[0] in "0#" else _STYLES[name]
+        self[style] = self._workbook.add_format(properties)
+        return self[style]
+
+    def highlight(self, verdict: Verdict) -> Format:
+        """A verdict's colours alone, for a conditional format."""
+        return self._workbook.add_format(dict(_STYLES[verdict]))
+
+
+def reference(sheet: str, cells: str) -> str:
+    return "'" + sheet.replace("'", "''") + "'!" + cells
+
+
+class Page:
+    """Rows are written out as soon as a later one is begun, so nothing can go back up."""
+
+    def __init__(self, sheet: Worksheet, styles: Styles) -> None:
+        self.sheet: Any = sheet
+        self.styles = styles
+        self.row = 0
+        self._widths: Sequence[float] = ()
+        self._links = 0
+
+    def lay_out(self, widths: Sequence[float], footer: str) -> None:
+        self._widths = widths
+        for column, width in enumerate(widths):
+            self.sheet.set_column(column, column, width)
+        self.sheet.hide_gridlines(2)
+        self.sheet.set_paper(9)
+        self.sheet.fit_to_pages(1, 0)
+        self.sheet.set_margins(0.5, 0.5, 0.55, 0.7)
+        self.sheet.set_footer(f"&L&8 {footer[:100].replace('&', '&&')}&R&8 Page &P of &N")
+        self.sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+
+    def down(self, height: float | None = None) -> None:
+        """End the row."""
+        if height:
+            self.sheet.set_row(self.row, height)
+        self.row += 1
+
+    def lines(self, text: str, first: int, last: int) -> int:
+        """How many lines the text takes when wrapped across these columns."""
+        return lines_in(text, int(sum(self._widths[first : last + 1]) * 1.05))
+
+    def text(self, column: int, text: str, style: str = "", last: int = 0) -> None:
+        if last > column:
+            self.merge(column, last, style)
+        if text:
+            self.sheet.write_string(self.row, column, fitted(text), self.styles[style])
+        else:
+            self.fill(column, column, style)
+
+    def number(self, column: int, number: float, style: str) -> None:
+        self.sheet.write_number(self.row, column, number, self.styles[style])
+
+    def formula(self, column: int, formula: str, value: float | str, style: str) -> None:
+        """With no formula, the value alone."""
+        if formula:
+            self.sheet.write_formula(self.row, column, formula, self.styles[style], value)
+        elif isinstance(value, str):
+            self.text(column, value, style)
+        else:
+            self.number(column, value, style)
+
+    def link(self, column: int, text: str, to: Cell | None, style: str = "") -> None:
+        if to and self._links < LINKS:
+            self._links += 1
+            style += " link"
+            self.sheet.write_url(self.row, column, f"internal:{reference(to.sheet, to.ref)}", self.styles[style], "")
+        self.text(column, text, style)
+
+    def fill(self, first: int, last: int, style: str) -> None:
+        for column in range(first, last + 1):
+            self.sheet.write_blank(self.row, column, None, self.styles[style])
+
+    def merge(self, first: int, last: int, style: str) -> None:
+        # Only a border needs the cells behind the first, and each one costs time.
+        bordered = any(name in style for name in ("ruled", "header", "band", "signed"))
+        self.sheet.merge_range(self.row, first, self.row, last, "", self.styles[style] if bordered else None)

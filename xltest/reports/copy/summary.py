@@ -1,0 +1,187 @@
+"""The Summary sheet. Its first screen answers "can we ship?"."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from xlsxwriter import Workbook
+
+from xltest.model import VERSION
+from xltest.model.problems import Cell
+from xltest.model.results import Run
+from xltest.model.sheets import SUMMARY_SHEET, Suite
+from xltest.model.verdicts import Verdict
+from xltest.reports.copy.counting import Counting
+from xltest.reports.copy.items import Item
+from xltest.reports.copy.page import GREY, LINE_HEIGHT, NAVY, Page, reference
+from xltest.reports.copy.sections import FIRST, LAST, WIDTHS, Sections
+from xltest.values import show_count, show_seconds
+
+_ORDER = (Verdict.PASS, Verdict.FAIL, Verdict.ERROR, Verdict.BLOCKED, Verdict.REVIEW, Verdict.MANUAL, Verdict.SKIPPED)
+_BARS = ("4E9F63", "D0453F", "E08A3C", "8E7CC3", "E6B93D", "6FA0D0", "A6A6A6", "D0D0D0")
+_TOP = 7  # The row of the first total, as Excel numbers it.
+_CELL = {verdict: f"$C${row}" for row, verdict in enumerate((*_ORDER, None), _TOP)}
+_ALL = f"$C${_TOP + len(_CELL)}"
+_NO_VERDICT = "No verdict"
+
+
+def write_summary(
+    page: Page, workbook: Workbook, suite: Suite, run: Run, items: Sequence[Item], links: Mapping[str, Cell]
+) -> None:
+    totals = Counter(item.verdict for item in items)
+    counting = Counting(suite, items)
+    sections = Sections(page, counting, items, links)
+    when = f"{run.started.day} {run.started:%B %Y, %H:%M}"
+    page.lay_out(WIDTHS, f"{run.name}, {when}")
+    page.sheet.set_tab_color(NAVY)
+    page.sheet.center_horizontally()
+    page.text(FIRST, "Test results", "title bottom")
+    page.down(36)
+    facts = (run.name, when, run.environment and f"environment {run.environment}", run.user and f"run by {run.user}")
+    page.text(FIRST, "  ·  ".join(filter(None, facts)), "grey top")
+    page.down(21)
+    _banner(page, totals, items)
+    _remarks(page, run, items)
+    page.down(5)
+    _chart(page, workbook, totals, run.left_out)
+    _totals(page, counting, totals, items, run.left_out)
+    sections.failures()
+    sections.to_do()
+    if run.changes is not None:
+        sections.changes(run.changes)
+    sections.coverage()
+    sections.slowest()
+    _about(page, sections, run)
+
+
+def _banner(page: Page, totals: Counter[Verdict | None], items: Sequence[Item]) -> None:
+    """One sentence, as a formula and as the text that the formula gives now."""
+    # Only xltest can pass these rows, so no typing turns the banner green while there is one.
+    unproven = sum(map(_unproven, items))
+    passed, failed, skipped = (totals[each] for each in (Verdict.PASS, Verdict.FAIL, Verdict.SKIPPED))
+    passed_at, failed_at, skipped_at = (_CELL[each] for each in (Verdict.PASS, Verdict.FAIL, Verdict.SKIPPED))
+    waiting = sum(totals.values()) - passed - failed - skipped
+    waiting_at = "(" + "+".join(at for each, at in _CELL.items() if at not in (passed_at, failed_at, skipped_at)) + ")"
+    tally = f"{passed} of {len(items)} passed" + f", {failed} failed" * bool(failed)
+    tally += f", {waiting} still open" * bool(waiting) + f", {skipped} skipped" * bool(skipped)
+    tally_at = f'{passed_at}&" of "&{_ALL}&" passed"' + "".join(
+        f'&IF({at}>0,", "&{at}&" {what}","")'
+        for at, what in ((failed_at, "failed"), (waiting_at, "still open"), (skipped_at, "skipped"))
+    )
+    done = f"Not ready: xltest has not passed {show_count(unproven, 'automated case')}. " if unproven else "Ready: "
+    lead = "Not ready: " if failed or waiting or not passed else done
+    lead_at = f'IF(OR({failed_at}>0,{waiting_at}>0,{passed_at}=0),"Not ready: ","{done}")'
+    colour = Verdict.FAIL if failed else Verdict.PASS if lead == "Ready: " else Verdict.REVIEW
+    page.merge(FIRST, LAST, f"banner {colour}")
+    page.formula(FIRST, f"={lead_at}&{tally_at}", lead + tally, f"banner {colour}")
+    rules = {
+        Verdict.FAIL: f"={failed_at}>0",
+        Verdict.PASS: f'=LEFT($B${page.row + 1},5)="Ready"',
+        Verdict.REVIEW: "=1=1",
+    }
+    for verdict, rule in rules.items():
+        how = {"type": "formula", "criteria": rule, "format": page.styles.highlight(verdict), "stop_if_true": True}
+        page.sheet.conditional_format(page.row, FIRST, page.row, LAST, how)
+    page.down(34)
+
+
+def _unproven(item: Item) -> bool:
+    record = item.record
+    if not item.case.automated or (item.case.skipped and item.verdict is Verdict.SKIPPED):
+        return False
+    if record is None or record.verdict not in (Verdict.PASS, Verdict.REVIEW):
+        return True
+    return not item.result and record.name.fingerprint != item.row.fingerprint()
+
+
+def _remarks(page: Page, run: Run, items: Sequence[Item]) -> None:
+    remarks = ["The run was interrupted."] * run.interrupted
+    if run.left_out:
+        remarks.append(f"This run left out {show_count(run.left_out)}, which stay as they were and are counted apart.")
+    if approved := sum(bool(item.result and item.result.approved) for item in items):
+        remarks.append(f"{show_count(approved, 'case')} passed with a result that a tester approved earlier.")
+    text = " ".join(remarks)
+    page.text(FIRST, text, "grey wrap", LAST)
+    page.down(page.lines(text, FIRST, LAST) * LINE_HEIGHT + 8 if text else 6)
+
+
+def _totals(
+    page: Page, counting: Counting, totals: Counter[Verdict | None], items: Sequence[Item], left_out: int
+) -> None:
+    ran = Counter(item.verdict for item in items if item.result)
+    page.text(FIRST, "Verdict", "header indent")
+    for column, title in enumerate(("Cases", "This run", "Left out") if left_out else ("Cases", "Share"), FIRST + 1):
+        page.text(column, title, "header right")
+    page.down(19)
+    formulas: dict[Verdict | None, str] = {verdict: counting.count(verdict) for verdict in _ORDER}
+    if not all(formulas.values()):
+        formulas = dict.fromkeys(_ORDER, "")
+    formulas[None] = f"=MAX(0,{_ALL}-SUM({_CELL[_ORDER[0]]}:{_CELL[_ORDER[-1]]}))"
+    for verdict, at in _CELL.items():
+        page.text(FIRST, verdict or _NO_VERDICT, f"ruled indent {verdict or 'grey'}")
+        page.formula(FIRST + 1, formulas[verdict], totals[verdict], "ruled count bold")
+        if left_out:
+            page.number(FIRST + 2, ran[verdict], "ruled count grey")
+            page.number(FIRST + 3, totals[verdict] - ran[verdict], "ruled count grey")
+        else:
+            share = totals[verdict] / max(len(items), 1)
+            page.formula(FIRST + 2, f"={at}/MAX({_ALL},1)", share, 'ruled right grey 0%;-0%;"–"')
+        page.down(18)
+    page.text(FIRST, "Total", "bold indent")
+    for column, count in enumerate((len(items), ran.total(), left_out) if left_out else (len(items),), FIRST + 1):
+        page.number(column, count, "count bold" if column == FIRST + 1 else "count grey")
+    page.down(19)
+
+
+def _chart(page: Page, workbook: Workbook, totals: Counter[Verdict | None], left_out: int) -> None:
+    last = _TOP + len(_CELL) - 1
+    font = {"name": "Calibri", "size": 9, "color": GREY}
+    chart = workbook.add_chart({"type": "bar"})
+    chart.add_series(
+        {
+            "name": "Cases",
+            "categories": "=" + reference(SUMMARY_SHEET, f"$B${_TOP}:$B${last}"),
+            "categories_data": [str(verdict or _NO_VERDICT) for verdict in _CELL],
+            "values": "=" + reference(SUMMARY_SHEET, f"$C${_TOP}:$C${last}"),
+            "values_data": [totals[verdict] for verdict in _CELL],
+            "points": [{"fill": {"color": f"#{colour}"}} for colour in _BARS],
+            "data_labels": {"value": True, "font": font, "num_format": "#,##0;;"},
+            "gap": 45,
+        }
+    )
+    chart.set_title({"none": True})
+    chart.set_legend({"none": True})
+    chart.set_chartarea({"border": {"none": True}, "fill": {"none": True}})
+    chart.set_y_axis({"reverse": True, "num_font": font, "line": {"color": "#BFBFBF"}, "major_tick_mark": "none"})
+    chart.set_x_axis({"visible": False, "major_gridlines": {"visible": False}, "min": 0})
+    chart.set_plotarea({"layout": {"x": 0.2, "y": 0.11, "width": 0.77, "height": 0.79}})
+    chart.set_size({"width": 400, "height": 242})
+    page.sheet.insert_chart(page.row, FIRST + 4, chart, {"x_offset": 8, "description": "Cases by verdict"})
+
+
+def _about(page: Page, sections: Sections, run: Run) -> None:
+    sections.heading("About this run")
+    took = show_seconds((run.finished - run.started).total_seconds())
+    facts = [
+        ("Run by", " on ".join(filter(None, (run.user, run.host)))),
+        ("Started", f"{run.started:%Y-%m-%d %H:%M:%S} (UTC{run.started:%z}), and took {took}"),
+        ("Environment", run.environment),
+        *(("Connection", f"{name}: {address}") for name, address in run.connections.items()),
+        ("Input", run.name),
+        ("Input SHA-256", run.sha256),
+        ("Version", f"xltest {VERSION}"),
+        *(("Note", notice) for notice in run.notices[:20]),
+        (
+            "Totals",
+            "They follow verdicts typed in later. The release gate, xltest status, also checks for edited rows.",
+        ),
+    ]
+    for label, text in facts:
+        if text:
+            page.text(FIRST, label, "grey top")
+            page.text(FIRST + 1, text, "wrap top", LAST)
+            page.down(min(page.lines(text, FIRST + 1, LAST), 20) * LINE_HEIGHT + 2)
+    page.text(FIRST, "Signed off by", "grey bottom")
+    page.text(FIRST + 1, "", "signed bottom", FIRST + 5)
+    page.text(FIRST + 6, "Date ", "grey bottom right")
+    page.text(FIRST + 7, "", "signed bottom", LAST)
+    page.down(38)
