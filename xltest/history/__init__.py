@@ -2,20 +2,8 @@
 
 from xltest.history.changes import diff
 from xltest.history.copies import Copy, is_unedited_copy, read_copy
-from xltest.history.gate import Finding, Status, status
+from xltest.history.gate import status
 from xltest.history.past import Past
-from xltest.history.trends import Trend, read_folder, trend
+from xltest.history.trends import read_folder, trend
 
-__all__ = [
-    "Copy",
-    "Finding",
-    "Past",
-    "Status",
-    "Trend",
-    "diff",
-    "is_unedited_copy",
-    "read_copy",
-    "read_folder",
-    "status",
-    "trend",
-]
+__all__ = ["Copy", "Past", "diff", "is_unedited_copy", "read_copy", "read_folder", "status", "trend"]

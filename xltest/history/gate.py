@@ -2,16 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from itertools import combinations
 
-from msgspec import Struct
-
 from xltest.history.copies import BAD, Copy, Line
 from xltest.model.cases import Case
-from xltest.model.problems import Cell
 from xltest.model.records import Stamp
+from xltest.model.release import Finding, Status
 from xltest.model.sheets import Field
 from xltest.model.verdicts import ExitCode, Verdict
 
@@ -24,26 +22,6 @@ _STILL_OPEN = {
     Verdict.REVIEW: "It waits for a person to read its result and type Pass or Fail.",
     Verdict.MANUAL: "It waits for a person to test it and type Pass or Fail.",
 }
-
-
-class Finding(Struct, frozen=True):
-    id: str  # Empty if it is about the whole workbook.
-    at: Cell | None
-    verdict: str
-    reason: str
-
-
-class Status(Struct, frozen=True):
-    totals: Mapping[Verdict | None, int]
-    refusals: tuple[Finding, ...]
-    waived: tuple[Finding, ...]
-    typed_over: tuple[Finding, ...]
-    notices: tuple[str, ...]
-    exit_code: ExitCode
-
-    @property
-    def passed(self) -> bool:
-        return self.exit_code is ExitCode.PASSED
 
 
 def status(copy: Copy, cases: Sequence[Case], *, accept: Collection[str] = (), since: date | None = None) -> Status:

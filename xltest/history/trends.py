@@ -5,26 +5,15 @@ from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 
-from msgspec import Struct
-
 from xltest.history.changes import RAN_THROUGH, slowed
 from xltest.history.copies import read_copy
 from xltest.history.names import pair
 from xltest.model.problems import CannotRun
 from xltest.model.records import Name, Records
+from xltest.model.release import Trend
 from xltest.model.results import Outcome
 from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
-
-
-class Trend(Struct, frozen=True):
-    id: str
-    purpose: str
-    outcomes: tuple[Outcome, ...]  # Oldest first.
-    passes: int
-    flips: int  # How often it went from passing to not passing, or back.
-    usual_seconds: float | None
-    slowed: bool  # In its last run, against the usual time of those before.
 
 
 def trend(outcomes: Iterable[Outcome]) -> tuple[Trend, ...]:
