@@ -3,6 +3,7 @@
 A `dialect` is SQLAlchemy's name for the kind of database, such as postgresql, mysql, sqlite or mssql.
 """
 
+from xltest.sql.expressions import Formula, formula, rename
 from xltest.sql.names import name_parts, quote, text_literal
 from xltest.sql.prose import is_sql
 from xltest.sql.queries import same_query, table_names, union_branches
@@ -12,12 +13,15 @@ from xltest.sql.variables import fill, splice, variable_names
 from xltest.sql.writing import writes
 
 __all__ = [
+    "Formula",
     "Shape",
     "fill",
+    "formula",
     "is_sql",
     "mend",
     "name_parts",
     "quote",
+    "rename",
     "same_query",
     "shape",
     "splice",

@@ -1,8 +1,12 @@
 """Which functions are aggregates. The usual ones are listed, as importing sqlglot takes longer than most runs."""
 
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from xltest.sql.tree import words
+
+if TYPE_CHECKING:
+    from sqlglot import Dialect
 
 NUMBERING = words("row_number rank dense_rank rownum rowid newid uuid gen_random_uuid")
 AGGREGATES = words("""
@@ -35,16 +39,21 @@ def aggregates(function: str, arguments: int, dialect: str) -> bool | None:
     return ask_sqlglot(function, dialect)
 
 
+def sqlglot_dialect(dialect: str) -> "Dialect":
+    from sqlglot import Dialect
+
+    return (Dialect.get(_SQLGLOT_NAMES.get(dialect, dialect)) or Dialect)()
+
+
 def ask_sqlglot(function: str, dialect: str) -> bool | None:
-    from sqlglot import Dialect, exp
+    from sqlglot import exp
 
     name = function.upper()
     for kind in exp.ALL_FUNCTIONS:
         if name in kind.sql_names():
             return issubclass(kind, exp.AggFunc)
-    spoken = Dialect.get(_SQLGLOT_NAMES.get(dialect, dialect)) or Dialect
     try:
-        built = spoken().parse(f"{name}(a, b)" if name.isidentifier() else "")[0]
+        built = sqlglot_dialect(dialect).parse(f"{name}(a, b)" if name.isidentifier() else "")[0]
     except Exception:  # Its builders raise all sorts for arguments that they did not expect.
         return None
     return None if built is None or isinstance(built, exp.Anonymous) else built.find(exp.AggFunc) is not None

@@ -39,6 +39,7 @@ class Shape(Struct, frozen=True):
     distinct: bool = False  # Also when it joins to a subquery that groups or drops duplicates.
     numbered: bool = False
     subtracts: bool = False
+    width: int | None = None  # How many columns it returns, unless a * hides that.
 
 
 class Output(Struct, frozen=True):
@@ -61,9 +62,10 @@ def shape(sql: str, dialect: str) -> Shape | None:
     """None when it cannot be told."""
     tokens = tree(sql, dialect)
     try:
-        return _query(tokens, {}, dialect).shape
+        outline = _query(tokens, {}, dialect)
     except _Unknown:
         return None
+    return replace(outline.shape, width=None if "*" in outline.names else len(outline.names) or None)
 
 
 def outputs(select: Tokens) -> tuple[list[Output], bool]:
