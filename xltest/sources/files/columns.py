@@ -1,0 +1,122 @@
+"""Settle a file's columns, and put several files together by column name."""
+
+from collections.abc import Sequence
+from itertools import chain, islice
+
+from msgspec.structs import replace
+
+from xltest.model.limits import EVIDENCE_ROWS
+from xltest.model.problems import CannotCheck
+from xltest.model.rows import Column, Kind, Rows, plain_name
+from xltest.sources.lines import NULL, Lines, escape
+from xltest.workspace import Workspace, duckdb_text
+
+NO_ROWS = Rows((), 0, (), from_file=True)
+
+
+def table_of(rows: Rows) -> str:
+    """The rows as a DuckDB table expression, also when there are too few to have one."""
+    if rows.relation:
+        return rows.relation
+    values = ", ".join(f"({', '.join(map(_literal, row))})" for row in rows.head or [(None,) * len(rows.columns)])
+    names = ", ".join(f"c{at}" for at in range(len(rows.columns)))
+    return f"(select * from (values {values}) v({names}) limit {len(rows.head)})"
+
+
+def _literal(text: str | None) -> str:
+    return "null::varchar" if text is None else duckdb_text(text).replace("\0", "' || chr(0) || '")
+
+
+def named(rows: Rows, file: str, space: Workspace) -> Rows:
+    """A column with no name is left out if it is empty, and is called `column 3` if not. No two may share a name."""
+    if unnamed := [at for at, column in enumerate(rows.columns) if not column.name]:
+        used = [any(row[at] is not None for row in rows.head) for at in unnamed]
+        if rows.relation and not all(used):
+            counts = ", ".join(f"count(c{at}) > 0" for at in unnamed)
+            used = list(space.duckdb().execute(f"select {counts} from {rows.relation}").fetchall()[0])
+        empty = {at for at, in_use in zip(unnamed, used, strict=True) if not in_use}
+        columns = tuple(replace(each, name=each.name or f"column {at}") for at, each in enumerate(rows.columns, 1))
+        kept = [at for at in range(len(columns)) if at not in empty]
+        rows = _pick(replace(rows, columns=columns), kept, [columns[at] for at in kept])
+    seen: dict[str, int] = {}
+    for at, column in enumerate(rows.columns, 1):
+        if (first := seen.setdefault(plain_name(column.name), at)) != at:
+            fault = f"{file}: columns {first} and {at} have the same name"
+            raise CannotCheck(f"{fault}, '{column.name}'. Rename one.", f"{fault}. Rename one.")
+    return rows
+
+
+def stack(files: Sequence[tuple[str, Rows]], space: Workspace) -> Rows:
+    """All must have the same columns, in any order. A file with nothing in it, not even names, adds nothing."""
+    files = [(file, rows) for file, rows in files if rows.columns] or files[:1]
+    first, model = files[0]
+    if len(files) == 1:
+        return model
+    names = [plain_name(column.name) for column in model.columns]
+    orders = []
+    for file, rows in files:
+        places = {plain_name(column.name): at for at, column in enumerate(rows.columns)}
+        if odd := [
+            each.name for each in (*model.columns, *rows.columns) if plain_name(each.name) in places.keys() ^ names
+        ]:
+            fault = f"{first} and {file} do not have the same columns"
+            raise CannotCheck(f"{fault}: only one has '{odd[0]}'.", f"{fault}.")
+        orders.append((rows, [places[name] for name in names]))
+    columns = []
+    for at, column in enumerate(model.columns):
+        kinds = {rows.columns[order[at]].kind for rows, order in orders if _has_values(rows, order[at])} or {
+            column.kind
+        }
+        columns.append(
+            column
+            if kinds == {column.kind}
+            else Column(column.name, Kind.MIXED if kinds - {min(kinds)} else min(kinds))
+        )
+    parts = [_pick(rows, order, columns) for rows, order in orders]
+    count = sum(part.count for part in parts)
+    return Rows(
+        tuple(columns),
+        count,
+        tuple(islice(chain.from_iterable(part.head for part in parts), EVIDENCE_ROWS)),
+        _union(parts, space) if count > EVIDENCE_ROWS else "",
+        from_file=all(part.from_file for part in parts),
+        delimiter=model.delimiter if all(part.delimiter == model.delimiter for part in parts) else "",
+    )
+
+
+def _has_values(rows: Rows, at: int) -> bool:
+    return bool(rows.relation) or any(row[at] is not None for row in rows.head)
+
+
+def _pick(rows: Rows, order: Sequence[int], columns: Sequence[Column]) -> Rows:
+    """These of its columns, with their values tagged where they join a column of mixed kinds."""
+    kinds = [rows.columns[at].kind for at in order]
+    tags = [
+        kind.value if column.kind is Kind.MIXED != kind else "" for kind, column in zip(kinds, columns, strict=True)
+    ]
+    picks = list(zip(order, tags, strict=True))
+    head = tuple(tuple(None if row[at] is None else f"{tag}{row[at]}" for at, tag in picks) for row in rows.head)
+    outputs = (f"'{tag}' || c{at} as c{to}" if tag else f"c{at} as c{to}" for to, (at, tag) in enumerate(picks))
+    relation = rows.relation and f"(select {', '.join(outputs)} from {rows.relation})"
+    return replace(rows, columns=tuple(columns), head=head, relation=relation)
+
+
+def _union(parts: Sequence[Rows], space: Workspace) -> str:
+    """The rows of the big files, and then those of all the small ones."""
+    small = Lines(space)
+    for part in parts:
+        if not part.relation:
+            lines = ("\t".join(NULL if text is None else escape(text) for text in row) + "\n" for row in part.head)
+            small.add("".join(lines).encode(), part.count)
+    columns = parts[0].columns
+    tables = [part.relation for part in parts if part.relation]
+    tables.append(table_of(Rows(columns, small.count, small.head(), small.relation(["{}"] * len(columns)))))
+    if len(tables) <= 8:
+        return f"({' union all '.join(tables)})"
+    # Each file that DuckDB reads at once has its buffers, so many are gathered one by one.
+    gathered = space.new_table()
+    space.duckdb().execute(f"create table {gathered} as from {tables[0]}")
+    for table in tables[1:]:
+        space.duckdb().execute(f"insert into {gathered} from {table}")
+        space.check()
+    return f"(select * from {gathered})"

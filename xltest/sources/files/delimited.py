@@ -1,0 +1,214 @@
+"""CSV, TSV and their kin.
+
+Python's csv module decides what a record is. A block of lines that is certainly regular is passed on without it.
+"""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+from msgspec import Struct
+
+from xltest.model.problems import CannotCheck
+from xltest.model.rows import Rows
+from xltest.model.sides import Options
+from xltest.sources.files.columns import NO_ROWS, named
+from xltest.sources.files.headers import SAMPLE_LINES, header_index, looks_like_data, names_in
+from xltest.sources.files.text import BLANK, Records, blocks, lines_of
+from xltest.values import show_count
+from xltest.workspace import Workspace
+
+_DELIMITERS = "\t;|,"
+_STAND_IN = "\udc1f"  # For a delimiter of several characters, which csv does not take. No decoded text holds it.
+
+
+class _Layout(Struct, frozen=True):
+    delimiter: str
+    header: list[str]
+    header_line: int
+    lines_above: int  # Of the first record.
+    usual_width: int
+    agreeing: float = 1  # The share of the first records that have the usual width.
+    spaced: bool = False  # Typed with a space after each delimiter.
+
+
+def read_delimited(path: Path, options: Options, space: Workspace) -> Rows:
+    texts = blocks(path, options.encoding, options.skip_trailer)
+    lines = lines_of(next(texts, ""))
+    if len(lines) < (options.skip_header or 0):
+        raise CannotCheck(f"{path.name} is shorter than its header of {show_count(options.skip_header or 0, 'line')}.")
+    layout = _layout(lines, options)
+    where = f"{path.name}, line {layout.header_line}"
+    names = list(options.columns) or names_in(layout.header, where, guessed=options.skip_header is None)
+    if not names:
+        if any(line.strip(BLANK + layout.delimiter) for line in lines[layout.lines_above - 1 :]):
+            raise CannotCheck(f"{where}: the column names cannot be read. Check its quotes.")
+        return NO_ROWS
+    reader = _Reader(path.name, layout, len(names), space)
+    reader.read(chain(["".join(lines[layout.lines_above :])], texts))
+    return named(reader.records.rows(names, layout.delimiter), path.name, space)
+
+
+def _layout(lines: Sequence[str], options: Options) -> _Layout:
+    hint = re.fullmatch(r'"?sep=(.)"?[,;\r\n]*', lines[0], re.IGNORECASE) if lines else None
+    start = bool(hint) + (options.skip_header or 0)
+    given = options.delimiter or (hint[1] if hint else "")
+    if given and set(given) & set('"\r\n\0'):
+        raise CannotCheck("A quote or a line break cannot be the delimiter.")
+    layouts = [_layout_with(delimiter, lines, start, options) for delimiter in ([given] if given else _DELIMITERS)]
+
+    def merit(layout: _Layout) -> tuple[bool, bool, bool, int, float, int, bool]:
+        width = len(layout.header)
+        fits = width == len(options.columns) or not (options.columns or looks_like_data(layout.header))
+        regular = width > 1 and layout.usual_width > 1
+        # In a file of one column a comma is the likeliest slip, so it is the one to report.
+        return (
+            regular,
+            fits,
+            width > 1,
+            -layout.header_line,
+            layout.agreeing,
+            width,
+            width == 1 and layout.delimiter == ",",
+        )
+
+    return max(layouts, key=merit)
+
+
+def _layout_with(delimiter: str, lines: Sequence[str], start: int, options: Options) -> _Layout:
+    sample = [_with_stand_in(line, delimiter) for line in lines[start : start + SAMPLE_LINES]]
+    reader = csv.reader(sample, delimiter=delimiter if len(delimiter) == 1 else _STAND_IN)
+    records, ends = [], [start]
+    with suppress(csv.Error):  # It is reported when that line is read in earnest.
+        for record in reader:
+            records.append(record)
+            ends.append(start + reader.line_num)
+    if not records:
+        return _Layout(delimiter, [], start + 1, start + (not options.columns), 0)
+    if options.columns or options.skip_header is not None:
+        index = next((index for index, record in enumerate(records) if "".join(record).strip()), 0)
+    else:
+        index = header_index(records)
+    header = records[index]
+    is_header = not options.columns or [*map(str.casefold, header)] == [*map(str.casefold, options.columns)]
+    below = [record for record in records[index + is_header :] if "".join(record).strip()] or [header]
+    [(width, count)] = Counter(map(len, below)).most_common(1)
+    spaced = len(header) > 1 and all(field[:1] in " " for record in (header, below[0]) for field in record[1:])
+    spaced = spaced and is_header and header[1][:1] == " "
+    if spaced:
+        header = next(csv.reader(sample[ends[index] - start :], reader.dialect, skipinitialspace=True))
+    return _Layout(delimiter, header, ends[index] + 1, ends[index + is_header], width, count / len(below), spaced)
+
+
+def _with_stand_in(text: str, delimiter: str) -> str:
+    return text if len(delimiter) == 1 else text.replace(delimiter, _STAND_IN)
+
+
+class _Reader:
+    def __init__(self, file: str, layout: _Layout, named_width: int, space: Workspace) -> None:
+        self._file = file
+        self._layout = layout
+        self._line = layout.lines_above
+        self._named = named_width
+        # A delimiter at the end of a line is allowed if it is the file's habit. A stray one may mean a shifted row.
+        self._width = max(named_width, layout.usual_width)
+        self._widest = max(self._width, len(layout.header))
+        self.records = Records(self._width, layout.delimiter, space)
+        self._mark = self.records.delimiter.encode()
+        signs = self._mark + b'\n"'
+        self._all_but_separators = bytes(byte for byte in range(256) if byte not in self._mark + b"\n")
+        self._signs_only = bytes(byte if byte in signs else 0 for byte in range(256))
+
+    def read(self, texts: Iterator[str]) -> None:
+        quick = self.records.delimiter == self._layout.delimiter and not self._layout.spaced
+        for text in texts:
+            if not (quick and self._take_if_regular(text.encode())):
+                self._parse(text, texts)
+
+    def _take_if_regular(self, block: bytes) -> bool:
+        """Take the block if every line is one whole record of the usual width, and none is blank."""
+        outside = block
+        if b'"' in block:
+            parts = block.split(b'"')
+            if not len(parts) % 2:
+                return False
+            outside = b'"'.join(parts[::2])  # Each quoted stretch becomes one quote.
+        if b"\r" in outside:
+            if outside is not block and outside.count(b"\r") < block.count(b"\r"):
+                return False
+            unquoted, block = outside is block, block.replace(b"\r\n", b"\n")
+            outside = block if unquoted else outside.replace(b"\r\n", b"\n")
+            if b"\r" in outside:
+                return False
+        line = self._mark * (self._width - 1) + b"\n"
+        separators = outside.translate(None, self._all_but_separators)
+        count = len(separators) // len(line)
+        if separators != line * count:
+            return False
+        values = block
+        if outside is not block:
+            signs = outside.translate(self._signs_only)
+            if b'\0"' in signs or b'"\0' in signs:
+                return False
+            values = block.replace(b'"', b"")
+        if values.startswith(line) or b"\n" + line in values:
+            return False
+        if self._width > self._named and outside.count(line[self._named - 1 :]) < count:
+            return False
+        self.records.add_clean(block, count)
+        self._line += count if outside is block else len(block.splitlines())
+        return True
+
+    def _parse(self, text: str, later: Iterator[str]) -> None:
+        """Take the block's records, and those of as many more blocks as an open quote runs into."""
+        delimiter = self._layout.delimiter
+        lines = lines_of(_with_stand_in(text, delimiter))
+        last = len(lines)
+
+        def more() -> Iterator[str]:
+            nonlocal last
+            for block in later:
+                extra = lines_of(_with_stand_in(block, delimiter))
+                last += len(extra)
+                yield from extra
+
+        mark = delimiter if len(delimiter) == 1 else _STAND_IN
+        reader = csv.reader(chain(lines, more()), delimiter=mark, skipinitialspace=self._layout.spaced, strict=True)
+        records: list[list[str]] = []
+        while (done := reader.line_num) < last:
+            try:
+                record = next(reader)
+            except csv.Error:
+                raise CannotCheck(
+                    f"{self._file}, line {self._line + done + 1:,}: a value opens with a quote and does not end with "
+                    'one. A quote inside a value is written twice: "5"" nail".'
+                ) from None
+            if mark == _STAND_IN:
+                record = [field.replace(mark, delimiter) for field in record]
+            # In a file of one column, an empty line is how a NULL is written.
+            if self._width > 1 and not (any(record) and (len(record) > 1 or record[0].strip(BLANK))):
+                continue
+            if not len(record) == self._named == self._width:
+                record = self._fitted(record or [""], self._line + done + 1)
+            records.append(record)
+            if len(records) == 10_000:
+                self.records.add(records)
+                records = []
+        self.records.add(records)
+        self._line += last
+
+    def _fitted(self, record: list[str], line: int) -> list[str]:
+        if not self._named <= len(record) <= self._widest or "".join(record[self._named :]).strip():
+            fault = (
+                f"{self._file}, line {line:,}: it has {show_count(len(record), 'field')}, "
+                f"but there {'is' if self._named == 1 else 'are'} {show_count(self._named, 'column')}."
+            )
+            remedy = "Mend the line, or set 'skip header=', 'skip trailer=' or 'delimiter=' in Options."
+            raise CannotCheck(
+                f"{fault} It reads: {self._layout.delimiter.join(record)[:80]}\n{remedy}", f"{fault} {remedy}"
+            )
+        return record[: self._named] + [""] * (self._width - self._named)

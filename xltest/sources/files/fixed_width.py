@@ -1,0 +1,58 @@
+"""Files whose fields are told apart by their places in the line."""
+
+from collections import Counter
+from itertools import accumulate, chain, pairwise
+from pathlib import Path
+
+from xltest.model.problems import CannotCheck
+from xltest.model.rows import Rows
+from xltest.model.sides import Options
+from xltest.sources.files.columns import NO_ROWS, named
+from xltest.sources.files.headers import names_in
+from xltest.sources.files.text import BLANK, Records, blocks, lines_of
+from xltest.values import show_count
+from xltest.workspace import Workspace
+
+
+def read_fixed_width(path: Path, options: Options, space: Workspace) -> Rows:
+    if options.columns and len(options.columns) != len(options.widths):
+        raise CannotCheck(
+            f"Options gives {show_count(len(options.widths), 'width')} but {show_count(len(options.columns), 'column')}."
+        )
+    places = [slice(*ends) for ends in pairwise([0, *accumulate(options.widths)])]
+    parts = (_lines(block) for block in blocks(path, options.encoding, options.skip_trailer))
+    first, above = next(parts, []), options.skip_header or 0
+    if len(first) < above:
+        raise CannotCheck(f"{path.name} is shorter than its header of {show_count(above, 'line')}.")
+    names = list(options.columns)
+    if not names:
+        above = next((at for at in range(above, len(first)) if first[at].strip(BLANK)), len(first)) + 1
+        if above > len(first):
+            return NO_ROWS
+        header = [first[above - 1][place] for place in places]
+        names = names_in(header, f"{path.name}, line {above}", guessed=options.skip_header is None)
+        if len(names) < len(places) or not all(names):
+            raise CannotCheck(
+                f"{path.name}, line {above}: it does not name every column. "
+                "Set 'skip header=' to the lines above the names, or give them with 'columns='."
+            )
+    full = places[-1].stop
+    # Where lines are padded to the full width, one that stops early was cut off, or is a header or trailer.
+    lengths = Counter(len(line) for line in first[above:] if line.strip(BLANK))
+    shortest = places[-1].start if lengths[full] * 2 >= lengths.total() else 0
+    records = Records(len(places), ",", space)
+    for lines in chain([first[above:]], parts):
+        for number, line in enumerate(lines, above + 1):
+            if (len(line) < shortest or line[full:].strip(BLANK)) and line.strip(BLANK):
+                raise CannotCheck(
+                    f"{path.name}, line {number:,}: it has {show_count(len(line), 'character')}, but the widths add up "
+                    f"to {full}. Mend the line, or set 'skip header=', 'skip trailer=' or 'widths=' in Options."
+                )
+        above += len(lines)
+        kept = [line for line in lines if line.strip(BLANK)]
+        records.add(zip(*([line[place].strip(" ") for line in kept] for place in places), strict=True))
+    return named(records.rows(names), path.name, space)
+
+
+def _lines(block: str) -> list[str]:
+    return [line.rstrip("\r\n") for line in lines_of(block)]

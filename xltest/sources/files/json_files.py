@@ -1,0 +1,192 @@
+"""JSON and JSON Lines, read a record at a time. Numbers keep every digit."""
+
+import json
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NoReturn
+
+from xltest.model.problems import CannotCheck, did_you_mean
+from xltest.model.rows import Rows
+from xltest.model.sides import Options
+from xltest.sources.files.fields import Fields, rows_of_fields
+from xltest.sources.files.text import LONGEST_RECORD, blocks, decoded
+from xltest.workspace import Workspace
+
+_SPACE = re.compile(r"[ \t\r\n]*")
+
+
+class _Unreadable(Exception):
+    pass
+
+
+def read_json(path: Path, options: Options, space: Workspace) -> Rows:
+    try:
+        return rows_of_fields(map(_fields, _records(path, options, space)), path.name, space)
+    except _Unreadable as fault:
+        raise CannotCheck(f"{path.name}: {fault}") from None
+    except RecursionError:
+        raise CannotCheck(f"{path.name} is nested too deeply to be a table.") from None
+    except UnicodeError:
+        raise CannotCheck(f"{path.name} has a \\u escape that is only half of a character.") from None
+
+
+def _records(path: Path, options: Options, space: Workspace) -> Iterator[object]:
+    def opened() -> "_Stream":
+        if options.skip_trailer:
+            return _Stream(path.name, blocks(path, options.encoding, options.skip_trailer), options, space)
+        return _Stream(path.name, decoded(path, options.encoding), options, space)
+
+    stream = opened()
+    if stream.peek() == "{" and (
+        options.record or not (path.suffix.lower() != ".json" or opened().has_a_second_value())
+    ):
+        lists: list[str] = []
+        while stream.peek():
+            yield from _lists_in(stream, "", options.record.casefold(), lists)
+        chosen = [name for name in lists if _is_wanted(name, options.record.casefold())]
+        if options.record and not chosen:
+            raise _Unreadable(f"it has no list '{options.record}'. {did_you_mean(options.record, lists)}")
+        if len(set(chosen)) > 1:
+            raise _Unreadable(f"it has several lists. Say which holds the rows, as in 'Options: record={chosen[0]}'.")
+        if chosen:
+            return
+        stream = opened()
+    while sign := stream.peek():
+        if sign == "[":
+            yield from stream.items()
+        else:
+            yield stream.value()
+
+
+def _is_wanted(name: str, record: str) -> bool:
+    return not record or record in (name.casefold(), name.casefold().rpartition(".")[2])
+
+
+def _lists_in(stream: "_Stream", prefix: str, record: str, lists: list[str]) -> Iterator[object]:
+    """The records of the wanted lists in an object. Each list of records that it has is added to `lists`."""
+    for _ in stream.members("{}"):
+        name = prefix + str(stream.value())
+        stream.take(":")
+        if stream.peek() == "{":
+            yield from _lists_in(stream, name + ".", record, lists)
+        elif stream.peek() == "[":
+            of_records = True  # So is an empty one.
+            for item in stream.items():
+                of_records = of_records and (isinstance(item, dict) or bool(record))
+                if of_records and _is_wanted(name, record):
+                    yield item
+            lists += [name] * of_records
+        else:
+            stream.value()
+
+
+def _fields(record: object) -> Fields:
+    """An object inside a record gives columns such as address.city."""
+    if not isinstance(record, dict):
+        if isinstance(record, list):
+            raise _Unreadable('its rows are lists. They must be objects, as in [{"id": 1}, {"id": 2}].')
+        return {"value": record}
+    if dict not in map(type, record.values()):
+        return record
+    pairs: list[tuple[str, object]] = []
+    for name, value in record.items():
+        if isinstance(value, dict):
+            pairs += [(f"{name}.{inner}", each) for inner, each in _fields(value).items()] or [(name, None)]
+        else:
+            pairs.append((name, value))
+    return _object(pairs)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> Fields:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise _Unreadable("a record has the same key twice, so one of its values would be lost.")
+    return fields
+
+
+def _number(text: str) -> Decimal:
+    if "e" in text.lower() and len(text.lower().partition("e")[2].lstrip("+-0")) > 3:
+        raise _Unreadable("a number's exponent is over 999.")
+    return Decimal(text)
+
+
+class _Stream:
+    def __init__(self, file: str, pieces: Iterator[str], options: Options, space: Workspace) -> None:
+        self._file, self._pieces, self._space = file, pieces, space
+        self._text, self._at, self._lines_passed = "", 0, 0
+        self._decode = json.JSONDecoder(
+            parse_float=_number, parse_constant=Decimal, object_pairs_hook=_object
+        ).raw_decode
+        self._more()
+        for _ in range(options.skip_header or 0):
+            self._at = self._text.find("\n", self._at) + 1 or len(self._text)
+
+    def _more(self) -> bool:
+        """Read on, at least doubling what is held, so that a long record is not parsed over and over."""
+        self._space.check()
+        self._lines_passed += self._text.count("\n", 0, self._at)
+        self._text, self._at = self._text[self._at :], 0
+        held = len(self._text)
+        while len(self._text) <= 2 * held and (piece := next(self._pieces, "")):
+            self._text += piece
+        return len(self._text) > held
+
+    def peek(self) -> str:
+        while True:
+            space = _SPACE.match(self._text, self._at)
+            self._at = space.end() if space else self._at
+            if self._at < len(self._text) or not self._more():
+                return self._text[self._at : self._at + 1]
+
+    def take(self, signs: str) -> str:
+        sign = self.peek()
+        if not sign or sign not in signs:
+            self._fail(f"this is not JSON: {' or '.join(map(repr, signs))} is missing", self._at)
+        self._at += 1
+        return sign
+
+    def value(self) -> object:
+        self.peek()
+        while True:
+            try:
+                value, end = self._decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                offset = error.pos - self._at
+                if len(self._text) - self._at > LONGEST_RECORD or not self._more():
+                    why = error.msg.removesuffix(" at").removesuffix(" starting").lower()
+                    self._fail(f"this is not JSON, or a record is too long ({why})", self._at + offset)
+                continue
+            except (_Unreadable, ValueError) as fault:
+                self._fail(str(fault).partition(";")[0].rstrip("."), self._at)
+            # A number that ends with the piece may go on in the next.
+            size = end - self._at
+            if end + 2 < len(self._text) or not self._more():
+                self._at += size
+                return value
+
+    def members(self, brackets: str) -> Iterator[None]:
+        """Stops before each member of a list or object, for the caller to read it."""
+        self.take(brackets[0])
+        if self.peek() == brackets[1]:
+            self.take(brackets[1])
+            return
+        yield
+        while self.take("," + brackets[1]) == ",":
+            yield
+
+    def items(self) -> Iterator[object]:
+        return (self.value() for _ in self.members("[]"))
+
+    def has_a_second_value(self) -> bool:
+        """Which makes it JSON Lines, whatever the file is called."""
+        self.peek()
+        try:
+            return bool(self._text[self._decode(self._text, self._at)[1] :].strip())
+        except (_Unreadable, ValueError):
+            return False
+
+    def _fail(self, fault: str, at: int) -> NoReturn:
+        line = self._lines_passed + self._text.count("\n", 0, at) + 1
+        raise CannotCheck(f"{self._file}, line {line:,}: {fault}.") from None

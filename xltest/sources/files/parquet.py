@@ -1,0 +1,31 @@
+"""Parquet, whose columns come with their types."""
+
+from pathlib import Path
+
+from xltest.model.problems import CannotCheck
+from xltest.model.rows import Rows
+from xltest.model.sides import Options
+from xltest.sources.files.columns import named
+from xltest.sources.files.text import exact_path
+from xltest.sources.spool import from_duckdb
+from xltest.workspace import Workspace
+
+
+def read_parquet(path: Path, options: Options, space: Workspace) -> Rows:
+    import duckdb
+
+    file = exact_path(path)
+    try:
+        # DuckDB would read these as binary floats.
+        wide = space.duckdb().execute(f"select name from parquet_schema({file}) where precision > 38").fetchall()
+        if wide:
+            raise CannotCheck(
+                f"{path.name}: '{wide[0][0]}' has over 38 digits and cannot be read exactly. Save it as text."
+            )
+        query = f"from read_parquet({file}, hive_partitioning = false)"
+        return named(from_duckdb(space.duckdb(), query, space, whole=True), path.name, space)
+    except duckdb.Error as error:
+        space.check()
+        fault = f"{path.name} cannot be read as Parquet"
+        reason = str(error).splitlines()[0].replace(str(path), path.name)
+        raise CannotCheck(f"{fault}: {reason}", f"{fault}.") from None

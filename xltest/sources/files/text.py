@@ -1,0 +1,147 @@
+"""A text file as blocks of whole lines, and the file of clean records that the judge reads in its place."""
+
+import codecs
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from xltest.model.limits import EVIDENCE_ROWS
+from xltest.model.problems import CannotCheck
+from xltest.model.rows import Column, Row, Rows
+from xltest.values import show_count
+from xltest.workspace import Workspace, duckdb_text
+
+BLOCK = 256 * 1024
+LONGEST_RECORD = 16 * 1024 * 1024
+BLANK = " \t\r\n\x1a"  # Ctrl-Z ends the files of some old programs.
+# UTF-32's mark begins with UTF-16's.
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8-sig",
+    **dict.fromkeys([codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE], "utf-32"),
+    **dict.fromkeys([codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE], "utf-16"),
+}
+_SAY_WHICH = "Name its encoding, as in 'Options: encoding=cp1252', or save it as UTF-8."
+
+csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
+
+
+def decoded(path: Path, encoding: str) -> Iterator[str]:
+    """The text, in pieces that end anywhere."""
+    with path.open("rb") as file:
+        start = file.read(4)
+    encoding = next((name for mark, name in _MARKS.items() if start.startswith(mark)), encoding or "UTF-8")
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            piece = file.read(BLOCK)
+            if "\0" in piece[:4]:
+                raise CannotCheck(f"{path.name}, line 1: this is not {encoding} text. {_SAY_WHICH}")
+            while piece:
+                yield piece
+                piece = file.read(BLOCK)
+    except LookupError:
+        raise CannotCheck(f"{path.name}: there is no encoding '{encoding}'. Try cp1252, latin-1 or utf-16.") from None
+    except UnicodeError:
+        where = f"{path.name}, line {_first_bad_line(path, encoding):,}"
+        raise CannotCheck(f"{where}: this is not {encoding.removesuffix('-sig')} text. {_SAY_WHICH}") from None
+
+
+def _first_bad_line(path: Path, encoding: str) -> int:
+    with path.open(encoding=encoding, errors="ignore") as one, path.open(encoding=encoding, errors="replace") as other:
+        try:
+            return next((number for number, line in enumerate(other, 1) if line != one.readline()), 1)
+        except UnicodeError:  # UTF-16 without its mark.
+            return 1
+
+
+def blocks(path: Path, encoding: str, trailer: int) -> Iterator[str]:
+    """Whole lines, up to the last that is not blank, and without the `trailer` lines that end the file."""
+    held = ""
+    for piece in decoded(path, encoding):
+        end = _before_last_lines(held, trailer + 1) if len(held) >= BLOCK else 0
+        if end:
+            yield held[:end]
+        held = held[end:] + piece
+        if len(held) > LONGEST_RECORD:
+            raise CannotCheck(f"{path.name} has a line or a trailer of over {LONGEST_RECORD:,} characters.")
+    end = _before_last_lines(held, trailer) if trailer else len(held)
+    if end is None:
+        raise CannotCheck(f"{path.name} is shorter than its trailer of {show_count(trailer, 'line')}.")
+    if (last := _before_last_lines(held[:end], 1)) is not None:
+        yield held[:last] + lines_of(held[last:end])[0].rstrip("\r\n\x1a") + "\n"
+
+
+def _before_last_lines(text: str, count: int) -> int | None:
+    """Where the last `count` lines that are not blank start, if there are so many."""
+    end = len(text)
+    while count:
+        if not end:
+            return None
+        start = text.rfind("\n", 0, end - 1) + 1
+        start = max(start, text.rfind("\r", start, max(end - 2, 0)) + 1)
+        count -= bool(text[start:end].strip(BLANK))
+        end = start
+    return end
+
+
+def lines_of(block: str) -> list[str]:
+    """Unlike `splitlines`, it takes no form feed or other separator for a line break."""
+    return io.StringIO(block, newline="").readlines()
+
+
+class Records:
+    """A text file's records, checked and in one spelling, so that DuckDB's reader has nothing to decide."""
+
+    def __init__(self, width: int, delimiter: str, space: Workspace) -> None:
+        self.delimiter = delimiter if delimiter.isascii() and len(delimiter) == 1 else ","
+        self.count = 0
+        self._width = width
+        self._space = space
+        self._head: list[Row] = []
+        self._path: Path | None = None
+        # A first line to skip. Without it DuckDB would drop a value's leading byte-order mark.
+        self._unwritten = b"records\n"
+        self._longest = 2_000_000
+
+    def add(self, records: Iterable[Sequence[str]]) -> None:
+        records, text = list(records), io.StringIO()
+        csv.writer(text, delimiter=self.delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(records)
+        self.add_clean(text.getvalue().encode(), len(records))
+
+    def add_clean(self, lines: bytes, count: int) -> None:
+        if len(self._head) < EVIDENCE_ROWS:
+            records = csv.reader(io.StringIO(lines.decode(), newline=""), delimiter=self.delimiter)
+            room = EVIDENCE_ROWS - len(self._head)
+            self._head += [tuple([value or None for value in record]) for record in islice(records, room)]
+        self.count += count
+        self._longest = max(self._longest, len(lines))
+        self._unwritten += lines
+        if self.count > EVIDENCE_ROWS:
+            self._path = self._path or self._space.new_file(".csv")
+            with self._path.open("ab") as file:
+                file.write(self._unwritten)
+            self._unwritten = b""
+        self._space.advance(count)
+        self._space.check()
+
+    def rows(self, names: Sequence[str], delimiter: str = "") -> Rows:
+        """Fields past the last of the `names` are left out."""
+        relation = ""
+        if self._path:
+            types = ", ".join(f"c{at}: 'VARCHAR'" for at in range(self._width))
+            relation = (
+                f"(select {', '.join(f'c{at}' for at in range(len(names)))} from read_csv({exact_path(self._path)},"
+                f" columns = {{{types}}}, auto_detect = false, header = false, skip = 1,"
+                f""" delim = {duckdb_text(self.delimiter)}, new_line = '\\n', quote = '"', escape = '"',"""
+                f" hive_partitioning = false, max_line_size = {self._longest + 16}, buffer_size = {4 * self._longest}))"
+            )
+        head = tuple(row[: len(names)] for row in self._head)
+        return Rows(tuple(map(Column, names)), self.count, head, relation, from_file=True, delimiter=delimiter)
+
+
+def exact_path(path: Path) -> str:
+    """A literal in which DuckDB sees no wildcard."""
+    import glob
+
+    return duckdb_text(glob.escape(str(path)))

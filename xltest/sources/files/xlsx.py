@@ -1,0 +1,127 @@
+"""One sheet of another workbook, read a row at a time."""
+
+import warnings
+from collections import deque
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import datetime, time
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from xltest.model import limits
+from xltest.model.problems import CannotCheck, did_you_mean
+from xltest.model.rows import Rows
+from xltest.model.sides import Options
+from xltest.sources.files.cells import unusable
+from xltest.sources.files.columns import NO_ROWS, named
+from xltest.sources.files.fields import BATCH
+from xltest.sources.files.headers import SAMPLE_LINES, header_index, names_in
+from xltest.sources.spool import collect
+from xltest.workspace import Workspace
+
+Line = tuple[int, list[object]]  # A row's number, and its values up to the last that is not blank.
+
+
+def read_xlsx(path: Path, options: Options, space: Workspace) -> Rows:
+    from zipfile import ZipFile
+
+    from openpyxl import load_workbook
+
+    try:
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            if sum(part.file_size for part in ZipFile(file).infolist()) > limits.UNPACKED_BYTES:
+                raise CannotCheck(f"{path.name} unpacks to over {limits.UNPACKED_BYTES:,} bytes. Save it as .csv.")
+            with closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
+                return _table(_lines(_sheet(book, path.name, options.record), path.name), path.name, options, space)
+    except (CannotCheck, PermissionError):
+        raise
+    except Exception:  # openpyxl has no error of its own for a damaged file.
+        space.check()
+        raise CannotCheck(f"{path.name} cannot be read as a workbook. Save it as .xlsx, with no password.") from None
+
+
+def _sheet(book: Any, file: str, name: str) -> Any:
+    if name:
+        for sheet in book.worksheets:
+            if sheet.title.strip().casefold() == name.casefold():
+                return sheet
+        raise CannotCheck(f"{file} has no sheet '{name}'. {did_you_mean(name, book.sheetnames)}")
+    sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    filled = [sheet for sheet in sheets if len(sheets) == 1 or next(_lines(sheet, file), None)] or sheets
+    if len(filled) > 1 and next(_lines(filled[0], file), None):
+        titles = ", ".join(sheet.title for sheet in filled[:8])
+        raise CannotCheck(f"{file} has several sheets: {titles}. Name one, as in 'Options: record={filled[0].title}'.")
+    return filled[0]
+
+
+def _lines(sheet: Any, file: str) -> Iterator[Line]:
+    """The rows that are not blank. openpyxl's own iterator trusts a stated size, and hides a formula with no value."""
+    from openpyxl.utils.escape import unescape
+    from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+
+    class Parser(WorkSheetParser):
+        def parse_cell(self, element: Any) -> Any:
+            cell = super().parse_cell(element)
+            unsaved = cell["value"] is None and element.get("t") != "str" and element.find(FORMULA_TAG) is not None
+            if unsaved or (cell["data_type"] == "e" and cell["value"]):
+                raise unusable(f"{file}, cell {element.get('r', '')}", cell["value"])
+            return cell
+
+    book = sheet.parent
+    with sheet._get_source() as source:
+        parser = Parser(source, sheet._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats)
+        for number, cells in parser.parse():
+            values: list[object] = []
+            for cell in cells:
+                value = cell["value"]
+                if isinstance(value, str) and "_x" in value:
+                    value = unescape(value)
+                elif isinstance(value, datetime) and value.time() == time.min:
+                    value = value.date()
+                if value is not None and value != "":
+                    values += [None] * (cell["column"] - len(values))
+                    values[cell["column"] - 1] = value
+            parser.row_dimensions.clear()
+            if values:
+                yield number, values
+
+
+def _table(lines: Iterator[Line], file: str, options: Options, space: Workspace) -> Rows:
+    lines = _without_trailer((line for line in lines if line[0] > (options.skip_header or 0)), options.skip_trailer)
+    first = list(islice(lines, SAMPLE_LINES))
+    names = list(options.columns)
+    if first and not names:
+        sample: list[list[str]] = []
+        places = {}
+        for at, (number, values) in enumerate(first):
+            sample += [[""]] if at and number > first[at - 1][0] + 1 else []
+            places[len(sample)] = at
+            sample.append(["" if value is None else str(value) for value in values])
+        index = header_index(sample) if options.skip_header is None else 0
+        names = names_in(sample[index], f"{file}, row {first[places[index]][0]}", guessed=options.skip_header is None)
+        first = first[places[index] + 1 :]
+    if not names:
+        return NO_ROWS
+    rows = (_fitted(line, len(names), file) for line in chain(first, lines))
+    batches = iter(lambda: list(islice(rows, BATCH)), [])
+    return named(replace(collect(names, batches, space, whole=True), from_file=True), file, space)
+
+
+def _without_trailer(lines: Iterator[Line], trailer: int) -> Iterator[Line]:
+    held = deque(islice(lines, trailer))
+    for line in lines:
+        held.append(line)
+        yield held.popleft()
+
+
+def _fitted(line: Line, width: int, file: str) -> list[object]:
+    number, values = line
+    if len(values) > width:
+        raise CannotCheck(
+            f"{file}, row {number:,}: column {len(values)} has a value but no name. "
+            "Name it, or set 'skip header=' in Options to the rows above the names."
+        )
+    return values + [None] * (width - len(values))

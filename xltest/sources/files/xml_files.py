@@ -1,0 +1,180 @@
+"""XML, read a record at a time. No entity is expanded and nothing that the file points to is fetched."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from pyexpat import ErrorString, ExpatError, ParserCreate
+from typing import NoReturn
+
+from msgspec.structs import replace
+
+from xltest.model.problems import CannotCheck, did_you_mean
+from xltest.model.rows import Rows
+from xltest.model.sides import Options
+from xltest.sources.files.fields import Fields, rows_of_fields
+from xltest.sources.files.text import BLOCK, decoded
+from xltest.workspace import Workspace
+
+_DEEPEST = 100
+_MOST_KINDS = 100_000
+_ABOUT_THE_SCHEMA = "http://www.w3.org/2001/XMLSchema-instance "
+
+
+class _Element:
+    """All the elements that have one path from the root."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.count = 0
+        self.has_attributes = False
+        self.children: dict[str, _Element] = {}
+
+    @property
+    def has_fields(self) -> bool:
+        return self.has_attributes or bool(self.children)
+
+    def descendants(self) -> Iterator["_Element"]:
+        for child in self.children.values():
+            yield child
+            yield from child.descendants()
+
+
+def read_xml(path: Path, options: Options, space: Workspace) -> Rows:
+    document = _survey(path, options, space)
+    if options.record:
+        wanted = {each for each in document.descendants() if each.name.casefold() == options.record.casefold()}
+        root = next(document.descendants())
+        if not wanted and root.children:
+            known = [each.name for each in document.descendants() if each.has_fields]
+            raise CannotCheck(f"{path.name} has no element '{options.record}'. {did_you_mean(options.record, known)}")
+    else:
+        wanted = _row_elements(next(document.descendants()), path.name)
+    return replace(rows_of_fields(_records(path, options, document, wanted, space), path.name, space), from_file=True)
+
+
+def _row_elements(parent: _Element, file: str) -> set[_Element]:
+    """The outermost element that repeats, or in a file of one record the outermost that has plain fields."""
+    children = list(parent.children.values())
+    nested = [child for child in children if child.has_fields]
+    repeated = [child for child in nested or children if child.count > 1]
+    if not nested:
+        return set(children) if len(children) == len(repeated) == 1 or not children else {parent}
+    holders = [child for child in nested if any(each.count > 1 and each.has_fields for each in child.descendants())]
+    choices = repeated or holders or nested
+    if len(choices) > 1:
+        names = " or ".join(f"'Options: record={each.name}'" for each in choices[:3])
+        raise CannotCheck(f"{file} has several kinds of record. Say which element is a row, as in {names}.")
+    [choice] = choices
+    is_record = repeated or not choice.children or any(not each.has_fields for each in choice.children.values())
+    return {choice} if is_record else _row_elements(choice, file)
+
+
+def _survey(path: Path, options: Options, space: Workspace) -> _Element:
+    trail, kinds = [_Element("")], 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal kinds
+        element = trail[-1].children.get(tag)
+        if element is None:
+            element = trail[-1].children[tag] = _Element(_local(tag))
+            kinds += 1
+            if len(trail) > _DEEPEST or kinds > _MOST_KINDS:
+                raise CannotCheck(f"{path.name} is nested too deeply, or too irregular, to be a table.")
+        element.count += 1
+        if attributes and not all(name.startswith(_ABOUT_THE_SCHEMA) for name in attributes):
+            element.has_attributes = True
+        trail.append(element)
+
+    for _ in _parse(path, options, start, lambda _: trail.pop(), None):
+        space.check()
+    return trail[0]
+
+
+def _records(
+    path: Path, options: Options, document: _Element, wanted: set[_Element], space: Workspace
+) -> Iterator[Fields]:
+    """An inner element or attribute is a column such as address.city, and a second phone is phone.2."""
+    trail, ready = [document], list[Fields]()
+    record: Fields = {}
+    seen: Counter[str] = Counter()
+    # For each open element of a record: its column's name, and its text.
+    names: list[str] = []
+    texts: list[list[str]] = []
+
+    def column(name: str) -> str:
+        name = f"{names[-1]}.{name}" if names[-1] else name
+        seen[name] += 1
+        return name if seen[name] == 1 else f"{name}.{seen[name]}"
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        element = trail[-1].children.get(tag)
+        if element is None:
+            raise CannotCheck(f"{path.name} changed while it was being read.")
+        trail.append(element)
+        if names or element in wanted:
+            names.append(column(element.name) if names else "")
+            texts.append([])
+            for name, value in attributes.items():
+                if not name.startswith(_ABOUT_THE_SCHEMA):
+                    record[column(_local(name))] = value or None
+
+    def end(_: str) -> None:
+        nonlocal record
+        element = trail.pop()
+        if names:
+            text = "".join(texts.pop())
+            if text.strip() or not element.has_fields:
+                record[names[-1] or column(element.name)] = text or None
+            names.pop()
+            if not names:
+                ready.append(record)
+                record = {}
+                seen.clear()
+
+    def add_text(text: str) -> None:
+        if texts:
+            texts[-1].append(text)
+
+    for _ in _parse(path, options, start, end, add_text):
+        space.check()
+        yield from ready
+        ready.clear()
+
+
+def _local(tag: str) -> str:
+    return tag.rpartition(" ")[2]
+
+
+def _parse(
+    path: Path,
+    options: Options,
+    start: Callable[[str, dict[str, str]], None],
+    end: Callable[[str], object],
+    text: Callable[[str], None] | None,
+) -> Iterator[None]:
+    """Calls the handlers, and pauses after each piece of the file."""
+    parser = ParserCreate(namespace_separator=" ")
+
+    def refuse(*_: object) -> NoReturn:
+        raise CannotCheck(
+            f"{path.name}, line {parser.CurrentLineNumber:,}: XML entities are not read. Write the text out."
+        )
+
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, text
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse
+    try:
+        with path.open("rb") as file:
+            # Without the option, the file's own declaration names the encoding.
+            for piece in decoded(path, options.encoding) if options.encoding else iter(lambda: file.read(BLOCK), b""):
+                parser.Parse(piece)
+                yield
+        parser.Parse(b"", True)
+        yield
+    except ExpatError as error:
+        hint = " If it is not UTF-8, add 'Options: encoding='." if "invalid token" in str(error) else ""
+        raise CannotCheck(
+            f"{path.name}, line {error.lineno:,}: this is not XML: {ErrorString(error.code)}.{hint}"
+        ) from None
+    except (ValueError, LookupError):
+        raise CannotCheck(f"{path.name}, line 1: name its encoding, as in 'Options: encoding=shift_jis'.") from None
