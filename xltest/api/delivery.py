@@ -7,7 +7,7 @@ from pathlib import Path
 from xltest.api.saving import vet_folder, vet_report, write_report
 from xltest.model.problems import CannotRun
 from xltest.model.results import Run
-from xltest.runner import EvidenceSink
+from xltest.runner import EvidenceSink, with_cells_scrubbed
 from xltest.settings import Settings
 from xltest.workspace import Scratch, Workspace
 
@@ -38,6 +38,7 @@ class Delivery:
 
     def deliver(self, run: Run, copy: Path | None) -> list[str]:
         """Gives a message for each output that failed."""
+        run = with_cells_scrubbed(run, self._settings.secrets)
         tasks: list[Callable[[], None]] = [partial(self._write, flag, run) for flag in self._files]
         if self._settings.log:
             tasks.append(partial(self._log, run))

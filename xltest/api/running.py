@@ -84,7 +84,7 @@ def run(
     with opening.refusing(settings):
         settings.require("connections", "variables", "folders")
         path = Path(workbook) if workbook else home / (re.sub(r"\W+", "_", table or "") + ".xlsx")
-        book = _table_as_book(table, settings) if table else opening.open_book(path, settings)
+        book, notices = _table_as_book(table, settings) if table else (opening.open_book(path, settings), ())
         cases = opening.cases_of(book.suite, settings)
         past = history.Past(book, settings, history.read_copy(Path(baseline), settings) if baseline else None)
         if failed and not past.is_copy and not baseline:
@@ -112,26 +112,26 @@ def run(
                 left_out=len(cases) - len(selected),
                 sha256=book.sha256,
                 changes=past.changes(results),
-                notices=book.suite.notices,
+                notices=(*notices, *book.suite.notices),
                 interrupted=interrupts.count > 0,
             )
             copy, fault = _saved(destination, build_copy(book, done, past.records(done)))
         return Report(done, copy, tuple(filter(None, [fault, *delivery.deliver(done, copy)])))
 
 
-def _table_as_book(table: str, settings: Settings) -> Book:
+def _table_as_book(table: str, settings: Settings) -> tuple[Book, tuple[str, ...]]:
     from xltest.history.case_table import case_workbook
 
     with Scratch() as scratch, Workspace(scratch) as space, closing(Databases(settings)) as databases:
         session = databases.borrow(settings.connection_name())
         try:
-            content = case_workbook(session, table, space)
+            content, notices = case_workbook(session, table, space)
         finally:
             databases.give_back(session)
         path = space.new_file(".xlsx")
         path.write_bytes(content)
         try:
-            return opening.open_book(path, replace(settings, sheets=()))
+            return opening.open_book(path, replace(settings, sheets=())), notices
         except CannotRun as error:
             raise CannotRun(str(error).replace(str(path), table).replace(path.name, table)) from error
 

@@ -1,10 +1,21 @@
 """Select, order and run cases, and turn what was judged into results that are safe to show."""
 
 from xltest.runner.context import Context, EvidenceSink
+from xltest.runner.disclosure import with_cells_scrubbed
 from xltest.runner.inputs import files_read
 from xltest.runner.interrupts import Interrupts
 from xltest.runner.schedule import Progress, run_cases
 from xltest.runner.selection import select
 from xltest.runner.tracing import trace_record
 
-__all__ = ["Context", "EvidenceSink", "Interrupts", "Progress", "files_read", "run_cases", "select", "trace_record"]
+__all__ = [
+    "Context",
+    "EvidenceSink",
+    "Interrupts",
+    "Progress",
+    "files_read",
+    "run_cases",
+    "select",
+    "trace_record",
+    "with_cells_scrubbed",
+]

@@ -84,9 +84,19 @@ class Attempt:
         if any(isinstance(line, Changes) for line in case.expected):
             before = {side: self._observer.rows(side, whole=True) for side in _judged(subject)}
         job = self._run_job()
-        if job and not job.succeeded and not isinstance(subject, JobAlone) and not self._expects_failure():
-            # What a failed job left behind is beside the point, and may not even be there to query.
+        try:
+            return self._check_subject(subject, before)
+        except CannotCheck:
+            if (
+                job is None
+                or job.succeeded
+                or any(isinstance(line, Fails | ExitsWith | Says) for line in case.expected)
+            ):
+                raise
+            # The job's failure is the finding. What it was to make may not even be there to query.
             return checks.judge(replace(case, subject=JobAlone(), expected=(Succeeds(),)), job, self._space)
+
+    def _check_subject(self, subject: Subject, before: Mapping[Side, Rows]) -> Judgement:
         match subject:
             case Statements():
                 return self._check_each(subject, before)
@@ -98,8 +108,8 @@ class Attempt:
                     return self._tracer().explain(judgement, subject)
                 return judgement
             case JobAlone():
-                assert job is not None
-                return checks.judge(case, job, self._space)
+                assert self._job is not None
+                return checks.judge(self._case, self._job, self._space)
             case RuntimeOf(case_id):
                 return self._judge(Timed(case_id, self._context.timings[case_id]))
             case Trace(condition):
@@ -120,12 +130,6 @@ class Attempt:
 
     def _tracer(self) -> Tracer:
         return Tracer(self._variables, self._reader, self._space, self._context, self._disclosure)
-
-    def _expects_failure(self) -> bool:
-        return any(
-            isinstance(line, Fails | ExitsWith) or (isinstance(line, Says) and line.error)
-            for line in self._case.expected
-        )
 
     def _run_job(self) -> JobRun | None:
         if self._case.job is None:

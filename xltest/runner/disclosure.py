@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from xltest.model.cases import Case, Comparison, Statements, Trace
 from xltest.model.problems import CannotCheck, Rejected
-from xltest.model.results import EvidenceTable, Judgement, Result
+from xltest.model.results import EvidenceTable, Judgement, Result, Run
 from xltest.model.rows import Row, Rows, plain_name
 from xltest.model.sides import Query
 from xltest.runner.context import Context
-from xltest.settings.secrecy import HIDDEN
+from xltest.settings.secrecy import HIDDEN, Secrets
 from xltest.workspace import Workspace
 
 # The origin of an evidence column that may quote any column of the row's data.
@@ -121,6 +121,18 @@ class Disclosure:
             self._context.evidence(self._case.id, title, header, all_shown())
         rows = tuple(map(shown, table.rows))
         return replace(table, title=title, header=header, rows=rows, numeric=table.numeric - hidden, every_row=None)
+
+
+def with_cells_scrubbed(run: Run, secrets: Secrets) -> Run:
+    """For reports that travel without the workbook: a manual step may say which password to log in with."""
+
+    def scrubbed(case: Case) -> Case:
+        entries = {field: replace(entry, text=secrets.scrub(entry.text)) for field, entry in case.row.entries.items()}
+        return replace(case, row=replace(case.row, entries=entries))
+
+    if not secrets:
+        return run
+    return replace(run, results=tuple(replace(result, case=scrubbed(result.case)) for result in run.results))
 
 
 def _is_rejection(error: BaseException | None) -> bool:

@@ -7,7 +7,18 @@ from msgspec.structs import replace
 
 from xltest import checks, sql
 from xltest.model.cases import Case, Comparison
-from xltest.model.expected import Agreement, ExactRows, Exists, ExistsIn, Fails, Says, SidesMatch, Succeeds
+from xltest.model.expected import (
+    Agreement,
+    Changes,
+    ExactRows,
+    Exists,
+    ExistsIn,
+    Fails,
+    ForReview,
+    Says,
+    SidesMatch,
+    Succeeds,
+)
 from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
 from xltest.model.problems import NotFound, Rejected
 from xltest.model.rows import Rows
@@ -49,14 +60,15 @@ class Observer:
             return Absent(str(error))
         except Rejected as error:
             self._disclosure.met(error)
-            if not self._expects(Fails, Says, Succeeds):
+            # Prose beside a statement that writes may well describe its rejection.
+            if not (self._expects(Fails, Says, Succeeds) or (case.writes and self._expects(ForReview))):
                 raise
             return Executed(time.perf_counter() - started, rejection=str(error))
         seconds = time.perf_counter() - started
         if isinstance(rows, Executed):
             return rows
         fetched = Fetched(rows, seconds, self._context.now(), before, self._others())
-        if self._expects(ExactRows):
+        if self._expects(ExactRows, Changes):
             reading = self._described(side, rows, self._shape(side))
             return replace(fetched, key=reading.grouped_by or reading.primary_key, aggregate=reading.aggregate)
         return fetched
@@ -120,14 +132,17 @@ class Observer:
         return self._described(side, self.rows(side, whole=whole), shape)
 
     def _described(self, side: Side, rows: Rows, shape: sql.Shape | None) -> Reading:
+        if not isinstance(side, Query | TableName):
+            return Reading(rows)
+        reading = Reading(rows, dialect=self._context.settings.dialect(side.connection))
         if isinstance(side, TableName):
             schema = self._reader.session(side.connection).schema(side.name, self._space)
-            return Reading(rows, primary_key=schema.primary_key, declared=schema.columns)
+            return replace(reading, primary_key=schema.primary_key, declared=schema.columns)
         if shape is None:
             # A query that cannot be parsed may be an aggregate. Its one row must then not pass as a count of 1.
-            return Reading(rows, aggregate=isinstance(side, Query))
+            return replace(reading, aggregate=True)
         grouped_by = tuple(rows.columns[position].name for position in shape.group_by)
-        return Reading(rows, _aggregates(shape), shape.count_only, grouped_by)
+        return replace(reading, aggregate=_aggregates(shape), count_only=shape.count_only, grouped_by=grouped_by)
 
 
 def _aggregates(shape: sql.Shape) -> bool:

@@ -44,7 +44,8 @@ class Rehearsal:
 
     def understand(self, case: Case) -> Understood:
         """Call in sheet order."""
-        problems, doubts = list(case.problems), []
+        problems = list(case.problems)
+        doubts: list[Problem] = []
         if case.subject and not case.problems and not case.skipped:
             self._data_may_change |= case.writes or case.job is not None
             for side, error in self._faults(case):

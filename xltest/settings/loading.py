@@ -14,7 +14,7 @@ from xltest.model.problems import CannotRun, did_you_mean
 from xltest.model.sheets import Field
 from xltest.model.sides import LOCAL
 from xltest.settings.folders import Folders
-from xltest.settings.mistakes import explain
+from xltest.settings.mistakes import explain, unknown_key
 from xltest.settings.schema import Connection, SettingsFile
 from xltest.settings.secrecy import Masks, Secrets
 from xltest.settings.settings import Settings
@@ -84,6 +84,10 @@ def _with_environment(path: Path, document: dict[str, Any], env: str | None) -> 
     environments = document.pop("environments", {})
     if not isinstance(environments, dict) or not all(isinstance(each, dict) for each in environments.values()):
         raise CannotRun(f"{path}: each environment is a table, such as [environments.uat.connections.target].")
+    for name, overrides in environments.items():
+        # A typo is found today, and not on the day that its environment is first used.
+        if (mistake := unknown_key(_merged(document, overrides))) and not unknown_key(document):
+            raise CannotRun(f"{path}: in the environment '{name}', {mistake}")
     if not env:
         return document
     if env not in environments:

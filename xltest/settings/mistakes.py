@@ -23,6 +23,11 @@ def explain(document: dict[str, Any]) -> str:
     return next(_mistakes(document, inspect.type_info(SettingsFile), ""), "")
 
 
+def unknown_key(document: dict[str, Any]) -> str:
+    mistakes = _mistakes(document, inspect.type_info(SettingsFile), "")
+    return next((mistake for mistake in mistakes if "unknown key" in mistake), "")
+
+
 def _mistakes(value: Any, wanted: inspect.Type, setting: str) -> Iterator[str]:
     choices = [each for each in getattr(wanted, "types", [wanted]) if type(each) in _WANTED]
     fitting = [each for each in choices if _fits(value, _WANTED[type(each)][0])]
@@ -30,7 +35,7 @@ def _mistakes(value: Any, wanted: inspect.Type, setting: str) -> Iterator[str]:
         yield f"{setting} must be {' or '.join(dict.fromkeys(_WANTED[type(each)][1] for each in choices))}."
     tags = {str(each.tag): each for each in fitting if isinstance(each, inspect.StructType) and each.tag}
     if tags:
-        kind = str(value["kind"])
+        kind = str(value.get("kind", "command"))
         if kind not in tags:
             yield f"[{setting}] has the unknown kind '{kind}'. {did_you_mean(kind, tags)}"
             return
