@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from xltest import sql
 from xltest.language.names import column_names, table_name
-from xltest.language.operands import VARIABLE, is_duration, is_sum, read_clock, read_literal, with_operands
+from xltest.language.operands import VARIABLE, as_pattern, is_duration, is_sum, read_clock, read_literal, with_operands
 from xltest.language.sides import require_two_things
 from xltest.language.variables import Variables
 from xltest.model import expected as x
@@ -129,11 +129,7 @@ _COUNTING = x.RowCount | x.ExitsWith | x.Changes | x.ValuesFrom
 def _predicate(predicate: x.Predicate, variables: Variables, wanted: type) -> x.Predicate:
     match predicate:
         case x.Matches():
-            return x.Matches(
-                VARIABLE.sub(
-                    lambda found: re.sub(r"([][\\.^$*+?(){}|-])", r"\\\1", variables.fill(found[0])), predicate.pattern
-                )
-            )
+            return x.Matches(VARIABLE.sub(lambda found: as_pattern(variables.fill(found[0])), predicate.pattern))
         case x.Contains(x.Pending(text)):
             if not (part := variables.fill(text)):
                 raise CannotCheck(f"{text} is empty, and any text contains that.")
@@ -184,7 +180,7 @@ def _total(text: str, variables: Variables) -> Decimal:
                 return _OPERATORS[type(node.op)](value(node.left), value(node.right))
             case ast.UnaryOp():
                 return -value(node.operand)
-        return numbers[ast.literal_eval(node)]
+        return numbers[int(ast.unparse(node))]
 
     try:
         total = value(ast.parse(re.sub(r"\$\{[^{}]*\}|[0-9.]+", slot, text).strip(), mode="eval").body)

@@ -2,76 +2,83 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from xltest.language.expected import Said
 from xltest.language.faults import Fault, Reading
 from xltest.language.fitting import Fitting
-from xltest.language.meanings import Affected, MayBeEmpty, NoDifference
+from xltest.language.instructions import Instructions
+from xltest.language.label_names import Label
+from xltest.language.meanings import MayBeEmpty
+from xltest.language.sides import require_two_things
 from xltest.language.suggestions import suggest
 from xltest.model import expected as x
-from xltest.model.cases import Comparison, JobAlone, Statements
-from xltest.model.problems import Problem
-from xltest.model.sheets import Entry, Stored
+from xltest.model.cases import Case, Comparison, JobAlone, Statements, Subject
+from xltest.model.sheets import Entry, Field, Stored
+from xltest.model.sides import LOCAL, Query, SheetName, TableName
 
 _MAY_BE_EMPTY = ((MayBeEmpty(),),)
+_NOT_ABOUT_DATA = x.Takes | x.Succeeds | x.Figure | x.Says | x.ExitsWith
 
 
 def allows_empty(said: Said) -> bool:
     return said.readings == _MAY_BE_EMPTY
 
 
-def says(lines: Sequence[Said], *kinds: type) -> bool:
-    return any(isinstance(meaning, kinds) for said in lines for reading in said.readings for meaning in reading)
-
-
-def wants_two_sides(lines: Sequence[Said]) -> bool:
-    return says(lines, x.SidesMatch, NoDifference)
-
-
-def unjudged(writes: Sequence[bool], lines: Sequence[Said], saves: bool) -> frozenset[int]:
-    """Which statements of a cell only have to run, because Expected is about the others."""
-    written = [position for position, each in enumerate(writes) if each]
-    if not written or len(writes) == 1:
-        return frozenset()
-    everything = frozenset(range(len(writes)))
-    if says(lines, x.Fails, x.Says) and len(written) == len(writes):
-        return everything - {written[-1]}
-    about_writing = all(says([said], x.Succeeds, x.Fails, x.Says, Affected) for said in lines)
-    if len(written) == len(writes) or (lines and about_writing and not saves):
-        return everything - set(written[-1:] if says(lines, x.Fails, x.Says) else written)
-    return frozenset(written)
-
-
 def conditions(
-    entry: Entry | None, lines: Sequence[Said], fittings: Sequence[Fitting], saves: bool, problems: list[Problem]
+    case: Case, lines: Sequence[Said], writing: Sequence[bool], given: Instructions
 ) -> tuple[x.Expectation, ...]:
-    first = fittings[0]
+    subject = case.subject
+    if subject is None or (case.job is None and Label.RUN in given.lines):
+        return ()
+    first, *others = _fittings(case, subject, writing, given)
     found: list[x.Expectation] = []
-    for said in lines if entry else ():
-        assert entry
-        with Reading(problems, entry.at, entry.text, said.line):
+    for said in lines:
+        entry = case.row.entries[Field.EXPECTED]
+        with Reading(given.problems, entry.at, entry.text, said.line):
             fitted = first.conditions(said)
-            if len(fittings) > 1 and any(other.conditions(said) != fitted for other in fittings[1:]):
-                why = "It would mean different things for the queries in this cell. Give each a row of its own."
+            if others and any(other.conditions(said) != fitted for other in others):
+                why = f"'{said.line}' would mean different things for these queries. Give each a row of its own."
                 fitted = (x.ForReview(why, line=said.line),)
-            found += [_vetted(each, entry) for each in fitted]
-    if isinstance(first.subject, Comparison) and all(
-        isinstance(each, x.Takes | x.Succeeds | x.Figure | x.Says | x.ExitsWith) for each in found
-    ):
+            found += [_vetted(each, entry, case, given) for each in fitted]
+    if isinstance(subject, Comparison) and all(isinstance(each, _NOT_ABOUT_DATA) for each in found):
         return (*found, x.SidesMatch(x.Agreement.ROWS))
-    if not lines and not saves:
-        if first.writes or first.subject in (JobAlone(), Statements(())):
-            return (x.Succeeds(),)
-        return (x.ForReview("Expected is blank.", suggest("", first.subject)),)
-    return _with_lone_failure_in_doubt(found) if first.job else tuple(found)
+    if lines or case.save_as:
+        return (*found, *_doubts_about_failure(found)) if case.job and not first.writes else tuple(found)
+    if first.writes or subject in (JobAlone(), Statements(())):
+        return (x.Succeeds(),)
+    return (x.ForReview("Expected is blank.", suggest("", subject)),)
 
 
-def _vetted(condition: x.Expectation, entry: Entry) -> x.Expectation:
-    predicate = getattr(condition, "predicate", None)
-    if isinstance(predicate, x.Matches) and "${" not in predicate.pattern:
-        _vet_pattern(predicate.pattern)
-    if isinstance(condition, x.Takes) and entry.stored is Stored.TIME and entry.text.endswith(":00"):
-        why = f"Excel stored this as {entry.text}, in hours and minutes, which may not be what was meant."
-        return x.ForReview(why, "2 min 30 s", line=condition.line)
+def _fittings(case: Case, subject: Subject, writing: Sequence[bool], given: Instructions) -> list[Fitting]:
+    places = given.places
+    job = places.settings.jobs[case.job.name] if case.job else None
+    if not isinstance(subject, Statements) or not subject.queries:
+        return [Fitting(subject, job, places.stage_names)]
+    return [
+        Fitting(subject, job, places.stage_names, query.sql, places.dialect(query.connection), writing[position])
+        for position, query in enumerate(subject.queries)
+        if position not in subject.unjudged
+    ]
+
+
+def _vetted(condition: x.Expectation, entry: Entry, case: Case, given: Instructions) -> x.Expectation:
+    """With what it names looked up."""
+    places = given.places
+    match condition:
+        case x.Value(x.Matches(pattern)) | x.EveryValue(_, x.Matches(pattern)) | x.Figure(_, x.Matches(pattern)):
+            _vet_pattern(pattern)
+        case x.Takes() if entry.stored is Stored.TIME and entry.text.endswith(":00"):
+            why = f"Excel stored this time as {entry.text}, in hours and minutes, which may not be what was meant."
+            return x.ForReview(why, "2 min 30 s, or 2 h 30 min", line=condition.line)
+        case x.ExistsIn():
+            own = case.sides[-1]
+            served = own.connection if isinstance(own, Query | TableName) and own.connection != LOCAL else ""
+            return replace(condition, table=places.table(condition.table.name, given.connection(Label.TABLE, served)))
+        case x.ExactRows(SheetName(name)):
+            return replace(condition, golden=places.sheet(name))
+        case x.ExactRows():
+            require_two_things(condition.golden, case.sides[-1], places.settings)
     return condition
 
 
@@ -87,7 +94,7 @@ def _vet_pattern(pattern: str) -> None:
         raise Fault("This is not a regular expression that xltest can use.", hint, pattern) from None
 
 
-def _with_lone_failure_in_doubt(found: Sequence[x.Expectation]) -> tuple[x.Expectation, ...]:
+def _doubts_about_failure(found: Sequence[x.Expectation]) -> list[x.ForReview]:
     """A job can fail for any reason, a typo in its command included, so Expected has to say how."""
 
     def tells_how(condition: x.Expectation) -> bool:
@@ -96,13 +103,8 @@ def _with_lone_failure_in_doubt(found: Sequence[x.Expectation]) -> tuple[x.Expec
                 return True
         return False
 
-    def is_failure(condition: x.Expectation) -> bool:
-        return isinstance(condition, x.Fails) or (isinstance(condition, x.ExitsWith) and not tells_how(condition))
-
-    if any(map(tells_how, found)):
-        return tuple(found)
-    why = "A job can fail for the wrong reason. Say how it should fail."
-    return tuple(
-        x.ForReview(why, "Exit code 2, or Output contains TEXT", line=each.line) if is_failure(each) else each
-        for each in found
-    )
+    vague = [each for each in found if isinstance(each, x.Fails | x.ExitsWith)]
+    if not vague or any(map(tells_how, found)):
+        return []
+    why = f"A job that crashed for any reason could meet '{vague[0].line}'."
+    return [x.ForReview(why, "Exit code 2, or Output contains TEXT", line=vague[0].line)]

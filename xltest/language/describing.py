@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import assert_never
 
+from xltest.language.predicates import NOT_BLANK
 from xltest.model import expected as x
 from xltest.model.cases import Case, Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
 from xltest.model.sides import FileName, Options, Query, SheetName, Side, TableName, TypedTable
@@ -136,7 +137,7 @@ def _predicate(predicate: x.Predicate) -> str:
         case x.Contains():
             return f"{'does not contain' if predicate.negated else 'contains'} {_operand(predicate.operand)}"
         case x.Matches():
-            return f"matches {predicate.pattern}"
+            return "is not blank" if predicate == NOT_BLANK else f"matches {predicate.pattern}"
     assert_never(predicate)
 
 
@@ -189,12 +190,6 @@ def _condition(condition: x.Expectation) -> str:
         case x.DroppedAt():
             return f"the record is dropped at {condition.stage}"
         case x.ForReview():
-            parts = [
-                f'a person must review "{_shortened(condition.line)}".'
-                if condition.line
-                else "a person must review it."
-            ]
-            return " ".join(
-                [*parts, *filter(None, [condition.why, condition.suggestion and f"Try: {condition.suggestion}"])]
-            ).removesuffix(".")
+            why = condition.why or f"'{_shortened(condition.line)}' is not a phrase that xltest knows."
+            return f"review: {why}{condition.suggestion and f' Try: {condition.suggestion}'}".removesuffix(".")
     assert_never(condition)

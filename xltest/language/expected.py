@@ -1,26 +1,25 @@
 """Split an Expected cell into lines, and find what each line can mean."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 
 from xltest.language.grammar import Grammar
+from xltest.language.meanings import Meaning, NoDifference, Offenders, Totals
+from xltest.language.operands import is_bare_text, is_duration, read_operand
 from xltest.language.phrases import PHRASES
 from xltest.language.slots import SLOTS
-from xltest.language.words import SYNONYMS
-from xltest.language.meanings import Meaning, Offenders
-from xltest.language.operands import is_bare_text, is_duration, read_operand
 from xltest.language.typed_tables import is_rule, read_typed_table
-from xltest.model.expected import Compare, ExactRows, Matches, RowCount, Sign, Takes, Value
+from xltest.language.words import SYNONYMS
+from xltest.model.expected import Compare, ExactRows, Matches, RowCount, SidesMatch, Sign, Takes, Value
 
 Readings = tuple[tuple[Meaning, ...], ...]
 
 GRAMMAR = Grammar(PHRASES, SYNONYMS, SLOTS)
-_MARKER = re.compile(
-    r"(?:[-*–—] +|[•◦▪■●○·‣►➢✓✔\uf0b7\uf0a7] *|\(?(?:[0-9]{1,2}|[a-h])(?:\) *|\. +)|[0-9]{1,2}\.(?=[A-Za-z]{2}))"
-)
-_LEAD_IN = re.compile(
+_MARKER = r"(?:[-*–—] +|[•◦▪■●○·‣►➢✓✔\uf0b7\uf0a7] *|\(?(?:[0-9]{1,2}|[a-h])(?:\) *|\. +)|[0-9]{1,2}\.(?=[A-Za-z]{2}))"
+_LEAD_IN = (
     r"(?i)(?:expected(?: results?| output| outcome| value)?|expectation|result|outcome) *(?::|[–—] |- ) *"
     r"|(?:verify|check|ensure|confirm|validate|make sure|it is expected) that +"
 )
@@ -31,6 +30,20 @@ class Said(Struct, frozen=True):
 
     line: str
     readings: Readings
+
+
+def says(lines: Sequence[Said], *kinds: type) -> bool:
+    return any(isinstance(meaning, kinds) for said in lines for reading in said.readings for meaning in reading)
+
+
+def wants_two_sides(lines: Sequence[Said]) -> bool:
+    return says(lines, SidesMatch, NoDifference, Totals)
+
+
+def is_compound(line: str) -> bool:
+    """Whether it starts with a phrase, and goes on to something else."""
+    first, *rest = re.split(r";| and |, ", line[:200], maxsplit=1)
+    return bool(rest and first.strip() and readings(first.strip()))
 
 
 @lru_cache(4096)
@@ -56,9 +69,9 @@ def _without_lead_in(line: str, listed: bool) -> str:
     if line[0].isdigit() and line.isdigit():
         return line
     # On its own, `- 5` may be minus five.
-    if (marker := _MARKER.match(line)) and (listed or not re.fullmatch(r"[-–—] +[0-9.,]+", line)):
+    if (marker := re.match(_MARKER, line)) and (listed or not re.fullmatch(r"[-–—] +[0-9.,]+", line)):
         line = line[marker.end() :] or line
-    return line[lead_in.end() :] if (lead_in := _LEAD_IN.match(line)) else line
+    return line[lead_in.end() :] if (lead_in := re.match(_LEAD_IN, line)) else line
 
 
 @lru_cache(4096)
@@ -77,7 +90,7 @@ def readings(line: str) -> Readings:
 
 
 def without_full_stop(line: str) -> str:
-    return (line[:-1].rstrip() or line) if line[-1] in ".;" and not line.endswith("..") else line
+    return (line[:-1].rstrip() or line) if line[-1] in ".;!" and not line.endswith("..") else line
 
 
 def _phrases(line: str) -> Readings:
@@ -91,6 +104,8 @@ def _is_pattern(reading: tuple[Meaning, ...]) -> bool:
 
 def _glossed(line: str) -> Readings:
     """`0 records (no duplicates)`: an aside may say the same again, and nothing more."""
+    if copied := re.fullmatch(r"\(([0-9]+ rows?)\)", line):
+        return readings(copied[1])
     parts = re.fullmatch(r"([^()]+?) ?\(([^()]+)\)|([^()]+?)(?:,? i\.e\.,?| [-–—]) ([^()]+)", line[:200])
     if not parts or len(line) > 200:
         return ()

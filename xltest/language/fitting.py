@@ -9,9 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest import sql
-from xltest.language.expected import Said, without_full_stop
+from xltest.language.expected import Said, is_compound, without_full_stop
 from xltest.language.faults import Fault
-from xltest.language.meanings import Affected, Count, MayBeEmpty, Meaning, Named, NoDifference, Offenders
+from xltest.language.meanings import Affected, Count, MayBeEmpty, Meaning, Named, NoDifference, Offenders, Totals
 from xltest.language.operands import is_about, is_number, operands_of
 from xltest.language.predicates import NONE
 from xltest.language.slots import as_time
@@ -19,12 +19,15 @@ from xltest.language.suggestions import suggest
 from xltest.model import expected as x
 from xltest.model.cases import Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
 from xltest.model.problems import did_you_mean
+from xltest.model.sides import Query
 from xltest.settings.jobs import CommandJob, Job, figure_name
 
 if TYPE_CHECKING:
     from xltest.sql import Shape
 
 _NEVER_A_VALUE = ("match", "matches", "exists", "unchanged", "succeeds", "fails", "increases", "decreases")
+# A range, a share, money or a placeholder: one word, but no reason to fail.
+_NOT_QUITE_A_VALUE = r"[0-9.]+ ?[-–] ?[0-9.]+|[-+0-9.,]+ ?[%€k]|[$€£₹~≈][0-9.,]+|n/a|tb[dc]|-|\?+|[<>].*"
 _ONE_VALUE = ("result", "value", "total", "sum", "average", "difference", "diff", "variance", "answer")
 
 
@@ -39,19 +42,21 @@ class Fitting(Struct, frozen=True):
     writes: bool = False
 
     def conditions(self, said: Said) -> tuple[x.Expectation, ...]:
-        fitted = [tuple(self._fit(meaning, said.line) for meaning in reading) for reading in said.readings]
-        sound = {reading for reading in fitted if not any(isinstance(each, x.ForReview) for each in reading)}
-        if self._reads and not (said.line.isdigit() and sound) and self._is_text(said, bool(sound)):
-            found: tuple[x.Expectation, ...] = (self._text(said.line),)
-        elif len(sound) == 1:
-            found = sound.pop()
-        else:
-            doubt = next((each for reading in fitted for each in reading if isinstance(each, x.ForReview)), None)
-            if sound or not doubt:
-                doubt = x.ForReview("It can be read in two ways." if sound else "")
-            suggestion = doubt.suggestion or suggest(said.line, self.subject, self.writes)
-            found = (x.ForReview(doubt.why, suggestion, without_full_stop(said.line) if self._reads else ""),)
-        return tuple(replace(each, line=said.line) for each in found)
+        line = said.line
+        fitted = [tuple([self._fit(meaning, line) for meaning in reading]) for reading in said.readings]
+        sound = {reading for reading in fitted if x.ForReview not in map(type, reading)}
+        if self._reads and self._is_text(said, bool(sound)):
+            return (replace(self._text(line), line=line),)
+        if len(sound) == 1:
+            return tuple([replace(each, line=line) for each in sound.pop()])
+        doubts = (each for reading in fitted for each in reading if isinstance(each, x.ForReview))
+        doubt = x.ForReview("It can be read in two ways.") if sound else next(doubts, x.ForReview())
+        why = f"'{line[:80]}'{doubt.why[2:]}" if doubt.why.startswith("It ") else doubt.why
+        value = without_full_stop(line) if self._reads else ""
+        return (x.ForReview(why, doubt.suggestion or self._suggestion(line), value, line=line),)
+
+    def _suggestion(self, line: str) -> str:
+        return "each condition on a line of its own" if is_compound(line) else suggest(line, self.subject, self.writes)
 
     @property
     def _has_rows(self) -> bool:
@@ -66,31 +71,32 @@ class Fitting(Struct, frozen=True):
         return sql.shape(self.query, self.dialect)
 
     def _is_text(self, said: Said, fits: bool) -> bool:
-        """Whether the line is a value that merely looks like a phrase, as a status column's SUCCESS does."""
-        line = without_full_stop(said.line)
+        """Whether the line is unquoted text, which may look like a phrase, as a status column's SUCCESS does."""
         if not said.readings:
-            return not re.fullmatch(r"[0-9.]+ ?[-–] ?[0-9.]+|[-+0-9.,]+ ?%|n/a|tb[dc]|-|\?+", line.lower()[:50])
-        if not self.query or not line[0].isalpha():
+            return not re.fullmatch(_NOT_QUITE_A_VALUE, said.line.lower()[:50])
+        if not self.query or not said.line[0].isalpha():
             return False
+        line = without_full_stop(said.line)
         if f"'{line}'" in self.query and re.search(rf"(?i:then|else|select)\s+'{re.escape(line)}'", self.query):
             return True
         word = line.lower()
         if word in ("positive", "negative"):
             return not self._counts()
-        return (
-            word.isalpha()
-            and not fits
-            and word not in _NEVER_A_VALUE
-            and not isinstance(said.readings[0][0], Offenders)
-        )
+        is_phrase = fits or word in _NEVER_A_VALUE or isinstance(said.readings[0][0], Offenders)
+        return word.isalpha() and not is_phrase
 
     def _text(self, line: str) -> x.Expectation:
-        suggestion = suggest(line, self.subject)
+        suggestion = self._suggestion(line)
         if self._counts():
-            return x.ForReview("", "a number, or a phrase such as: at least 1 row")
-        text = without_full_stop(line) if " " not in line and line.count(".") < 2 else line
-        operand = x.Pending(text) if "${" in text else x.Literal(text, text)
-        return x.Value(x.Compare(x.Sign.EQUAL, operand), suggestion)
+            return x.ForReview("", suggestion if is_compound(line) else "the number that it should count")
+        if spelt := re.fullmatch(r"(?i)(?:should|must) be (.+?)\.?", line):
+            return x.ForReview("", suggestion, spelt[1])
+        if "${" in line:
+            return x.Value(x.Compare(x.Sign.EQUAL, x.Pending(line)), suggestion)
+        if line[-1] == "." and " " not in line and len(line) > 1:
+            # The full stop may end the sentence, or the word: ACTIVE. or Inc.
+            return x.Value(x.OneOf((x.Literal(line[:-1], line[:-1]), x.Literal(line, line))), suggestion)
+        return x.Value(x.Compare(x.Sign.EQUAL, x.Literal(line, line)), suggestion)
 
     def _counts(self) -> bool:
         return "count" in self.query.lower() and (shape := self._shape) is not None and shape.count_only
@@ -110,6 +116,9 @@ class Fitting(Struct, frozen=True):
                 return self._offenders(meaning, line)
             case NoDifference():
                 return self._no_difference(meaning.agreement)
+            case Totals():
+                both = isinstance(subject, Comparison) and all(map(_gives_totals, (subject.source, subject.target)))
+                return x.SidesMatch(x.Agreement.ROWS) if both else _needs("two sides that are queries with totals")
             case Named():
                 return self._named(meaning)
             case x.Unique():
@@ -135,6 +144,8 @@ class Fitting(Struct, frozen=True):
         assert_never(meaning)
 
     def _value(self, predicate: x.Predicate) -> x.Expectation:
+        if self.job and any(each.text[:1] == "+" for each in operands_of(predicate)):
+            return x.ForReview("It may be the value or its change.", "Increases by 25")
         if self._has_rows:
             dated = any(
                 isinstance(each, x.Literal) and isinstance(each.value, datetime | time)
@@ -254,6 +265,11 @@ class Fitting(Struct, frozen=True):
 
 _UNKNOWN_SHAPE = x.ForReview("xltest cannot tell whether this query counts rows or lists them.", "the value itself")
 _ONLY_A_COUNT = x.ForReview("The query gives only a count, not the column.", "0")
+
+
+def _gives_totals(side: object) -> bool:
+    shape = sql.shape(side.sql, "") if isinstance(side, Query) else None
+    return shape is not None and (shape.aggregate or shape.grouped)
 
 
 def _needs(what: str) -> x.ForReview:

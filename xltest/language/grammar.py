@@ -71,15 +71,22 @@ class Grammar(Generic[T]):
         folded = line.translate(_FOLD)
         found = []
         for index in self._candidates(frozenset(_WORD.findall(folded))):
-            if match := self._compiled(index).fullmatch(folded):
-                values = {}
-                for group in (group for group, text in match.groupdict().items() if text is not None):
-                    name, slot, _ = group.split("__")
-                    values[name] = self._slots[slot].read(line[match.start(group) : match.end(group)])
-                phrase = self._phrases[index]
-                if None not in values.values() and (built := phrase.build(**values)) is not None:
-                    found.append((phrase, built))
+            phrase, match = self._phrases[index], self._compiled(index).fullmatch(folded)
+            values = self._values(match, line) if match else None
+            if values is not None and (built := phrase.build(**values)) is not None:
+                found.append((phrase, built))
         return found
+
+    def _values(self, match: re.Match[str], line: str) -> dict[str, Any] | None:
+        """None if a slot refuses its text, or one that is there twice says two things."""
+        values: dict[str, Any] = {}
+        for group, text in match.groupdict().items():
+            if text is not None:
+                name, slot, _ = group.split("__")
+                value = self._slots[slot].read(line[match.start(group) : match.end(group)])
+                if value is None or values.setdefault(name, value) != value:
+                    return None
+        return values
 
     def _with_words(self, words: frozenset[str]) -> list[int]:
         self._needs = self._needs or [self._cues(_parse(phrase.template)) for phrase in self._phrases]

@@ -1,15 +1,17 @@
 """Gather a row's labelled lines from its cells, and work out which connection each one uses."""
 
-import re
 from collections.abc import Mapping
 
 from xltest import sql
 from xltest.language.faults import Fault, Placed, Reading, is_blank, problem, require_value
-from xltest.language.labels import Label, Line, labelled_lines, starts_with_label
+from xltest.language.label_names import FIXTURES, Label
+from xltest.language.labels import Line, Scanner, starts_with_label
+from xltest.language.modifiers import split_load
 from xltest.language.names import bare_name, is_file_name, table_name
+from xltest.language.operands import without_quotes
 from xltest.language.sides import Places
 from xltest.model.problems import CannotCheck, Problem
-from xltest.model.sheets import CaseRow, Entry, Field, Stored
+from xltest.model.sheets import CaseRow, Entry, Field
 
 _COLUMNS = {
     Field.CONNECTION: Label.CONNECTION,
@@ -23,7 +25,6 @@ _COLUMNS = {
 _TEXTS = (Field.QUERY, Field.INPUT, Field.PROCEDURE)
 _CONNECTIONS = frozenset({Label.CONNECTION, Label.SOURCE_CONNECTION, Label.TARGET_CONNECTION})
 _OWN_CONNECTION = {Label.SOURCE: Label.SOURCE_CONNECTION, Label.TARGET: Label.TARGET_CONNECTION}
-LOAD = r"(?i)(.*\S)\s+into\s+(?:table )?(\S.*)"
 
 
 class Instructions:
@@ -32,7 +33,6 @@ class Instructions:
     def __init__(self, row: CaseRow, places: Places, inherited: Mapping[Label, Line], problems: list[Problem]) -> None:
         self.row, self.places, self.problems = row, places, problems
         self.connections = dict(inherited)
-        self.implied: dict[Label, Line] = {}
         self.broken = False  # A cell could not be read, so the row is an Error even if nothing was found to run.
         self.lines: dict[Label, list[Line]] = {}
         self._gather()
@@ -43,9 +43,15 @@ class Instructions:
             if self._dialects() != dialects:
                 self.lines = {}
                 self._gather()
-        # Fixtures and later steps go where `SQL (crm):` went, unless a Connection says otherwise.
-        if (first := next(iter(self.all(Label.SQL) or self.all(Label.TABLE)), None)) and first.connection:
-            self.implied = {Label.SQL: Line(Label.CONNECTION, first.connection, first.at, first.typed)}
+
+    def follow_subject(self) -> None:
+        """From here on, fixtures and later steps go where `SQL (crm):` went, unless a Connection says otherwise."""
+        for line in self.all(Label.SQL)[:1] or self.all(Label.TABLE)[:1]:
+            if line.connection:
+                self.connections[Label.SQL] = Line(Label.CONNECTION, line.connection, line.at, line.typed)
+
+    def has_fixtures(self) -> bool:
+        return any(self._is_instruction(line) for label in (*FIXTURES, Label.LOAD) for line in self.all(label))
 
     def reading(self, line: Line) -> Reading:
         return Reading(self.problems, line.at, line.typed, line.text)
@@ -55,13 +61,12 @@ class Instructions:
 
     def one(self, label: Label) -> Line | None:
         """The line, from the first cell that has one. A cell may not have two that differ."""
-        first, *others = self.all(label) or [None]
-        for other in others:
-            assert first
-            if (other.at == first.at or label in _CONNECTIONS) and other.text.casefold() != first.text.casefold():
+        lines = self.all(label)
+        for other in lines[1:]:
+            if (other.at == lines[0].at or label in _CONNECTIONS) and other.text.casefold() != lines[0].text.casefold():
                 with self.reading(other):
                     raise Fault(f"The row has a second {label}: line.", "Keep one, or give each a step of its own.")
-        return first
+        return lines[0] if lines else None
 
     def connection(self, label: Label, named: str = "") -> str:
         """The connection of a line with this label: its own, else its side's, else the row's, else the usual one."""
@@ -95,8 +100,7 @@ class Instructions:
         for field in (*filter(_COLUMNS.__contains__, entries), *filter(entries.__contains__, _TEXTS)):
             entry = entries[field]
             with Reading(self.problems, entry.at, entry.text):
-                if entry.stored is not Stored.TEXT:
-                    require_value(entry)
+                require_value(entry)
                 if not is_blank(entry.text):
                     self._add(field, entry)
                 continue
@@ -110,7 +114,7 @@ class Instructions:
         elif field is Field.QUERY and not starts_with_label(text):
             lines = [Line(Label.SQL, text, entry.at, text, is_sql=True)]
         else:
-            lines = list(labelled_lines(text, entry.at, self._dialect, trusted=field is not Field.PROCEDURE))
+            lines = list(Scanner(text, entry.at, self._dialect, trusted=field is not Field.PROCEDURE).lines())
         for line in lines:
             if field is Field.PROCEDURE and not self._is_instruction(line):
                 continue
@@ -128,11 +132,11 @@ class Instructions:
         text = line.text
         match line.label:
             case Label.RUN:
-                return bool(text) and text.split()[0].casefold() in map(str.casefold, self.places.settings.jobs)
+                return bool(text.strip()) and text.split()[0].casefold() in map(str.casefold, self.places.settings.jobs)
             case Label.SETUP | Label.TEARDOWN:
-                return is_statement(text)
+                return _is_statement(text)
             case Label.LOAD:
-                return is_load(text)
+                return _is_load(text)
             case Label.TABLE:
                 return bool(table_name(text))
             case Label.FILE:
@@ -144,10 +148,10 @@ class Instructions:
         return True
 
 
-def is_statement(text: str) -> bool:
+def _is_statement(text: str) -> bool:
     return text.lower().endswith(".sql") or sql.is_sql(text)
 
 
-def is_load(text: str) -> bool:
-    found = re.fullmatch(LOAD, text[:1000])
-    return bool(found and (is_file_name(found[1]) or re.match(r"(?i)(?:sheet|file) *:", found[1])))
+def _is_load(text: str) -> bool:
+    parts = split_load(text)
+    return bool(parts and (parts[0] or is_file_name(without_quotes(parts[1]))))

@@ -17,6 +17,10 @@ class NoDifference(Struct, frozen=True):
     agreement: Agreement
 
 
+class Totals(Struct, frozen=True):
+    """`Totals match`, which says nothing of sides that are not totals."""
+
+
 class Named(Struct, frozen=True):
     """`rejected = 0`: about a column, a job's figure or the one value."""
 
@@ -40,4 +44,4 @@ class MayBeEmpty(Struct, frozen=True):
     pass
 
 
-Meaning = Expectation | Offenders | NoDifference | Named | Count | Affected | MayBeEmpty
+Meaning = Expectation | Offenders | NoDifference | Totals | Named | Count | Affected | MayBeEmpty

@@ -46,9 +46,51 @@ class Switch(Enum):
 
 _RUN_WORDS = {
     **dict.fromkeys(
-        "y yes true 1 on run enabled active auto automated ✓ ✔ ja j si sí sim oui да 是 はい".split(), Switch.YES
+        [
+            "y",
+            "yes",
+            "true",
+            "1",
+            "on",
+            "run",
+            "enabled",
+            "active",
+            "auto",
+            "automated",
+            "✓",
+            "✔",
+            "ja",
+            "j",
+            "si",
+            "sí",
+            "sim",
+            "oui",
+            "да",
+            "是",
+            "はい",
+        ],
+        Switch.YES,
     ),
-    **dict.fromkeys("n no false 0 off skip skipped disabled inactive nein non não нет 否 いいえ".split(), Switch.NO),
+    **dict.fromkeys(
+        [
+            "n",
+            "no",
+            "false",
+            "0",
+            "off",
+            "skip",
+            "skipped",
+            "disabled",
+            "inactive",
+            "nein",
+            "non",
+            "não",
+            "нет",
+            "否",
+            "いいえ",
+        ],
+        Switch.NO,
+    ),
     "manual": Switch.MANUAL,
 }
 
@@ -133,6 +175,12 @@ def read_job_call(text: str) -> JobCall:
         parameters[found[1]] = without_quotes(found[2])
         at = found.end()
     return JobCall(name, tuple(parameters.items()))
+
+
+def split_load(text: str) -> tuple[str, str, str] | None:
+    """`Sheet: Mock into stg` is ("sheet", "Mock", "stg")."""
+    found = re.fullmatch(r"(?i)(?:(sheet|file) *: *)?(.*\S)\s+into\s+(?:table )?(\S.*)", text[:500])
+    return ((found[1] or "").lower(), found[2], found[3]) if found and len(text) <= 500 else None
 
 
 def read_timeout(text: str) -> float:

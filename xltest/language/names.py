@@ -20,6 +20,7 @@ def split_outside_quotes(text: str, separators: str) -> list[str]:
 
 def column_names(text: str) -> tuple[str, ...]:
     """`a, "b, c"` or `(a + b)`."""
+    text = text.removesuffix(".")
     inside = text[1:-1] if text[:1] + text[-1:] == "()" else text
     return tuple(map(bare_name, split_outside_quotes(inside, ",;+\n")))
 

@@ -60,6 +60,11 @@ def _read_time(text: str) -> time | None:
     return time(int(clock[1]), int(clock[2]), int(clock[3] or 0)) if clock and int(clock[1]) < 24 else None
 
 
+def as_pattern(text: str) -> str:
+    """A regular expression that finds just this text."""
+    return re.sub(r"([][\\.^$*+?(){}|])", r"\\\1", text)
+
+
 def is_sum(text: str) -> bool:
     """Whether it is only numbers, variables, signs and brackets in a sensible order."""
     outline = re.sub(r"#|(?<![0-9.])(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?![0-9.])", "#", VARIABLE.sub("#", text))

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from xltest.language.grammar import Grammar, Phrase, Slot
-from xltest.language.operands import is_bare_text, is_duration, read_operand, unquoted
+from xltest.language.operands import as_pattern, is_bare_text, is_duration, read_operand, unquoted
 from xltest.language.words import JUDGING_WORDS, NUMBERS, SMALL_WORDS, SYNONYMS, WHOLE_WORDS
 from xltest.model.expected import (
     Between,
@@ -24,11 +24,14 @@ from xltest.model.expected import (
 ZERO = Literal("0", Decimal(0))
 NONE = Compare(Sign.EQUAL, ZERO)
 SOME = Compare(Sign.MORE, ZERO)
+NOT_BLANK = Matches(r"^\s*\S")
 
 
 def read_exact(text: str) -> Operand | None:
     """A number, a date, a variable or quoted text: nothing that could be prose."""
-    operand = read_operand(NUMBERS.get(text.lower(), text))
+    first, space, rest = text.lower().partition(" ")
+    count = NUMBERS.get(first) or (space and first in ("a", "an") and "1")
+    operand = read_operand(f"{count}{space}{rest}" if count else text)
     return None if is_bare_text(operand) else operand
 
 
@@ -70,7 +73,9 @@ def _read_unwanted(text: str) -> Operand | None:
 def _read_pattern(text: str) -> str | None:
     if inside := unquoted(text):
         return inside
-    anchored = text[0] == "^" and text[-1] == "$"
+    if "|" in text and re.search(r"\s", text):
+        return None  # A second clause would join the last choice, and the first would still match.
+    anchored = text[0] == "^" and text[-1] == "$" and "$ " not in text
     prose = re.search(r"\s(?:[(\w][^\W\d]|[<>=!])|^[^\W\d]{2,}\s|[,;]\s", text)
     return text if anchored or (re.search(r"[][^$*+?\\|{]", text) and not prose) else None
 
@@ -107,6 +112,11 @@ def _none_of(items: tuple[Operand, ...]) -> OneOf | None:
     return None if any(is_bare_text(each) and " " in each.text for each in items) else OneOf(items, negated=True)
 
 
+def _edge(pattern: str, operand: Operand) -> Matches | None:
+    fixed = isinstance(operand, Literal) and operand.text
+    return Matches(pattern.format(as_pattern(operand.text))) if fixed else None
+
+
 def _sign(sign: Sign) -> Callable[[Operand], Compare]:
     return lambda value: Compare(sign, value)
 
@@ -135,7 +145,7 @@ PREDICATES: tuple[Phrase[Predicate], ...] = (
     Phrase("[{is}] {value:exact} or (more|greater|higher|above|later)", _sign(Sign.AT_LEAST)),
     Phrase("[{is}] {value:exact} or (less|fewer|lower|below|earlier)", _sign(Sign.AT_MOST)),
     Phrase("[{is}|[{should}] (lies?|falls?)] [in] between {low:exact} (and|&|to) {high:exact} [inclusive]", _between),
-    Phrase("[{is}] [[in|within] [the] range [of]] [from] {low:exact} to {high:exact} [inclusive]", _between),
+    Phrase("[{is}] [[in|within] [the] range [of|from]] {low:exact} to {high:exact} [inclusive]", _between),
     Phrase("[{is}] (positive|a positive number)", lambda: SOME),
     Phrase("[{is}] negative", lambda: Compare(Sign.LESS, ZERO)),
     Phrase("{isnt} negative|[{is}] non [-] negative", lambda: Compare(Sign.AT_LEAST, ZERO)),
@@ -145,6 +155,8 @@ PREDICATES: tuple[Phrase[Predicate], ...] = (
     Phrase("[{is}] [only] (in|one of|either|any of|among) [:] {items}|{is} {items}", lambda items: OneOf(items)),
     Phrase("({isnt} (in|one of)|[{is}] none of) {items}", _none_of),
     Phrase("[{should}] (contains?|includes?) [the (text|word|string)] {wanted}", lambda wanted: Contains(wanted)),
+    Phrase("[{should}] (starts?|begins?) with {value:code}", lambda value: _edge("^{}", value)),
+    Phrase("[{should}] ends? with {value:code}", lambda value: _edge("{}$", value)),
     Phrase("{not} (contain|include) {unwanted}", lambda unwanted: Contains(unwanted, negated=True)),
     Phrase(
         "[{should}] (match|matches) [[the] (pattern|regex|regular expression)] {pattern}",

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from xltest.language.faults import Fault, is_blank
 from xltest.language.variables import variable_key
-from xltest.model.cases import Case, Data, Statements
+from xltest.model.cases import Case
 from xltest.model.problems import did_you_mean
 from xltest.model.sheets import CaseRow, Field
 
@@ -75,14 +75,17 @@ class Earlier:
                 return chosen[0]
         raise Fault(f"{name} has several steps.", f"Name the one to time, such as {steps[0]}.1 or {steps[1]}.", name)
 
+    def case_of(self, step: str) -> list[str]:
+        """A step, and the automated steps of its case that have been read so far."""
+        steps = self._named[self.cases[step].row.case.casefold()]
+        return [each for each in steps if each == step or (each in self.cases and self.cases[each].automated)]
+
     def result(self, name: str, row: CaseRow) -> str | None:
         """The row whose result `local` SQL reads under this name, or None if it is no case's ID."""
         if not self._find(name, row):
             return None
         case = self.cases[self.steps(name, row)[0]]
-        subject = case.subject
-        one_query = isinstance(subject, Statements) and len(subject.queries) - len(subject.unjudged) == 1
-        if not case.problems and (case.for_each or not (one_query or isinstance(subject, Data))):
+        if case.subject and not case.has_one_result:
             raise Fault(
                 f"{name} has no single result to read.", "It must run one query, or name a table or a file.", name
             )

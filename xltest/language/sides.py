@@ -7,9 +7,11 @@ from posixpath import normpath
 
 from xltest import sql
 from xltest.language.faults import Fault
-from xltest.language.labels import is_slip
+from xltest.language.label_names import is_slip
+from xltest.language.labels import starts_like_sql
 from xltest.language.names import is_file_name, table_name
 from xltest.language.operands import VARIABLE, without_quotes
+from xltest.language.stage_sheet import stage_rows
 from xltest.language.typed_tables import read_typed_table
 from xltest.language.variables import NamedCells, Variables, variable_key
 from xltest.model.problems import CannotCheck, did_you_mean
@@ -41,6 +43,9 @@ class Places:
         if connection not in self._dialects:
             self._dialects[connection] = self.settings.dialect(connection)
         return self._dialects[connection]
+
+    def stage_names(self) -> list[str]:
+        return [row["stage"].text.strip() for row in stage_rows(self.suite) if "stage" in row]
 
     def is_query(self, key: str) -> bool:
         return key in self._queries.names()
@@ -84,7 +89,7 @@ class Places:
         if labelled := re.match(_LABELLED_SIDE, text):
             return _KINDS[labelled[1].lower()]
         reusable = (name := VARIABLE.fullmatch(text)) and self.is_query(variable_key(name[1]))
-        if is_sql or reusable or without_quotes(text).lower().endswith(".sql") or sql.is_sql(text):
+        if is_sql or reusable or without_quotes(text).lower().endswith(".sql") or _is_query(text):
             return Query
         if "|" in text and "\n" in text:
             return TypedTable
@@ -113,12 +118,14 @@ class Places:
 
     def vet_statement(self, query: Query) -> bool:
         """Whether it writes, which its connection must then allow."""
-        if writes := sql.writes(query.sql, self.dialect(query.connection)):
-            start = "".join(query.sql.split(maxsplit=1)[:1])
-            if is_slip(start.lower(), "select") and start.lower() != "select":
-                raise Fault(f"'{start}' does not start an SQL statement.", "Did you mean SELECT?", start)
-            self.require_writable(query.connection, "The statement may change data")
-        return writes
+        if not sql.writes(query.sql, self.dialect(query.connection)):
+            return False
+        start = "".join(query.sql.split(maxsplit=1)[:1])[:40]
+        if start.lower() != "select" and is_slip(start.lower(), "select"):
+            raise Fault(f"'{start}' does not start an SQL statement.", "Did you mean SELECT?", start)
+        known = starts_like_sql(query.sql)
+        self.require_writable(query.connection, "This is more than a query" if known else f"'{start}' starts no query")
+        return True
 
     def _filled_if_known(self, text: str) -> str:
         try:
@@ -144,6 +151,11 @@ class Places:
         if not self.settings.connections[connection].writable:
             hint = f"To allow it, set writable = true under [connections.{connection}] in {self.settings.path.name}."
             raise Fault(f"{doing}, and the connection '{connection}' is read-only.", hint)
+
+
+def _is_query(text: str) -> bool:
+    """After Source: or Target:, less will do than for bare SQL."""
+    return bool(re.match(r"(?:select|SELECT)\s", text)) or sql.is_sql(text)
 
 
 def require_two_things(source: Side, target: Side, settings: Settings) -> None:

@@ -9,7 +9,6 @@ from xltest.language.operands import is_about, is_duration, is_number, read_cloc
 from xltest.language.predicates import VALUE_SLOTS, read_comparison, read_exact, read_part, read_predicate
 from xltest.language.words import FAULTS, NUMBERS, SMALL_WORDS, THINGS, WHOLE_WORDS
 from xltest.model.expected import Literal, Operand, Predicate
-from xltest.values import read_duration
 
 _COLUMN = rf"(?:{NAME}|'\w+')(?:\.\w+)*(?: (?:id|key|code|name|date|number))??"
 _COLUMNS = rf"\(?{_COLUMN}(?:(?:\s*[,+]\s*(?:and )?| and ){_COLUMN})*?\)?"
@@ -60,9 +59,8 @@ def _read_time(text: str) -> Predicate | None:
 
 
 def _read_age(text: str) -> timedelta | None:
-    first, _, rest = text.lower().partition(" ")
-    count = {**NUMBERS, "a": "1", "an": "1"}.get(first, first)
-    return read_duration(f"{count} {rest}" if rest or first[0].isdigit() else f"1 {first}")
+    operand = read_exact(text) or read_exact(f"1 {text}")
+    return operand.value if isinstance(operand, Literal) and isinstance(operand.value, timedelta) else None
 
 
 def _is_thing(word: str) -> bool:

@@ -3,43 +3,21 @@
 import re
 from collections.abc import Callable
 
-from xltest.language.faults import Fault, Reading, is_blank
+from xltest.language.faults import Fault, Reading
 from xltest.language.instructions import Instructions
-from xltest.language.labels import Label, starts_with_label
+from xltest.language.label_names import Label
+from xltest.language.labels import starts_with_label
 from xltest.language.modifiers import read_map, read_options
 from xltest.language.sides import Places
-from xltest.language.variables import cell_text, find_column
+from xltest.language.stage_sheet import stage_rows
+from xltest.language.variables import cell_text
 from xltest.model.cases import Stage
 from xltest.model.problems import CannotCheck, Problem
 from xltest.model.sheets import CaseRow, Entry, Field, Suite
 from xltest.model.sides import Options
 from xltest.settings import Settings
 
-_HEADERS = {
-    "stage": ("stage", "stage_name", "name", "step"),
-    "input": ("input", "query", "sql", "table"),
-    "connection": ("connection",),
-    "map": ("map",),
-    "options": ("options",),
-}
 _SIDES = (Label.SQL, Label.TABLE, Label.FILE, Label.SOURCE, Label.TARGET)
-
-
-def _rows(suite: Suite) -> list[dict[str, Entry]]:
-    if (sheet := suite.sheet("Stages")) is None:
-        raise CannotCheck("The workbook has no Stages sheet. Add one, with the columns Stage and Input.")
-    header, rows = sheet.table()
-    columns = {name: at for name, spellings in _HEADERS.items() if (at := find_column(header, spellings)) is not None}
-    if not rows or "stage" not in columns or "input" not in columns:
-        raise CannotCheck("The Stages sheet needs the columns Stage and Input, and a row for each stage.")
-    found = [
-        {name: entry for name, at in columns.items() if (entry := row[at]) and not is_blank(entry.text)} for row in rows
-    ]
-    return [row for row in found if row]
-
-
-def stage_names(suite: Suite) -> list[str]:
-    return [row["stage"].text.strip() for row in _rows(suite) if "stage" in row]
 
 
 def read_stages(suite: Suite, settings: Settings, read_sql: Callable[[str], str]) -> tuple[Stage, ...]:
@@ -47,7 +25,7 @@ def read_stages(suite: Suite, settings: Settings, read_sql: Callable[[str], str]
     places = Places(suite, settings, read_sql)
     problems: list[Problem] = []
     stages: dict[str, Stage] = {}
-    for row in _rows(suite):
+    for row in stage_rows(suite):
         first = row.get("input") or next(iter(row.values()))
         with Reading(problems, first.at, first.text):
             if "stage" not in row or "input" not in row:

@@ -4,38 +4,37 @@ import re
 from collections.abc import Sequence
 
 from xltest import sql
-from xltest.language.conditions import says, unjudged, wants_two_sides
-from xltest.language.expected import Said
+from xltest.language.expected import Said, says, wants_two_sides
 from xltest.language.faults import Fault
 from xltest.language.instructions import Instructions
-from xltest.language.labels import Label, Line
+from xltest.language.label_names import SIDES, SUBJECTS, Label
+from xltest.language.labels import Line
+from xltest.language.meanings import Affected, Totals
 from xltest.language.names import is_file_name, table_name
 from xltest.language.operands import without_quotes
 from xltest.language.references import Earlier
 from xltest.language.sides import require_two_things
 from xltest.model.cases import Comparison, Data, RuntimeOf, Statements, Subject, Trace
-from xltest.model.expected import SidesMatch
+from xltest.model.expected import Fails, Says, SidesMatch, Succeeds
 from xltest.model.problems import Cell
 from xltest.model.sheets import Field
 from xltest.model.sides import FileName, Query, Side
 
 _CELLS = (Field.SOURCE_QUERY, Field.TARGET_QUERY, Field.QUERY, Field.INPUT, Field.PROCEDURE)
 _NAMED = (Label.TABLE, Label.FILE, Label.RUNTIME_OF, Label.TRACE)
-_SUBJECTS = frozenset({*_NAMED, Label.SQL, Label.SOURCE, Label.TARGET})
 
 
 class Subjects:
-    """`claimed` tells a row whose subject has a problem from a row that has none."""
+    """`used` tells a row whose subject has a problem from a row that has none."""
 
     def __init__(self, given: Instructions, expected: Sequence[Said], earlier: Earlier) -> None:
         self._given, self._places, self._expected, self._earlier = given, given.places, expected, earlier
-        self.claimed = False
         self.used: list[Line] = []
         self.writing: list[bool] = []  # For each statement.
 
     def read(self) -> Subject | None:
         given = self._given
-        lines = [line for label, each in given.lines.items() if label in _SUBJECTS for line in each]
+        lines = [line for label, each in given.lines.items() if label in SUBJECTS for line in each]
         if len(lines) == 1 and lines[0].label is Label.SQL:
             return self._statements(lines)
         for cells in self._cells():
@@ -43,10 +42,10 @@ class Subjects:
             # `Table: orders` beside SQL on orders only says what the SQL is about.
             queries = [line for line in lines if line.label is Label.SQL]
             here = [line for line in here if not _describes(line, queries)]
-            if here and ((subject := self._choose(here)) or self.claimed):
+            if here and ((subject := self._choose(here)) or self.used):
                 return subject
         if (target := given.one(Label.TARGET)) and (name := table_name(target.text)):
-            self._claim([target])
+            self.used += [target]
             with given.reading(target):
                 return Data(self._places.table(name, given.connection(Label.TARGET, target.connection)))
         return None
@@ -56,18 +55,14 @@ class Subjects:
         at = [[entry.at] if (entry := self._given.row.entries.get(field)) else [] for field in _CELLS]
         return [at[0] + at[1], *at[2:]]
 
-    def _claim(self, lines: Sequence[Line]) -> None:
-        self.claimed = True
-        self.used += lines
-
     def _choose(self, lines: list[Line]) -> Subject | None:
         queries = [line for line in lines if line.label is Label.SQL]
         named = [line for line in lines if line.label in _NAMED]
-        sides = [line for line in lines if line.label in (Label.SOURCE, Label.TARGET)]
+        sides = [line for line in lines if line.label in SIDES]
         # Beside another subject, `Source: feed.txt` is a description. A query never is.
         rivals = [*queries[:1], *named, *[line for line in sides if line.is_sql or sql.is_sql(line.text)][:1]]
         if len(rivals) > 1:
-            self._claim(rivals)
+            self.used += rivals
             with self._given.reading(rivals[1]):
                 message = f"The row names two things to check: {rivals[0].label}: and {rivals[1].label}:."
                 raise Fault(message, "Keep one, or give each a step of its own.")
@@ -77,7 +72,7 @@ class Subjects:
         return self._named(named[0]) if named else self._sides()
 
     def _named(self, line: Line) -> Subject | None:
-        self._claim([line])
+        self.used += [line]
         with self._given.reading(line):
             if line.label is Label.TABLE:
                 return Data(self._places.table(line.text, self._given.connection(line.label, line.connection)))
@@ -91,7 +86,7 @@ class Subjects:
         return None
 
     def _statements(self, lines: Sequence[Line]) -> Subject | None:
-        self._claim(lines)
+        self.used += lines
         given, places = self._given, self._places
         queries: list[Query] = []
         for line in lines:
@@ -102,14 +97,14 @@ class Subjects:
         if len(self.writing) < max(len(queries), 1):
             return None
         if (pair := self._pair(queries)) is None:
-            return Statements(tuple(queries), unjudged(self.writing, self._expected, Label.SAVE_AS in given.lines))
+            return Statements(tuple(queries), _unjudged(self.writing, self._expected, Label.SAVE_AS in given.lines))
         return self._comparison(*pair, lines[-1])
 
     def _pair(self, queries: Sequence[Query]) -> tuple[Query, Query] | None:
         if any(self.writing) or len(queries) > 2 or not wants_two_sides(self._expected):
             return None
         first, dialect = queries[0], self._places.dialect(queries[0].connection)
-        matching = says(self._expected, SidesMatch)
+        matching = says(self._expected, SidesMatch, Totals)
         if not matching and (shape := sql.shape(first.sql, dialect)) and shape.subtracts:
             return None
         if len(queries) == 2:
@@ -130,11 +125,11 @@ class Subjects:
         kinds = [self._places.kind_of_side(line.text, line.is_sql) for line in both]
         queries = [line for line, kind in zip(both, kinds, strict=True) if kind is Query]
         if source and target and all(kinds):
-            self._claim(both)
+            self.used += both
             first, second = self._side(source), self._side(target)
             return self._comparison(first, second, target) if first and second else None
         if any(kinds) and (wants_two_sides(self._expected) or (target and queries == [source])):
-            self._claim(both)
+            self.used += both
             unread = next((line for line, kind in zip(both, kinds, strict=True) if not kind), None)
             with given.reading(unread or both[0]):
                 if unread:
@@ -160,3 +155,16 @@ def _describes(line: Line, queries: Sequence[Line]) -> bool:
         return True
     last = re.escape(name.rpartition(".")[2].strip('[]"`') if line.label is Label.TABLE else name)
     return any(re.search(rf"(?i)(?<!\w){last}(?!\w)", query.text) for query in queries)
+
+
+def _unjudged(writing: Sequence[bool], lines: Sequence[Said], saves: bool) -> frozenset[int]:
+    """Which statements of a cell only have to run, because Expected is about the others."""
+    if len(writing) == 1:
+        return frozenset()
+    writes = [position for position, each in enumerate(writing) if each]
+    about_writing = lines and not saves and all(says([said], Succeeds, Fails, Says, Affected) for said in lines)
+    # One word such as FAILED is more likely to be the value that a closing query gives.
+    is_value = not writing[-1] and any(said.line.isupper() and said.line.isalpha() for said in lines)
+    if not writes or not (all(writing) or (about_writing and not is_value)):
+        return frozenset(writes)
+    return frozenset(range(len(writing))).difference(writes[-1:] if says(lines, Fails, Says) else writes)

@@ -1,4 +1,4 @@
-"""Point from prose to a phrase that would automate it. Spotting words is good enough for a hint, never for a verdict."""
+"""Point from prose to a phrase that would automate it. Spotting words will do for a hint, never for a verdict."""
 
 import re
 

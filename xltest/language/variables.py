@@ -126,4 +126,6 @@ def for_each_rows(sheet: Sheet) -> list[dict[str, str | None]]:
     keys = [variable_key(name) for name in header]
     if repeated := next((key for key in keys if key and keys.count(key) > 1), None):
         raise CannotCheck(f"The sheet {sheet.name} has two columns called '{repeated}'. Rename one.")
-    return [{key: cell and cell_text(cell) for key, cell in zip(keys, row, strict=True) if key} for row in rows]
+    return [
+        {key: cell_text(cell) if cell else None for key, cell in zip(keys, row, strict=True) if key} for row in rows
+    ]

@@ -8,22 +8,26 @@ SYNONYMS = {
     "has": "has|have|contains?|holds?|{should} (have|contain|hold)",
     "rows": "rows?|records?|entry|entries|results?",
     "result": "[the] (query [results?|output]|sql|results? [set]|resultset|output|set|[target] table|file|target|it)",
-    "returns": (
-        "[{result}] ([{should}] (returns?|gives?|shows?|fetch|fetches|yields?|displays?|produces?|retrieves?"
-        "|have|has|contains?|holds?)|returned)|there ({is}|exists?)|[we] (expects?|expecting|{should} (get|see))"
+    "gives": (
+        "[{result}] ([{should}] (returns?|gives?|shows?|fetch|fetches|yields?|displays?|produces?|retrieves?)|returned)"
+        "|[we] (expects?|expected|expecting|{should} (get|see))"
     ),
+    "returns": "{gives}|[{result}] {has}|there ({is}|exists?)",
     "found": (
         "[{is}|[{should}] get|(has|have) been|to be] (selected|returned|found|fetched|retrieved|displayed|shown"
         "|listed|present|expected|loaded|available|seen|there|detected|reported|left)"
         "|[{should}] (exists?|remains?|appears?|returns?|come back)"
     ),
-    "here": "(in|into|from|by) [the] ([target] table|target|file|results? [set]|output|query)",
+    "here": "(in|into|from|by) [the] ([target] table|target|file|[results?] set|results?|output|query)",
     "sides": (
         "[the] [both] (source (and|&|vs) [the] target|target (and|&) [the] source|src (and|&) tgt) [tables?]"
         "|both [sides|tables|queries|sets]|[the] two (sides|tables|queries|sets)"
     ),
     "side": "[the] (source|target|src|tgt)",
-    "agree": "[{should}] (match|matches|agrees?|tally|reconciles?)|[{is}] (matching|matched|equal|identical|[the] same)",
+    "agree": (
+        "[{should}] (match|matches|agrees?|tally|reconciles?)"
+        "|[{is}] (matching|matched|equal|identical|[the] same|in sync)"
+    ),
     "agrees_with": (
         "[{should}] [exactly] ((match|matches) [with]|equals?|agrees? with|tally with)|==|="
         "|[{is}] (equal to|identical to|[the] same as|matching [with])"
@@ -71,8 +75,8 @@ SMALL_WORDS = _set("""
 
 # They speak of the whole result or of the job, not of a column.
 WHOLE_WORDS = _set("""
-    data row rows record records entries table tables file files query sql set resultset results output job workflow
-    count counts rowcount column columns values everything user system page screen report application
+    data row rows record records entries table tables file files query sql set resultset results output workflow
+    count counts rowcount column columns values everything
 """)
 
 # After `is` they judge a value rather than spell it.
@@ -90,6 +94,7 @@ FAULTS = _set("""
     malformed corrupt corrupted future negative blank blanks empty expired stale overlapping overlaps gaps
     unexpected violating violations violation offending offenders exceptions errors error rejected rejects
     inconsistent inconsistencies anomalies outliers junk dangling unmapped out-of-range such
+    issues problems
 """)
 
 # What an offender may be called, in the singular.

@@ -86,6 +86,22 @@ class Case(Struct, frozen=True):
         return self.row.id
 
     @property
+    def sides(self) -> tuple[Side, ...]:
+        """Whatever its subject reads or runs."""
+        subject = self.subject
+        if isinstance(subject, Statements):
+            return subject.queries
+        if isinstance(subject, Comparison):
+            return (subject.source, subject.target)
+        return (subject.side,) if isinstance(subject, Data) else ()
+
+    @property
+    def has_one_result(self) -> bool:
+        """Whether a later row could read it, or a value be saved from it."""
+        unjudged = self.subject.unjudged if isinstance(self.subject, Statements) else ()
+        return len(self.sides) - len(unjudged) == 1 and not self.for_each
+
+    @property
     def automated(self) -> bool:
         return self.subject is not None or bool(self.problems)
 
