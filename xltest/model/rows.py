@@ -41,6 +41,7 @@ class Column(Struct, frozen=True):
     precision: int | None = None
     scale: int | None = None
     nullable: bool = True
+    choices: tuple[str, ...] = ()  # An ENUM's labels.
 
     def untag(self, text: str) -> tuple[Kind, str]:
         """One value's own kind, and its text."""

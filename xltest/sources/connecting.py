@@ -3,10 +3,13 @@
 import re
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import nullcontext
+from importlib import import_module
 
 from xltest.model.problems import CannotCheck
 from xltest.settings import Settings
+from xltest.settings.schema import Connection
 from xltest.sources.dialects import dialect_of
 from xltest.sources.links.base import Link
 from xltest.sources.links.shared import Shared
@@ -57,7 +60,7 @@ class Connector:
         return outcome[0]
 
     def _attempt(self, space: Workspace) -> Link:
-        with suppress() if self._has_connected else self._turn:
+        with nullcontext() if self._has_connected else self._turn:
             if time.monotonic() < self._retry_at:
                 raise CannotCheck(self._failure)
             started = time.monotonic()
@@ -78,24 +81,8 @@ class Connector:
     def _link(self, space: Workspace) -> Link:
         if self._unset:
             raise CannotCheck(f"its settings need the environment variable {self._unset[0]}. Set it and run again.")
-        match dialect_of(self.settings.dialect).link:
-            case "postgres":
-                from xltest.sources.links.postgres import PostgresLink
-
-                return PostgresLink(self.settings)
-            case "mysql":
-                from xltest.sources.links.mysql import MySQLLink
-
-                return MySQLLink(self.settings)
-            case "sqlite":
-                from xltest.sources.links.sqlite import SQLiteLink
-
-                return SQLiteLink(self.settings, self._shared)
-            case "duck":
-                from xltest.sources.links.duck import DuckDBLink
-
-                return DuckDBLink(self.settings, self._shared, space)
-            case _:
-                from xltest.sources.links.vendors import vendor_link
-
-                return vendor_link(self.settings)
+        module, _, name = dialect_of(self.settings.dialect).link.partition(".")
+        link: Callable[[Connection, Shared, Workspace], Link] = getattr(
+            import_module(f"xltest.sources.links.{module}"), name
+        )
+        return link(self.settings, self._shared, space)

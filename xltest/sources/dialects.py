@@ -18,8 +18,9 @@ _TYPES = {
 
 
 class Dialect(Struct, frozen=True):
-    link: str = "dbapi"  # Its module in `links`.
-    driver: str = ""  # SQLAlchemy's name for it. One with a link of its own is used whatever the URL says.
+    link: str = "dbapi.DBAPILink"  # Its module and class in `links`.
+    native: bool = False  # The link has a route of its own, so its driver is used whatever the URL says.
+    driver: str = ""  # SQLAlchemy's name for it.
     extra: str = ""  # The extra that installs the driver.
     fold: Callable[[str], str] = str  # What the database makes of a name without quotes.
     first_rows: str = "{query} limit {count}"
@@ -36,17 +37,19 @@ class Dialect(Struct, frozen=True):
 
 
 _DIALECTS = {
-    "postgresql": Dialect("postgres", "psycopg", "postgres", fold=str.lower),
+    "postgresql": Dialect("postgres.PostgresLink", native=True, driver="psycopg", extra="postgres", fold=str.lower),
     "mysql": Dialect(
-        "mysql",
-        "pymysql",
-        "mysql",
+        "mysql.MySQLLink",
+        native=True,
+        driver="pymysql",
+        extra="mysql",
         types={Kind.TEXT: "longtext", Kind.TIMESTAMP: "datetime(6)"},
         table_options=" character set utf8mb4",
     ),
-    "sqlite": Dialect("sqlite"),
-    "duckdb": Dialect("duck"),
+    "sqlite": Dialect("sqlite.SQLiteLink", native=True),
+    "duckdb": Dialect("duck.DuckDBLink", native=True),
     "mssql": Dialect(
+        "vendors.SQLServerLink",
         driver="mssqlpython",
         extra="mssql",
         first_rows="select top {count} * from ({query}) first_rows",
@@ -55,6 +58,7 @@ _DIALECTS = {
         varchar="nvarchar({})",
     ),
     "oracle": Dialect(
+        "vendors.OracleLink",
         driver="oracledb",
         extra="oracle",
         fold=str.upper,
@@ -62,8 +66,10 @@ _DIALECTS = {
         types={Kind.TEXT: "clob", Kind.INTEGER: "number(19)", Kind.BOOLEAN: "number(1)"},
         varchar="varchar2({} char)",
     ),
-    "snowflake": Dialect(extra="snowflake", fold=str.upper),
-    "trino": Dialect(extra="trino", fold=str.lower, types={Kind.TEXT: "varchar", Kind.TIMESTAMP: "timestamp(6)"}),
+    "snowflake": Dialect("vendors.SnowflakeLink", extra="snowflake", fold=str.upper),
+    "trino": Dialect(
+        "trino.TrinoLink", extra="trino", fold=str.lower, types={Kind.TEXT: "varchar", Kind.TIMESTAMP: "timestamp(6)"}
+    ),
 }
 _USUAL = Dialect()
 

@@ -1,5 +1,6 @@
 """Make `Rows` from Python values or from a DuckDB query, and read them back."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time
 from types import NoneType
@@ -116,7 +117,9 @@ def from_duckdb(connection: "DuckDBPyConnection", sql: str, space: Workspace, *,
         return from_relation(connection, connection.sql(sql), space, whole=whole)
 
 
-def from_relation(connection: "DuckDBPyConnection", relation: "DuckDBPyRelation", space: Workspace, *, whole: bool) -> Rows:
+def from_relation(
+    connection: "DuckDBPyConnection", relation: "DuckDBPyRelation", space: Workspace, *, whole: bool
+) -> Rows:
     columns = tuple(map(duckdb_column, relation.columns, map(str, relation.types)))
     if len(columns) == 1 and columns[0].kind is Kind.INTEGER:
         # Most checks are one count, and planning the query below would take longer than they do.
@@ -136,6 +139,9 @@ def duckdb_column(name: str, declared: str) -> Column:
     if declared.startswith("DECIMAL(") and declared.endswith(")"):
         precision, scale = map(int, declared[8:-1].split(","))
         return Column(name, Kind.DECIMAL, declared, precision=precision, scale=scale)
+    if declared.startswith("ENUM(") and declared.endswith(")"):
+        labels = re.findall(r"'((?:[^']|'')*)'", declared)
+        return Column(name, Kind.TEXT, declared, choices=tuple(label.replace("''", "'") for label in labels))
     return Column(name, _DUCKDB_KINDS.get(declared, Kind.TEXT), declared)
 
 
@@ -153,15 +159,17 @@ def _duckdb_field(value: str, column: Column) -> str:
     return f"coalesce({text}, '{NULL}')"
 
 
-def every_row(rows: Rows, space: Workspace) -> Iterator[Row]:
-    """Every row of a whole result, in the order in which it came."""
+def every_row(rows: Rows, space: Workspace, column: int | None = None) -> Iterator[Row]:
+    """Every row of a whole result, or only one column of each, in the order in which they came."""
     if not rows.relation:
         if len(rows.head) < rows.count:
             raise ValueError("These rows were only counted.")
-        yield from rows.head
+        yield from rows.head if column is None else (row[column : column + 1] for row in rows.head)
         return
     # A cursor of its own, so that the caller may use the workspace's between rows.
     with space.scratch.cursor() as cursor:
-        for batch in batches_of(cursor.execute(f"select * from {rows.relation}")):
+        for batch in batches_of(
+            cursor.execute(f"select {'*' if column is None else f'c{column}'} from {rows.relation}")
+        ):
             space.check()
             yield from batch

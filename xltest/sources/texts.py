@@ -1,7 +1,9 @@
 """Python values as the text that their kind has in `Rows`."""
 
 import json
+import struct
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
@@ -52,3 +54,18 @@ def kind_and_text(value: object) -> tuple[Kind, str]:
     if isinstance(value, datetime | time) and value.tzinfo:
         kind = Kind.INSTANT if kind is Kind.TIMESTAMP else Kind.TEXT
     return kind, show(value)
+
+
+def unpadded(text: str) -> str:
+    return text.rstrip(" ")
+
+
+def shortest_float4(widened: float | str) -> str:
+    """0.1 for the 0.10000000149011612 that a four-byte float becomes as a double."""
+    exact = float(widened)
+    for digits in range(1, 10):
+        short = float(f"{exact:.{digits}g}")
+        with suppress(OverflowError):
+            if struct.pack("<f", short) == struct.pack("<f", exact):
+                break
+    return repr(short)

@@ -148,6 +148,10 @@ def would_commit() -> CannotCheck:
     )
 
 
+def several_results() -> CannotCheck:
+    return CannotCheck("The statement returned more than one result, so it is not clear which to check.")
+
+
 def has_input(socket: Any) -> bool:
     """A server that speaks to an idle client is saying goodbye."""
     return bool(select.select([socket], [], [], 0)[0])

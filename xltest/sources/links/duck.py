@@ -5,7 +5,7 @@ import re
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -118,7 +118,9 @@ class DuckDBLink(base.Link):
         if kinds[0] == "EXPLAIN" and (inner := re.search(r"(?is)\banaly[sz]e\b(?:[\w\s,]*\))?(.*)", sql)):
             self._kind_of(inner[1])
         if kinds[0] in _USING_FILES:
-            raise CannotCheck("A workbook may not have DuckDB read or write files. Use 'Load:', or the 'local' connection.")
+            raise CannotCheck(
+                "A workbook may not have DuckDB read or write files. Use 'Load:', or the 'local' connection."
+            )
         return kinds[0]
 
     @contextmanager
@@ -158,10 +160,12 @@ class DuckDBLink(base.Link):
         # One JSON text for each batch is many times quicker to hand over than its values are.
         values = ", ".join(f"r[{at + 1}]" for at in range(len(columns)))
         rows = """select unnest(from_json(?, '[["VARCHAR"]]')) as r"""
-        with self._guarded(writes=True), suppress() if self.held else self.atomically():
+        with self._guarded(writes=True), nullcontext() if self.held else self.atomically():
             for batch in batches:
                 text = json.dumps(batch, default=lambda data: "".join(f"\\x{byte:02x}" for byte in data))
-                self.connection.execute(f"insert into {table} ({', '.join(columns)}) select {values} from ({rows})", [text])
+                self.connection.execute(
+                    f"insert into {table} ({', '.join(columns)}) select {values} from ({rows})", [text]
+                )
 
     def cancel(self) -> None:
         self.connection.interrupt()
@@ -177,8 +181,12 @@ class DuckDBLink(base.Link):
 
     def explain(self, error: Exception) -> CannotCheck:
         message = str(error).partition("\n\nLINE ")[0]
-        rejected = isinstance(error, duckdb.ConstraintException | duckdb.ConversionException | duckdb.OutOfRangeException)
-        no_table = bool(re.match(r'Catalog Error: (Table|Schema) with name|Binder Error: Catalog ".*" does not', message))
+        rejected = isinstance(
+            error, duckdb.ConstraintException | duckdb.ConversionException | duckdb.OutOfRangeException
+        )
+        no_table = bool(
+            re.match(r'Catalog Error: (Table|Schema) with name|Binder Error: Catalog ".*" does not', message)
+        )
         return base.refusal(message, type(error).__name__, rejected=rejected, no_table=no_table)
 
     @cached_property
@@ -204,7 +212,9 @@ class _Catalog:
             " or lower($2) = lower(database_name) and schema_name = 'main'"
             " or lower($2) = lower(database_name || '.' || schema_name))"
         )
-        query = f"select {outputs} from {function} where ($1::text is null or lower(table_name) = lower($1)) and {place}"
+        query = (
+            f"select {outputs} from {function} where ($1::text is null or lower(table_name) = lower($1)) and {place}"
+        )
         return self._connection.execute(query, [name] if schema is None else [name, schema]).fetchall()
 
     def names(self, schema: str | None) -> list[str]:
@@ -234,5 +244,7 @@ def _table(name: str, columns: list[Column], constraints: list[Any]) -> TableSch
         tuple(columns),
         next((tuple(own) for kind, own, _, _ in constraints if kind == "PRIMARY KEY"), ()),
         tuple(tuple(own) for kind, own, _, _ in constraints if kind == "UNIQUE"),
-        tuple(ForeignKey(tuple(own), to, tuple(others)) for kind, own, to, others in constraints if kind == "FOREIGN KEY"),
+        tuple(
+            ForeignKey(tuple(own), to, tuple(others)) for kind, own, to, others in constraints if kind == "FOREIGN KEY"
+        ),
     )

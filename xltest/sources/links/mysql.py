@@ -32,7 +32,7 @@ _EXACT_TEXT = (
 
 
 class MySQLLink(base.Link):
-    def __init__(self, settings: Connection) -> None:
+    def __init__(self, settings: Connection, *_: object) -> None:
         super().__init__(settings.writable)
         self.url = url_of(settings)
         import pymysql
@@ -45,7 +45,9 @@ class MySQLLink(base.Link):
         keywords = {"connect_timeout": base.CONNECT_SECONDS} | keywords_of(self.url) | settings.connect_args | needed
         keywords["client_flag"] = keywords.get("client_flag", 0) & ~pymysql.constants.CLIENT.MULTI_STATEMENTS
         # PyMySQL's connect_timeout does not cover a server that accepts the connection and then says nothing.
-        self._connect = lambda seconds: pymysql.connect(**keywords | {"connect_timeout": seconds, "read_timeout": seconds})
+        self._connect = lambda seconds: pymysql.connect(
+            **keywords | {"connect_timeout": seconds, "read_timeout": seconds}
+        )
         self.connection = self._connect(keywords["connect_timeout"])
         self._wire.wait_without_limit(self.connection)
         self._cursor = self.connection.cursor(pymysql.cursors.SSCursor)
@@ -69,7 +71,9 @@ class MySQLLink(base.Link):
         self.command(f"xa end {self._transaction}")
         self.command(f"xa rollback {self._transaction}")
         if any(code == _NOT_ROLLED_BACK for _, code, _ in self.connection.show_warnings()):
-            raise CannotCheck("Some changes were not rolled back: their table's engine, such as MyISAM, cannot do that.")
+            raise CannotCheck(
+                "Some changes were not rolled back: their table's engine, such as MyISAM, cannot do that."
+            )
 
     def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
         try:
@@ -102,7 +106,9 @@ class MySQLLink(base.Link):
         lines = Lines(space, whole=whole)
         for batch in self._wire.remaining_values(self.connection):
             if b"" in batch:
-                raise CannotCheck("A row is longer than the server's max_allowed_packet. Leave its largest columns out.")
+                raise CannotCheck(
+                    "A row is longer than the server's max_allowed_packet. Leave its largest columns out."
+                )
             lines.add(values.unpacked(batch), len(batch))
         return lines.rows(tuple(map(values.column_of, fields)), values.mends_of(fields))
 
@@ -117,7 +123,10 @@ class MySQLLink(base.Link):
         def batches() -> Iterator[list[list[str | None]]]:
             for batch in [self._cursor.fetchmany(EVIDENCE_ROWS)] if counting else batches_of(self._cursor):
                 yield [
-                    [None if cell[0] is None else values.text_of(*cell) for cell in zip(row, fields, columns, strict=True)]
+                    [
+                        None if cell[0] is None else values.text_of(*cell)
+                        for cell in zip(row, fields, columns, strict=True)
+                    ]
                     for row in batch
                 ]
 
@@ -130,7 +139,7 @@ class MySQLLink(base.Link):
         # A procedure can fail after its first result.
         while not only_result and self._cursor.nextset():
             if self._cursor.description:
-                raise CannotCheck("The statement returned more than one result, so it is not clear which to check.")
+                raise base.several_results()
         return replace(rows, count=count)
 
     def verify(self, sql: str) -> None:

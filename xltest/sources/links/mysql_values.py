@@ -1,11 +1,11 @@
 """MySQL's types, and SQL that has the server write each row as one value."""
 
-import struct
 from collections.abc import Sequence
 from typing import Any
 
 from xltest.model.rows import Column, Kind
 from xltest.sources.lines import ESCAPES, NULL, Mend
+from xltest.sources.texts import shortest_float4
 
 _FLOAT, _BIT, _DECIMAL = 4, 16, 246
 _UNSIGNED, _ZEROFILL = 32, 64
@@ -89,14 +89,5 @@ def unpacked(values: list[bytes]) -> bytes:
 
 
 def mends_of(fields: Sequence[Any]) -> dict[int, Mend]:
-    shortest = Mend(_shortest_float4, "{}::double::float::varchar")
+    shortest = Mend(shortest_float4, "{}::double::float::varchar")
     return {at: shortest for at, field in enumerate(fields) if field.type_code == _FLOAT}
-
-
-def _shortest_float4(text: str) -> str:
-    exact = float(text)
-    for digits in range(1, 10):
-        short = float(f"{exact:.{digits}g}")
-        if abs(short) < 3.4028235677973366e38 and struct.pack("f", short) == struct.pack("f", exact):
-            break
-    return repr(short)

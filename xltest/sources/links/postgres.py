@@ -17,6 +17,7 @@ from xltest.sources.lines import Lines, Mend, mended
 from xltest.sources.links import base
 from xltest.sources.links.urls import keywords_of, url_of
 from xltest.sources.spool import BATCH_ROWS, collect
+from xltest.sources.texts import unpadded
 from xltest.workspace import Workspace
 
 # libpq's ExecStatusType and PGTransactionStatusType.
@@ -49,12 +50,12 @@ _EXACT_TEXT = (
     "set client_encoding = 'UTF8'; set datestyle = 'ISO'; set extra_float_digits = 3; set bytea_output = 'hex';"
     " set standard_conforming_strings = on"
 )
-_UNPAD = Mend(lambda text: text.rstrip(" "), "rtrim({}, ' ')")
+_UNPAD = Mend(unpadded, "rtrim({}, ' ')")
 _CHUNK_BYTES = 2**19
 
 
 class PostgresLink(base.Link):
-    def __init__(self, settings: Connection) -> None:
+    def __init__(self, settings: Connection, *_: object) -> None:
         super().__init__(settings.writable)
         self.url = url_of(settings)
         import psycopg
@@ -230,9 +231,7 @@ class PostgresLink(base.Link):
 
     def may_hide(self, schema: str | None, name: str) -> bool:
         # The search path silently skips a schema that the account may not use.
-        hidden = (
-            "select 1 from pg_class where lower(relname) = lower(%s) and not has_schema_privilege(relnamespace, 'usage')"
-        )
+        hidden = "select 1 from pg_class where lower(relname) = lower(%s) and not has_schema_privilege(relnamespace, 'usage')"
         return schema is None and self.connection.execute(hidden, [name]).fetchone() is not None
 
     def cancel(self) -> None:

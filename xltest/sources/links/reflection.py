@@ -39,7 +39,9 @@ class Reflection:
     """It uses the case's own connection, so it sees temporary tables and what is not committed."""
 
     def __init__(self, url: sa.URL | str, connection: Any, done: Callable[[], None] = lambda: None) -> None:
-        self._engine = sa.create_engine(url, creator=lambda: connection, poolclass=sa.StaticPool, pool_reset_on_return=None)
+        self._engine = sa.create_engine(
+            url, creator=lambda: connection, poolclass=sa.StaticPool, pool_reset_on_return=None
+        )
         self._done = done
         # The transaction is the link's to end, and so is the connection.
         for ending in ("do_rollback", "do_close", "do_terminate"):
@@ -51,7 +53,9 @@ class Reflection:
             with self._engine.connect() as connection:
                 yield sa.inspect(connection)
         except sa.exc.SQLAlchemyError as error:
-            raise CannotCheck(f"The database's list of tables cannot be read: {getattr(error, 'orig', error)}") from error
+            raise CannotCheck(
+                f"The database's list of tables cannot be read: {getattr(error, 'orig', error)}"
+            ) from error
         finally:
             self._done()
 
@@ -82,7 +86,11 @@ class Reflection:
         with self._inspector() as inspector:
             which: dict[str, Any] = {"schema": self._for_sqlalchemy(schema)}
             if name:
-                which |= {"filter_names": [self._for_sqlalchemy(name)], "kind": ObjectKind.ANY, "scope": ObjectScope.ANY}
+                which |= {
+                    "filter_names": [self._for_sqlalchemy(name)],
+                    "kind": ObjectKind.ANY,
+                    "scope": ObjectScope.ANY,
+                }
             columns = inspector.get_multi_columns(**which)
             primary = _if_known(inspector.get_multi_pk_constraint, which)
             foreign = _if_known(inspector.get_multi_foreign_keys, which)
@@ -126,10 +134,16 @@ class Reflection:
         declared = ""
         with suppress(sa.exc.CompileError):
             declared = sql_type.compile(self._engine.dialect).partition(" CHARACTER SET ")[0].partition(" COLLATE ")[0]
-        length = getattr(sql_type, "length", None) if kind in (Kind.TEXT, Kind.BINARY) else None
-        digits = [getattr(sql_type, each, None) if kind is Kind.DECIMAL else None for each in ("precision", "scale")]
-        name = self._spelt(column["name"])
-        return Column(name, kind, declared.replace(", ", ","), length, digits[0], digits[1], bool(column["nullable"]))
+        return Column(
+            self._spelt(column["name"]),
+            kind,
+            declared if isinstance(sql_type, sa.Enum) else declared.replace(", ", ","),
+            length=getattr(sql_type, "length", None) if kind in (Kind.TEXT, Kind.BINARY) else None,
+            precision=getattr(sql_type, "precision", None) if kind is Kind.DECIMAL else None,
+            scale=getattr(sql_type, "scale", None) if kind is Kind.DECIMAL else None,
+            nullable=bool(column["nullable"]),
+            choices=tuple(sql_type.enums) if isinstance(sql_type, sa.Enum) else (),
+        )
 
 
 def _if_known(ask: Callable[..., Any], which: dict[str, Any]) -> Any:

@@ -24,7 +24,7 @@ _QUOTED = re.compile(r"""'[^']*'|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|"((?:[^"]
 class SQLiteLink(base.Link):
     errors = (sqlite3.Error,)
 
-    def __init__(self, settings: Connection, shared: Shared) -> None:
+    def __init__(self, settings: Connection, shared: Shared, *_: object) -> None:
         path, options = file_of(settings, shared.folder)
         super().__init__(settings.writable and options.get("mode") != "ro")
         require(path, self.writable)

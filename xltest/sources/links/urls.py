@@ -16,11 +16,13 @@ def url_of(settings: Connection) -> URL:
     try:
         url = make_url(settings.url)
     except (ArgumentError, ValueError) as error:
-        raise CannotCheck("its URL cannot be read. It should look like postgresql://user@host:5432/database.") from error
+        raise CannotCheck(
+            "its URL cannot be read. It should look like postgresql://user@host:5432/database."
+        ) from error
     if "@" in (url.host or ""):
         # The driver's message would quote the rest of the password as the host's name.
         raise CannotCheck("its URL has an @ in the password. Write that as %40, or use the 'password' setting.")
-    if dialect.driver and (dialect.link != "dbapi" or "+" not in url.drivername):
+    if dialect.driver and (dialect.native or "+" not in url.drivername):
         url = url.set(drivername=f"{settings.dialect}+{dialect.driver}")
     if settings.password is not None:
         url = url.set(password=settings.password)

@@ -1,0 +1,192 @@
+"""`Load:` a file's or a sheet's rows, written as the columns of a table take them.
+
+What cannot be read as its column's type goes to the database as typed, since refusing it may be the test.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date, datetime, time
+from decimal import Decimal
+from itertools import islice
+from zoneinfo import ZoneInfo
+
+from xltest.checks import notation
+from xltest.model.problems import CannotCheck
+from xltest.model.rows import MOMENTS, NUMBERS, Column, Kind, Rows, TableSchema, plain_name
+from xltest.model.sides import Options
+from xltest.sources.dialects import dialect_of
+from xltest.sources.spool import every_row
+from xltest.sources.table_names import find_column
+from xltest.workspace import Workspace
+
+_BATCH_ROWS = 2_000
+_BATCH_CHARACTERS = 2**20
+
+
+class Load:
+    def __init__(
+        self, rows: Rows, table: TableSchema, options: Options, dialect: str, zone: str, space: Workspace
+    ) -> None:
+        self._rows, self._options, self._dialect, self._zone, self._space = rows, options, dialect, zone, space
+        known = {plain_name(column.name) for column in table.columns}
+        # A column such as `# Case` labels the rows for the tester.
+        self._places = [
+            at
+            for at, each in enumerate(rows.columns)
+            if not each.name.startswith("#") or plain_name(each.name) in known
+        ]
+        self.columns = [find_column(rows.columns[at].name, table.columns, table.name) for at in self._places]
+        if not self.columns:
+            raise CannotCheck(f"There is no column to load into '{table.name}'.")
+        if twice := [column.name for at, column in enumerate(self.columns) if column in self.columns[:at]]:
+            raise CannotCheck(f"Two columns would be loaded into '{twice[0]}'. Remove or rename one of them.")
+        self._writers = [self._writer(at, column) for at, column in zip(self._places, self.columns, strict=True)]
+
+    def batches(self) -> Iterator[Sequence[Sequence[object]]]:
+        rows = every_row(self._rows, self._space)
+        longest = max((sum(map(len, filter(None, row))) for row in self._rows.head), default=0)
+        size = max(min(_BATCH_ROWS, _BATCH_CHARACTERS // (longest + 1)), 1)
+        while batch := list(islice(rows, size)):
+            self._space.check()
+            texts = list(zip(*batch, strict=True))
+            values = (
+                [None if text is None else write(text) for text in texts[at]] if write else texts[at]
+                for at, write in zip(self._places, self._writers, strict=True)
+            )
+            yield list(zip(*values, strict=True))
+
+    def _writer(self, at: int, target: Column) -> Callable[[str], object] | None:
+        source, options = self._rows.columns[at], self._options
+        if source.kind is target.kind is Kind.TEXT and target.declared and not (options.trim or options.empty_is_null):
+            return None
+        read = self._reader(at, target)
+        typed = None if dialect_of(self._dialect).native else _AS_OBJECT.get(target.kind)
+
+        def write(tagged: str) -> object:
+            kind, text = source.untag(tagged)
+            if kind is Kind.TEXT:
+                text = text.strip(notation.PADDING) if options.trim else text
+                if not text and options.empty_is_null:
+                    return None
+                text = read(text)
+            value = self._for_column(kind, text, target)
+            if typed and isinstance(value, str):
+                with suppress(ValueError, ArithmeticError):
+                    return typed(value)
+            return value
+
+        return write
+
+    def _for_column(self, kind: Kind, text: str, target: Column) -> object:
+        if (
+            target.kind is Kind.BOOLEAN
+            or target.declared == "TINYINT(1)"
+            or (kind is Kind.BOOLEAN and target.kind in NUMBERS)
+        ):
+            truth = notation.TRUTH.get(text.lower())
+            return text if truth is None else int(truth) if target.declared.startswith("BIT") else truth
+        if target.kind is Kind.INTEGER and target.declared.startswith("BIT") and text.isdecimal():
+            return int(text)  # MySQL would store the bits of its digits.
+        if Kind.BINARY in (kind, target.kind) and notation.compiled(notation.HEX).fullmatch(text.lower()):
+            return bytes.fromhex(text[2:])
+        if target.kind in MOMENTS:
+            return self._in_zone(text, target)
+        if self._dialect == "sqlite" and not target.declared and kind in (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL):
+            return int(text) if kind is Kind.INTEGER and len(text) < 19 else float(text)
+        return text
+
+    def _in_zone(self, text: str, target: Column) -> str:
+        """A database drops or assumes a zone in its own way. An unzoned time is in the connection's `timezone`."""
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            return text
+        if target.kind is Kind.INSTANT:
+            return text if moment.tzinfo else str(moment.replace(tzinfo=ZoneInfo(self._zone)))
+        if moment.tzinfo and target.kind is Kind.TIMESTAMP:
+            return str(moment.astimezone(ZoneInfo(self._zone)).replace(tzinfo=None))
+        return text.removesuffix(" 00:00:00") if target.kind is Kind.DATE else text
+
+    def _reader(self, at: int, target: Column) -> Callable[[str], str]:
+        """For the values that are text."""
+        if target.kind in NUMBERS:
+            mark = self._options.decimal or self._decimal_mark(at)
+            return lambda text: _number(text, mark)
+        if target.kind in MOMENTS:
+            order = self._date_order(at)
+            return lambda text: _moment(text, order)
+        return str
+
+    def _texts(self, at: int, pattern: str) -> set[str]:
+        """The distinct texts of a column that match."""
+        column, found = self._rows.columns[at], set[str]()
+        if column.kind in (Kind.TEXT, Kind.MIXED):
+            values = every_row(self._rows, self._space, column=at)
+            texts = (column.untag(text) for (text,) in values if text)
+            found = {text.strip(notation.PADDING) for kind, text in texts if kind is Kind.TEXT}
+        return set(filter(notation.compiled(pattern).fullmatch, found))
+
+    def _decimal_mark(self, at: int) -> str:
+        marked = self._texts(at, ".*[.,].*")
+        points, commas = (set(filter(notation.compiled(notation.NUMBER[mark]).fullmatch, marked)) for mark in ".,")
+        if points != commas:
+            return "," if len(commas - points) > len(points - commas) else "."
+        delimiter = self._rows.delimiter
+        doubtful = {text for text in points if ("." if delimiter == ";" else ",") in text}
+        if doubtful and delimiter != ",":
+            raise CannotCheck(
+                f"The numbers in {self._rows.columns[at].name} could have a decimal mark or a thousands separator."
+                " Add `Options: decimal=comma` or `Options: decimal=point`."
+            )
+        return "," if delimiter == ";" else "."
+
+    def _date_order(self, at: int) -> str:
+        if self._options.date_format:
+            return notation.date_order(self._options.date_format)
+        dates = self._texts(at, r"\d\d?[-/.]\d\d?[-/.]\d.*")
+        day_first, month_first = (
+            any(map(notation.compiled(sign).fullmatch, dates)) for sign in (notation.DAY_FIRST, notation.MONTH_FIRST)
+        )
+        unsettled = day_first == month_first and not all(map(notation.compiled(notation.DAY_IS_MONTH).fullmatch, dates))
+        if unsettled or not all(map(notation.compiled(notation.YEAR_LAST).fullmatch, dates)):
+            raise CannotCheck(
+                f"The dates in {self._rows.columns[at].name} do not show whether the day or the month comes first."
+                " Add `Options: date format=DD/MM/YYYY` or `Options: date format=MM/DD/YYYY`."
+            )
+        return ("mdY" if month_first else "dmY") if dates else ""
+
+
+# For drivers that would leave the reading of text to the language that the server is set to.
+_AS_OBJECT: dict[Kind, Callable[[str], object]] = {
+    Kind.INTEGER: int,
+    Kind.DECIMAL: Decimal,
+    Kind.FLOAT: float,
+    Kind.BOOLEAN: lambda text: bool(int(text)),
+    Kind.DATE: date.fromisoformat,
+    Kind.TIMESTAMP: datetime.fromisoformat,
+    Kind.INSTANT: datetime.fromisoformat,
+    Kind.TIME: time.fromisoformat,
+}
+
+
+def _number(text: str, mark: str) -> str:
+    number = text.strip(notation.PADDING)
+    if text.isdecimal() or not notation.compiled(notation.NUMBER[mark]).fullmatch(number):
+        return text
+    return notation.compiled(f"[{',.'.replace(mark, '')}{notation.GROUPING}]").sub("", number).replace(",", ".")
+
+
+def _moment(text: str, order: str) -> str:
+    moment = text.strip(notation.PADDING).lower()
+    if order or not notation.compiled(notation.MOMENT).fullmatch(moment):
+        for pattern, replacement in notation.date_rewrites(order):
+            moment = notation.compiled(pattern).sub(replacement, moment, count=1)
+    if not (found := notation.compiled(notation.MOMENT).fullmatch(moment.rstrip(" "))):
+        return text
+    year, month, day, hour, minute, second, fraction, half, sign, zone_hours, zone_minutes, _ = found.groups("")
+    day = f"{year}-{str(notation.MONTHS.get(month, month)).zfill(2)}-{day.zfill(2)}"
+    if not hour:
+        return day
+    hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
+    offset = sign and f"{'-' if sign == '-' else '+'}{zone_hours or '00'}:{zone_minutes or '00'}"
+    return f"{day} {hours:02}:{minute}:{second or '00'}{fraction and '.'}{fraction}{offset}"
