@@ -48,6 +48,8 @@ def is_compound(line: str) -> bool:
 
 @lru_cache(4096)
 def read_expected(text: str) -> tuple[Said, ...]:
+    if text.isdigit():
+        return (Said(text, readings(text)),)
     lines = [line for line in map(str.strip, text.replace("\xa0", " ").replace("\u200b", "").split("\n")) if line]
     listed = len(lines) > 1 and all(line[1:2] == " " and line[0] in "-–—" for line in lines[1:])
     said, at = [], 0
@@ -66,8 +68,6 @@ def read_expected(text: str) -> tuple[Said, ...]:
 
 
 def _without_lead_in(line: str, listed: bool) -> str:
-    if line[0].isdigit() and line.isdigit():
-        return line
     # On its own, `- 5` may be minus five.
     if (marker := re.match(_MARKER, line)) and (listed or not re.fullmatch(r"[-–—] +[0-9.,]+", line)):
         line = line[marker.end() :] or line

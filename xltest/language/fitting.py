@@ -43,6 +43,8 @@ class Fitting(Struct, frozen=True):
 
     def conditions(self, said: Said) -> tuple[x.Expectation, ...]:
         line = said.line
+        if line.isdigit() and self._has_rows and said.readings and isinstance(value := said.readings[0][0], x.Value):
+            return (x.Value(value.predicate, line=line),)  # The commonest line of all, and it has no traps.
         fitted = [tuple([self._fit(meaning, line) for meaning in reading]) for reading in said.readings]
         sound = {reading for reading in fitted if x.ForReview not in map(type, reading)}
         if self._reads and self._is_text(said, bool(sound)):
@@ -52,8 +54,8 @@ class Fitting(Struct, frozen=True):
         doubts = (each for reading in fitted for each in reading if isinstance(each, x.ForReview))
         doubt = x.ForReview("It can be read in two ways.") if sound else next(doubts, x.ForReview())
         why = f"'{line[:80]}'{doubt.why[2:]}" if doubt.why.startswith("It ") else doubt.why
-        value = without_full_stop(line) if self._reads else ""
-        return (x.ForReview(why, doubt.suggestion or self._suggestion(line), value, line=line),)
+        text = without_full_stop(line) if self._reads else ""
+        return (x.ForReview(why, doubt.suggestion or self._suggestion(line), text, line=line),)
 
     def _suggestion(self, line: str) -> str:
         return "each condition on a line of its own" if is_compound(line) else suggest(line, self.subject, self.writes)

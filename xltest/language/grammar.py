@@ -7,6 +7,7 @@ list of synonyms, and `{column}` or `{low:value}` is a slot, whose text is read 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import count
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any, Generic, TypeVar
 
@@ -18,6 +19,7 @@ _TOKEN = re.compile(r"[][()|]|[^][()|\s]+")
 _WORD = re.compile(r"[a-z]+|[^\w\s]")
 # Unlike str.lower this keeps the length, so that a slot's span fits the line as typed.
 _FOLD = str.maketrans(ascii_uppercase + "’", ascii_lowercase + "'")
+_compiled = lru_cache(4096)(re.compile)
 
 
 class Slot(Struct, frozen=True):
@@ -56,22 +58,24 @@ def _parse(template: str) -> _Choice:
 
 
 class Grammar(Generic[T]):
-    """A table of phrases. Compiling all of it would take longer than a small run, so a phrase is compiled only
-    when a line has the words that it cannot do without."""
+    """A table of phrases.
+
+    Compiling all of it would take longer than a small run. So each phrase is first cut down to the words that the
+    line has, which leaves nothing of most and very little of the rest, and only that is compiled.
+    """
 
     def __init__(self, phrases: Sequence[Phrase[T]], synonyms: Mapping[str, str], slots: Mapping[str, Slot]) -> None:
         self._phrases, self._synonyms, self._slots = phrases, synonyms, slots
-        self._compiled = cache(self._compile)
-        self._token_cues = cache(self._cues_of_token)
-        self._candidates = lru_cache(4096)(self._with_words)
-        self._needs: list[list[frozenset[str]]] = []
+        self._vocabulary = cache(self._words_of)
+        self._cut_down = lru_cache(20_000)(self._pattern_of)
+        self._candidates = lru_cache(1024)(self._compile)
 
     def readings(self, line: str) -> list[tuple[Phrase[T], T]]:
         """Each phrase that matches the whole line, and what it makes of it."""
-        folded = line.translate(_FOLD)
+        folded = line.lower() if line.isascii() else line.translate(_FOLD)
         found = []
-        for index in self._candidates(frozenset(_WORD.findall(folded))):
-            phrase, match = self._phrases[index], self._compiled(index).fullmatch(folded)
+        for phrase, pattern in self._candidates(frozenset(_WORD.findall(folded))):
+            match = pattern.fullmatch(folded)
             values = self._values(match, line) if match else None
             if values is not None and (built := phrase.build(**values)) is not None:
                 found.append((phrase, built))
@@ -88,43 +92,52 @@ class Grammar(Generic[T]):
                     return None
         return values
 
-    def _with_words(self, words: frozenset[str]) -> list[int]:
-        self._needs = self._needs or [self._cues(_parse(phrase.template)) for phrase in self._phrases]
-        return [index for index, needs in enumerate(self._needs) if not any(map(words.isdisjoint, needs))]
+    def _compile(self, words: frozenset[str]) -> list[tuple[Phrase[T], re.Pattern[str]]]:
+        patterns = ((phrase, self._template(phrase.template, words)) for phrase in self._phrases)
+        return [(phrase, _compiled(pattern)) for phrase, pattern in patterns if pattern]
 
-    def _cues(self, part: _Choice | str) -> list[frozenset[str]]:
-        """Sets of words. A line that matches has a word from each."""
-        if isinstance(part, str):
-            return self._token_cues(part)
-        if part.optional:
-            return []
-        branches = [[cue for each in branch for cue in self._cues(each)] for branch in part.branches]
-        if len(branches) == 1:
-            return branches[0]
-        return [frozenset().union(*(cues[-1] for cues in branches))] if all(branches) else []
+    def _template(self, template: str, words: frozenset[str]) -> str | None:
+        return self._cut_down(template, words & self._vocabulary(template))
 
-    def _cues_of_token(self, token: str) -> list[frozenset[str]]:
-        if token[0] == "{":
-            return self._cues(_parse(self._synonyms[token[1:-1]])) if token[1:-1] in self._synonyms else []
-        spellings = (token[:-1], token[:-2]) if token[-1] == "?" else (token,)
-        words = [_WORD.findall(each) for each in spellings]
-        return [frozenset(each[0] for each in words)] if all(words) else []
+    def _words_of(self, template: str) -> frozenset[str]:
+        own = re.sub(r"\{[\w:]+\}", " ", template)
+        synonyms = (self._synonyms[name] for name in re.findall(r"\{(\w+)\}", template) if name in self._synonyms)
+        singulars = re.findall(r"(\w+)\w\?", own)
+        return frozenset((*_WORD.findall(own), *singulars)).union(*map(self._vocabulary, synonyms))
 
-    def _compile(self, index: int) -> re.Pattern[str]:
-        return re.compile(self._pattern(_parse(self._phrases[index].template), []))
+    def _pattern_of(self, template: str, words: frozenset[str]) -> str | None:
+        return self._choice(_parse(template), words, count())
 
-    def _pattern(self, part: _Choice | str, groups: list[str]) -> str:
-        if isinstance(part, _Choice):
-            branches = ("".join(self._pattern(each, groups) for each in branch) for branch in part.branches)
-            return f"(?:{'|'.join(branches)}){'?' * part.optional}"
-        if part[0] != "{":
-            if part[-1] == "?":
-                return rf"{re.escape(part[:-2])}(?:\({part[-2]}\)|{part[-2]}?\b)\s*"
-            return re.escape(part) + (r"\b\s*" if part[-1].isalnum() else r"\s*")
-        name, _, slot = part[1:-1].partition(":")
+    def _choice(self, choice: _Choice, words: frozenset[str], groups: Iterator[int]) -> str | None:
+        """None if it cannot match a line that has only these words."""
+        branches = []
+        for branch in choice.branches:
+            pattern = ""
+            for part in branch:
+                piece = self._token(part, words, groups) if isinstance(part, str) else self._choice(part, words, groups)
+                if piece is None:
+                    break
+                pattern += piece
+            else:
+                branches.append(pattern)
+        if choice.optional and any(branches):
+            return f"(?:{'|'.join(branches)})?"
+        if len(branches) > 1:
+            return f"(?:{'|'.join(branches)})"
+        return branches[0] if branches else "" if choice.optional else None
+
+    def _token(self, token: str, words: frozenset[str], groups: Iterator[int]) -> str | None:
+        if token.isalpha():
+            return token + r"\b\s*" if token in words else None
+        if token[-1] == "?":
+            stem, last = token[:-2], token[-2]
+            return rf"{stem}(?:\({last}\)|{last}?\b)\s*" if stem in words or stem + last in words else None
+        if token[0] != "{":
+            end = r"\b\s*" if token[-1].isalnum() else r"\s*"
+            return re.escape(token) + end if words.issuperset(_WORD.findall(token)) else None
+        name, _, slot = token[1:-1].partition(":")
         if not slot and name in self._synonyms:
-            return self._pattern(_parse(self._synonyms[name]), groups)
-        groups.append(f"{name}__{slot or name}__{len(groups)}")
-        if pattern := self._slots[slot or name].pattern:
-            return rf"(?P<{groups[-1]}>{pattern})(?!\w)\s*"
-        return rf"(?P<{groups[-1]}>\S.*?)(?<!\s)(?:\s+|\Z)"
+            return self._template(self._synonyms[name], words)
+        kind = self._slots[slot or name]
+        group = f"{name}__{slot or name}__{next(groups)}"
+        return rf"(?P<{group}>{kind.pattern})(?!\w)\s*" if kind.pattern else rf"(?P<{group}>\S.*?)(?<!\s)(?:\s+|\Z)"

@@ -14,6 +14,8 @@ _VERBS = (
     "select|with|insert|update|delete|merge|create|drop|alter|truncate|call|exec|execute|show|describe|desc|explain"
     "|values|pragma|grant|revoke|replace|begin|declare|set|use|commit|rollback|copy|vacuum|analyze|from|refresh"
 )
+_VERB_SET = {*_VERBS.split("|"), "into", "table"}
+_LETTERS = re.compile("[a-z]+")
 _SQL_START = rf"(?i)(?:\(\s*){{0,9}}(?:{_VERBS})\b|/\*|--"
 _KEYWORD = rf"(?i)(?:{_VERBS}|where|and|or|on|join|limit|order|group|having|when|then|else|like)\b"
 _STEP = (
@@ -68,8 +70,15 @@ class Scanner(Struct):
     scanned: int = 0
 
     def lines(self) -> Iterator[Line]:
-        position = 0
-        while position < len(self.text):
+        text, position = self.text, 0
+        if ":" not in text and "：" not in text:
+            # Most cells are one query or only prose.
+            if "\n" not in text and text[:7].lower() == "select " and sql.is_sql(text, self.dialect_of(Label.SQL, "")):
+                yield Line(Label.SQL, text, self.at, text, is_sql=True)
+                return
+            if _VERB_SET.isdisjoint(_LETTERS.findall(text.lower())):
+                return
+        while position < len(text):
             opening = _opening(self.text, position)
             found = self._labelled(opening, opening.naming) if opening.naming else None
             line, end = found or self._bare(opening, position) or (None, _line_end(self.text, position))

@@ -31,8 +31,10 @@ def without_quotes(text: str) -> str:
 
 
 def read_literal(text: str) -> Literal:
-    for read in (read_number, read_moment, _TRUTHS.get, _read_time):
-        if (value := read(text.lower() if text.isalpha() else text)) is not None:
+    if text[:1].isalpha():
+        return Literal(text, _TRUTHS.get(text.lower(), text))
+    for read in (read_number, read_moment, _read_time):
+        if (value := read(text)) is not None:
             return Literal(text, value)
     return Literal(text, text)
 

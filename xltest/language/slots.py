@@ -100,6 +100,6 @@ SLOTS = VALUE_SLOTS | {
     "offenders": Slot(_read_offenders, r"[\w/-]+(?: [\w/-]+){0,7}?"),
     "reference": Slot(_read_reference, rf"{TABLE_NAME}(?: ?\((?:{NAME})\))?"),
     "said": Slot(_read_said),
-    "count_call": Slot(str, r"count ?\([*1]\)"),
+    "star": Slot(str, r"\([*1]\)"),
     "name": Slot(without_quotes),
 }

@@ -73,8 +73,8 @@ ROWS = topic(
         "Row count = 3 per file · Row count is correct",
     ),
     row(
-        "([{returns}] [the|a] [expected|total] count [of] [:]|{count_call}) {amount}",
-        lambda amount, count_call=None: Count(amount), "The same, unless the query counts by group",
+        "[{returns}] [the|a] [expected|total] count [of|{star}] [:] {amount}",
+        lambda amount, star="": Count(amount), "The same, unless the query counts by group",
         "Count should be 0 · count > 0", "Count should be 0 or null · Count is high",
     ),
 )  # fmt: skip
