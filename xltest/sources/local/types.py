@@ -1,0 +1,111 @@
+"""Give each column the DuckDB type that holds every one of its values exactly, or else leave it text."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from xltest.model.rows import Column, Kind, Rows
+from xltest.model.sides import Options
+from xltest.workspace import duckdb_text
+
+# Runs a select list over the column's table, and gives the first row.
+Ask = Callable[[str], Sequence[Any]]
+
+_DIGITS = 38
+_CLOCK = r"\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?"
+_ISO_DATE = r"\d{4}-\d\d-\d\d"
+_OWN_TYPES = {Kind.FLOAT: "double", Kind.BOOLEAN: "boolean", Kind.UUID: "uuid", Kind.JSON: "json", Kind.DATE: "date"}
+_WITH_A_CLOCK = {Kind.TIMESTAMP: "timestamp", Kind.INSTANT: "timestamptz", Kind.TIME: "time"}
+
+
+def typed(at: int, rows: Rows, options: Options, ask: Ask) -> str:
+    """SQL for the column at this position."""
+    column, value = rows.columns[at], f"c{at}"
+    if column.kind is Kind.BINARY:
+        return f"unhex(substr({value}, 3))"
+    if column.kind is Kind.MIXED:
+        [tags] = ask(f"list(distinct {value}[1]) filter ({value} is not null)")
+        value = f"substr({value}, 2)"
+        if Kind.TEXT in (tags or ()) and not rows.from_file:
+            return value
+    elif column.kind is not Kind.TEXT:
+        return _own_type(column, value, ask)
+    elif not rows.from_file:
+        return value
+    if options.trim:
+        value = f"nullif(trim({value}), '')"
+    first = next((column.untag(text)[1] for row in rows.head if (text := row[at]) and text.strip()), None)
+    if first is None:
+        [first] = ask(f"any_value({value})")
+    # With no values at all, an untyped NULL is what goes with any comparison.
+    return "null" if first is None else _by_values(first.strip(), value, rows.delimiter, options, ask) or value
+
+
+def _own_type(column: Column, value: str, ask: Ask) -> str:
+    if column.kind in (Kind.INTEGER, Kind.DECIMAL):
+        return _number(value, r"-?\d+(?:\.\d+)?", ask) or value
+    if column.kind in _WITH_A_CLOCK:
+        return _moment(value, _WITH_A_CLOCK[column.kind], ask) or value
+    return _if_all_fit(f"try_cast({value} as {_OWN_TYPES[column.kind]})", value, ask) or value
+
+
+def _by_values(first: str, value: str, delimiter: str, options: Options, ask: Ask) -> str | None:
+    """The first value says which type to try. 00420 and +49 would lose something as numbers."""
+    if re.fullmatch(r"-?[\d.,]+", first) and (number := _written_number(value, delimiter, options.decimal, ask)):
+        return number
+    if re.fullmatch(rf"{_ISO_DATE}.*", first):
+        shapes = (_ISO_DATE, rf"{_ISO_DATE}(?:[ T]{_CLOCK})?", rf"{_ISO_DATE}[ T]{_CLOCK}(?:Z|[+-]\d\d(?::\d\d)?)")
+        for shape, name in zip(shapes, ("date", "timestamp", "timestamptz"), strict=True):
+            if re.fullmatch(shape, first) and ask(_all_match(value, shape))[0]:
+                return _moment(value, name, ask)
+    elif found := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d{4}", first):
+        return _day_and_month(value, found[1], options.date_format, ask)
+    return None
+
+
+def _written_number(value: str, delimiter: str, mark: str, ask: Ask) -> str | None:
+    whole = r"-?(?:0|[1-9]\d*)"
+    # 1,500 and 1.500 may be fifteen hundred. Unless a point is usual there, the option or another value must settle it.
+    thousands = r"-?[1-9]\d{0,2}(?:[.,]\d{3})?"
+    for each in mark or ".,":
+        plain = value if each == "." else f"replace({value}, ',', '.')"
+        number = _number(plain, f"{whole}[{each}]\\d+|{whole}", ask, value)
+        settled = mark or (each == "." and delimiter != ";")
+        if number and (settled or "::decimal" not in number or not ask(_all_match(value, thousands))[0]):
+            return number
+    return None
+
+
+def _number(value: str, pattern: str, ask: Ask, written: str = "") -> str | None:
+    point = f"strpos({value} || '.', '.')"
+    fits, whole, scale = ask(
+        f"{_all_match(written or value, pattern)}, max({point} - 1 - starts_with({value}, '-')::int), max(length({value}) - {point})"
+    )
+    whole, scale = whole or 0, max(scale or 0, 0)
+    if not fits or whole + scale > _DIGITS:
+        return None
+    return f"{value}::{f'decimal({_DIGITS}, {scale})' if scale else 'bigint' if whole <= 18 else 'hugeint'}"
+
+
+def _moment(value: str, name: str, ask: Ask) -> str | None:
+    if name != "date" and ask(rf"bool_or(regexp_matches({value}, '\.\d{{6}}0*[1-9]'))")[0]:
+        name += "_ns"
+    return _if_all_fit(f"try_cast({value} as {name})", value, ask)
+
+
+def _day_and_month(value: str, sign: str, date_format: str, ask: Ask) -> str | None:
+    """Only an order that the option names, or the one order that fits every value."""
+    orders = [order for order in ("dm", "md") if order[0] == (date_format[:1].lower() or order[0])]
+    if not ask(_all_match(value, rf"\d\d?[{sign}]\d\d?[{sign}]\d{{4}}"))[0]:
+        return None
+    readings = [f"try_strptime({value}, '%{a}{sign}%{b}{sign}%Y')::date" for a, b in map(tuple, orders)]
+    fitting = [reading for reading in readings if _if_all_fit(reading, value, ask)]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _all_match(value: str, pattern: str) -> str:
+    return f"coalesce(bool_and(regexp_full_match({value}, {duckdb_text(pattern)})), true)"
+
+
+def _if_all_fit(reading: str, value: str, ask: Ask) -> str | None:
+    return reading if ask(f"count({reading}) = count({value})")[0] else None
