@@ -10,7 +10,7 @@ from xltest.checks.pairs import SOURCE, TARGET, looks_like_dates
 from xltest.checks.predicates import equal, operands
 from xltest.checks.schemas import judge_columns
 from xltest.checks.single import allowances_for, count_allowances, counted, is_single, measure, single_value
-from xltest.checks.tables import Values, find_column, is_whole, names_of, shown_row
+from xltest.checks.tables import Values, find_column, names_of, shown_row
 from xltest.model.cases import Case, Comparison, Statements
 from xltest.model.expected import Agreement, Changes, ExactRows, SidesMatch, Tolerance
 from xltest.model.observations import Fetched, Reading, TwoSides
@@ -56,13 +56,12 @@ def judge_sides(line: SidesMatch, seen: TwoSides, case: Case, space: Workspace) 
 
 
 def _only_zeros(rows: Rows) -> bool:
-    return rows.count == 1 and all(
-        form(Kind.DECIMAL, text, Lens()) in (None, "0") for text in shown_row(rows, rows.head[0])
-    )
+    forms = {form(Kind.DECIMAL, text, Lens()) for row in rows.head[:1] for text in shown_row(rows, row)}
+    return rows.count == 1 and forms in ({None}, {"0"}, {None, "0"})
 
 
 def _is_figures(rows: Rows) -> bool:
-    cells = zip(rows.columns, rows.head[0], strict=True) if rows.count == 1 else ()
+    cells = (each for row in rows.head for each in zip(rows.columns, row, strict=True))
     return rows.count == 1 and all(text is None or column.untag(text)[0] in NUMBERS for column, text in cells)
 
 
@@ -72,8 +71,6 @@ def _judge_counts(source: Reading, target: Reading, queries: list[bool], case: C
     if source.aggregate and target.aggregate:
         return None
     if any(side.aggregate and not side.count_only for side in both):
-        if all(is_whole(side.rows) for side in both) and len(source.rows.columns) == len(target.rows.columns):
-            return None
         return for_review("One side gives figures and the other plain rows. Group both alike, or write 'Match'.")
     if case.tolerance.columns:
         raise CannotCheck("The Tolerance names a column, and only the numbers of rows are compared.")
