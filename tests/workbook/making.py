@@ -70,7 +70,9 @@ def fill(path, *verdicts, actual="3 rows", given=None):
 
 
 def faults(path):
-    return {error.description for error in OpenXmlValidator().validate(path).errors}
+    """All but the validator's advice that Excel will turn inline strings into shared ones when it next saves."""
+    found = {error.description for error in OpenXmlValidator().validate(path).errors}
+    return {fault for fault in found if "inline-string cell(s)" not in fault}
 
 
 def parts(path):

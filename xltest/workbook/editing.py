@@ -1,5 +1,6 @@
 """Change cells, widths, heights and links in one sheet's XML."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from copy import deepcopy
 
@@ -7,16 +8,13 @@ from lxml import etree
 
 from xltest.model.problems import Cell
 from xltest.workbook.areas import DIGITS, Area, column_number, letters, read_area
-from xltest.workbook.blanks import fold, unfold
+from xltest.workbook.folding import fold_blank_rows, marker, unfold
 from xltest.workbook.grid import row_number
 from xltest.workbook.markup import (
     CELL,
     FORMULA,
-    INLINE,
     MAIN,
     ROW,
-    TEXT,
-    VALUE,
     Element,
     child,
     encode,
@@ -32,13 +30,17 @@ _AFTER_LINKS = """printOptions pageMargins pageSetup headerFooter rowBreaks colB
 _AFTER_DATA = """sheetCalcPr sheetProtection protectedRanges scenarios autoFilter sortState dataConsolidate
     customSheetViews mergeCells phoneticPr conditionalFormatting dataValidations hyperlinks""".split()  # noqa: SIM905
 _MOST_LINKS = 65_530
-_TALLEST = 409
-_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+# A tilde stands for the prefix that some programs give every element.
+_CELL_FORMS = (
+    '<~c r="{}{}" s="{}"/>',
+    '<~c r="{}{}" s="{}"><~v>{}</~v></~c>',
+    '<~c r="{}{}" s="{}" t="inlineStr"><~is><~t xml:space="preserve">{}</~t></~is></~c>',
+)
 
 
 class SheetXml:
     def __init__(self, xml: bytes) -> None:
-        folded, self._blank_runs = fold(xml)
+        folded, self._folds = fold_blank_rows(xml)
         self.root = parse(folded)
         self._data = child(self.root, "sheetData", _AFTER_DATA + _AFTER_LINKS)
         self._rows: dict[int, Element] = {}
@@ -48,20 +50,44 @@ class SheetXml:
             self._rows[number] = row
         self._defaults = self.root.find(MAIN + "sheetFormatPr")
         self._columns: dict[int, Element | None] = {}
-        self._current: tuple[int, dict[int, Element]] = 0, {}
-        self._ranged = [each for each in self._data.iter(FORMULA) if each.get("t") in ("shared", "array")]
-        self._array_cells = [
-            (each, read_area(each.get("ref", ""))) for each in self._ranged if each.get("t") == "array"
-        ]
-        self._bottom = self._right = 1
+        self._old: dict[int, dict[int, Element]] = {}
+        self._new: dict[int, dict[int, str]] = defaultdict(dict)
+        prefix = f"{self._data.prefix}:" if self._data.prefix else ""
+        self._blank_cell, self._number_cell, self._text_cell = (each.replace("~", prefix) for each in _CELL_FORMS)
+        self._shared = [each for each in self._data.iter(FORMULA) if each.get("t") == "shared"]
+        arrays = (each for each in self._data.iter(FORMULA) if each.get("t") == "array")
+        self._arrays = [(each, area) for each in arrays if (area := read_area(each.get("ref", "")))]
         self.lost_formulas = False
 
     def save(self) -> bytes:
+        for number, cells in self._new.items():
+            self._insert(number, cells)
         dimension = self.root.find(MAIN + "dimension")
-        if dimension is not None and (area := read_area(dimension.get("ref", ""))):
-            grown = Area(area.top, area.left, max(area.bottom, self._bottom), max(area.right, self._right))
-            dimension.set("ref", str(grown))
-        return unfold(serialise(self.root), self._blank_runs)
+        if self._new and dimension is not None and (area := read_area(dimension.get("ref", ""))):
+            bottom, right = max(area.bottom, *self._new), max(area.right, *map(max, self._new.values()))
+            dimension.set("ref", str(Area(area.top, area.left, bottom, right)))
+        return unfold(serialise(self.root), self._folds)
+
+    def _insert(self, number: int, new: dict[int, str]) -> None:
+        """Put a row's new cells in their places, each run of neighbours behind one marker."""
+        row, old = self._row(number), self._cells(number)
+        row.attrib.pop("spans", "")
+        run: list[str] = []
+        last = None
+        for column in sorted(old | new):
+            if column in new:
+                run.append(new[column])
+                if column in old:
+                    row.remove(old[column])
+            else:
+                last = old[column]
+                if run:
+                    last.addprevious(marker(self._folds, "".join(run)))
+                    run.clear()
+        if run and last is not None:
+            last.addnext(marker(self._folds, "".join(run)))
+        elif run:
+            row.insert(0, marker(self._folds, "".join(run)))
 
     def _row(self, number: int) -> Element:
         if (row := self._rows.get(number)) is None:
@@ -72,9 +98,10 @@ class SheetXml:
         return row
 
     def _cells(self, number: int) -> dict[int, Element]:
-        """One row's cells by column. Rows are mostly visited in order, so only the last is remembered."""
-        if self._current[0] != number:
-            cells, column = {}, 0
+        """The cells that a row came with, by column."""
+        if (cells := self._old.get(number)) is None:
+            cells = self._old[number] = {}
+            column = 0
             for cell in self._rows[number].iterchildren(CELL) if number in self._rows else ():
                 if ref := cell.get("r"):
                     column = column_number(ref.rstrip(DIGITS))
@@ -82,11 +109,10 @@ class SheetXml:
                     column += 1
                     cell.set("r", f"{letters(column)}{number}")
                 cells[column] = cell
-            self._current = number, cells
-        return self._current[1]
+        return cells
 
     def has(self, row: int, column: int) -> bool:
-        return column in self._cells(row)
+        return column in self._cells(row) or column in self._new.get(row, ())
 
     def style(self, row: int, column: int) -> str:
         """The cell's style, or the one that typing into it would give."""
@@ -99,53 +125,26 @@ class SheetXml:
 
     def put(self, row: int, column: int, style: str, text: str = "", number: str = "") -> None:
         """Replace a cell. Text is written as an inline string, which is never taken for a formula."""
-        cells = self._cells(row)
-        for formula, area in self._array_cells:
-            if area and area.holds(row, column) and (anchor := formula.getparent()) is not None:
+        for formula, area in self._arrays:
+            if area.holds(row, column) and (anchor := formula.getparent()) is not None:
                 anchor.remove(formula)  # Or it would spill over the result when the sheet recalculates.
                 anchor.attrib.pop("cm", "")
                 self.lost_formulas = True
-        if (cell := cells.get(column)) is None:
-            cell = self._new_cell(row, column, cells)
-        else:
-            if len(cell) and (old := cell.find(FORMULA)) is not None:
-                self._release(old)
-            cell.clear()
-        cell.set("r", f"{letters(column)}{row}")
-        cell.set("s", style)
-        if text:
-            cell.set("t", "inlineStr")
-            inner = etree.SubElement(etree.SubElement(cell, INLINE), TEXT)
-            plain = len(text) < 1000 and text.isprintable() and "_x" not in text
-            inner.text = text if plain else encode(text)
-            if not plain or text != text.strip():
-                inner.set(_SPACE, "preserve")
-        elif number:
-            etree.SubElement(cell, VALUE).text = number
+        if (cell := self._cells(row).get(column)) is not None:
+            for formula in cell.iterchildren(FORMULA):
+                self._release(formula, cell.get("r", ""))
+        form = self._text_cell if text else self._number_cell if number else self._blank_cell
+        self._new[row][column] = form.format(letters(column), row, style, encode(text) if text else number)
 
-    def _new_cell(self, row: int, column: int, cells: dict[int, Element]) -> Element:
-        holder = self._row(row)
-        cell = etree.SubElement(holder, CELL)
-        if not cells:
-            holder.insert(0, cell)
-        elif column < max(cells):
-            cells[min(each for each in cells if each > column)].addprevious(cell)
-        cells[column] = cell
-        if holder.get("spans"):
-            del holder.attrib["spans"]
-        if column > self._right or row > self._bottom:
-            self._bottom, self._right = max(self._bottom, row), max(self._right, column)
-        return cell
-
-    def _release(self, formula: Element) -> None:
+    def _release(self, formula: Element, origin: str) -> None:
         """Before a formula is overwritten, give the cells that share it formulas of their own."""
         self.lost_formulas = True
         if formula.get("t") != "shared" or not formula.text:
             return
         from openpyxl.formula.translate import Translator
 
-        translator = Translator("=" + formula.text, next(formula.iterancestors()).get("r"))
-        for other in self._ranged:
+        translator = Translator("=" + formula.text, origin)
+        for other in self._shared:
             if (
                 other is not formula
                 and other.get("si") == formula.get("si")
@@ -184,15 +183,17 @@ class SheetXml:
         holder[:] = sorted(holder, key=lambda each: int(each.get("min", 0)))
         self._columns.clear()
 
-    def make_room(self, row: int, needed: Callable[[], float]) -> None:
-        """Make a row this tall, unless it is already, or has no set height and so will fit its text by itself."""
-        height = self._rows[row].get("ht")
+    def height(self, row: int) -> float | None:
+        """None if the row has no set height, and so will fit its text by itself."""
+        height = self._row(row).get("ht")
         if not height and self._defaults is not None and is_on(self._defaults, "customHeight"):
             height = self._defaults.get("defaultRowHeight")
-        if height and float(height) < (points := min(needed(), _TALLEST)):
-            if not self._rows[row].get("ht"):
-                self._rows[row].set("customHeight", "1")
-            self._rows[row].set("ht", f"{points:g}")
+        return float(height) if height else None
+
+    def set_height(self, row: int, points: float) -> None:
+        if not self._rows[row].get("ht"):
+            self._rows[row].set("customHeight", "1")
+        self._rows[row].set("ht", f"{points:g}")
 
     def unmerge(self, areas: set[Area]) -> None:
         for holder in self.root.findall(MAIN + "mergeCells") if areas else ():

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import partial
 from math import ceil
 
 from xltest.model.problems import Cell
@@ -18,6 +17,7 @@ from xltest.workbook.styles import Look, Styles
 Write = tuple[Field, Place, Filling]
 
 _WIDTHS = {Field.ACTUAL: 48, Field.VERDICT: 12, Field.EXECUTED_AT: 21, Field.DURATION: 12}
+_TALLEST = 409
 _MOMENT = r"yyyy\-mm\-dd\ hh:mm:ss"
 _TEXT, _SECONDS = Look(fit="wrapText"), Look('0.000" s"')
 _VERDICT_LOOKS = {verdict: Look(colours=colours) for verdict, colours in COLOURS.items()}
@@ -75,18 +75,19 @@ def fill_table(
     added = layout.added
     # New cells look like the Expected cell of their row, which no earlier verdict has coloured.
     model = (layout.columns.get(Field.EXPECTED) or next(iter(layout.columns.values()))).number
+    model_row = layout.form_rows.get(Field.ID)
     narrow = sheet.width(layout.results[Field.EXECUTED_AT]) < _WIDTHS[Field.EXECUTED_AT] - 2
     moment = Look(_MOMENT, fit="shrinkToFit" * narrow)
     actual, verdict, executed_at, _ = RESULTS
     links: dict[Place, Cell] = {}
     for field, (row, column), filling in writes(layout, fillings):
-        if field in added:
-            base = sheet.style(layout.form_rows.get(Field.ID, row), model)
-        else:
-            base = sheet.style(row, column)
+        base = sheet.style(model_row or row, model) if field in added else sheet.style(row, column)
         if field is actual:
             sheet.put(row, column, styles.clone(base, _TEXT), filling.actual)
-            sheet.make_room(row, partial(_height, sheet, styles, layout, (row, column), base, filling.actual))
+            if height := sheet.height(row):
+                needed = _height(sheet, layout, (row, column), styles.font_size(base), filling.actual)
+                if needed > height:
+                    sheet.set_height(row, needed)
             if filling.evidence:
                 links[row, column] = filling.evidence
         elif field is verdict:
@@ -147,12 +148,13 @@ def _continue_borders(
                     sheet.put(line.row, column, styles.clone(base, _TEXT))
 
 
-def _height(sheet: SheetXml, styles: Styles, layout: Layout, place: Place, style: str, text: str) -> float:
+def _height(sheet: SheetXml, layout: Layout, place: Place, size: float, text: str) -> float:
     """About how many points the wrapped text needs. A column's width is in digits of an 11-point font."""
     row, column = place
     merge = layout.grid.merged(column).get(row)
-    size = styles.font_size(style)
     width = sum(map(sheet.width, range(column, merge.right + 1 if merge else column + 1)))
     fit = max((width - 1) * 11 / size * 0.95, 1)
-    lines = sum(ceil(len(line.encode("gb18030", "replace")) / fit) or 1 for line in text.split("\n"))
-    return ceil((lines - (merge.bottom - row if merge else 0)) * size * 1.35) if lines > 1 else 0
+    # In this encoding the wide characters of Chinese and Japanese count twice, as they do on the page.
+    lines = sum(ceil(len(line.encode("gbk", "replace")) / fit) or 1 for line in text.split("\n"))
+    lines -= merge.bottom - row if merge else 0
+    return min(ceil(lines * size * 1.35), _TALLEST) if lines > 1 else 0

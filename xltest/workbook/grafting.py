@@ -38,8 +38,10 @@ def graft(package: Package, donor: Package, styles: Styles, from_1904: bool) -> 
     for each in donor_book.iter(MAIN + "sheet"):
         part = parts[each.get(RELATION_ID, "")]
         copied = _copy(package, donor, part, converter.convert(donor.read(part)))
-        sheet = etree.SubElement(sheets, MAIN + "sheet", dict(each.items()))
-        sheet.set("sheetId", str(max(int(other.get("sheetId", 0)) for other in sheets[:-1]) + 1))
+        sheet = etree.SubElement(sheets, MAIN + "sheet", name=each.get("name", ""))
+        sheet.set("sheetId", str(max(int(other.get("sheetId", 0)) for other in sheets) + 1))
+        if state := each.get("state"):
+            sheet.set("state", state)
         sheet.set(RELATION_ID, package.relate(main, "worksheet", copied))
 
     after = _names(book)
@@ -52,10 +54,10 @@ def graft(package: Package, donor: Package, styles: Styles, from_1904: bool) -> 
         if owner := _at(incoming, name.get("localSheetId")):
             name.set("localSheetId", str(after.index(owner)))
             child(book, "definedNames", ["calcPr", *AFTER_CALCULATION]).append(name)
-    for view in book.iter(MAIN + "workbookView") if old else ():
-        for key in ("activeTab", "firstSheet"):
-            shown = _at(before, view.get(key, "0"))
-            view.set(key, str(after.index(shown) if shown in after and key == "activeTab" else 0))
+    for view in book.iter(MAIN + "workbookView"):
+        if (shown := _at(before, view.get("activeTab"))) and old:
+            view.set("activeTab", str(after.index(shown) if shown in after else 0))
+            view.attrib.pop("firstSheet", "")
 
 
 def _names(book: Element) -> list[str]:

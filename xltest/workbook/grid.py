@@ -14,7 +14,7 @@ from msgspec import Struct
 from xltest.model.problems import Cell
 from xltest.model.sheets import Entry, Stored
 from xltest.workbook.areas import DIGITS, Area, column_number, letters, read_area
-from xltest.workbook.blanks import fold
+from xltest.workbook.folding import fold_blank_rows
 from xltest.workbook.markup import (
     FORMULA,
     INLINE,
@@ -145,7 +145,7 @@ class Reader:
     def _read(self, name: str) -> Grid:
         grid = Grid(name, self.parts[name])
         number = 0
-        for element in stream(fold(self._package.read(grid.part))[0], ROW, _MERGE, *_VALIDATIONS):
+        for element in stream(fold_blank_rows(self._package.read(grid.part))[0], ROW, _MERGE, *_VALIDATIONS):
             if element.tag == ROW:
                 number = row_number(element, number)
                 if cells := self._cells(grid, number, element):

@@ -88,11 +88,17 @@ def decode(text: str) -> str:
 
 
 def encode(text: str) -> str:
-    """Text as a cell can hold it. What does not fit is cut, and says so."""
+    """Any text as the XML content of a cell. What a cell cannot hold is cut, and says so."""
+    if len(text) * 2 > limits.CELL_CHARACTERS or not text.isprintable() or "_x" in text:
+        text = _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", _fitted(text))
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _fitted(text: str) -> str:
+    """Excel counts a cell's length in UTF-16 units."""
     units = text.replace("\r\n", "\n").encode("utf-16-le", "replace")
-    kept = units[: 2 * (limits.CELL_CHARACTERS - len(_CUT))] if len(units) > 2 * limits.CELL_CHARACTERS else units
-    lines = kept.decode("utf-16-le", "ignore").split("\n", _LINE_FEEDS + 1)
-    text = "\n".join(lines[: _LINE_FEEDS + 1])
-    if kept is not units or len(lines) > _LINE_FEEDS + 1:
-        text = text[: limits.CELL_CHARACTERS - len(_CUT)] + _CUT
-    return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+    lines = units.decode("utf-16-le").split("\n", _LINE_FEEDS + 1)
+    kept = "\n".join(lines[: _LINE_FEEDS + 1])
+    if len(units) <= 2 * limits.CELL_CHARACTERS and len(lines) <= _LINE_FEEDS + 1:
+        return kept
+    return kept.encode("utf-16-le")[: 2 * (limits.CELL_CHARACTERS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT

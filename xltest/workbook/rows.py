@@ -18,9 +18,9 @@ from xltest.workbook.words import is_status
 _RUNS = QUERIES | {Field.INPUT, Field.PROCEDURE}
 _SUBSTANCE = _RUNS | {Field.EXPECTED}
 _FOOTER = re.compile(
-    r"(?:(?:grand |sub-?)?totals?(?: [\w ]{1,30})?|(?:test |execution )?summary|legend|notes?|signature|sign[- ]?off|date"
-    r"|(?:prepared|reviewed|approved|tested|executed|created|signed|verified) (?:by|on)|(?:no\.?|number) of [\w ]{1,30}"
-    r"|pass (?:rate|%)|end of [\w ]{1,30}|gesamt|summe|итого|всего|合计|总计|合計)\s*(?::.*)?",
+    r"(?:(?:grand |sub-?)?totals?(?: [\w ]{1,30})?|(?:test |execution )?summary|legend|notes?|signature|sign[- ]?off"
+    r"|date|(?:prepared|reviewed|approved|tested|executed|created|signed|verified) (?:by|on)|pass (?:rate|%)"
+    r"|(?:no\.?|number|end) of [\w ]{1,30}|gesamt|summe|итого|всего|合计|总计|合計)\s*(?::.*)?",
     re.IGNORECASE | re.DOTALL,
 )
 _NO_VALUE = (Stored.UNSAVED, Stored.ERROR)

@@ -6,10 +6,13 @@ _STATEMENT = (
     r"select\b|with\s+\S+\s+as\b|insert\s+into\b|update\s+\S+\s+set\b|delete\s+from\b|merge\s+into\b|truncate\s"
     r"|(?:create|alter|drop)\s+(?:or\s+replace\s+)?(?:table|view|index|procedure)\b|call\s+[\w.]+\s*\("
 )
+_LINE_START = (
+    r"(?:show|desc|describe|exec|execute|explain|pragma|call|values|with)\s"
+    r"|(?:table|file|source|target|run|runtime of|trace|setup|load|teardown)\b[^:\n]{0,40}:"
+)
 _SQL = re.compile(rf"\b(?:{_STATEMENT})", re.IGNORECASE)
 _LEAD = re.compile(
-    rf"\b(?:{_STATEMENT}|(?:sql|query)\b[^:\n]{{0,40}}:)|\.sql\b|^[\W\d]{{0,9}}(?:(?:show|desc|describe|exec|execute|explain"
-    r"|pragma|call|values|with)\s|(?:table|file|source|target|run|runtime of|trace|setup|load|teardown)\b[^:\n]{0,40}:)",
+    rf"\b(?:{_STATEMENT}|(?:sql|query)\b[^:\n]{{0,40}}:)|\.sql\b|^[\W\d]{{0,9}}(?:{_LINE_START})",
     re.IGNORECASE | re.MULTILINE,
 )
 _TRIES = 4

@@ -32,9 +32,9 @@ SPELLINGS: dict[Kind, str] = {
         用例编号, 测试用例编号, 用例id, 测试用例id, 测试编号, 案例编号, 用例編號, 測試案例編號, テストケースid,
         テストid, テストケース番号, テスト番号, テストno, ケースid, ケースno, ケース番号, id, identifier, check id,
         check no, validation id, rule id, script id, issue key, identificador, identifiant, kennung, идентификатор,
-        ид, 编号, 編號, sr no, s no, sl no, si no, serial no, serial number, serial, sr, sn, no, number, num, seq, seq no, item no,
-        ref, ref no, tc, nr, lfd nr, nummer, numero, nro, n, codigo, номер, no п/п, п/п, 序号, 序號, 番号, 項番,
-        scenario id, ts id, scenario no""",
+        ид, 编号, 編號, sr no, s no, sl no, si no, serial no, serial number, serial, sr, sn, no, number, num,
+        seq, seq no, item no, ref, ref no, tc, nr, lfd nr, nummer, numero, nro, n, codigo, номер, no п/п, п/п,
+        序号, 序號, 番号, 項番, scenario id, ts id, scenario no""",
     Field.PURPOSE: """
         purpose, title, test case name, test name, case name, objective, test case description, test description,
         test case, scenario, scenario description, scenario name, description, desc, summary, name, test condition,
@@ -102,9 +102,9 @@ SPELLINGS: dict[Kind, str] = {
     Field.QUERY: """
         query, sql, sql query, queries, sql queries, validation query, action/query, sql statement, sql script,
         validation sql, verification query, verification sql, check sql, check query, query used, sql used,
-        query to run, query to execute, sql to run, db query, database query, sql command, sql code, query text, sql text,
-        consulta, consulta sql, sentencia sql, requete, requete sql, abfrage, sql abfrage, запрос, sql запрос, sql语句,
-        查询语句, 查询, クエリ, sql文""",
+        query to run, query to execute, sql to run, db query, database query, sql command, sql code,
+        query text, sql text, consulta, consulta sql, sentencia sql, requete, requete sql, abfrage, sql abfrage,
+        запрос, sql запрос, sql语句, 查询语句, 查询, クエリ, sql文""",
     Field.SOURCE_QUERY: """
         source query, source sql, source sql query, src query, src sql, first query, query 1, sql 1, query source,
         sql source, source db query, source table query, consulta origen, consulta de origen, consulta origem,
@@ -114,7 +114,8 @@ SPELLINGS: dict[Kind, str] = {
         query target, sql target, target db query, target table query, destination query, consulta destino,
         consulta de destino, requete cible, zielabfrage, запрос к приемнику, 目标sql, 目标查询, ターゲットクエリ""",
     Field.CONNECTION: """
-        connection, connection name, db connection, conexion, conexao, connexion, verbindung, подключение, 连接, 接続""",
+        connection, connection name, db connection, conexion, conexao, connexion, verbindung, подключение,
+        连接, 接続""",
     Field.SOURCE_CONNECTION: "source connection, src connection, source conn, src conn, first connection",
     Field.TARGET_CONNECTION: "target connection, tgt connection, target conn, tgt conn, second connection",
     Field.KEY: "key, key column, primary key, join key, clave, chave, cle, schlussel, ключ, 主键, キー",

@@ -59,7 +59,7 @@ class Styles:
 
     def font_size(self, index: str) -> float:
         size = self._item("fonts", self._item("cellXfs", index).get("fontId")).find(MAIN + "sz")
-        return float(size.get("val", 11)) if size is not None else 11
+        return float(size.get("val", 11)) or 11 if size is not None else 11
 
     def adopt(self, donor: Element) -> tuple[list[str], list[str]]:
         """Take in another workbook's cell styles and conditional ones. Gives the new index of each."""

@@ -30,7 +30,8 @@ _OTHERS = {
 # What a verdict cell says before there is a verdict. None of these is Skipped, which a release gate accepts.
 _NOT_YET = re.compile(
     r"n/?a|-+|\?|tbd|to ?do|open|pending|(?:on )?hold|in progress|wip|retest|deferred|suspended|untested|unexecuted"
-    r"|no run|not (?:yet )?(?:run|executed|tested|started|applicable|completed)|(?:yet )?to (?:be )?(?:start|test|run)\w*"
+    r"|no run|not (?:yet )?(?:run|executed|tested|started|applicable|completed)"
+    r"|(?:yet )?to (?:be )?(?:start|test|run)\w*"
     r"|pendiente|pendente|no ejecutado|não executado|non (?:testé|exécuté)|à faire|en cours|offen"
     r"|nicht (?:getestet|ausgeführt)|не (?:выполнен|проверен|запущен)о?|未执行|未测试|未実施|未実行|保留|対象外"
 )
