@@ -12,9 +12,9 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from xltest.checks import notation
-from xltest.checks.notation import compiled
+from xltest import notation
 from xltest.model.rows import MOMENTS, NUMBERS, Kind
+from xltest.notation import compiled
 
 UNROUNDED = Context(prec=MAX_PREC)  # For adding and multiplying only.
 NANOS = 10**9

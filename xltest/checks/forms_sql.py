@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from xltest.checks import notation
+from xltest import notation
 from xltest.checks.forms import EPOCH_SHIFT, FAMILY, JSON_TOKEN, NANOS, Family, Lens, typed
 from xltest.checks.tables import UNSETTLED, text_sql
 from xltest.model.rows import Kind

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
-from xltest.checks import notation
+from xltest import notation
 from xltest.checks.forms import FAMILY, Family, Lens, Unsettled
-from xltest.checks.notation import compiled
 from xltest.checks.tables import Values, all_in_head, fetch, text_sql
 from xltest.model.problems import CannotCheck
 from xltest.model.rows import Kind
 from xltest.model.sides import Options
+from xltest.notation import compiled
 
 T = TypeVar("T")
 Sign = tuple[str, str]  # Text that matches the first pattern and not the second.

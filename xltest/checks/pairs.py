@@ -1,15 +1,15 @@
 """Two columns that are held against each other, and the SQL that says where they differ."""
 
-from xltest.checks import notation
+from xltest import notation
 from xltest.checks.arithmetic_sql import within_sql
 from xltest.checks.forms import Family, form
 from xltest.checks.forms_sql import by_kind, form_sql, glance_sql, loosened_sql, read_sql, text_form_sql
 from xltest.checks.lenses import Reader
-from xltest.checks.notation import compiled
 from xltest.checks.predicates import MEASURED, fitting
 from xltest.checks.tables import Values
 from xltest.model.expected import Allowance, Unit
 from xltest.model.rows import Kind, plain_name
+from xltest.notation import compiled
 
 SOURCE, TARGET = 0, 1
 SIDES = (SOURCE, TARGET)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from xltest.checks import notation
+from xltest import notation
 from xltest.checks.forms import FAMILY, Family, Unsettled
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.rows import Column, Kind, Row, Rows, plain_name

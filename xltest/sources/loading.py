@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import islice
 from zoneinfo import ZoneInfo
 
-from xltest.checks import notation
+from xltest import notation
 from xltest.model.problems import CannotCheck
 from xltest.model.rows import MOMENTS, NUMBERS, Column, Kind, Rows, TableSchema, plain_name
 from xltest.model.sides import Options
