@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import openpyxl
 import pytest
 
@@ -44,7 +46,8 @@ def test_a_teams_own_table_runs_in_the_order_of_its_ids(new_database, database_k
     )
     report = run_table(url)
     assert verdicts(report) == [("T1", "Skipped"), ("T2", "Pass"), ("T10", "Fail")]
-    cells = openpyxl.load_workbook(report.copy)["Cases"]["A"]
+    with closing(openpyxl.load_workbook(report.copy, read_only=True)) as copy:
+        cells = [row[0] for row in copy["Cases"].rows]
     assert [(cell.value, cell.data_type) for cell in cells[1:3]] == [("<r>&</r>", "s"), ("=1+1", "s")]
 
 

@@ -162,7 +162,7 @@ def test_an_existing_parameter_file(server, run, project, setting, option):
     [
         (CannotCheck("Timed out."), 0, "wf_orders was aborted. Timed out."),
         (CannotCheck("Timed out."), 8, "could not be aborted and may still run"),
-        (Interrupted(), 0, None),
+        (Interrupted(), 0, "wf_orders was aborted"),
     ],
 )
 def test_a_stop_aborts_the_workflow(server, run, stop_when, reason, code, message):

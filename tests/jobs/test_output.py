@@ -36,7 +36,7 @@ def test_a_job_reports_its_figures_and_the_texts_found(project, run):
     [
         ("Rejected: 1\nRejected: 5\n", "5"),
         ("Rejected: 1\rRejected: 5\r\n", "5"),
-        ("Rejected: 1,234 rows", "1,234"),
+        ("Rejected: 1,234 rows", "1234"),
         ("Rejected: 0.5", "0.5"),
         ("Rejected: 3, loaded: 4.", "3"),
         ("Rejected: \x1b[1;31m12\x1b[0m", "12"),

@@ -129,7 +129,7 @@ def find_program(name: str, folder: Path, job: str) -> list[str]:
     beside = folder / name
     if beside.suffix.lower() == ".py" and beside.is_file():
         return [sys.executable, str(beside)]
-    found = (shutil.which(name) if Path(name).name == name else None) or shutil.which(beside)
+    found = (shutil.which(name) if Path(name).name == name else None) or shutil.which(str(beside))
     if found:
         return [str(Path(found).absolute())]
     if beside.is_file():

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from xltest.jobs.arguments import ONE_LINE
 from xltest.jobs.output import Output
 from xltest.jobs.tool import Finished, Outcome, Tool, failed_with
-from xltest.model.problems import CannotCheck, did_you_mean
+from xltest.model.problems import CannotCheck, Interrupted, did_you_mean
 from xltest.settings.jobs import ACTIONS, InformaticaJob, figure_name
 from xltest.workspace import Workspace
 
 POLL_SECONDS = 10
-ABORT_SECONDS = 30
+ABORT_SECONDS = 20  # Less than the runner waits for a stopped row.
 
 _PASSWORD = "XLTEST_INFA_PASSWORD"
 _WORKFLOW_FAILED = 3
@@ -101,6 +101,8 @@ class Informatica(Tool[InformaticaJob]):
             note = self._abort(space)
             if isinstance(stopped, CannotCheck):
                 raise CannotCheck(f"{note} {stopped}", f"{note} {stopped.discreet}") from stopped
+            if isinstance(stopped, Interrupted):
+                raise Interrupted(note) from stopped
             raise
         said = finished.output.figures({"verdict": r"\]: Execution (\w+)\.", "run": r"run id \[(\d+)\]"})
         if finished.exit_code and not (finished.exit_code == _WORKFLOW_FAILED and said):

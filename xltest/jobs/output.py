@@ -10,7 +10,7 @@ from pathlib import Path
 
 from xltest.model.problems import CannotCheck
 from xltest.settings.secrecy import Secrets
-from xltest.values import contains
+from xltest.values import contains, read_number
 
 PIECE = 1 << 20
 OVERLAP = 1 << 16  # More than a cell can hold, so no text that is looked for falls between two pieces.
@@ -147,4 +147,5 @@ def _whole_value(match: re.Match[str]) -> str:
     rest = _REST_OF_NUMBER.match(match.string, match.end())
     if rest and value[-1:].isdigit() and match.end(1) == match.end():
         value += rest[0]
-    return value.strip()
+    value = value.strip()
+    return value if read_number(value) is None else value.replace(",", "")

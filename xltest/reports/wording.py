@@ -16,7 +16,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int) -> str:
-    line = printable(" ".join(text.split()))
+    line = printable(" · ".join(" ".join(words) for words in map(str.split, text.splitlines()) if words))
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 

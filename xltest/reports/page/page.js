@@ -76,7 +76,7 @@ function line(item) {
     make("span", `pill ${item.verdict}`, item.verdict),
     make("span", "id", item.id),
     make("span", "purpose", item.purpose ?? "", ...tags),
-    make("span", "actual", item.actual ?? ""),
+    make("span", "actual", item.actual?.replaceAll("\n", " · ") ?? ""),
     make("span", "took", item.took ?? ""),
   );
   const details = make("details", "", summary);
