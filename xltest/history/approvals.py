@@ -14,6 +14,8 @@ from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
 from xltest.settings.secrecy import HIDDEN
 
+_CHANGED, _AS_APPROVED = "What changed since it was approved", "As approved: "
+
 
 def approval_on(line: Line) -> Approval | None:
     """The Pass typed over this row's Review, or else the approval that the row carries."""
@@ -22,7 +24,8 @@ def approval_on(line: Line) -> Approval | None:
         return None
     if record.verdict is Verdict.REVIEW and line.verdict is Verdict.PASS and record.digest and not line.edited:
         tables = record.evidence.tables if record.evidence else ()
-        return Approval(_asked(line), record.sql, record.digest, record.at, record.actual, tables)
+        own = tuple(table for table in tables if not table.title.startswith((_CHANGED, _AS_APPROVED)))
+        return Approval(_asked(line), record.sql, record.digest, record.at, record.actual.partition("\n")[0], own)
     return record.approval
 
 
@@ -48,36 +51,27 @@ def covers(approval: Approval, line: Line, result: Result) -> bool:
 
 def judged(result: Result, line: Line, approvals: Sequence[Approval], settings: Settings) -> Result:
     """A Review result as a Pass if it was approved, or else with what differs from the latest approval."""
+    came_back, _, advice = result.actual.partition("\n")
     for approval in approvals:
         if covers(approval, line, result):
-            actual = f"Same result as the approved one of {approval.at:%Y-%m-%d}: {_without_advice(result.actual)}"
+            actual = f"{came_back}\nThe same as the approved result of {approval.at:%Y-%m-%d}."
             return replace(result, verdict=Verdict.PASS, approved=True, actual=actual)
     approval = approvals[0]
-    same_result = approval.digest == result.digest
-    what = (
-        "The case"
-        if same_result
-        else "The result"
-        if _asks_the_same(approval, line, result)
-        else "The case and its result"
-    )
-    changed = f"{what} changed since the approved run of {approval.at:%Y-%m-%d}."
-    if same_result:
-        return replace(result, actual=f"{changed} Its result is the same: {result.actual}")
-    # An approval may be older than a mask.
-    before = "" if settings.masks else f"\nApproved: {settings.secrets.scrub(_without_advice(approval.actual))}"
-    differences = [
-        _differences(_disclosed(old, new, settings), new)
-        for old, new in zip(approval.tables, result.tables, strict=False)
-        if old.header == new.header or not settings.masks
-    ]
-    tables = (*(table for table in differences if table.rows), *result.tables)
-    return replace(result, actual=f"{changed}{before}\nNow: {result.actual}", tables=tables)
-
-
-def _without_advice(actual: str) -> str:
-    """What came back, without the lines that ask for a decision or tell of an earlier approval."""
-    return actual.rpartition("\nNow: ")[2].rpartition("Its result is the same: ")[2].partition("\n")[0]
+    since = f"since the approved result of {approval.at:%Y-%m-%d}"
+    tables = result.tables
+    if approval.digest == result.digest:
+        changed = f"The case was edited {since}, though it gives the same."
+    else:
+        changed = f"{'Changed' if _asks_the_same(approval, line, result) else 'Edited and changed'} {since}"
+        # An approval may be older than a mask.
+        changed += "." if settings.masks else f", which was: {settings.secrets.scrub(approval.actual)}"
+        differences = [
+            _differences(_disclosed(old, new, settings), new)
+            for old, new in zip(approval.tables, result.tables, strict=False)
+            if old.header == new.header or not settings.masks
+        ]
+        tables = (*(table for table in differences if table.rows), *tables)
+    return replace(result, actual=f"{came_back}\n{changed}\n{advice}".rstrip(), tables=tables)
 
 
 def _disclosed(old: Table, new: EvidenceTable, settings: Settings) -> Table:
@@ -93,15 +87,15 @@ def _differences(old: Table, new: EvidenceTable) -> EvidenceTable:
         # With only the first rows of a result, a row that is not among them may still be further down.
         origins = tuple((name,) for name in old.header)
         return EvidenceTable(
-            f"As approved: {old.title}", old.header, old.rows, old.total, origins, numeric=frozenset(old.numeric)
+            _AS_APPROVED + old.title, old.header, old.rows, old.total, origins, numeric=frozenset(old.numeric)
         )
     before, after = Counter(old.rows), Counter(new.rows)
     gone, added = list((before - after).elements()), list((after - before).elements())
     rows: list[Row] = []
     marked: set[tuple[int, int]] = set()
     for row in gone:
-        alone = len(gone) == len(added) == 1
-        twin = next((other for other in added if other[0] == row[0] or (alone and old.total == 1)), None)
+        # The first column is usually the key, or the name of the group.
+        twin = next((other for other in added if other[0] == row[0] or old.total == new.total == 1), None)
         rows.append(("Gone" if twin is None else "Approved", *row))
         if twin is not None:
             added.remove(twin)
@@ -110,7 +104,7 @@ def _differences(old: Table, new: EvidenceTable) -> EvidenceTable:
             marked.update((len(rows) - back, at) for at in differing for back in (1, 2))
     rows += [("New", *row) for row in added]
     return EvidenceTable(
-        "What changed since it was approved",
+        _CHANGED,
         ("Change", *new.header),
         tuple(rows),
         len(rows),

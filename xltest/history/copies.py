@@ -1,17 +1,20 @@
 """A filled workbook: each row as it is now, beside what xltest wrote there."""
 
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xltest.history.names import names_of, pair
 from xltest.history.references import References
 from xltest.model.records import Name, Record, Records, is_sealed, read_records
-from xltest.model.sheets import RECORD_SHEET, CaseRow, Entry, Field, Suite
-from xltest.model.verdicts import Verdict
+from xltest.model.sheets import RECORD_SHEET, CaseRow, Field, Suite
+from xltest.model.verdicts import Verdict, worst
 from xltest.settings import Settings
-from xltest.values import read_moment, read_number
+from xltest.values import read_moment
 from xltest.workbook import Book, open_workbook, read_verdict
 
 BAD = frozenset({Verdict.FAIL, Verdict.ERROR, Verdict.BLOCKED})
@@ -41,26 +44,6 @@ class Line(Struct, frozen=True):
         """What its Executed At cell says, by the clock of whoever wrote it."""
         moment = read_moment(self.row.text(Field.EXECUTED_AT).strip())
         return moment and moment.replace(tzinfo=None)
-
-    def is_ours(self, entry: Entry) -> bool:
-        """Whether one of its result cells still holds what xltest wrote, as far as another program's save keeps it."""
-        field = next((field for field, each in self.row.entries.items() if each.at == entry.at), None)
-        record = self.record
-        if field is Field.VERDICT:
-            return self.verdict is Verdict.MANUAL or (record is not None and self.verdict is record.verdict is not None)
-        if record is None:
-            return False
-        if field is Field.EXECUTED_AT:
-            return self.dated is not None and abs(self.dated - record.at.replace(tzinfo=None)).total_seconds() < 2
-        if field is Field.DURATION:
-            seconds = read_number(entry.text)
-            return seconds is not None and record.seconds is not None and abs(float(seconds) - record.seconds) < 0.01
-        return _printable(entry.text) == _printable(record.actual)
-
-
-def _printable(text: str) -> str:
-    text = "".join(text.split())
-    return text if text.isprintable() else "".join(filter(str.isprintable, text))
 
 
 class Copy(Struct, frozen=True):
@@ -100,7 +83,22 @@ def copy_in(book: Book) -> Copy:
         for place, record in enumerate(known)
         if place not in found and (record.verdict in BAD or record.verdict is Verdict.REVIEW)
     )
-    return Copy(book.path, suite, lines, records, deleted)
+    return Copy(book.path, suite, tuple(_own_verdicts(lines)), records, deleted)
+
+
+def _own_verdicts(lines: Sequence[Line]) -> Iterator[Line]:
+    """A cell that is merged over several steps says the worst of them. Until it is typed over, each has its own."""
+    for _, group in groupby(lines, key=lambda line: line.row.entries.get(Field.VERDICT) or line.row.id):
+        steps = list(group)
+        if len(steps) > 1:
+            ran = [step.record.verdict for step in steps if step.record and step.record.verdict]
+            written = worst([verdict for verdict in ran if verdict is not Verdict.SKIPPED] or ran)
+            if ran and steps[0].verdict in (written, Verdict.MANUAL):
+                steps = [
+                    replace(step, verdict=step.record.verdict) if step.record and step.record.verdict else step
+                    for step in steps
+                ]
+        yield from steps
 
 
 def is_unedited_copy(path: Path) -> bool:

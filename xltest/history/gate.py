@@ -8,13 +8,10 @@ from itertools import combinations
 
 from xltest.history.copies import BAD, Copy, Line
 from xltest.model.cases import Case
-from xltest.model.records import Stamp
 from xltest.model.release import Finding, Status
 from xltest.model.sheets import Field
 from xltest.model.verdicts import ExitCode, Verdict
 
-# Adding a connection with one of these names can move rows that name none to another database.
-_USUAL_CONNECTIONS = frozenset({"default", "source", "target"})
 _STILL_OPEN = {
     Verdict.FAIL: "It failed.",
     Verdict.ERROR: "It could not be checked. Put that right and run it again.",
@@ -124,24 +121,9 @@ def _about_the_workbook(copy: Copy, totals: Counter[Verdict | None]) -> Iterator
         if line.record and line.record.verdict not in (None, Verdict.SKIPPED):
             ran.setdefault(line.record.stamp, []).append(line.row.id)
     for first, second in combinations(ran, 2):
-        if places := _different_places(copy.records.stamps[first], copy.records.stamps[second]):
+        if places := copy.records.stamps[first].unlike(copy.records.stamps[second]):
             yield (
                 f"The verdicts are from mixed environments: {ran[first][0]} ran with {places[0]}, and "
                 f"{ran[second][0]} with {places[1]}. Run every case in one environment."
             )
             return
-
-
-def _different_places(first: Stamp, second: Stamp) -> list[str]:
-    stamps = (first, second)
-    if first.environment != second.environment:
-        return [f"--env {stamp.environment}" if stamp.environment else "no --env" for stamp in stamps]
-    names = first.connections.keys(), second.connections.keys()
-    # One more connection, set up for the rows that needed it, does not make another environment.
-    extended = names[0] <= names[1] or names[1] <= names[0]
-    for name in sorted(names[0] | names[1]):
-        addresses = [stamp.connections.get(name) for stamp in stamps]
-        harmless = None in addresses and extended and (name.casefold() not in _USUAL_CONNECTIONS or not all(names))
-        if addresses[0] != addresses[1] and not harmless:
-            return [f"{name} = {address}" if address else f"no connection '{name}'" for address in addresses]
-    return []

@@ -15,7 +15,9 @@ def names_of(rows: Iterable[CaseRow]) -> list[Name]:
     for row in rows:
         step = row.id != row.case
         if not step:
-            typed = row.text(Field.ID).strip()
+            # The ID may stand on a row of its own, above the case.
+            made_up = row.id == f"{row.sheet}!{row.row}"
+            typed = row.text(Field.ID).strip() or ("" if made_up else row.id.removeprefix(f"{row.sheet}!"))
         purpose = " ".join(row.text(Field.PURPOSE)[:_PURPOSE].split())
         names.append(Name(row.id, row.sheet, typed, step, purpose, row.fingerprint()))
     return names
@@ -27,7 +29,6 @@ def _has_own_id(name: Name) -> bool:
 
 # From the surest sign that two rows are the same to the weakest. None means that the sign does not apply.
 _SIGNS: tuple[Callable[[Name], Hashable], ...] = (
-    lambda name: name,
     lambda name: (name.sheet, name.typed, name.step, name.purpose, name.fingerprint),
     lambda name: (name.sheet, name.typed, name.step, name.fingerprint),
     lambda name: name.id if _has_own_id(name) else None,

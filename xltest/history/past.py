@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from string import ascii_uppercase
 
 from msgspec.structs import replace
 
 from xltest.history.approvals import approval_on, covers, is_withdrawn, judged
+from xltest.history.authorship import is_ours, result_cells
 from xltest.history.changes import State, compare, state_of
 from xltest.history.copies import BAD, Copy, Line, copy_in
 from xltest.history.names import pair
@@ -14,10 +16,10 @@ from xltest.model.limits import CELL_CHARACTERS
 from xltest.model.problems import CannotRun
 from xltest.model.records import Approval, Evidence, Record, Records, Replaced, Stamp, Table
 from xltest.model.results import Change, EvidenceTable, Result, Run
-from xltest.model.sheets import Field
+from xltest.model.sheets import Field, Stored
 from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
-from xltest.workbook import Book, read_verdict
+from xltest.workbook import Book
 
 _NOT_RUN = (Verdict.SKIPPED, Verdict.BLOCKED)
 
@@ -134,25 +136,29 @@ class Past:
         )
 
     def _replaced(self, run: Run) -> Iterator[Replaced]:
-        typed = {
-            entry.at: (line, result)
-            for result in run.results
-            for line in [self._lines[result.id]]
-            for field in (Field.ACTUAL, Field.VERDICT, Field.EXECUTED_AT, Field.DURATION)
-            if (entry := line.row.entries.get(field)) and not line.is_ours(entry)
-        }
-        for entry in self._book.replaced([result.filling() for result in run.results]):
-            line, result = typed.get(entry.at, (None, None))
-            if line and result:
-                is_verdict = line.row.entries.get(Field.VERDICT) == entry
-                if not (is_verdict and read_verdict(entry.text) is result.verdict):
-                    yield Replaced(result.id, str(entry.at), entry.text, run.started)
+        entries = self._book.replaced([result.filling() for result in run.results])
+        if not entries:
+            return
+        results = {result.id: result for result in run.results}
+        shown = result_cells(self._input.lines)
+        places = {(result.case.row.sheet, result.case.row.row): result.id for result in run.results}
+        for entry in entries:
+            field, lines = shown.get(entry.at, (None, []))
+            id = (
+                lines[0].row.id
+                if lines
+                else places.get((entry.at.sheet, int(entry.at.ref.lstrip(ascii_uppercase))), "")
+            )
+            if field and entry.stored is not Stored.UNSAVED:
+                said_again = field is Field.VERDICT and id in results and lines[0].verdict is results[id].verdict
+                if said_again or is_ours(field, lines):
+                    continue
+            yield Replaced(id, str(entry.at), entry.text, run.started)
 
 
 def _taken_over(line: Line) -> bool:
     """Whether a row that is manual now no longer shows xltest's old result."""
-    actual = line.row.entries.get(Field.ACTUAL)
-    return actual is None or not line.is_ours(actual)
+    return not (line.row.text(Field.ACTUAL) and is_ours(Field.ACTUAL, [line]))
 
 
 def _evidence(result: Result) -> Evidence | None:
@@ -165,6 +171,7 @@ def _evidence(result: Result) -> Evidence | None:
 def _table(table: EvidenceTable) -> Table:
     # One character more than a cell holds is enough to show that the rest was cut.
     rows = tuple(tuple([value and value[: CELL_CHARACTERS + 1] for value in row]) for row in table.rows)
-    return Table(
-        table.title, table.header, rows, table.total, tuple(sorted(table.marked)), tuple(sorted(table.numeric))
-    )
+    no_data = table.numeric | {at for at, origins in enumerate(table.origins) if not origins}
+    blank = table.blank | {(number, at) for number, row in enumerate(rows) for at in no_data if row[at] == ""}
+    marked, numeric = tuple(sorted(table.marked)), tuple(sorted(table.numeric))
+    return Table(table.title, table.header, rows, table.total, marked, numeric, tuple(sorted(blank)))

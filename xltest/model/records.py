@@ -20,6 +20,8 @@ FORMAT = 1
 _TITLE = "xltest record, format "
 _NOTE = "xltest keeps what it ran and what was approved here. Do not edit or delete this sheet."
 _CELL = 32_000
+# Adding a connection with one of these names can move rows that name none to another database.
+_USUAL_CONNECTIONS = frozenset({"default", "source", "target"})
 _SEAL = b"xltest "
 _SEAL_LENGTH = len(_SEAL) + 64
 
@@ -31,6 +33,7 @@ class Table(Struct, frozen=True):
     total: int
     marked: tuple[tuple[int, int], ...] = ()
     numeric: tuple[int, ...] = ()
+    blank: tuple[tuple[int, int], ...] = ()
 
 
 class Evidence(Struct, frozen=True, omit_defaults=True):
@@ -57,6 +60,21 @@ class Stamp(Struct, frozen=True):
     user: str
     environment: str
     connections: dict[str, str]
+
+    def unlike(self, other: "Stamp") -> list[str]:
+        """Where each of two runs took place, if that was not the same environment."""
+        stamps = (self, other)
+        if self.environment != other.environment:
+            return [f"--env {stamp.environment}" if stamp.environment else "no --env" for stamp in stamps]
+        names = self.connections.keys(), other.connections.keys()
+        # One more connection, set up for the rows that needed it, does not make another environment.
+        extended = names[0] <= names[1] or names[1] <= names[0]
+        for name in sorted(names[0] | names[1]):
+            addresses = [stamp.connections.get(name) for stamp in stamps]
+            harmless = None in addresses and extended and (name.casefold() not in _USUAL_CONNECTIONS or not all(names))
+            if addresses[0] != addresses[1] and not harmless:
+                return [f"{name} = {address}" if address else f"no connection '{name}'" for address in addresses]
+        return []
 
 
 class Name(Struct, frozen=True, array_like=True):

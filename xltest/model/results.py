@@ -24,6 +24,8 @@ class EvidenceTable(Struct, frozen=True):
     marked: frozenset[tuple[int, int]] = frozenset()  # Row and column of the cells at fault, from 0.
     numeric: frozenset[int] = frozenset()  # The columns that hold numbers.
     every_row: Callable[[], Iterator[Row]] | None = None  # All `total` rows, while the row's workspace is open.
+    # Cells that are "" because there is nothing to show, as on the absent side of a missing row, and not empty text.
+    blank: frozenset[tuple[int, int]] = frozenset()
 
 
 class Counts(Struct, frozen=True):

@@ -28,7 +28,7 @@ def build_copy(book: Book, run: Run, records: Records) -> bytes:
             links: dict[str, Cell] = {}
             if records.replaced or any(record.evidence for record in records.rows):
                 links = write_evidence(Page(workbook.add_worksheet(EVIDENCE_SHEET), styles), items, records)
-            write_summary(summary, workbook, book.suite, run, items, links)
+            write_summary(summary, workbook, book.suite, run, records, items, links)
             hidden = workbook.add_worksheet(RECORD_SHEET)
             for row, text in enumerate(records.cells()):
                 hidden.write_string(row, 0, text)

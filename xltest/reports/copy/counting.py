@@ -4,25 +4,27 @@ They compare with `=`, since COUNTIF and MATCH take `?` and `*` for wildcards an
 An empty formula means that none would be right, and the count stays as it was when the copy was written.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from xlsxwriter.utility import xl_cell_to_rowcol
 
-from xltest.model.sheets import CaseTable, Field, Stored, Suite
+from xltest.model.sheets import Field, Stored, Suite
 from xltest.model.verdicts import Verdict
 from xltest.reports.copy.items import Item
 from xltest.reports.copy.page import reference
 from xltest.workbook import read_verdict
 
+Span = tuple[int, int]  # First and last row.
+
 _FORMULA_LENGTH = 8000
 _TEXT_LENGTH = 250  # Of text inside a formula.
-_LIKELY_WORDS = {
-    Verdict.PASS: ("Passed", "OK"),
-    Verdict.FAIL: ("Failed", "NOK", "KO"),
-    Verdict.SKIPPED: ("Skip", "N/A"),
-}
+_LIKELY_WORDS = ("Passed", "OK", "Failed", "Not OK", "NOK", "Skip")
+# XlsxWriter rewrites what looks like a new function or kind of range, even inside quotes.
+_REWRITTEN = re.compile(r"[A-Z0-9]\(|\.:|:\.|_x")
 
 
 def _trimmed(text: str) -> str:
@@ -30,16 +32,17 @@ def _trimmed(text: str) -> str:
     return " ".join(filter(None, text.split(" ")))
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
 def _can_quote(text: str) -> bool:
-    return len(text) < _TEXT_LENGTH and "(" not in text and text.replace("\n", "").replace("\xa0", "").isprintable()
+    printable = text.replace("\n", "").replace("\xa0", "").isprintable()
+    return len(text) < _TEXT_LENGTH and printable and not _REWRITTEN.search(text)
 
 
-def _spans(rows: Iterable[int]) -> list[tuple[int, int]]:
-    spans: list[tuple[int, int]] = []
+def _spans(rows: Iterable[int]) -> list[Span]:
+    spans: list[Span] = []
     for row in rows:
         first = spans.pop()[0] if spans and spans[-1][1] == row - 1 else row
         spans.append((first, row))
@@ -47,87 +50,107 @@ def _spans(rows: Iterable[int]) -> list[tuple[int, int]]:
 
 
 class _Table:
-    def __init__(self, table: CaseTable, suite: Suite, items: Sequence[Item]) -> None:
-        self.table = table
-        self.items = items
-        self._column = table.result_columns[Field.VERDICT]
+    def __init__(self, suite: Suite, items: Sequence[Item]) -> None:
+        self._table = items[0].table
+        self._items = items
+        self._column = self._table.result_columns[Field.VERDICT]
+        # One #N/A in a range would make every count of that range #N/A.
+        self._errors = {
+            entry.at.ref: field
+            for item in items
+            for field, entry in item.row.entries.items()
+            if entry.stored is Stored.ERROR
+        }
         self._spans = self._counted_rows(suite)
         self._words = self._spellings()
-        self._ids = Counter(item.row.text(Field.ID).casefold() for item in items)
 
-    def _counted_rows(self, suite: Suite) -> list[tuple[int, int]]:
-        """From the first case to the last, less any repeated header or subtotal with something in the verdict column."""
-        rows = [item.row.row for item in self.items]
+    def _counted_rows(self, suite: Suite) -> list[Span]:
+        """From the first case to the last, less each repeated header or subtotal in the verdict column."""
+        rows = [item.row.row for item in self._items]
         between = [row for above, below in pairwise(rows) for row in range(above + 1, below)]
-        sheet = suite.sheet(self.table.sheet) if between and Field.VERDICT in self.table.columns else None
+        sheet = suite.sheet(self._table.sheet) if between and Field.VERDICT in self._table.columns else None
         column = xl_cell_to_rowcol(f"{self._column}1")[1] + 1
         others = {row for row in between if column in sheet.rows.get(row, ())} if sheet else set()
+        if self._errors:
+            others.update(item.row.row for item in self._items if not item.verdict and item.at.ref in self._errors)
         return _spans(row for row in range(rows[0], rows[-1] + 1) if row not in others)
 
     def _spellings(self) -> dict[Verdict, str]:
-        found: dict[Verdict, dict[str, str]] = {verdict: {verdict.casefold(): verdict} for verdict in Verdict}
-        likely = [word for words in _LIKELY_WORDS.values() for word in words]
-        seen = {item.word: item.verdict for item in self.items} | {
-            word: each for each, word in self.table.words.items()
-        }
-        for word, verdict in ({word: read_verdict(word) for word in likely} | seen).items():
-            if verdict and _can_quote(word):
+        found: dict[Verdict, dict[str, str]] = {verdict: {} for verdict in Verdict}
+        for word in dict.fromkeys(
+            [*Verdict, *self._table.words.values(), *_LIKELY_WORDS, *(item.word for item in self._items)]
+        ):
+            if (verdict := read_verdict(word)) and _can_quote(word):
                 found[verdict].setdefault(_trimmed(word).casefold(), _trimmed(word))
-        return {verdict: "{" + ",".join(map(_literal, words.values())) + "}" for verdict, words in found.items()}
+        return {verdict: "{" + ",".join(map(literal, words.values())) + "}" for verdict, words in found.items()}
 
-    def _cells(self, column: str, span: tuple[int, int]) -> str:
-        return reference(self.table.sheet, f"${column}${span[0]}:${column}${span[1]}")
+    def _cells(self, column: str, span: Span) -> str:
+        return reference(self._table.sheet, f"${column}${span[0]}:${column}${span[1]}")
 
-    def terms(self, verdict: Verdict, spans: Iterable[tuple[int, int]] | None = None) -> list[str]:
-        return [
-            f"SUMPRODUCT(--(TRIM({self._cells(self._column, span)})={self._words[verdict]}))"
-            for span in (self._spans if spans is None else spans)
-        ]
+    def factors(self, members: Sequence[Item], field: Field | None) -> list[tuple[Span, str]]:
+        """Stretches of the verdict column, each with what picks the members out of it.
 
-    def terms_for(self, verdict: Verdict, members: Sequence[Item], field: Field) -> list[str]:
-        """Members are found by what their cell says, which follows a sort. Where that cannot tell them, by position."""
-        column = self.table.columns.get(field)
-        texts: dict[str, str] = {}
+        Members are picked by what their cell says, which follows a sort. Where that cannot tell them, by position.
+        """
+        if field is None:
+            # A cell that is merged over steps counts once more for each step after the first.
+            again = [(item.verdict_row, item.verdict_row) for item in members if item.verdict_row != item.row.row]
+            return [(span, "") for span in (*self._spans, *again)]
+        column = "" if field in self._errors.values() else self._table.columns.get(field, "")
+        texts: set[str] = set()
         placed = []
         for item in members:
             entry = item.row.entries.get(field)
-            plain = entry and entry.stored in (Stored.TEXT, Stored.NUMBER) and _can_quote(entry.text)
-            if entry and plain and entry.at.ref == f"{column}{item.row.row}":
-                texts.setdefault(_trimmed(entry.text).casefold(), _trimmed(entry.text))
+            own = entry and entry.at.ref == f"{column}{item.row.row}" and item.verdict_row == item.row.row
+            # How a fraction or a date reads as text depends on the reader's language.
+            plain = entry and own and (entry.stored is Stored.TEXT or entry.text.isdigit())
+            if entry and plain and (entry.text in texts or _can_quote(entry.text)):
+                texts.add(entry.text)
             else:
-                placed.append(item.row.row)
-        terms = self.terms(verdict, _spans(placed))
-        for span in self._spans if column and texts else ():
-            named = "+".join(f"(TRIM({self._cells(column or '', span)})={_literal(text)})" for text in texts.values())
-            terms.append(f"SUMPRODUCT((TRIM({self._cells(self._column, span)})={self._words[verdict]})*({named}))")
-        return terms
+                placed.append(item.verdict_row)
+        literals = {text.casefold(): literal(text) for text in map(_trimmed, sorted(texts))}.values()
+        return [(span, "") for span in _spans(placed)] + [
+            (span, "+".join(f"(TRIM({self._cells(column, span)})={text})" for text in literals))
+            for span in (self._spans if texts else ())
+        ]
+
+    def term(self, verdict: Verdict, span: Span, factor: str) -> str:
+        says = f"(TRIM({self._cells(self._column, span)})={self._words[verdict]})"
+        return f"SUMPRODUCT({says}*({factor}))" if factor else f"SUMPRODUCT(--{says})"
+
+    @cached_property
+    def _ids(self) -> Counter[str]:
+        return Counter(item.row.text(Field.ID).casefold() for item in self._items)
 
     def word_on(self, item: Item) -> str:
-        cell = reference(self.table.sheet, f"${self._column}${item.row.row}")
-        column, entry = self.table.columns.get(Field.ID), item.row.entries.get(Field.ID)
-        if column and entry and item.row.id == item.row.case and self._ids[entry.text.casefold()] == 1:
-            wanted = entry.text if entry.stored is Stored.NUMBER else _literal(entry.text)
+        """Looked up by ID where it can be, so that a sort does not put another row's verdict in its place."""
+        cell = reference(self._table.sheet, f"${self._column}${item.verdict_row}") + '&""'
+        column, entry = self._table.columns.get(Field.ID), item.row.entries.get(Field.ID)
+        own = column and entry and entry.at.ref == f"{column}{item.verdict_row}"
+        if column and entry and own and self._ids[entry.text.casefold()] == 1:
+            wanted = entry.text if entry.stored is Stored.NUMBER else literal(entry.text)
             if _can_quote(entry.text) and not set(entry.text) & set("*?~"):
-                span = (self._spans[0][0], self._spans[-1][1])
+                span = (self._items[0].row.row, self._items[-1].row.row)
                 found = f"INDEX({self._cells(self._column, span)},MATCH({wanted},{self._cells(column, span)},0))"
-                cell = f'IFERROR({found}&"",{cell})'
-        return f'={cell}&""'
+                return f'=IFERROR({found}&"",{cell})'
+        return f"={cell}"
 
 
 class Counting:
     def __init__(self, suite: Suite, items: Sequence[Item]) -> None:
-        self._tables = {key: _Table(each[0].table, suite, each) for key, each in _by_table(items).items()}
+        self._tables = {key: _Table(suite, each) for key, each in _by_table(items).items()}
 
-    def count(self, verdict: Verdict, members: Sequence[Item] | None = None, field: Field | None = None) -> str:
-        """Of every case, of whole tables' cases, or of the cases that share a name in one column."""
-        tables = self._tables
-        chosen = {key: table.items for key, table in tables.items()} if members is None else _by_table(members)
-        formula = "+".join(
-            term
-            for key, each in chosen.items()
-            for term in (tables[key].terms_for(verdict, each, field) if field else tables[key].terms(verdict))
-        )
-        return f"={formula}" if 0 < len(formula) < _FORMULA_LENGTH else ""
+    def counts(self, verdicts: Sequence[Verdict], members: Sequence[Item], field: Field | None = None) -> list[str]:
+        """A formula for each verdict: of whole tables' cases, or of those that share a name in one column."""
+        parts = [
+            (self._tables[key], span, factor)
+            for key, each in _by_table(members).items()
+            for span, factor in self._tables[key].factors(each, field)
+        ]
+        formulas = [
+            "=" + "+".join(table.term(verdict, span, factor) for table, span, factor in parts) for verdict in verdicts
+        ]
+        return formulas if parts and max(map(len, formulas)) < _FORMULA_LENGTH else [""] * len(verdicts)
 
     def word_on(self, item: Item) -> str:
         """What the case's verdict cell says."""

@@ -25,8 +25,11 @@ def write_evidence(page: Page, items: Sequence[Item], records: Records) -> dict[
     """Gives the place of each row's evidence."""
     blocks = [(item, item.record, item.record.evidence) for item in items if item.record and item.record.evidence]
     tables = [table for _, _, evidence in blocks for table in evidence.tables]
-    page.lay_out([16, *_widths(tables)], EVIDENCE_SHEET)
+    widths = _widths(tables)
+    page.lay_out([16, *widths], EVIDENCE_SHEET)
     page.sheet.set_landscape()
+    if len(widths) > 14:
+        page.sheet.fit_to_pages(-(-len(widths) // 12), 0)
     page.sheet.set_tab_color(NAVY)
     page.text(0, "Evidence", "title")
     page.link(_LAST, "Summary", Cell(SUMMARY_SHEET, "A1"), "right")
@@ -55,12 +58,12 @@ def write_evidence(page: Page, items: Sequence[Item], records: Records) -> dict[
 
 def _widths(tables: Sequence[Table]) -> list[float]:
     """Tables share the columns, so each is as wide as most values in it need."""
-    widths = [18.0] * _LAST
+    widths = [16.0] * _LAST
     for table in tables[:200]:
         for at, texts in enumerate(zip(table.header[:_COLUMNS], *table.rows[:20], strict=False)):
             if at == len(widths):
                 widths.append(12)
-            widths[at] = max(widths[at], min(max(len(text or "") for text in texts) + 2, 36))
+            widths[at] = max(widths[at], min(max(len(text or "") for text in texts) + 4, 36))
     return widths
 
 
@@ -126,21 +129,22 @@ def _table(page: Page, table: Table, most: int | None) -> None:
         extent += f", first {_COLUMNS:,} columns"
     page.text(1, f"{table.title} ({extent})", "bold bottom")
     page.down(21)
-    numeric, marked = set(table.numeric), set(table.marked)
+    numeric, marked, blank = set(table.numeric), set(table.marked), set(table.blank)
     for at, name in enumerate(table.header[:_COLUMNS]):
-        page.text(at + 1, name, "header right" if at in numeric else "header")
+        page.text(at + 1, name, "header right" if at in numeric else "header indent")
     page.down()
     for number, row in enumerate(rows):
         for at, value in enumerate(row[:_COLUMNS]):
             style = "boxed marked" if (number, at) in marked else "boxed"
-            if at in numeric:
-                style += " right"
-            if value is None:
-                page.text(at + 1, NULL, style + " null")
+            aligned = f"{style} right" if at in numeric else f"{style} indent"
+            if (number, at) in blank:
+                page.text(at + 1, "", style)
+            elif value is None:
+                page.text(at + 1, NULL, f"{aligned} null")
             elif at in numeric and (digits := number_format(value)):
                 page.number(at + 1, float(value), f"{style} {digits}")
             else:
-                page.text(at + 1, shown(value), style)
+                page.text(at + 1, shown(value), aligned)
         page.down()
 
 

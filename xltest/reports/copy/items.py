@@ -21,11 +21,12 @@ class Item(Struct, frozen=True):
     record: Record | None
     verdict: Verdict | None  # What its cell will say.
     word: str
+    verdict_row: int  # Above its own, if the cell is merged over several steps.
 
     @property
     def at(self) -> Cell:
         """Where links to the case lead: its verdict, which is where a person has something to type."""
-        return Cell(self.row.sheet, f"{self.table.result_columns[Field.VERDICT]}{self.row.row}")
+        return Cell(self.row.sheet, f"{self.table.result_columns[Field.VERDICT]}{self.verdict_row}")
 
     @property
     def purpose(self) -> str:
@@ -50,7 +51,7 @@ def items_of(suite: Suite, run: Run, records: Records) -> list[Item]:
             else:
                 verdict = read_verdict(word) if word else None
             case = result.case if result else standing[row.id]
-            items.append(Item(table, row, case, result, recorded.get(row.id), verdict, word))
+            items.append(Item(table, row, case, result, recorded.get(row.id), verdict, word, row.row))
     return items
 
 

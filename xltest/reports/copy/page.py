@@ -13,6 +13,8 @@ from xltest.reports.copy.texts import fitted, lines_in
 
 INK, GREY, NAVY, RULE, TINT = "#262626", "#6B7280", "#1F3864", "#D9DEE5", "#F3F5F8"
 LINE_HEIGHT = 13.5
+_PAGE_HEIGHT = 870  # Points of the Summary that A4 holds, once it is scaled to one page wide.
+_PAGE_BREAKS = 1000
 LINKS = 65_000  # Excel allows 65,530 on a sheet.
 
 _BASE = {"font_name": "Calibri", "font_size": 10, "font_color": INK, "valign": "vcenter"}
@@ -35,18 +37,19 @@ _STYLES: Mapping[str, Mapping[str, object]] = {
     "wrap": {"text_wrap": True},
     "top": {"valign": "top"},
     "bottom": {"valign": "bottom"},
-    "left": {"align": "left"},
     "indent": {"align": "left", "indent": 1},
     "centre": {"align": "center"},
-    "right": {"align": "right"},
-    "count": {"align": "right", "num_format": '#,##0;-#,##0;"–"'},
-    "share": {"align": "right", "num_format": "0%"},
+    "right": {"align": "right", "indent": 1},
+    # `_N` pads a number as far as an indent does text. LibreOffice prints indented numbers unevenly.
+    "count": {"align": "right", "num_format": '#,##0_N;-#,##0_N;"–"_N'},
+    "share": {"align": "right", "num_format": '0%_N;-0%_N;"–"_N'},
+    "bar": {"font_name": "Arial", "font_size": 8, "font_color": "#6FB283"},
     **{verdict: {"bg_color": f"#{fill}", "font_color": f"#{ink}"} for verdict, (fill, ink) in COLOURS.items()},
 }
 
 
 class Styles(dict[str, Format]):
-    """Formats by style, each made when first used. A word that starts with 0 or # is a number format."""
+    """Formats by style, each made when first used. A word that starts with 0 is a number format."""
 
     def __init__(self, workbook: Workbook) -> None:
         self._workbook = workbook
@@ -54,7 +57,7 @@ class Styles(dict[str, Format]):
     def __missing__(self, style: str) -> Format:
         properties: dict[str, object] = dict(_BASE)
         for name in style.split():
-            properties |= {"num_format": name} if name[0] in "0#" else _STYLES[name]
+            properties |= {"num_format": f"{name}_N"} if name[0] == "0" else _STYLES[name]
         self[style] = self._workbook.add_format(properties)
         return self[style]
 
@@ -76,6 +79,8 @@ class Page:
         self.row = 0
         self._widths: Sequence[float] = ()
         self._links = 0
+        self._breaks: list[int] = []
+        self._printed = 0.0  # Points, since the last page break.
 
     def lay_out(self, widths: Sequence[float], footer: str) -> None:
         self._widths = widths
@@ -92,11 +97,19 @@ class Page:
         """End the row."""
         if height:
             self.sheet.set_row(self.row, height)
+        self._printed += height or 15
         self.row += 1
+
+    def keep(self, height: float) -> None:
+        """Start a new printed page unless this much more fits on an upright one."""
+        if self._printed + height > _PAGE_HEIGHT and len(self._breaks) < _PAGE_BREAKS:
+            self._breaks.append(self.row)
+            self.sheet.set_h_pagebreaks(self._breaks)
+            self._printed = 0
 
     def lines(self, text: str, first: int, last: int) -> int:
         """How many lines the text takes when wrapped across these columns."""
-        return lines_in(text, int(sum(self._widths[first : last + 1]) * 1.05))
+        return lines_in(text, int(sum(self._widths[first : last + 1]) * 1.12))
 
     def text(self, column: int, text: str, style: str = "", last: int = 0) -> None:
         if last > column:

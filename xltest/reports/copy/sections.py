@@ -9,14 +9,15 @@ from xltest.model.problems import Cell
 from xltest.model.results import Change, Shift
 from xltest.model.sheets import Field
 from xltest.model.verdicts import Verdict
-from xltest.reports.copy.counting import Counting
+from xltest.reports.copy.counting import Counting, literal
 from xltest.reports.copy.items import Item, grouped
 from xltest.reports.copy.page import LINE_HEIGHT, Page
 from xltest.reports.copy.texts import brief
 from xltest.values import show_seconds
 
-WIDTHS = (1.5, 17, *[10.5] * 9)
+WIDTHS = (1.5, 17, 11.5, *[10.5] * 7, 12)
 FIRST, LAST = 1, len(WIDTHS) - 1
+_BAR = "█"
 _LISTED = 50
 _GROUPS = 2000
 # Cells that a table's formulas may read, beyond which Excel would lag at every verdict typed.
@@ -37,7 +38,9 @@ class Sections:
         self._items = items
         self._links = links
 
-    def heading(self, title: str) -> None:
+    def heading(self, title: str, rows: int) -> None:
+        """On paper it stays with its rows, or with the first few."""
+        self._page.keep(50 + min(rows, 8) * 19)
         self._page.text(FIRST, title, "heading")
         self._page.down(30)
 
@@ -54,52 +57,55 @@ class Sections:
         if not cases:
             return
         page = self._page
-        self._list_header(f"{title} ({len(cases):,})", "Verdict now", about)
+        self._list_header(f"{title} ({len(cases):,})", "Verdict now", about, len(cases))
         top = page.row
         for item, text in cases[:_LISTED]:
-            page.link(FIRST, item.row.id, item.at, "ruled wrap")
+            page.link(FIRST, item.row.id, item.at, "ruled wrap indent")
             page.formula(FIRST + 1, self._counting.word_on(item), item.word, "ruled centre bold")
             self._list_row(item.row.id, item.purpose, text, self._links.get(item.row.id))
         words = {item.word: item.verdict for item, _ in cases[:_LISTED] if item.verdict and item.word.isprintable()}
         for verdict in (Verdict.PASS, Verdict.FAIL):
             words |= {item.table.words.get(verdict, verdict): verdict for item, _ in cases[:_LISTED]}
         for word, verdict in words.items():
-            value = '"' + word.replace('"', '""') + '"'
-            rule = {"type": "cell", "criteria": "==", "value": value, "format": page.styles.highlight(verdict)}
+            rule = {"type": "cell", "criteria": "==", "value": literal(word), "format": page.styles.highlight(verdict)}
             page.sheet.conditional_format(top, FIRST + 1, page.row - 1, FIRST + 1, rule)
         self._more(len(cases) - _LISTED, "on the case sheets")
 
     def changes(self, changes: Sequence[Change]) -> None:
         page = self._page
         if not changes:
-            self.heading("Since the baseline")
+            self.heading("Since the baseline", 1)
             page.text(FIRST, "Nothing changed.", "grey")
             page.down(18)
             return
         counts = Counter(change.shift.lower() for change in changes)
         title = f"Since the baseline ({', '.join(f'{count:,} {shift}' for shift, count in counts.items())})"
-        self._list_header(title, "Change", "Before and after")
+        self._list_header(title, "Change", "Before and after", len(changes))
         items = {item.row.id: item for item in self._items}
         for change in changes[:_LISTED]:
             item = items.get(change.id) if change.after else None
-            page.link(FIRST, change.id, item and item.at, "ruled wrap")
+            page.link(FIRST, change.id, item.at if item else None, "ruled wrap indent")
             page.text(FIRST + 1, change.shift, f"ruled centre bold {_SHIFT_COLOURS.get(change.shift, 'grey')}")
-            text = f"{change.before or 'Not there'}  →  {change.after or 'not there'}"
-            self._list_row(change.id, change.purpose, text, item and self._links.get(change.id))
+            text = f"{change.before or 'Not there'} → {change.after or 'not there'}"
+            self._list_row(change.id, change.purpose, text, self._links.get(change.id) if item else None)
         self._more(len(changes) - _LISTED, "in xltest diff")
 
     def slowest(self) -> None:
-        timed = [(item.result.seconds, item) for item in self._items if item.result and item.result.seconds]
+        timed = [
+            (item.result.seconds or 0, item)
+            for item in self._items
+            if item.result and (item.result.seconds or 0) >= 0.001
+        ]
         if len(timed) < 2:
             return
         page = self._page
-        self.heading("Slowest cases")
-        page.text(FIRST, "Case", "header")
+        self.heading("Slowest cases", 5)
+        page.text(FIRST, "Case", "header indent")
         page.text(FIRST + 1, "Time", "header right")
         page.text(FIRST + 2, "Purpose", "header indent", LAST)
         page.down(19)
         for seconds, item in nlargest(5, timed, key=lambda each: each[0]):
-            page.link(FIRST, item.row.id, item.at, "ruled")
+            page.link(FIRST, item.row.id, item.at, "ruled indent")
             page.text(FIRST + 1, show_seconds(seconds), "ruled right")
             page.text(FIRST + 2, brief(item.purpose, 90), "ruled indent", LAST)
             page.down(18)
@@ -122,21 +128,19 @@ class Sections:
         names = sorted(groups, key=_in_natural_order) if field else list(groups)
         live = not field or len(groups) * len(self._items) <= _RECALCULATED
         formulas = {
-            name: [self._counting.count(verdict, groups[name], field) if live else "" for verdict in _COUNTED]
+            name: self._counting.counts(_COUNTED, groups[name], field) if live else [""] * len(_COUNTED)
             for name in names[:_GROUPS]
         }
         fixed = not all(map(all, formulas.values()))
-        self.heading(f"By {what.lower()}" + " (as when it ran)" * fixed)
-        page.text(FIRST, what, "header", FIRST + 2)
+        self.heading(f"By {what.lower()}" + " (as when it ran)" * fixed, len(names))
+        page.text(FIRST, what, "header indent", FIRST + 2)
         for column, title in enumerate(("Cases", "Passed", "Failed", "Skipped", "Open"), FIRST + 3):
             page.text(column, title, "header right")
-        page.text(LAST - 1, "Share passed", "header right", LAST)
+        page.text(LAST - 1, "Share passed", "header indent", LAST)
         page.down(19)
         top = page.row
         for name, counts in formulas.items():
             self._coverage_row(name, groups[name], [""] * len(counts) if fixed else counts)
-        bar = {"type": "data_bar", "bar_color": "#A9D6B2", "min_type": "num", "max_type": "num", "max_value": 1}
-        page.sheet.conditional_format(top, LAST - 1, page.row - 1, LAST - 1, bar | {"min_value": 0, "bar_solid": True})
         red = {"type": "cell", "criteria": ">", "value": 0, "format": page.styles.highlight(Verdict.FAIL)}
         page.sheet.conditional_format(top, FIRST + 5, page.row - 1, FIRST + 5, red)
         self._more(len(names) - _GROUPS, "on the case sheets")
@@ -144,22 +148,23 @@ class Sections:
     def _coverage_row(self, name: str, members: Sequence[Item], formulas: Sequence[str]) -> None:
         page, row = self._page, self._page.row + 1
         totals = Counter(item.verdict for item in members)
-        page.text(FIRST, brief(name, 42), "ruled", FIRST + 2)
+        page.keep(18)
+        page.text(FIRST, brief(name, 42), "ruled indent", FIRST + 2)
         page.number(FIRST + 3, len(members), "ruled count")
         for column, (verdict, formula) in enumerate(zip(_COUNTED, formulas, strict=True), FIRST + 4):
             page.formula(column, formula, totals[verdict], "ruled count")
         waiting = len(members) - sum(totals[verdict] for verdict in _COUNTED)
         page.formula(FIRST + 7, f"=MAX(0,E{row}-SUM(F{row}:H{row}))", waiting, "ruled count")
-        page.merge(LAST - 1, LAST, "ruled")
         # Rounded down, so that one failure in a thousand is not 100%.
-        share = totals[Verdict.PASS] * 100 // len(members) / 100
-        page.formula(LAST - 1, f"=INT(F{row}*100/E{row})/100", share, "ruled share")
+        percent = totals[Verdict.PASS] * 100 // len(members)
+        page.formula(LAST - 1, f"=INT(F{row}*100/E{row})/100", percent / 100, "ruled 0%")
+        page.formula(LAST, f'=REPT("{_BAR}",INT(F{row}*10/E{row}))', _BAR * (percent // 10), "ruled bar")
         page.down(18)
 
-    def _list_header(self, title: str, second: str, about: str) -> None:
+    def _list_header(self, title: str, second: str, about: str, rows: int) -> None:
         page = self._page
-        self.heading(title)
-        page.text(FIRST, "Case", "header")
+        self.heading(title, rows)
+        page.text(FIRST, "Case", "header indent")
         page.text(FIRST + 1, second, "header centre")
         page.text(FIRST + 2, "Purpose", "header indent", FIRST + 4)
         page.text(FIRST + 5, about, "header indent", LAST)
@@ -167,6 +172,7 @@ class Sections:
 
     def _list_row(self, id: str, purpose: str, text: str, evidence: Cell | None) -> None:
         page = self._page
+        page.keep(32)
         purpose, text = brief(purpose, 90), brief(text, 170)
         page.text(FIRST + 2, purpose, "ruled wrap indent", FIRST + 4)
         page.text(FIRST + 5, text, "ruled wrap indent", LAST - 1)

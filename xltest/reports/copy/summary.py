@@ -7,13 +7,15 @@ from xlsxwriter import Workbook
 
 from xltest.model import VERSION
 from xltest.model.problems import Cell
+from xltest.model.records import Records, Stamp
 from xltest.model.results import Run
 from xltest.model.sheets import SUMMARY_SHEET, Suite
 from xltest.model.verdicts import Verdict
 from xltest.reports.copy.counting import Counting
 from xltest.reports.copy.items import Item
-from xltest.reports.copy.page import GREY, LINE_HEIGHT, NAVY, Page, reference
+from xltest.reports.copy.page import GREY, LINE_HEIGHT, NAVY, RULE, Page, reference
 from xltest.reports.copy.sections import FIRST, LAST, WIDTHS, Sections
+from xltest.reports.copy.texts import brief
 from xltest.values import show_count, show_seconds
 
 _ORDER = (Verdict.PASS, Verdict.FAIL, Verdict.ERROR, Verdict.BLOCKED, Verdict.REVIEW, Verdict.MANUAL, Verdict.SKIPPED)
@@ -25,7 +27,13 @@ _NO_VERDICT = "No verdict"
 
 
 def write_summary(
-    page: Page, workbook: Workbook, suite: Suite, run: Run, items: Sequence[Item], links: Mapping[str, Cell]
+    page: Page,
+    workbook: Workbook,
+    suite: Suite,
+    run: Run,
+    records: Records,
+    items: Sequence[Item],
+    links: Mapping[str, Cell],
 ) -> None:
     totals = Counter(item.verdict for item in items)
     counting = Counting(suite, items)
@@ -39,10 +47,10 @@ def write_summary(
     facts = (run.name, when, run.environment and f"environment {run.environment}", run.user and f"run by {run.user}")
     page.text(FIRST, "  ·  ".join(filter(None, facts)), "grey top")
     page.down(21)
-    _banner(page, totals, items)
+    _banner(page, totals, sum(_unproven(item, records) for item in items))
     _remarks(page, run, items)
     page.down(5)
-    _chart(page, workbook, totals, run.left_out)
+    _chart(page, workbook, totals)
     _totals(page, counting, totals, items, run.left_out)
     sections.failures()
     sections.to_do()
@@ -50,18 +58,16 @@ def write_summary(
         sections.changes(run.changes)
     sections.coverage()
     sections.slowest()
-    _about(page, sections, run)
+    _about(page, sections, run, records)
 
 
-def _banner(page: Page, totals: Counter[Verdict | None], items: Sequence[Item]) -> None:
+def _banner(page: Page, totals: Counter[Verdict | None], unproven: int) -> None:
     """One sentence, as a formula and as the text that the formula gives now."""
-    # Only xltest can pass these rows, so no typing turns the banner green while there is one.
-    unproven = sum(map(_unproven, items))
     passed, failed, skipped = (totals[each] for each in (Verdict.PASS, Verdict.FAIL, Verdict.SKIPPED))
     passed_at, failed_at, skipped_at = (_CELL[each] for each in (Verdict.PASS, Verdict.FAIL, Verdict.SKIPPED))
-    waiting = sum(totals.values()) - passed - failed - skipped
+    waiting = totals.total() - passed - failed - skipped
     waiting_at = "(" + "+".join(at for each, at in _CELL.items() if at not in (passed_at, failed_at, skipped_at)) + ")"
-    tally = f"{passed} of {len(items)} passed" + f", {failed} failed" * bool(failed)
+    tally = f"{passed} of {totals.total()} passed" + f", {failed} failed" * bool(failed)
     tally += f", {waiting} still open" * bool(waiting) + f", {skipped} skipped" * bool(skipped)
     tally_at = f'{passed_at}&" of "&{_ALL}&" passed"' + "".join(
         f'&IF({at}>0,", "&{at}&" {what}","")'
@@ -84,19 +90,24 @@ def _banner(page: Page, totals: Counter[Verdict | None], items: Sequence[Item]) 
     page.down(34)
 
 
-def _unproven(item: Item) -> bool:
+def _unproven(item: Item, records: Records) -> bool:
+    """Only xltest can pass such a row, so no typing turns the banner green while there is one."""
     record = item.record
     if not item.case.automated or (item.case.skipped and item.verdict is Verdict.SKIPPED):
         return False
     if record is None or record.verdict not in (Verdict.PASS, Verdict.REVIEW):
         return True
-    return not item.result and record.name.fingerprint != item.row.fingerprint()
+    if item.result:
+        return False
+    elsewhere = records.stamps[0].unlike(records.stamps[record.stamp])
+    return bool(elsewhere) or record.name.fingerprint != item.row.fingerprint()
 
 
 def _remarks(page: Page, run: Run, items: Sequence[Item]) -> None:
-    remarks = ["The run was interrupted."] * run.interrupted
+    places = "; ".join(f"{name} ({address})" for name, address in run.connections.items())
+    remarks = [f"Against {brief(places, 200)}."] * bool(places) + ["The run was interrupted."] * run.interrupted
     if run.left_out:
-        remarks.append(f"This run left out {show_count(run.left_out)}, which stay as they were and are counted apart.")
+        remarks.append(f"This run left out {show_count(run.left_out)}, counted apart below with any earlier verdicts.")
     if approved := sum(bool(item.result and item.result.approved) for item in items):
         remarks.append(f"{show_count(approved, 'case')} passed with a result that a tester approved earlier.")
     text = " ".join(remarks)
@@ -108,13 +119,11 @@ def _totals(
     page: Page, counting: Counting, totals: Counter[Verdict | None], items: Sequence[Item], left_out: int
 ) -> None:
     ran = Counter(item.verdict for item in items if item.result)
-    page.text(FIRST, "Verdict", "header indent")
+    formulas: dict[Verdict | None, str] = dict(zip(_ORDER, counting.counts(_ORDER, items), strict=True))
+    page.text(FIRST, "Verdict" if formulas[Verdict.PASS] else "As when it ran", "header indent")
     for column, title in enumerate(("Cases", "This run", "Left out") if left_out else ("Cases", "Share"), FIRST + 1):
         page.text(column, title, "header right")
     page.down(19)
-    formulas: dict[Verdict | None, str] = {verdict: counting.count(verdict) for verdict in _ORDER}
-    if not all(formulas.values()):
-        formulas = dict.fromkeys(_ORDER, "")
     formulas[None] = f"=MAX(0,{_ALL}-SUM({_CELL[_ORDER[0]]}:{_CELL[_ORDER[-1]]}))"
     for verdict, at in _CELL.items():
         page.text(FIRST, verdict or _NO_VERDICT, f"ruled indent {verdict or 'grey'}")
@@ -124,7 +133,7 @@ def _totals(
             page.number(FIRST + 3, totals[verdict] - ran[verdict], "ruled count grey")
         else:
             share = totals[verdict] / max(len(items), 1)
-            page.formula(FIRST + 2, f"={at}/MAX({_ALL},1)", share, 'ruled right grey 0%;-0%;"–"')
+            page.formula(FIRST + 2, f"={at}/MAX({_ALL},1)", share, "ruled share grey")
         page.down(18)
     page.text(FIRST, "Total", "bold indent")
     for column, count in enumerate((len(items), ran.total(), left_out) if left_out else (len(items),), FIRST + 1):
@@ -132,7 +141,7 @@ def _totals(
     page.down(19)
 
 
-def _chart(page: Page, workbook: Workbook, totals: Counter[Verdict | None], left_out: int) -> None:
+def _chart(page: Page, workbook: Workbook, totals: Counter[Verdict | None]) -> None:
     last = _TOP + len(_CELL) - 1
     font = {"name": "Calibri", "size": 9, "color": GREY}
     chart = workbook.add_chart({"type": "bar"})
@@ -144,35 +153,50 @@ def _chart(page: Page, workbook: Workbook, totals: Counter[Verdict | None], left
             "values": "=" + reference(SUMMARY_SHEET, f"$C${_TOP}:$C${last}"),
             "values_data": [totals[verdict] for verdict in _CELL],
             "points": [{"fill": {"color": f"#{colour}"}} for colour in _BARS],
-            "data_labels": {"value": True, "font": font, "num_format": "#,##0;;"},
             "gap": 45,
         }
     )
     chart.set_title({"none": True})
     chart.set_legend({"none": True})
     chart.set_chartarea({"border": {"none": True}, "fill": {"none": True}})
-    chart.set_y_axis({"reverse": True, "num_font": font, "line": {"color": "#BFBFBF"}, "major_tick_mark": "none"})
-    chart.set_x_axis({"visible": False, "major_gridlines": {"visible": False}, "min": 0})
-    chart.set_plotarea({"layout": {"x": 0.2, "y": 0.11, "width": 0.77, "height": 0.79}})
-    chart.set_size({"width": 400, "height": 242})
-    page.sheet.insert_chart(page.row, FIRST + 4, chart, {"x_offset": 8, "description": "Cases by verdict"})
+    ticks = {"num_font": font, "major_tick_mark": "none", "minor_tick_mark": "none"}
+    chart.set_y_axis({"reverse": True, "line": {"color": "#BFBFBF"}, **ticks})
+    grid = {"visible": True, "line": {"color": RULE, "width": 0.5}}
+    # Left to itself, the axis of a small run counts in halves.
+    steps = {"major_unit": 1} if totals.total() <= 12 else {}
+    scale = {"min": 0, "num_format": "#,##0", "label_position": "high", **steps}
+    chart.set_x_axis({"line": {"none": True}, "major_gridlines": grid, **scale, **ticks})
+    # Each bar is level with its row of the totals.
+    chart.set_plotarea({"layout": {"x": 0.17, "y": 0.105, "width": 0.79, "height": 0.79}})
+    chart.set_size({"width": 466, "height": 242})
+    page.sheet.insert_chart(page.row, FIRST + 4, chart, {"x_offset": 4, "description": "Cases by verdict"})
 
 
-def _about(page: Page, sections: Sections, run: Run) -> None:
-    sections.heading("About this run")
+def _earlier_run(stamp: Stamp, latest: Stamp) -> str:
+    places = stamp.unlike(latest)
+    by = f" by {stamp.user}" if stamp.user else ""
+    return f"The run of {stamp.started:%Y-%m-%d %H:%M}{by}" + (
+        f", in another environment: {places[0]}" if places else ""
+    )
+
+
+def _about(page: Page, sections: Sections, run: Run, records: Records) -> None:
+    sections.heading("About this run", 9 + len(run.connections))
+    offset = f"{run.started:%z}"
     took = show_seconds((run.finished - run.started).total_seconds())
     facts = [
         ("Run by", " on ".join(filter(None, (run.user, run.host)))),
-        ("Started", f"{run.started:%Y-%m-%d %H:%M:%S} (UTC{run.started:%z}), and took {took}"),
+        ("Started", f"{run.started:%Y-%m-%d %H:%M:%S} (UTC{offset[:3]}:{offset[3:]}), and took {took}"),
         ("Environment", run.environment),
         *(("Connection", f"{name}: {address}") for name, address in run.connections.items()),
+        *(("Also verdicts from", _earlier_run(stamp, records.stamps[0])) for stamp in records.stamps[1:11]),
         ("Input", run.name),
         ("Input SHA-256", run.sha256),
         ("Version", f"xltest {VERSION}"),
         *(("Note", notice) for notice in run.notices[:20]),
         (
-            "Totals",
-            "They follow verdicts typed in later. The release gate, xltest status, also checks for edited rows.",
+            "Note",
+            "Counts follow verdicts typed in later. The release gate, xltest status, also finds edited rows.",
         ),
     ]
     for label, text in facts:
