@@ -5,6 +5,7 @@ from datetime import datetime
 from io import BytesIO
 
 import xlsxwriter
+from openpyxl.worksheet.cell_range import CellRange
 from openxml_audit import OpenXmlValidator
 
 from xltest.model.problems import Cell
@@ -12,20 +13,31 @@ from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, Fil
 from xltest.model.verdicts import Verdict
 from xltest.workbook import open_workbook
 
+VALIDATOR = OpenXmlValidator()
 WHEN = datetime(2026, 3, 1, 10, 30, 15)
 HEADER = ["ID", "Input", "Expected"]
 CASES = [HEADER, ["T1", "select 1", 1], ["T2", "select 2", 2]]
 
 
-def make(path, rows=CASES, extra=None, at=(0, 0), **options):
+def make(path, rows=CASES, extra=None, **options):
     """One sheet called Cases. `extra(book, sheet)` adds whatever else it should have."""
     with xlsxwriter.Workbook(path, options) as book:
         sheet = book.add_worksheet("Cases")
         for number, row in enumerate(rows):
-            sheet.write_row(at[0] + number, at[1], row)
+            sheet.write_row(number, 0, row)
         if extra:
             extra(book, sheet)
     return path
+
+
+def merging(*refs):
+    """An `extra` that merges cells and leaves their contents alone."""
+
+    def extra(book, sheet):
+        sheet.merge += [[area.min_row - 1, area.min_col - 1, area.max_row - 1, area.max_col - 1] for area in areas]
+
+    areas = [CellRange(ref) for ref in refs]
+    return extra
 
 
 def donor(constant_memory=True):
@@ -65,13 +77,13 @@ def fill(path, *verdicts, actual="3 rows", given=None):
     book = open_workbook(path)
     copy = path.with_stem(path.stem + "-copy")
     copy.write_bytes(book.fill(fillings(book, *verdicts, actual=actual), given or donor()))
-    assert faults(copy) <= faults(path)
+    assert not (found := faults(copy)) or found <= faults(path)
     return copy
 
 
 def faults(path):
     """All but the validator's advice that Excel will turn inline strings into shared ones when it next saves."""
-    found = {error.description for error in OpenXmlValidator().validate(path).errors}
+    found = {error.description for error in VALIDATOR.validate(path).errors}
     return {fault for fault in found if "inline-string cell(s)" not in fault}
 
 

@@ -102,20 +102,28 @@ class Sheet(Struct, frozen=True):
         """Titles are lone cells, or `label | value` pairs set off by a blank row, above a wider table."""
         rows = [self.rows[number] for number in numbers[: _TITLE_ROWS * 4]]
         start = widest = 0
+        seen: set[int] = set()
+        titled = True
         for index, row in enumerate(rows[:_TITLE_ROWS]):
-            set_off = index > 0 and numbers[index] > numbers[index - 1] + 1
-            below = rows[index + 1 :]
-            wider = sum(len(each) > widest for each in below)
-            if len(row) > widest and (widest < 2 or set_off) and wider * (4 if widest < 2 else 2) >= len(below):
-                start = index
+            if len(row) > widest > 0 and (widest == 1 or numbers[index] > numbers[index - 1] + 1):
+                # A header's further columns are used below it. Those of a row with a note beside it are not.
+                below = rows[index + 1 :]
+                using = sum(not seen.issuperset(each) for each in below)
+                if (using and using * (4 if widest == 1 else 2) >= len(below)) or (titled and widest == 1):
+                    start = index
             widest = max(widest, len(row))
             if widest > 2:
                 break
+            seen.update(row)
+            titled = titled and all(self._is_title(entry.text.strip()) for entry in row.values())
         if widest == 1 and len(rows) > 2 and numbers[1] > numbers[0] + 1:
             # A list of one column: only the wording can tell a title from a header.
             title, name = (next(iter(row.values())) for row in rows[:2])
-            return int(" " in title.text.strip() and name.text.isidentifier())
+            return int(self._is_title(title.text.strip()) and name.text.isidentifier())
         return start
+
+    def _is_title(self, text: str) -> bool:
+        return " " in text or text == self.name
 
 
 class CaseRow(Struct, frozen=True):
@@ -167,5 +175,5 @@ class Filling(Struct, frozen=True):
     actual: str = ""
     executed_at: datetime | None = None
     seconds: float | None = None
-    evidence: Cell | None = None  # Where the Actual Results cell links to.
+    evidence: Cell | None = None  # Where the verdict cell links to.
     link_only: bool = False  # The row was left out of the run: only its link changes, since its evidence moved.

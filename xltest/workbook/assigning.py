@@ -5,9 +5,13 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 
+from msgspec.structs import replace
+
 from xltest.model.sheets import Field, Stored
+from xltest.model.verdicts import Verdict
 from xltest.workbook.finding import Block, Column
 from xltest.workbook.grid import Grid
+from xltest.workbook.headers import plain
 from xltest.workbook.runnable import holds_sql, may_run
 from xltest.workbook.spellings import Kind, Unsure
 from xltest.workbook.words import is_status, read_verdict
@@ -54,7 +58,7 @@ class Candidates:
         for field in Field:
             columns = self.of(field)
             if field is Field.PROCEDURE:
-                columns += self.of(Unsure.STEP)
+                columns = [self._fullest(each) for each in self.of(field, Unsure.STEP)]
                 columns = [each for each in columns if _is_own(each) or not self.numbers_steps(each)]
             if len(columns) > 1 and not _is_own(columns[0]):
                 runs = field in (Field.PROCEDURE, Field.INPUT)
@@ -70,6 +74,13 @@ class Candidates:
                 chosen.setdefault(field, column)
         self._place_spare_sql(chosen)
         return chosen
+
+    def _fullest(self, column: Column) -> Column:
+        """Under a header that is merged over several columns, the text may follow a column of step numbers."""
+        if column.last == column.number or not self.numbers_steps(column):
+            return column
+        beside = replace(column, number=column.number + 1)
+        return beside if self.texts(beside) else column
 
     def _place_spare_sql(self, chosen: dict[Field, Column]) -> None:
         """SQL under Description, or in a second column of steps, is still meant to run."""
@@ -96,27 +107,29 @@ def result_columns(
 ) -> dict[Field, Column]:
     """The result columns that the sheet has, judged by what they hold on the rows of cases."""
     chosen = {field: columns[0] for field in RESULTS if (columns := candidates.of(field))}
-    doubtful = candidates.of(Field.VERDICT, Unsure.RESULT, Unsure.REMARKS)
+    remarks = candidates.of(Unsure.REMARKS)
 
     def holds_verdicts(column: Column) -> bool | None:
-        """None if nothing shows either way."""
-        offered = choices(column.number)
-        if any(map(read_verdict, offered)):
+        offered, texts = choices(column.number), typed(grid, rows, column.number)
+        if _is_own(column) or plain(column.text).startswith("pass") or any(map(_is_pass_or_fail, offered)):
             return True
-        texts = typed(grid, rows, column.number)
+        if not texts:
+            doubted = column in candidates.of(Unsure.STATUS) or not all(map(is_status, offered))
+            return False if doubted else None
+        if column in remarks:
+            # Notes that are typed into a copy do not move its verdicts elsewhere.
+            verdicts = sum(count for text, count in texts.items() if read_verdict(text))
+            return verdicts > 0 and (is_copy or verdicts * 2 > texts.total())
         statuses = sum(count for text, count in texts.items() if is_status(text))
-        if column in candidates.of(Unsure.REMARKS) or offered:
-            if not any(map(read_verdict, texts)):
-                return False if texts or offered else None
-        elif statuses * 2 == texts.total() > 0:
-            return True
-        if is_copy and column not in candidates.of(Unsure.RESULT) and any(map(read_verdict, texts)):
-            return True  # Notes typed into a copy do not move its verdicts elsewhere.
-        return statuses * 2 > texts.total() if texts else None
+        if any(map(_is_pass_or_fail, texts)):
+            return statuses * 2 >= texts.total()
+        return statuses == texts.total() and column not in candidates.of(Unsure.STATUS)
 
-    holds = {column: _is_own(column) or holds_verdicts(column) for column in doubtful}
+    # None where nothing shows either way.
+    doubtful = candidates.of(Field.VERDICT, Unsure.RESULT, Unsure.REMARKS, Unsure.STATUS)
+    holds = {column: holds_verdicts(column) for column in doubtful}
     fitting = [column for column in doubtful if holds[column] is not False]
-    fitting.sort(key=lambda column: (column in candidates.of(Unsure.REMARKS), not holds[column]))
+    fitting.sort(key=lambda each: (each in remarks, each in candidates.of(Unsure.STATUS), not holds[each]))
     chosen.pop(Field.VERDICT, None)
     if fitting:
         chosen[Field.VERDICT] = fitting[0]
@@ -124,6 +137,11 @@ def result_columns(
         if column is not chosen.get(Field.VERDICT) and not holds[column]:
             chosen.setdefault(Field.ACTUAL, column)
     return chosen
+
+
+def _is_pass_or_fail(text: str) -> bool:
+    """Review, Manual and Pending are also states of a case that is still being written."""
+    return read_verdict(text) in (Verdict.PASS, Verdict.FAIL)
 
 
 def typed(grid: Grid, rows: list[int], column: int) -> Counter[str]:

@@ -8,6 +8,7 @@ from types import MappingProxyType
 
 from xltest.model.problems import CannotRun, Cell
 from xltest.model.sheets import RECORD_SHEET, SUMMARY_SHEET, Entry, Field, Filling, Sheet, Stored, Suite
+from xltest.model.verdicts import Verdict
 from xltest.workbook.areas import reference
 from xltest.workbook.editing import SheetXml
 from xltest.workbook.filling import fill_table, writes
@@ -53,6 +54,19 @@ class Book:
                     found.append(Entry(Cell(grid.name, reference(place)), formula, Stored.UNSAVED))
                 elif entry := grid.entry(*place):
                     found.append(entry)
+        return found
+
+    def verdict_cells(self, fillings: Sequence[Filling]) -> dict[tuple[str, int], tuple[str, Verdict | None]]:
+        """For the rows of forms and of merged verdicts: the verdict's cell, and what these fillings write there."""
+        by_sheet = _by_sheet(fillings)
+        found = {}
+        for layout in self._layouts:
+            name, merged = layout.grid.name, layout.grid.merged(layout.results[Field.VERDICT])
+            if rows := [line.row for line in layout.lines if layout.form_rows or line.row in merged]:
+                written = {place: filling.verdict for _, place, filling in writes(layout, by_sheet[name])}
+                for row in rows:
+                    place = layout.place(row, Field.VERDICT)
+                    found[name, row] = reference(place), written.get(place)
         return found
 
     def fill(self, fillings: Sequence[Filling], donor: bytes) -> bytes:

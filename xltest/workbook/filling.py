@@ -88,11 +88,11 @@ def fill_table(
                 needed = _height(sheet, layout, (row, column), styles.font_size(base), filling.actual)
                 if needed > height:
                     sheet.set_height(row, needed)
-            if filling.evidence:
-                links[row, column] = filling.evidence
         elif field is verdict:
             word = layout.words.get(filling.verdict) or filling.verdict.value
             sheet.put(row, column, styles.clone(base, _VERDICT_LOOKS[filling.verdict]), word)
+            if filling.evidence:
+                links[row, column] = filling.evidence
         elif field is executed_at:
             number = serial(filling.executed_at, from_1904) if filling.executed_at else ""
             sheet.put(row, column, styles.clone(base, moment), number=number)
@@ -114,8 +114,11 @@ def _part_merged_results(sheet: SheetXml, layout: Layout, fillings: Mapping[int,
 
 
 def _link_evidence(sheet: SheetXml, layout: Layout, fillings: Mapping[int, Filling], links: dict[Place, Cell]) -> None:
-    """The old Evidence sheet is gone, and so every link from Actual Results into it is out of date."""
-    cells = {line.row: layout.place(line.row, Field.ACTUAL) for line in layout.lines}
+    """Link from the verdicts, in place of any links into the old Evidence sheet.
+
+    Not from Actual Results, because LibreOffice shows a linked cell on one line, however long it is.
+    """
+    cells = {line.row: layout.place(line.row, Field.VERDICT) for line in layout.lines}
     for row, filling in fillings.items():
         if filling.link_only and filling.evidence and row in cells:
             links.setdefault(cells[row], filling.evidence)

@@ -14,7 +14,7 @@ from xltest.workbook.spellings import Unsure
 from xltest.workbook.words import is_status
 
 _TOP_ROWS = 40  # How far down a row is tried for typos even though none of its cells is spelt right.
-_DATA = re.compile(r"\d\d|^\W*\d|\d\W*\d|[=*;]")
+_DATA = re.compile(r"\d\W*\d|^\W*\d\W*$|[=;]")
 _ESSENTIAL = QUERIES | {Field.ID, Field.PROCEDURE, Field.INPUT, Field.EXPECTED, Field.TOLERANCE, Field.ACTUAL}
 
 
@@ -49,7 +49,9 @@ def find_blocks(grid: Grid, vocabulary: Vocabulary) -> list[Block]:
     for index, (number, cells) in enumerate(grid.rows.items()):
         if number <= taken:
             continue
-        header = _header_at(grid, number, vocabulary, index < _TOP_ROWS and not blocks) if _wordy(cells) else None
+        near_top = index < _TOP_ROWS and not blocks
+        likely = len(cells) > 1 and (near_top or _wordy(cells))
+        header = _header_at(grid, number, vocabulary, near_top) if likely else None
         if header and blocks and not _replaces(header, blocks[-1]):
             header = None
         if not header:
@@ -81,10 +83,13 @@ def _shape(header: Header) -> list[tuple[int, str]]:
 def _replaces(header: Header, block: Block) -> bool:
     """Inside a table, a case or a side table can happen to hold two of our words. A header is mostly made of them."""
     old, new = block.header.columns, header.columns
-    if any(may_run(each.text) for each in new if not each.heading):
+    others = [each.text for each in new if not (each.heading and each.heading.is_exact)]
+    if any(map(may_run, others)):
         return False
-    beside = new[0].number > old[-1].last or new[-1].last < old[0].number
-    return len(header.headings) * 2 > len(new) and not beside if len(header.headings) < 3 else True
+    mostly = len(header.headings) * 2 > len(new)
+    if len(header.headings) < 3:
+        return mostly and new[0].number <= old[-1].last and new[-1].last >= old[0].number
+    return len(others) * 2 < len(new) or not any(map(str.isdigit, "".join(others)))
 
 
 def _header_at(grid: Grid, number: int, vocabulary: Vocabulary, near_top: bool) -> Header | None:
@@ -94,8 +99,8 @@ def _header_at(grid: Grid, number: int, vocabulary: Vocabulary, near_top: bool) 
     for row, found in ((number + 1, _with_row_below(grid, number, columns, vocabulary)), (number, columns)):
         if make_a_header([each.heading for each in found if each.heading]):
             header = Header(number, row, _without_side_tables(grid, row, found))
-            cells = (entry for each in header.columns if (entry := grid.entry(row, each.number)))
-            if make_a_header(header.headings) and not any(holds_sql(entry.text) for entry in cells):
+            doubtful = (each.text for each in header.columns if not (each.heading and each.heading.is_exact))
+            if make_a_header(header.headings) and not any(map(holds_sql, doubtful)):
                 return header
     return None
 
@@ -105,7 +110,7 @@ def _columns(grid: Grid, number: int, vocabulary: Vocabulary) -> list[Column]:
     for column, entry in sorted(grid.rows[number].items()):
         merge = grid.merged(column).get(number)
         if not entry.text.isspace() and (not merge or merge.left == column):
-            heading = vocabulary.heading(entry.text, typos=True) if entry.stored is Stored.TEXT else None
+            heading = vocabulary.heading(entry.text, loosely=True) if entry.stored is Stored.TEXT else None
             columns.append(Column(column, merge.right if merge else column, entry.text, heading))
     return columns
 
@@ -124,7 +129,9 @@ def _with_row_below(grid: Grid, number: int, upper: list[Column], vocabulary: Vo
         heading = lower.heading
         if over:
             joined = vocabulary.heading(f"{lower.text} {over.text}") or vocabulary.heading(f"{over.text} {lower.text}")
-            heading = joined or heading or (over.heading if over.number == lower.number else None)
+            heading = (joined if joined and joined.is_exact else heading) or (
+                over.heading if over.number == lower.number else None
+            )
         columns[lower.number] = Column(lower.number, lower.last, lower.text, heading)
     return [columns[each] for each in sorted(columns)]
 

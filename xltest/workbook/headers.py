@@ -19,12 +19,30 @@ _JOINT = re.compile(
     r"[\n/|&()\[\]（）【】]| - | – |(?<=[a-zA-Z]) *(?=[^\x00-\u03ff])|(?<=[^\x00-\u03ff]) *(?=[a-zA-Z])"
 )
 _PREFIXES = ("testcase", "test", "tc")
-_PARTIAL, _MISSPELT = 1000, 2000
+_PARTIAL, _MISSPELT, _LOOSE = 1000, 2000, 3000
+# Longer headers that no list could hold, as patterns for their plain form.
+_PATTERNS: dict[Kind, str] = {
+    Field.SOURCE_QUERY: r"(source|src)\w{0,12}(query|sql)|(sql|query)+(for|on|in)?source\w{0,8}",
+    Field.TARGET_QUERY: r"(target|tgt)\w{0,12}(query|sql)|(sql|query)+(for|on|in)?target\w{0,8}",
+    Field.QUERY: r"(sql|query|queries)+(to|for|used|executed)\w*|(etl|qa|db|backend|\w*validation)(test)?(sql|query)+",
+    Field.EXPECTED: r"\w{0,8}(expect\w{0,14}(result|output|outcome|behavio)|resultados?esperad|resultats?attendu"
+    r"|erwartete\w{0,6}ergebnis|ожидаем\w{0,14}результат|[预期]\w{1,3}结果|期待\w{0,5}結果)\w*",
+    Field.ACTUAL: r"\w{0,8}(actual\w{0,14}(result|output|outcome|behavio)|resultados?obt|resultats?obtenu)\w*",
+    Field.VERDICT: r"(test|status|result)*pass(ed)?(or)?fail\w*",
+    Unsure.STATUS: r"\w{1,16}(status|result)|(status|result)\w{1,16}",
+    Field.ID: r"\w{0,10}(testcase|tc)(id|no|number|ref|code)+",
+    Field.PROCEDURE: r"(test\w{0,12})?(steps|procedure)\w*",
+    Field.PURPOSE: r"test\w{0,12}(description|title|objective|purpose|summary)",
+}
 
 
 class Heading(Struct, frozen=True):
     kind: Kind
     rank: int  # Of two columns of one kind, the lower wins. A team's own header is below 0.
+
+    @property
+    def is_exact(self) -> bool:
+        return self.rank < _PARTIAL
 
 
 def plain(text: str) -> str:
@@ -54,12 +72,19 @@ def _spelt_right(text: str) -> Heading | None:
     if found := _look_up(plain(text)):
         return found
     # "Status (Pass/Fail)", "Pass / Fail / Blocked", or a header in two languages.
-    pieces = [_ASIDE.sub("", text), *_JOINT.split(text)]
+    pieces = [_ASIDE.sub("", text).lstrip("0123456789"), *_JOINT.split(text)]
     for piece in filter(None, map(plain, pieces)):
         if found := _look_up(piece):
             yes_or_no = piece in ("no", "n") and piece != plain(pieces[1])
             return None if yes_or_no else _ranked(found, _PARTIAL, text)
-    return Heading(Field.VERDICT, _PARTIAL) if plain(text).startswith(("passfail", "passedfailed")) else None
+    return None
+
+
+@lru_cache(4096)
+def _worded_otherwise(text: str) -> Heading | None:
+    name = plain(_ASIDE.sub("", text))
+    kinds = (kind for kind, pattern in _PATTERNS.items() if re.fullmatch(pattern, name))
+    return next((Heading(kind, _LOOSE) for kind in kinds), None) if len(text.split()) < 8 and len(name) < 45 else None
 
 
 @lru_cache(4096)
@@ -97,11 +122,12 @@ class Vocabulary:
     def __init__(self, columns: Mapping[Field, str]) -> None:
         self._own = {plain(header) or header.strip(): Heading(field, -1) for field, header in columns.items()}
 
-    def heading(self, text: str, *, typos: bool = False) -> Heading | None:
-        if len(text) > LONGEST_HEADER:
-            return None
-        own = self._own.get(plain(text) or text.strip()) if self._own else None
-        return own or _spelt_right(text) or (_misspelt(text) if typos else None)
+    def heading(self, text: str, *, loosely: bool = False) -> Heading | None:
+        """`loosely` allows for typos and rewordings, which is slower, and too eager for any row but a likely header."""
+        if self._own and (own := self._own.get(plain(text) or text.strip())):
+            return own
+        text = text[:LONGEST_HEADER]  # What follows can only be help for whoever fills in the column.
+        return _spelt_right(text) or ((_misspelt(text) or _worded_otherwise(text)) if loosely else None)
 
 
 QUERIES = frozenset({Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY})
@@ -109,5 +135,5 @@ QUERIES = frozenset({Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY})
 
 def make_a_header(headings: list[Heading]) -> bool:
     """Expected or a query column, and at least one more."""
-    kinds = {each.kind for each in headings} - {Unsure.OTHER}
+    kinds = {each.kind for each in headings} - {Unsure.OTHER, Unsure.STATUS}
     return bool(kinds & (QUERIES | {Field.EXPECTED})) and len(kinds) > 1

@@ -153,9 +153,9 @@ def lay_out_form(grid: Grid, around: Surroundings) -> Layout | None:
     found = sorted(labels(grid, grid.numbers, around.vocabulary), key=lambda each: each[0].rank)
     if not found:
         return None
-    left = Counter(label.number for _, _, label in found).most_common(1)[0][0]
-    found = [each for each in found if each[2].number == left]
-    at = max(label.last for _, _, label in found) + 1
+    left, last = Counter((label.number, label.last) for _, _, label in found).most_common(1)[0][0]
+    found = [each for each in found if (each[2].number, each[2].last) == (left, last)]
+    at = last + 1
     rows: dict[Field, int] = {}
     for heading, row, _ in sorted(found, key=lambda each: isinstance(each[0].kind, Unsure)):
         value = grid.entry(row, at)
@@ -171,9 +171,9 @@ def lay_out_form(grid: Grid, around: Surroundings) -> Layout | None:
     if not make_a_header(headings) or len(rows) < 3 or " " in name or not any(map(str.isdigit, name)):
         return None
     columns = {field: Column(at, at, grid.rows[row][left].text, None) for field, row in rows.items()}
-    last = max(grid.numbers[-1], *(area.bottom for area in grid.merges), 0)
+    bottom = max(grid.numbers[-1], *(area.bottom for area in grid.merges), 0)
     titles = []
-    for row, field in enumerate((field for field in RESULTS if field not in rows), last + 1):
+    for row, field in enumerate((field for field in RESULTS if field not in rows), bottom + 1):
         titles.append(Title((row, left), _title(field, [label.text for _, _, label in found]), (rows[Field.ID], left)))
         rows[field] = row
     verdict = rows[Field.VERDICT]

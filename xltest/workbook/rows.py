@@ -105,9 +105,10 @@ def _is_footer(own: dict[Field, Entry]) -> bool:
     queries = [own[field] for field in QUERIES.intersection(own) if own[field] is not first]
     if any(entry.stored is Stored.TEXT and len(entry.text.split()) > 2 for entry in queries):
         return False
-    if len(own) == 2 and is_status(label.rstrip(":")):
-        return all(entry is first or entry.stored is not Stored.TEXT for entry in own.values())
-    sparse = len(_SUBSTANCE.intersection(own)) < 2
+    figures = all(entry is first or entry.stored is not Stored.TEXT for entry in own.values())
+    if is_status(label.rstrip(":")):
+        return figures and len(own) > 1
+    sparse = figures or len(_SUBSTANCE.intersection(own)) < 2
     return bool(_FOOTER.fullmatch(label)) and (sparse or first is own.get(Field.ID) or label.endswith(":"))
 
 

@@ -14,6 +14,7 @@ class Unsure(StrEnum):
 
     RESULT = auto()  # The verdict, or the actual result.
     REMARKS = auto()  # The verdict, or notes.
+    STATUS = auto()  # "QA Status": the verdict only if it holds some already.
     SOURCE = auto()  # A query, or a description.
     TARGET = auto()
     STEP = auto()  # A step's number, or its text.

@@ -27,11 +27,11 @@ _OTHERS = {
     Verdict.SKIPPED: "skipped, skip, omitido, pulado, ignoré, übersprungen, пропущен, пропущено, 跳过, スキップ",
     Verdict.MANUAL: "manual, manuel, manuell, вручную, 手动, 手動",
 }
-# What a verdict cell says before there is a verdict. None of these is Skipped, which a release gate accepts.
-_NOT_YET = re.compile(
+# What else a verdict cell says, short of a verdict. None of these is Skipped, which a release gate accepts.
+_UNSETTLED = (
     r"n/?a|-+|\?|tbd|to ?do|open|pending|(?:on )?hold|in progress|wip|retest|deferred|suspended|untested|unexecuted"
     r"|no run|not (?:yet )?(?:run|executed|tested|started|applicable|completed)"
-    r"|(?:yet )?to (?:be )?(?:start|test|run)\w*"
+    r"|(?:yet )?to (?:be )?(?:start|test|run)\w*|(?:partial(?:ly)? )?(?:pass|fail)\w{0,3}(?:\W.*)?|(?:not )?as expected"
     r"|pendiente|pendente|no ejecutado|não executado|non (?:testé|exécuté)|à faire|en cours|offen"
     r"|nicht (?:getestet|ausgeführt)|не (?:выполнен|проверен|запущен)о?|未执行|未测试|未実施|未実行|保留|対象外"
 )
@@ -58,7 +58,7 @@ def read_verdict(text: str) -> Verdict | None:
 
 def is_status(text: str) -> bool:
     """Whether this is the sort of thing that a verdict column holds."""
-    return bool(read_verdict(text) or _NOT_YET.fullmatch(_tidy(text)))
+    return bool(read_verdict(text) or re.fullmatch(_UNSETTLED, _tidy(text)))
 
 
 def team_words(choices: Iterable[str], typed: Counter[str]) -> dict[Verdict, str]:

@@ -1,0 +1,275 @@
+import base64
+import re
+from io import BytesIO
+
+import openpyxl
+import pytest
+from lxml import etree
+
+from tests.support import through_libreoffice
+from tests.workbook.making import CASES, HEADER, WHEN, donor, faults, fill, fillings, make, merging, parts, rewrite
+from xltest.model.problems import Cell
+from xltest.model.sheets import EVIDENCE_SHEET, Field, Filling
+from xltest.model.verdicts import Verdict
+from xltest.workbook import open_workbook
+
+SHEET = "xl/worksheets/sheet1.xml"
+RESULTS = ["Actual Results", "Remarks", "Executed At", "Duration"]
+WITH_RESULTS = [[*HEADER, *RESULTS], *CASES[1:]]
+DOT = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
+)
+
+
+def cases_of(path):
+    return openpyxl.load_workbook(path)["Cases"]
+
+
+def values(sheet, ref):
+    return [cell.value for row in sheet[ref] for cell in row]
+
+
+def everything(book, sheet):
+    sheet.set_column("A:G", 25)
+    sheet.write_rich_string("I1", "plain ", book.add_format({"bold": True}), "bold")
+    sheet.write_formula("I2", '=COUNTIF(E:E,"Pass")', None, 0)
+    sheet.write_comment("B2", "Ask first")
+    sheet.write_url("I3", "https://example.com/plan")
+    sheet.insert_image("K1", "dot.png", {"image_data": BytesIO(DOT)})
+    sheet.insert_textbox("K5", "A shape")
+    sheet.insert_button("K15", {"macro": "go"})
+    sheet.data_validation("E2:E3", {"validate": "list", "source": ["Pass", "Fail"]})
+    sheet.conditional_format("C2:C3", {"type": "data_bar", "data_bar_2010": True})
+    sheet.add_table("A1:G3", {"columns": [{"header": name} for name in WITH_RESULTS[0]]})
+    sheet.protect("secret")
+    chart = book.add_chart({"type": "line"})
+    chart.add_series({"values": "=Cases!$C$2:$C$3"})
+    sheet.insert_chart("K20", chart)
+    book.add_worksheet("Notes").write("A1", "mine")
+    book.define_name("Notes!Mine", "=Notes!$A$1")
+    book.add_vba_project(BytesIO(b"stands for a macro"), is_stream=True)
+
+
+def test_only_the_results_change(tmp_path):
+    path = make(tmp_path / "a.xlsm", WITH_RESULTS, everything)
+    original = path.read_bytes()
+    before, after = parts(path), parts(fill(path))
+    assert path.read_bytes() == original
+    lists = {"[Content_Types].xml", "xl/_rels/workbook.xml.rels", "xl/workbook.xml", "xl/styles.xml"}
+    assert {name for name in before if before[name] != after[name]} == {SHEET, *lists}
+
+    def is_leaf(element):
+        return len(element) == 0 and element.get("count") != "0"
+
+    def leaves(xml):
+        return [(each.tag, dict(each.attrib), each.text) for each in etree.fromstring(xml).iter() if is_leaf(each)]
+
+    for name in lists:
+        remaining = iter(leaves(after[name]))
+        assert all(leaf in remaining for leaf in leaves(before[name])), name
+
+    def without_results(xml):
+        xml = re.sub(rb'<c r="[D-G][23]".*?</c>|<hyperlink ref="E[23]".*?>| spans="[\d:]+"', b"", xml)
+        return etree.tostring(etree.fromstring(xml), method="c14n")
+
+    assert without_results(after[SHEET]) == without_results(before[SHEET])
+
+
+@pytest.mark.parametrize("date_1904", [False, True])
+@pytest.mark.parametrize("constant_memory", [False, True])
+def test_results_and_grafted_sheets(tmp_path, date_1904, constant_memory):
+    def style(book, sheet):
+        look = book.add_format({"font_name": "Arial", "border": 2, "num_format": "@", "font_color": "#0000AA"})
+        sheet.write_row("D2", [None] * 4, look)
+        sheet.write_blank("E3", None, book.add_format({"font_color": "white", "bg_color": "green"}))
+        sheet.conditional_format("C2", {"type": "no_blanks", "format": book.add_format({"bold": True})})
+
+    path = make(tmp_path / "a.xlsx", WITH_RESULTS, style, date_1904=date_1904)
+    copy = fill(path, "Pass", "Fail", given=donor(constant_memory))
+    assert faults(copy) == set()
+    book = openpyxl.load_workbook(copy)
+    sheet, summary = book["Cases"], book["xltest Summary"]
+    assert values(sheet, "D2:G2") == ["3 rows", "Pass", WHEN, 1.25]
+    looks = {(cell.font.name, cell.font.color.rgb, cell.border.left.style) for cell in sheet["D2:G2"][0]}
+    assert looks == {("Arial", "FF0000AA", "medium")}
+    assert [sheet["E2"].fill.fgColor.rgb, sheet["E3"].fill.fgColor.rgb] == ["FFC6EFCE", "FFFFC7CE"]
+    assert sheet["E3"].font.color.rgb == "FF9C0006"
+    assert sheet["D2"].alignment.wrap_text
+    assert sheet["E2"].hyperlink.location == "'xltest Evidence'!A1"
+    assert book.calculation.fullCalcOnLoad
+
+    assert [each.sheet_state for each in book] == ["visible", "visible", "visible", "hidden"]
+    assert [bool(each.sheet_view.tabSelected) for each in book] == [True, False, False, False]
+    assert values(summary, "A1:A3") == ['Totals s="1" <c r="A1" s="1">', WHEN, "=1+1"]
+    assert (summary["A1"].font.b, summary["A1"].fill.fgColor.rgb) == (True, "FF112233")
+    assert summary.column_dimensions["A"].font.i
+    assert summary.conditional_formatting["A3"][0].dxf.font.color.rgb == "FFAA0000"
+    assert (len(summary._charts), summary.print_area) == (1, "'xltest Summary'!$A$1:$K$20")
+
+
+@pytest.mark.parametrize(
+    ("actual", "read_back"),
+    [
+        *((text, text) for text in ["=1+1", "#N/A", "007", " <b>&amp; {0}", "a\nb", "a\x00\x1b\uffff", "_x000D_"]),
+        ("<?xltest-fold 0?>", "<?xltest-fold 0?>"),
+        ("\ud800", "?"),
+        ("😀" * 20_000, "😀" * 16_368 + " … (cut: a cell holds no more)"),
+        ("x\n" * 300, "x\n" * 253 + "x … (cut: a cell holds no more)"),
+    ],
+    ids=range(11),
+)
+def test_any_text_stays_text(tmp_path, actual, read_back):
+    entry = open_workbook(fill(make(tmp_path / "a.xlsx"), actual=actual)).suite.rows[0].entries[Field.ACTUAL]
+    assert (entry.text, entry.stored.name) == (read_back, "TEXT")
+
+
+def test_added_columns_extend_the_table(tmp_path):
+    def table(book, sheet):
+        bold = book.add_format({"bold": True})
+        sheet.add_table("A1:C3", {"columns": [{"header": name, "header_format": bold} for name in HEADER]})
+        sheet.write("C3", 2, book.add_format({"border": 1}))
+        sheet.set_column("D:XFD", None, None, {"hidden": True})
+        sheet.print_area("A1:C3")
+
+    sheet = cases_of(fill(make(tmp_path / "a.xlsx", CASES, table), "Pass", "Manual"))
+    (table,) = sheet.tables.values()
+    assert (table.ref, table.autoFilter.ref, sheet.print_area) == ("A1:G3", "A1:G3", "'Cases'!$A$1:$G$3")
+    assert table.column_names == values(sheet, "A1:G1") == [*HEADER, *RESULTS]
+    assert (sheet["G1"].font.b, sheet["G3"].border.left.style) == (True, "thin")
+    assert [sheet.column_dimensions[name].hidden for name in "DGH"] == [False, False, True]
+
+
+def test_added_columns_extend_the_filter_and_repeated_headers(tmp_path):
+    copy = fill(make(tmp_path / "a.xlsx", [*CASES, HEADER, CASES[1]], lambda book, sheet: sheet.autofilter("A1:C5")))
+    assert cases_of(copy).auto_filter.ref == "A1:G5"
+    assert b"Cases!$A$1:$G$5" in parts(copy)["xl/workbook.xml"]
+    assert values(cases_of(copy), "D4:G4") == RESULTS
+
+
+@pytest.mark.parametrize(
+    ("beside", "first"),
+    [
+        (lambda book, sheet: sheet.write("D3", "a note"), "F"),
+        (lambda book, sheet: sheet.write_column("E1", ["Status", "Pass", "Fail", "Blocked"]), "G"),
+        (lambda book, sheet: sheet.write("I2", "far enough"), "D"),
+        (lambda book, sheet: sheet.merge_range("E2:F3", ""), "H"),
+        (lambda book, sheet: sheet.insert_textbox("E1", "A shape", {"width": 100}), "H"),
+    ],
+)
+def test_added_columns_go_round_what_is_beside_the_table(tmp_path, beside, first):
+    path = make(tmp_path / "a.xlsx", CASES, beside)
+    before, after = cases_of(path), cases_of(fill(fill(path)))
+    assert after[f"{first}1"].value == "Actual Results"
+    assert [cell.value for cell in after[1]].count("Remarks") == 1
+    assert all(after[cell.coordinate].value == cell.value for row in before for cell in row if cell.value)
+
+
+def test_remarks_that_hold_notes_stay_and_status_is_added(tmp_path):
+    path = make(tmp_path / "a.xlsx", [[*HEADER, "Remarks"], [*CASES[1], "Ask the DBA"], CASES[2]])
+    sheet = cases_of(fill(fill(path), "Fail", "Pass"))
+    assert values(sheet, "D1:F2") == ["Remarks", "Actual Results", "Status", "Ask the DBA", "3 rows", "Fail"]
+
+
+def test_manual_and_left_out_rows_keep_what_they_have(tmp_path):
+    rows = [
+        WITH_RESULTS[0],
+        *([f"T{n}", "Look", 1, f"saw {n}", word] for n, word in enumerate(["Fail", "", "OK", "OK"])),
+    ]
+    path = make(tmp_path / "a.xlsx", rows)
+    book, verdicts = open_workbook(path), ["Manual", "Manual", None, "Error"]
+    assert [entry.text for entry in book.replaced(fillings(book, *verdicts))] == ["saw 3", "OK"]
+    written = values(cases_of(fill(path, *verdicts)), "D2:E5")
+    assert written == ["saw 0", "Fail", "saw 1", "Manual", "saw 2", "OK", "3 rows", "Error"]
+
+
+def test_a_left_out_row_has_only_its_link_moved(tmp_path):
+    book = open_workbook(fill(make(tmp_path / "a.xlsx")))
+    moved = [Filling("Cases", 2, Verdict.FAIL, evidence=Cell(EVIDENCE_SHEET, "A9"), link_only=True)]
+    sheet = cases_of(BytesIO(book.fill(moved, donor())))
+    assert (book.replaced(moved), values(sheet, "D2:E2")) == ([], ["3 rows", "Pass"])
+    assert (sheet["E2"].hyperlink.location, sheet["E3"].hyperlink) == ("'xltest Evidence'!A9", None)
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "shown"),
+    [
+        (["Pass", "Pass"], "Pass"),
+        (["Pass", "Fail"], "Fail"),
+        (["Skipped", "Pass"], "Pass"),
+        (["Manual", "Error"], "Error"),
+        (["Pass", "Manual"], "Manual"),
+        ([None, "Pass"], "Manual"),
+    ],
+)
+def test_a_verdict_merged_over_steps_is_their_worst(tmp_path, verdicts, shown):
+    rows = [WITH_RESULTS[0], CASES[1], ["", "select 2", 2]]
+    book = open_workbook(make(tmp_path / "a.xlsx", rows, merging("A2:A3", "D2:D3", "E2:E3")))
+    assert book.verdict_cells(fillings(book, *verdicts)) == {("Cases", 2): ("E2", shown), ("Cases", 3): ("E2", shown)}
+    copy = fill(book.path, *verdicts)
+    assert values(cases_of(copy), "E2:E3") == [shown, None]
+    assert [row.text(Field.VERDICT) for row in open_workbook(copy).suite.rows] == [shown, shown]
+
+
+def test_a_result_merged_into_the_testers_cell_gets_its_own(tmp_path):
+    sheet = cases_of(fill(make(tmp_path / "a.xlsx", WITH_RESULTS, merging("C2:D2", "D3:E3"))))
+    assert values(sheet, "C2:E3") == [1, "3 rows", "Pass", 2, "3 rows", "Pass"]
+
+
+def test_overwritten_formulas_leave_the_others_working(tmp_path):
+    def formulas(book, sheet):
+        sheet.write_array_formula("F2:F3", "{=C2:C3}")
+        sheet.write_formula("D2", "=C2*2", None, 2)
+        sheet.write_formula("D3", "=C3*2", None, 4)
+
+    kind = b"http://schemas.openxmlformats.org/officeDocument/2006/relationships/calcChain"
+    chain = b'<Relationship Id="rId99" Type="%s" Target="calcChain.xml"/></Relationships>' % kind
+    shared = b'<f t="shared" ref="D2:D3" si="0">C2*2'
+    changes = {
+        SHEET: lambda xml: xml.replace(b"<f>C2*2", shared).replace(b"<f>C3*2</f>", b'<f t="shared" si="0"/>'),
+        "xl/calcChain.xml": b'<calcChain xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"/>',
+        "xl/_rels/workbook.xml.rels": lambda xml: xml.replace(b"</Relationships>", chain),
+    }
+    path = rewrite(make(tmp_path / "a.xlsx", WITH_RESULTS, formulas), changes)
+    book = open_workbook(path)
+    assert [entry.text for entry in book.replaced(fillings(book, "Pass", None))] == ["=C2*2", "=C2:C3"]
+    copy = fill(path, "Pass", None)
+    assert values(cases_of(copy), "D2:D3") == ["3 rows", "=C3*2"]
+    assert not any(b"calcChain" in name.encode() + xml for name, xml in parts(copy).items())
+    assert b't="array"' not in parts(fill(path, None, "Pass"))[SHEET]
+
+
+def test_rows_of_a_set_height_grow_to_show_the_result(tmp_path):
+    def heights(book, sheet):
+        sheet.set_row(1, 20)
+        sheet.set_row(2, 210)
+
+    sheet = cases_of(fill(make(tmp_path / "a.xlsx", [*CASES, CASES[1]], heights), actual="a\nb\n" + "word " * 12))
+    assert [sheet.row_dimensions[row].height for row in (2, 3, 4)] == [60, 210, None]
+
+
+def test_a_rerun_gives_the_same_package(tmp_path):
+    first = fill(make(tmp_path / "a.xlsm", WITH_RESULTS, everything), "Pass", "Fail")
+    assert parts(fill(first, "Pass", "Fail")) == parts(first)
+
+
+def test_a_copy_that_libreoffice_saved_is_run_again(tmp_path):
+    def total(book, sheet):
+        sheet.write_formula("J9", '=COUNTIF(E:E,"Pass")', None, "")
+
+    saved = through_libreoffice(fill(make(tmp_path / "a.xlsx", CASES, total)), tmp_path / "saved")
+    assert open_workbook(saved).suite.sheet("Cases").rows[9][10].text == "2"
+    again = fill(saved, "Fail", "Pass", actual="new")
+    book = openpyxl.load_workbook(again)
+    assert book.sheetnames == ["Cases", "xltest Summary", "xltest Evidence", "xltest"]
+    assert values(book["Cases"], "D1:H2")[:7] == [*RESULTS, None, "new", "Fail"]
+    assert len([name for name in parts(again) if re.match(r"xl/charts/chart", name)]) == 1
+
+
+def test_sheets_added_after_ours_keep_their_names_and_focus(tmp_path):
+    copy = fill(make(tmp_path / "a.xlsx"))
+    book = openpyxl.load_workbook(copy)
+    book.active = book.create_sheet("Later")
+    book["Later"].print_area = "A1:B2"
+    book.save(copy)
+    book = openpyxl.load_workbook(fill(copy))
+    assert (book.active.title, book["Later"].print_area) == ("Later", "'Later'!$A$1:$B$2")

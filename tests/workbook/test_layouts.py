@@ -1,0 +1,210 @@
+from datetime import date
+
+import openpyxl
+import pytest
+
+from tests.support import write_workbook
+from tests.workbook.making import CASES, HEADER, fill, make, merging, rewrite
+from xltest.model.problems import CannotRun
+from xltest.model.sheets import Field
+from xltest.workbook import open_workbook
+
+FULL = ["ID", "Purpose", "Steps", "Expected", "Status"]
+SQL = "select count(*) from t"
+
+
+def found(path, **options):
+    return [f"{row.row}:{row.id}" for row in open_workbook(path, **options).suite.rows]
+
+
+def case(name, steps=SQL, expected="1"):
+    return [name, "Counts" if name else "", steps, expected]
+
+
+LAYOUTS = {
+    "labels above": (
+        [["Test plan"], ["Test Case ID", "X9", "Status", "Pass"], ["Expected", "All green"], *[[]] * 20, FULL, case("T1")],
+        [],
+        ["25:T1"],
+    ),
+    "labels that look like a header": (
+        [["Test Case ID", "X9", "Expected Result", "Works"], ["Tester", "Kim"], [], FULL, case("T1")],
+        [],
+        ["5:T1"],
+    ),
+    "blank rows": ([FULL, [], [" "], case("T1"), [], [], case("T2")], [], ["4:T1", "7:T2"]),
+    "sections": (
+        [FULL, ["1. Staging"], case("T1"), ["Module 2"], case("T2"), ["", "Facts"], case("T3")],
+        ["A2:E2"],
+        ["3:T1", "5:T2", "7:T3"],
+    ),
+    "blank IDs": ([FULL, case("T1"), case(""), ["", "", "Log out"], case("T2")], [], ["2:T1", "3:T1.2", "4:T1.3", "5:T2"]),
+    "merged IDs": ([FULL, case("T1"), case(""), case("T2")], ["A2:A3", "B2:B3"], ["2:T1", "3:T1.2", "4:T2"]),
+    "a merged check with more prose": (
+        [["ID", "Steps", "SQL", "Expected"], ["T1", "Log in", "insert into t values (1)", "Succeeds"], ["", "Run it"]],
+        ["A2:A3", "C2:C3", "D2:D3"],
+        ["2:T1"],
+    ),
+    "an ID above its steps": ([FULL, ["TC01"], case(""), case("")], [], ["3:TC01", "4:TC01.2"]),
+    "no step across a section": ([FULL, case("T1"), ["Facts"], case("")], [], ["2:T1", "4:Cases!4"]),
+    "no ID column": ([["Title", "SQL"], ["One", SQL], ["", SQL]], [], ["2:Cases!2", "3:Cases!3"]),
+    "repeated IDs": (
+        [FULL, case("T1"), case("t1"), case(""), case("T1"), case("T2"), case(""), case("T2.2")],
+        [],
+        ["2:T1", "3:t1#2", "4:t1#2.2", "5:T1#3", "6:T2", "7:T2.2#2", "8:T2.2"],
+    ),
+    "an ID on each numbered step": (
+        [["ID", "Step #", "Action", "Expected"], ["T1", 1, SQL, 1], ["T1", 2, SQL, 1], ["T2", 1, SQL, 1]],
+        [],
+        ["2:T1", "3:T1.2", "4:T2"],
+    ),
+    "footers": (
+        [FULL, case("T1"), ["Total", 1], [], ["Passed", "", 4], ["Prepared by", "Kim", "Date", "1 March"], [],
+         ["", "", "Signed off at the weekly meeting"], ["", "", "Total", 12], ["", "", "", "Pass", 3]],
+        [],
+        ["2:T1"],
+    ),
+    "a repeated header": ([FULL, case("T1"), [], ["Facts"], FULL, case("T2")], [], ["2:T1", "6:T2"]),
+    "stacked tables": ([FULL, case("T1"), [], ["Expected", "SQL", "No."], [1, SQL, 7]], [], ["2:T1", "5:7"]),
+    "two header rows": (
+        [["ID", "Query", "", "Result", ""], ["", "Source", "Target", "Expected", "Actual"], ["T1", SQL, SQL, "Match"]],
+        ["A1:A2", "B1:C1", "D1:E1"],
+        ["3:T1"],
+    ),
+    "a header in two languages": ([["编号", "步骤", "预期结果"], ["ID", "Steps", "Expected"], ["T1", SQL, 1]], [], ["3:T1"]),
+    "numbers under a merged header": (
+        [["ID", "Steps", "", "Expected"], ["T1", 1, SQL], ["", 2, SQL]],
+        ["B1:C1"],
+        ["2:T1", "3:T1.2"],
+    ),
+    "a case made of our words": ([FULL, case("T1"), ["T2", "Title", "Steps (see plan)", "Expected result"]], [], ["2:T1", "3:T2"]),
+    "a side table": (
+        [[*FULL, "", "Status", "Count"], [*case("T1"), "", "", "Pass", 0], ["", "", "", "", "", "", "Fail", 0]],
+        [],
+        ["2:T1"],
+    ),
+    "an empty template": ([FULL, ["T1"], ["T2"]], [], []),
+    "a case that is only named": ([FULL, ["T1", "Check the totals"]], [], ["2:T1"]),
+    "steps under an ID label": (
+        [["Test Case ID", "BU_1", "Description", "Counts"], [], ["Step #", "Step Details", "Expected Results"],
+         [1, "Log in", "Home page"], [2, SQL, 1]],
+        [],
+        ["4:BU_1", "5:BU_1.2"],
+    ),
+    "a form": (
+        [["Test case"], ["Test Case ID:", "TC7"], ["Title", "Counts"], ["Steps", SQL], ["Expected", 1], ["Status"]],
+        ["A1:B1"],
+        ["6:TC7"],
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_cases_are_found_and_found_again_in_the_copy(tmp_path, name):
+    rows, merges, ids = LAYOUTS[name]
+    path = make(tmp_path / "a.xlsx", rows, merging(*merges))
+    assert found(path) == ids
+    before, copy = open_workbook(path).suite, open_workbook(fill(path)).suite
+    assert [(row.id, row.fingerprint()) for row in copy.rows] == [(row.id, row.fingerprint()) for row in before.rows]
+    assert [each.result_columns for each in copy.tables] == [each.result_columns for each in before.tables]
+    assert [(row.text(Field.ACTUAL), row.text(Field.VERDICT)) for row in copy.rows] == [("3 rows", "Pass")] * len(ids)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ["Total", "", SQL],
+        ["Notes", "", "Table: orders"],
+        ["", "", "3. Run the query: select 1"],
+        ["", "Total", "Run: load"],
+        ["Summary", "Query", "File: a.csv", "Result"],
+        ["Pass", "", "delete from t"],
+        ["", "", "checks/orders.sql"],
+        ["", "Total amount", "", "", "", "selct sum(a) frm t"],
+    ],
+)
+def test_a_row_with_something_to_run_is_never_a_heading_or_a_footer(tmp_path, row):
+    path = make(tmp_path / "a.xlsx", [["ID", "Purpose", "Input", "Expected", "Status", "Query"], case("T1"), [], row])
+    assert [row.row for row in open_workbook(path).suite.rows] == [2, 4]
+
+
+def test_merged_cells_apply_to_the_steps_under_them(tmp_path):
+    rows = [[*HEADER, "Connection"], ["T1", "select 1", "No rows", "crm"], ["", "select 2"]]
+    _, step = open_workbook(make(tmp_path / "a.xlsx", rows, merging("A2:A3", "C2:C3", "D2:D3"))).suite.rows
+    assert (step.case, step.text(Field.EXPECTED), step.text(Field.CONNECTION)) == ("T1", "No rows", "crm")
+
+
+def test_two_header_rows_name_columns_together(tmp_path):
+    rows, merges, _ = LAYOUTS["two header rows"]
+    (table,) = open_workbook(make(tmp_path / "a.xlsx", rows, merging(*merges))).suite.tables
+    assert table.columns == {"id": "A", "source_query": "B", "target_query": "C", "expected": "D", "actual": "E"}
+
+
+def test_sheets_that_are_not_cases(tmp_path):
+    sheets = {
+        "Cover": [["Release 4"], ["Status", "Draft"]],
+        "Guide": [["Column", "Meaning"], ["ID", "A unique name"], ["Input", "What to run"], ["Expected", "What holds"]],
+        "One": [HEADER, ["T1", SQL, "Sheet: Golden"], ["T2", "For each: Codes\nselect 1", 1]],
+        "Two": [["TC ID", "SQL"], ["T1", SQL], [date(2026, 1, 2), SQL]],
+        "Golden": [["id", "name", "expected"], [1, "Lamp", 3]],
+        "Codes": [["input", "expected"], ["a", "A"]],
+        "Figures": [["id", "expected"], [1, 3]],
+        "Queries": [["Name", "SQL"], ["all", SQL]],
+        "Scratch": [["Try this", SQL]],
+    }
+    path = write_workbook(tmp_path / "a.xlsx", sheets)
+    assert found(path) == ["2:One!T1", "3:T2", "2:Two!T1", "3:2026-01-02"]
+    figures, scratch = open_workbook(path).suite.notices
+    assert "'Figures' was taken for data" in figures
+    assert "'Scratch' holds SQL (B1) but was not recognised" in scratch
+    assert found(path, sheets=["two"]) == ["2:T1", "3:2026-01-02"]
+    for name, message in [("Too", "Did you mean 'Two'"), ("Cover", "has no case table")]:
+        with pytest.raises(CannotRun, match=message):
+            open_workbook(path, sheets=[name])
+
+
+def test_sql_in_a_column_that_is_not_read_is_pointed_out(tmp_path):
+    path = make(tmp_path / "a.xlsx", [["ID", "Title", "Logic", "Expected"], ["T1", "Counts", SQL, 1]])
+    assert open_workbook(path).suite.notices[0].startswith("Cases!C2 holds SQL that is not part of a case")
+
+
+def test_hidden_and_filtered_rows_are_still_cases(tmp_path):
+    def hide(book, sheet):
+        book.add_worksheet("Cover").activate()
+        sheet.autofilter("A1:C3")
+        sheet.set_row(1, options={"hidden": True})
+        sheet.hide()
+
+    assert found(make(tmp_path / "a.xlsx", CASES, hide)) == ["2:T1", "3:T2"]
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (["PASSED", "FAILED", "Not run", "BLOCKED"], {"Pass": "PASSED", "Fail": "FAILED", "Blocked": "BLOCKED"}),
+        ("=$K$1:$K$2", {"Pass": "OK", "Fail": "NG"}),
+        ("='The lists'!$A:$A", {"Pass": "Bestanden", "Fail": "Fehlgeschlagen"}),
+        ("=Verdicts", {"Pass": "Bestanden", "Fail": "Fehlgeschlagen"}),
+        ("x14", {"Pass": "Bestanden", "Fail": "Fehlgeschlagen"}),
+        (None, {"Pass": "Passed", "Fail": "Failed"}),
+    ],
+)
+def test_verdicts_are_spelt_as_the_team_spells_them(tmp_path, source, words):
+    def lists(book, sheet):
+        sheet.write_column("K1", ["OK", "NG"])
+        book.add_worksheet("The lists").write_column("A1", ["Bestanden", "Fehlgeschlagen"])
+        book.define_name("Verdicts", "='The lists'!$A$1:$A$2")
+        if source not in (None, "x14"):
+            sheet.data_validation("E2:E99", {"validate": "list", "source": source})
+
+    path = make(tmp_path / "a.xlsx", [FULL, [*case("T1"), "Passed"], case("T2")], lists)
+    if source == "x14":
+        extension = b"""<extLst><ext uri="{CCE6A557-97BC-4b89-ADB6-D9C93CAAB3DF}"
+            xmlns:x14="http://schemas.microsoft.com/office/spreadsheetml/2009/9/main"><x14:dataValidations count="1"
+            xmlns:xm="http://schemas.microsoft.com/office/excel/2006/main"><x14:dataValidation type="list"><x14:formula1>
+            <xm:f>'The lists'!$A$1:$A$2</xm:f></x14:formula1><xm:sqref>E2:E9</xm:sqref></x14:dataValidation>
+            </x14:dataValidations></ext></extLst></worksheet>"""
+        rewrite(path, {"xl/worksheets/sheet1.xml": lambda xml: xml.replace(b"</worksheet>", extension)})
+    assert open_workbook(path).suite.tables[0].words == words
+    sheet = openpyxl.load_workbook(fill(path, "Pass", "Fail"), read_only=True)["Cases"]
+    assert [sheet["E2"].value, sheet["E3"].value] == [words["Pass"], words["Fail"]]
