@@ -207,7 +207,7 @@ WAREHOUSE_CASES = [
         "W11",
         "Amount = quantity × unit price, to the cent",
         "Work out each accepted sale's amount from staging.",
-        "Source: select sale_id, quantity::integer * unit_price::decimal(12, 2) as amount from ${accepted_sales} s\n"
+        "Source: select sale_id, quantity * unit_price as amount from ${accepted_sales} s\n"
         "Target: select sale_id, amount from fact_sales\nKey: sale_id",
         "Match",
         requirement="DW-4",
@@ -389,7 +389,16 @@ def warehouse():
     draft.add_table(
         "Queries",
         [Heading("Name", 18), Heading("SQL", 80)],
-        [["accepted_sales", "select * from stg_sales where sale_id not in (select sale_id from rejected_sales)"]],
+        [
+            [
+                "accepted_sales",
+                (
+                    "select sale_id, try_cast(quantity as integer) as quantity, "
+                    "try_cast(unit_price as decimal(12, 2)) as unit_price\n"
+                    "from stg_sales where sale_id not in (select sale_id from rejected_sales)"
+                ),
+            ]
+        ],
     )
     draft.add_table(
         "Finance",

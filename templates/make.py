@@ -136,7 +136,7 @@ CHECKLIST = {
             "No orphan records",
         ),
     ],
-    "By hand": [
+    "Manual checks": [
         (
             "Each transformation follows the mapping",
             "Work through the mapping sheet. xltest generate --mapping can write these cases.",
@@ -162,7 +162,7 @@ def checklist():
         rows.append(section)
         for case in cases:
             number += 1
-            rows.append(NewCase(*case, id=f"E{number:02}", others={TAGS.text: section.split()[-1].lower()}))
+            rows.append(NewCase(*case, id=f"E{number:02}", others={TAGS.text: section.split()[0].lower()}))
     draft = Draft(CREATED)
     title = [
         "ETL checklist",

@@ -211,6 +211,18 @@ def test_generate_never_overwrites_a_file(project, new_database):
     assert project.workbook.read_text() == "mine"
 
 
+def test_columns_named_like_words_of_a_phrase_give_cases_that_pass(project, new_database):
+    names = ["one", "only", "NO", "null", "is unique", "a and b", "a“b”", "a]b", "Order\nNo", "名前", "1", "a=b", "--a"]
+    statements = [
+        statement
+        for number, name in enumerate(names)
+        for statement in (f'create table t{number} ("{name}" int primary key)', f"insert into t{number} values (1)")
+    ]
+    project.settings(source=new_database("duckdb", *statements), target=new_database("sqlite", *statements))
+    generated(project)
+    assert {tags: each.actual for tags, each in not_passed(project).items()} == {}
+
+
 def test_no_name_from_a_database_becomes_a_formula_or_a_label(project, new_database):
     statements = ['create table "=1+1" ("Run: job" int primary key)', 'insert into "=1+1" values (1)']
     statements += ['create table "orders.csv" ("a; b" int not null)', 'insert into "orders.csv" values (1)']

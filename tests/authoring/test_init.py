@@ -28,14 +28,14 @@ def test_the_committed_workbooks_are_what_their_code_makes(folder):
 
 @pytest.mark.parametrize(("checklist", "totals"), [(False, {"Pass": 3}), (True, {"Pass": 17, "Manual": 3})])
 def test_a_new_folder_passes_with_nothing_to_remark_on(tmp_path, checklist, totals):
-    run = xltest.run(init(tmp_path / "new" / "my tests", checklist=checklist).paths[0])
+    run = xltest.run(init(tmp_path / "new" / "my tests", checklist=checklist).paths[0]).run
     assert (run.totals, run.notices) == (totals, ())
 
 
 def test_the_template_still_passes_after_a_save_by_libreoffice(tmp_path):
     workbook = init(tmp_path / "a").paths[0]
     through_libreoffice(workbook, tmp_path / "b").replace(workbook)
-    assert xltest.run(workbook).totals == {"Pass": 3}
+    assert xltest.run(workbook).run.totals == {"Pass": 3}
 
 
 def test_the_template_keeps_what_is_typed_as_text_and_offers_help(tmp_path):

@@ -71,6 +71,21 @@ LAYOUTS = {
             *([f"cust.{a}", f"dim_customer.{b}", rule] for a, b, rule in MOVES),
         ]
     },
+    "a section row that names the tables": {
+        "Mapping": [
+            ["Source Column", "Target Column", "Rule"],
+            ["Source Table: cust", "Target Table: dim_customer"],
+            *MOVES,
+        ]
+    },
+    "a rule's number, type, words and SQL": {
+        "Mapping": [
+            ["Rule #", *HEADER[:4], "Mapping Type", "Business Rule Description", "Transformation SQL"],
+            [1, *PLAIN[0][:4], "Direct", "N/A"],
+            [2, *PLAIN[1][:4]],
+            [3, *PLAIN[2][:4], "Derived", "The country's code, in capitals", "UPPER(land)"],
+        ]
+    },
     "a repeated header": {"Mapping": [HEADER, *PLAIN[:2], HEADER, PLAIN[2]]},
 }
 
@@ -145,6 +160,7 @@ def test_a_rule_in_sql_is_compared(project, target, rule, loaded):
         "delete from cust",
         "Look it up\nSQL: select 1\nRun: load",
         "=first",
+        "Filter: only the first word",
     ],
 )
 def test_any_other_rule_is_a_manual_case_that_quotes_it(project, target, rule, connected):
@@ -178,6 +194,12 @@ def test_a_filter_limits_the_source(project, target, condition, expected):
     assert {verdict for _, verdict in verdicts(project)} == expected
 
 
+def test_a_column_that_the_source_lacks_does_not_stop_the_other_moves(project, target):
+    rows = [["cust", "frist", "dim_customer", "surname", "Direct"], ["", "SYSDATE", "dim_customer", "x", "N/A"]]
+    mapped(project, {"Mapping": [HEADER, PLAIN[0], *rows]})
+    assert verdicts(project) == [("structure", "Pass"), ("direct", "Pass"), ("rule", "Error"), ("manual", "Manual")]
+
+
 def test_an_aggregate_is_grouped_by_the_other_columns(project, target):
     servers.execute(target, "create table takings as select 1 id, 12 total union select 2, 1")
     rows = [
@@ -192,6 +214,12 @@ def test_the_source_may_be_a_file(project, target):
     project.file("cust.csv", "cust_no,last,land\n1,Ash,fr\n2,Birch,de\n")
     mapped(project, {"Mapping": [HEADER, *(["cust.csv", *row[1:]] for row in PLAIN)]})
     assert verdicts(project) == [("structure", "Pass"), ("direct", "Pass"), ("rule", "Pass")]
+
+
+def test_a_table_is_never_compared_with_itself_for_want_of_a_source(project, new_database):
+    project.settings(target=new_database("sqlite", *SOURCE))
+    with pytest.raises(CannotRun, match="cust would be compared with itself"):
+        mapped(project, {"Mapping": [HEADER, ["cust", "land", "cust", "land", "trim(land)"]]})
 
 
 def test_a_workbook_with_no_mapping_says_what_one_needs(project):

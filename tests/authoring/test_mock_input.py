@@ -32,10 +32,10 @@ def test_the_table_takes_every_row_of_its_test_data(project, new_database, datab
     url = new_database(database_kind, *first, *PARENT, SALE.format(OWN_TYPES[database_kind]))
     project.settings(writable=True, db=url)
     written, (accepted, _) = mock_input(project)
-    load = written.summary.partition("write ")[2]
+    load = "\n".join(written.summary.split("`")[1::2])
     [result] = xltest.run(project.cases((f"{load}\nTable: sale", f"{len(accepted)} rows"))).results
     assert result.verdict == "Pass", result.actual
-    assert servers.execute(url, "select max(length(ref)), min(qty), max(qty) from sale") == [(12, -32768, 32767)]
+    assert servers.execute(url, "select max(length(note)), min(qty), max(qty) from sale") == [(1000, -32768, 32767)]
 
 
 @pytest.mark.parametrize(

@@ -55,8 +55,7 @@ def test_customers_finds_the_short_country_and_the_missing_one(sample):
     [failed] = [each for each in results if each.verdict != "Pass"]
     assert (failed.id, failed.verdict) == ("C03", "Fail")
     assert (failed.comparison.missing, failed.comparison.extra, failed.comparison.different) == (1, 0, 1)
-    shown = {value for table in failed.tables for row in table.rows for value in row}
-    assert shown & {"France", "Germany", "Italy", "Spain", "Portugal"} == {"Spain", "Portugal"}
+    assert {row[:2] for row in failed.tables[0].rows} == {("Missing", "Portugal"), ("Different", "Spain")}
 
 
 def test_warehouse_passes_twice(sample):

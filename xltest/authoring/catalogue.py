@@ -118,5 +118,5 @@ class Catalogue:
         try:
             self._session.verify(query, self._space)
         except CannotCheck as refusal:
-            return refusal.discreet
+            return str(refusal)
         return ""

@@ -29,8 +29,8 @@ _STYLES: dict[str, dict[str, Any]] = {
     # Text format, or Excel would make a time of 2:30, a date of 1-3 and a formula of +/-10%.
     "text": _CELL,
     "verdict": _CELL | {"align": "center"},
-    "moment": {"valign": "top", "num_format": "yyyy-mm-dd hh:mm:ss"},
-    "number": {"valign": "top"},
+    "moment": {"valign": "top", "align": "center", "num_format": "yyyy-mm-dd hh:mm:ss"},
+    "number": {"valign": "top", "align": "center"},
 }
 
 
@@ -55,12 +55,12 @@ class Heading(Struct, frozen=True):
 
 
 CASE_HEADINGS = (
-    Heading("Test Case ID", 13, "Any name that no other case has, such as T001. Leave it blank on a further step."),
-    Heading("Test Case Purpose", 30, "What this case proves, in your own words."),
-    Heading("Test Procedure", 36, "The steps, for the people who read the results."),
+    Heading("Test Case ID", 15, "Any name that no other case has, such as T001. Leave it blank on a further step."),
+    Heading("Test Case Purpose", 27, "What this case proves, in your own words."),
+    Heading("Test Procedure", 30, "The steps, for the people who read the results."),
     Heading(
         "Input",
-        48,
+        44,
         "What to run, one label to a line (Alt+Enter):\nSQL: select count(*) from orders\nTable: orders\n"
         "File: orders.csv\nSource: … and Target: …\nRun: a job in xltest.toml\nLeave it blank on a manual case.",
     ),
@@ -73,13 +73,13 @@ CASE_HEADINGS = (
     ),
     Heading(
         "Tolerance",
-        13,
+        11,
         "Blank means exact. Otherwise:\n0.01\n+/-10%\n5 s\namount: 0.01; tax: 1%\n5 rows",
         ("0.01", "1%", "10%", "5 s", "1 day", "5 rows"),
     ),
 )
 RESULT_HEADINGS = (
-    Heading("Actual Results", 38, "xltest fills this in, in the copy. On a manual case, type what you saw."),
+    Heading("Actual Results", 34, "xltest fills this in, in the copy. On a manual case, type what you saw."),
     Heading("Status", 10, "xltest fills this in. On a manual case, pick the verdict.", tuple(Verdict), "verdict"),
     Heading("Executed At", 19, style="moment"),
     Heading("Duration", 10, style="number"),
@@ -197,7 +197,7 @@ class Draft:
 
 
 def _lines(text: str, heading: Heading) -> int:
-    return sum(ceil(len(line) / heading.width) or 1 for line in text.split("\n"))
+    return sum(ceil(len(line) / (heading.width + 1)) or 1 for line in text.split("\n"))
 
 
 def _prompt(heading: Heading) -> dict[str, Any]:

@@ -23,6 +23,10 @@ _DIRECT = re.compile(
     r"|(?:direct(?:ly)?|straight)(?: (?:load|move|copy|map|pull|pass)(?:e?d|ped|ping)?)?(?: from (?:the )?source)?"
     r"|(?:copy|move|map)(?: directly)?(?: from (?:the )?source)?"
 )
+_NAME = re.compile(r"(?!\d+$)[\w#$ ]+|\[[^]]+\]")
+_GENERATED = re.compile(
+    r"(?i)sys(?:date|timestamp)|current_(?:date|timestamp|user)|(?:system|auto) ?generated|sequence"
+)
 _CONSTANT = re.compile(r"'(?:[^']|'')*'|-?\d+(?:\.\d+)?|null|true|false", re.IGNORECASE)
 _HARD_CODED = re.compile(r"(?i)(?:hard.?coded?|constant|always|set)(?: value)?(?: to| as)?\s*[:=]?\s*(.+?)\.?")
 
@@ -92,6 +96,11 @@ class MappingCases:
     def _from_one_table(self, moves: list[Move], target: MappedTable, key: set[str], whole: bool) -> list[NewCase]:
         names = [name.strip() for move in moves for name in re.split(r"[,;+&\n]", move.source_column)]
         source = MappedTable(moves[0].source_table, self._source, names, self._notices)
+        if self._source and self._source is self._target and source.in_sql == target.in_sql:
+            raise CannotCheck(
+                f"{source.in_prose} would be compared with itself, on '{self._source.name}'. "
+                "Set up a connection named source, or name one with --source."
+            )
         filters = list(dict.fromkeys(move.filter for move in moves if move.filter))
         conditions = [source.expression(re.sub(r"(?i)^where\s+", "", each)) for each in filters]
         if not all(conditions):
@@ -141,8 +150,11 @@ class MappingCases:
     def _rule(self, move: Move, source: MappedTable) -> _Rule | str:
         """The move as SQL, or else why a person must check it."""
         if _DIRECT.fullmatch(" ".join(move.rule.casefold().split()).rstrip(".")) and move.source_column:
-            if source.has(move.source_column) or re.fullmatch(r"[\w#$ ]+", move.source_column):
+            if source.has(move.source_column):
                 return _Rule(move, source.in_sql_column(move.source_column), direct=True)
+            if _NAME.fullmatch(move.source_column) and not _GENERATED.fullmatch(move.source_column):
+                # One that the source is known to lack gets a case of its own, and the others can still be compared.
+                return _Rule(move, source.in_sql_column(move.source_column), direct=not source.is_known)
             text = move.source_column  # Some teams write the expression there.
         else:
             text = move.rule

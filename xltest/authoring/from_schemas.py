@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from xltest.authoring.catalogue import Catalogue, Table, parts_of
 from xltest.authoring.draft import NewCase
-from xltest.authoring.names import Labels, in_cell, in_prose, listed, tagged
+from xltest.authoring.names import Labels, in_prose, listed, tagged
 from xltest.authoring.totals import totals
 from xltest.model.problems import CannotCheck
 
@@ -69,6 +69,10 @@ class SchemaCases:
         empty = self._source.is_empty(source) if source else self._target.is_empty(target)
         proviso = "\nmay be empty" if empty else ""
         name, table = target.in_prose, self._labels.table(target.in_cell)
+        if "\n" in target.in_cell or "${" in target.in_cell + listed(column.name for column in target.schema.columns):
+            self.notices.append(
+                f"{name}: a cell cannot spell a name with ${{ or a table with a line break. Use a view."
+            )
         exists = tagged("structure", f"{name} exists", "Look for the table in the target.", table, "Exists")
         if source is None:
             columns = f"has columns {listed(column.name for column in target.schema.columns)}"
@@ -139,7 +143,7 @@ class SchemaCases:
                 procedure = "Look for rows that share this key, apart from those where it is NULL."
                 yield tagged("keys", purpose, procedure, self._labels.query(_repeats(target, key)), "No duplicates")
         if required:
-            expected = "\n".join(f"{in_cell(column)} is not null" for column in dict.fromkeys(required))
+            expected = "\n".join(f"{listed([column])} is not null" for column in dict.fromkeys(required))
             procedure = "Look for NULL in each column that must have a value."
             yield tagged("nulls", f"{name} has its required values", procedure, table, expected + proviso)
         yield from {case.input: case for each in pair.tables for case in self._references(each, target)}.values()

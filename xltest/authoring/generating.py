@@ -163,6 +163,7 @@ def _mock_input(catalogue: Catalogue, name: str, settings: Settings, output: Pat
     draft.add_table("Bad data", headings, refused)
     summary = (
         f"{show_count(len(accepted))} that {table.in_prose} should take and {len(refused):,} that it should refuse. "
-        f"In a case's Input, write Load: {output.name} into {table.in_cell}"
+        f"To load the first, put `Load: {output.name} into {table.in_cell}` and `Options: record=Test data` "
+        "on two lines of a case's Input"
     )
     return draft, summary, mock.notices

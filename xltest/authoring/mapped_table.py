@@ -30,6 +30,7 @@ class MappedTable:
             )
         known = [column.name for column in self._table.schema.columns] if self._table else columns
         self._known = {column.casefold() for column in known}
+        self.is_known = self._table is not None
         self.key = self._table.schema.primary_key if self._table else ()
         parts = self._table.parts if self._table else parts
         self.in_cell = ".".join(map(in_cell, parts))
@@ -37,7 +38,7 @@ class MappedTable:
         self.in_prose = in_prose([name])
 
     def has(self, column: str) -> bool:
-        return column.casefold() in self._known if self._table else False
+        return self.is_known and self.spell(column).casefold() in self._known
 
     def spell(self, column: str) -> str:
         column = column[1:-1] if re.fullmatch(r'\[.+\]|".+"|`.+`', column) else column

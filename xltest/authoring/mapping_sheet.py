@@ -17,14 +17,17 @@ class Part(Enum):
     TARGET_SCHEMA = auto()
     TARGET_TABLE = auto()
     TARGET_COLUMN = auto()
+    SQL = auto()
     RULE = auto()
+    RULE_TYPE = auto()  # Direct or Derived.
     KEY = auto()
     FILTER = auto()
 
 
 _SOURCE, _TARGET = "(?:source|src|from|legacy)", "(?:target|tgt|trg|destination|dest|to)"
 _TABLE, _COLUMN = "(?:table|tbl|entity|object|view|file|tablefile|filetable)s?", "(?:column|col|field|attribute)s?"
-# Against a header in lower case, with only its letters.
+_RULE = "(?:transformations?|transform|mapping|business|derivation|conversion|etl|rules?|logic)"
+# Against a header in lower case, with only its letters and any #.
 _HEADERS = {
     Part.SOURCE_SCHEMA: f"{_SOURCE}schema(?:name)?",
     Part.SOURCE_TABLE: f"{_SOURCE}{_TABLE}(?:names?)?",
@@ -32,10 +35,13 @@ _HEADERS = {
     Part.TARGET_SCHEMA: f"{_TARGET}schema(?:name)?",
     Part.TARGET_TABLE: f"{_TARGET}{_TABLE}(?:names?)?",
     Part.TARGET_COLUMN: f"{_TARGET}(?:{_COLUMN}){{1,2}}(?:names?)?",
-    Part.RULE: "(?:transformations?|transform|mapping|business|derivation|conversion|etl|sql|rules?|logic|expression)+",
+    Part.SQL: f"{_RULE}*(?:sql|expression|query|formula){_RULE}*(?:expression|query)?",
+    Part.RULE: f"{_RULE}+(?:details?|descriptions?|notes?|applied)?",
+    Part.RULE_TYPE: f"{_RULE}+type",
     Part.KEY: f"{_TARGET}?(?:is)?(?:primarykey|businesskey|naturalkey|key|pk|pkfk|keytype)(?:yn|flag)?",
     Part.FILTER: f"{_SOURCE}?(?:filters?|where)(?:conditions?|clause|criteria)?",
 }
+_RULES = (Part.SQL, Part.RULE, Part.RULE_TYPE)  # Of a row's cells for these, the first that is filled counts.
 _CARRIED_DOWN = (Part.SOURCE_SCHEMA, Part.SOURCE_TABLE, Part.TARGET_SCHEMA, Part.TARGET_TABLE)
 _NOTHING = frozenset({"-", "--", "–", "—", "n/a", "na", "none", "null", "not applicable", "tbd", "?"})
 _IS_KEY = re.compile(r"y|yes|x|true|1|✓|key|(?:pk|bk|nk|primary|business|natural)\b.*", re.IGNORECASE)
@@ -58,18 +64,22 @@ def read_moves(sheet: Sheet, notices: list[str]) -> Iterator[Move]:
     """Nothing, if the sheet has no mapping on it."""
     header: dict[int, Part] = {}
     context: dict[Part, str] = {}  # From labels above the header, and from merged or blank cells' rows above.
+    moved = False  # Since the last label. If so, another label starts another table.
     for number, row in sheet.rows.items():
         if found := _header(row, sheet.rows.get(number - 1, {})):
             header = found
+            if set(_RULES).isdisjoint(header.values()):
+                notices.append(
+                    f"The sheet '{sheet.name}' has no Transformation column, so every move is taken as direct."
+                )
             continue
-        if labels := dict(_labels(row)):
-            context = labels | (context if not header else {})
-            header = {}
+        if labels := dict(_labels(row, anywhere=not header)):
+            context = labels if moved and Part.FILTER not in labels else context | labels
+            moved = False
             continue
-        cells: dict[Part, Entry] = {}
-        for column, part in header.items():
-            if column in row:
-                cells.setdefault(part, row[column])
+        cells = {part: row[column] for column, part in reversed(header.items()) if column in row}
+        if rules := [cells[part] for part in _RULES if part in cells]:
+            cells[Part.RULE] = next((each for each in rules if _named(each.text.strip())), rules[0])
         if unread := [each for each in cells.values() if each.stored in (Stored.UNSAVED, Stored.ERROR)]:
             raise CannotRun(f"{unread[0].at} of the mapping has no value ({unread[0].text}). Mend it and save again.")
         texts = {part: entry.text.strip() for part, entry in cells.items()}
@@ -77,7 +87,8 @@ def read_moves(sheet: Sheet, notices: list[str]) -> Iterator[Move]:
             context = {part: text for part, text in context.items() if part not in header.values()}
         context |= {part: texts[part] for part in _CARRIED_DOWN if _named(texts.get(part, ""))}
         if len(row) > 1 and _named(texts.get(Part.TARGET_COLUMN, "")):
-            yield _move(cells[Part.TARGET_COLUMN].at, context | texts, sheet.name)
+            moved = True
+            yield _move(cells.get(Part.RULE, cells[Part.TARGET_COLUMN]).at, context | texts, sheet.name)
         elif len(row) > 1 and (Part.SOURCE_COLUMN in texts or Part.RULE in texts):
             notices.append(f"Row {number} of the sheet '{sheet.name}' names no target column, so it has no case.")
 
@@ -87,7 +98,7 @@ def _named(text: str) -> str:
 
 
 def _part(text: str) -> Part | None:
-    letters = re.sub(r"\(.*\)|[^a-z]", "", text.casefold())
+    letters = re.sub(r"\(.*\)|[^a-z#]", "", text.casefold())
     return next((part for part, pattern in _HEADERS.items() if re.fullmatch(pattern, letters)), None)
 
 
@@ -103,13 +114,16 @@ def _header(row: Mapping[int, Entry], above: Mapping[int, Entry]) -> dict[int, P
         text = row[column].text if column in row else ""
         if part := (_part(text) or _part(group + text) if text else _part(over)):
             parts[column] = part
+    for side, part in ((_SOURCE, Part.SOURCE_COLUMN), (_TARGET, Part.TARGET_COLUMN)):
+        if part not in parts.values():  # The bare word, above cells such as `orders.amount`.
+            parts |= {column: part for column in row if re.fullmatch(side, row[column].text.strip(), re.IGNORECASE)}
     found = set(parts.values())
     own = any(parts.get(column) is Part.TARGET_COLUMN for column in row)
-    return parts if own and found & {Part.SOURCE_COLUMN, Part.RULE} else {}
+    return parts if own and found & {Part.SOURCE_COLUMN, *_RULES} else {}
 
 
-def _labels(row: Mapping[int, Entry]) -> Iterator[tuple[Part, str]]:
-    """`Target Table: orders` in one cell, or in two side by side. Only a row that starts with one has any."""
+def _labels(row: Mapping[int, Entry], *, anywhere: bool) -> Iterator[tuple[Part, str]]:
+    """`Target Table: orders` in one cell, or in two side by side. Below a header, only if it starts the row."""
     texts = [entry.text.strip() for entry in row.values()]
     for index, (text, following) in enumerate(zip(texts, [*texts[1:], ""], strict=True)):
         label, _, value = text.partition(":")
@@ -117,7 +131,7 @@ def _labels(row: Mapping[int, Entry]) -> Iterator[tuple[Part, str]]:
         value = value.strip() or ("" if _part(following.partition(":")[0]) else following)
         if part in (*_CARRIED_DOWN, Part.FILTER) and value and (" " in label.strip() or ":" in text):
             yield part, value
-        elif index == 0 and len(texts) > 4:
+        elif index == 0 and not anywhere:
             return
 
 

@@ -118,7 +118,8 @@ class MockInput:
             case Kind.BINARY:
                 return f"\\x{number % 256:02x}"
             case Kind.TEXT:
-                return f"Test {number}"[-(column.length or _UNLIMITED_TEXT) :].strip() if _is_text(column) else ""
+                text = f"Test {self._made}"
+                return text[-(column.length or len(text)) :].strip() if _is_text(column) else ""
 
     def _boundaries(self, column: Column) -> Iterator[Trial]:
         if span := self._span(column):

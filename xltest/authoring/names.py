@@ -8,27 +8,26 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest.authoring.draft import TAGS, NewCase
+from xltest.language.words import NUMBERS, SMALL_WORDS, WHOLE_WORDS
 from xltest.model.problems import CannotCheck
 from xltest.settings import Settings
 
 # Bare, these would be read as part of the sentence around them.
-_WORDS = frozenset(
-    """a all an and are be between by call column columns count create data delete drop each every exec exists false
-    field file from has in insert is it latest match merge must no none not null of or output query record records
-    result results row rows select set sheet should show source sql table target the true unique update value values
-    with""".split()  # noqa: SIM905
-)
+_WORDS = SMALL_WORDS | WHOLE_WORDS | set(NUMBERS) | {"field", "latest", "result", "source", "target", "unique", "value"}
 
 
 def in_cell(name: str) -> str:
     """A name as Input and Expected take it."""
     if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and name.lower() not in _WORDS:
         return name
+    if re.fullmatch(r"[^][]*[.“”][^][]*", name):
+        return f"[{name}]"  # In quotes it could be a file's name, or be mended as pasted text.
     return '"' + name.replace('"', '""') + '"'
 
 
-def listed(names: Iterable[str]) -> str:
-    return ", ".join(map(in_cell, names))
+def listed(columns: Iterable[str]) -> str:
+    """A line break would end the list, and a column answers to its name whatever the spaces in it."""
+    return ", ".join(in_cell(" ".join(column.splitlines())) for column in columns)
 
 
 def in_prose(names: Iterable[str]) -> str:

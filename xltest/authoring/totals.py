@@ -25,7 +25,7 @@ def totals(source: Table, target: Table, labels: Labels, proviso: str) -> list[N
     outputs = (["count(*) as row_count"], ["count(*) as row_count"])
     tolerances = []
     for columns in figures:
-        alias = f"total_{columns[0].name}"
+        alias = "_".join(["total", *columns[0].name.split()])
         exact = all(map(_adds_exactly, (source, target), columns))
         for own, table, column in zip(outputs, (source, target), columns, strict=True):
             own.append(f"{(_exact_sum if exact else _float_sum)(table, column)} as {table.quote(alias)}")
