@@ -238,13 +238,14 @@ def test_overwritten_formulas_leave_the_others_working(tmp_path):
     assert b't="array"' not in parts(fill(path, None, "Pass"))[SHEET]
 
 
-def test_rows_of_a_set_height_grow_to_show_the_result(tmp_path):
+def test_rows_grow_to_show_the_result(tmp_path):
     def heights(book, sheet):
         sheet.set_row(1, 20)
         sheet.set_row(2, 210)
+        sheet.write("B5", "select 1" + "\n" * 9, book.add_format({"text_wrap": True}))
 
-    sheet = cases_of(fill(make(tmp_path / "a.xlsx", [*CASES, CASES[1]], heights), actual="a\nb\n" + "word " * 12))
-    assert [sheet.row_dimensions[row].height for row in (2, 3, 4)] == [60, 210, None]
+    sheet = cases_of(fill(make(tmp_path / "a.xlsx", [*CASES, *CASES[1:]], heights), actual="a\nb\n" + "word " * 12))
+    assert [sheet.row_dimensions[row].height for row in (2, 3, 4, 5)] == [60, 210, 60, 164]
 
 
 def test_a_rerun_gives_the_same_package(tmp_path):

@@ -24,7 +24,7 @@ def taken_for(path, **options):
         "TestCase Id|Discription|Test Stpes|Test Dtaa|Expeted Reslut|Acutal Result|Stauts",
         "#|Senario|Proceedure|Imput|Excepted Results|Actual Resuts|Test Result",
         "1. ID*|2. Title*|3. Steps*|4. Input*|5. Expected*|6. Actual*|7. Status*",
-        "ETL TC No.|Test Script Title|Steps to be performed|Input|Expected DB result|Actual Result Cycle 1|Test pass/fail",
+        "ETL TC No.|Test Script Title|Steps to be performed|Input|Expected DB result|Actual Result 1|Pass/fail?",
         "ID|Title|Steps|Input|Expected\n(" + "say what should happen, " * 9 + ")|Actual|Status",
         "ID|Descripción|Pasos|Datos de Prueba|Resultado Esperado|Resultado Obtenido|Estado",
         "ID do Teste|Cenário|Passos|Dados de entrada|Resultados esperados|Resultado obtido|Situação",

@@ -23,7 +23,14 @@ def case(name, steps=SQL, expected="1"):
 
 LAYOUTS = {
     "labels above": (
-        [["Test plan"], ["Test Case ID", "X9", "Status", "Pass"], ["Expected", "All green"], *[[]] * 20, FULL, case("T1")],
+        [
+            ["Test plan"],
+            ["Test Case ID", "X9", "Status", "Pass"],
+            ["Expected", "All green"],
+            *[[]] * 20,
+            FULL,
+            case("T1"),
+        ],
         [],
         ["25:T1"],
     ),
@@ -38,7 +45,11 @@ LAYOUTS = {
         ["A2:E2"],
         ["3:T1", "5:T2", "7:T3"],
     ),
-    "blank IDs": ([FULL, case("T1"), case(""), ["", "", "Log out"], case("T2")], [], ["2:T1", "3:T1.2", "4:T1.3", "5:T2"]),
+    "blank IDs": (
+        [FULL, case("T1"), case(""), ["", "", "Log out"], case("T2")],
+        [],
+        ["2:T1", "3:T1.2", "4:T1.3", "5:T2"],
+    ),
     "merged IDs": ([FULL, case("T1"), case(""), case("T2")], ["A2:A3", "B2:B3"], ["2:T1", "3:T1.2", "4:T2"]),
     "a merged check with more prose": (
         [["ID", "Steps", "SQL", "Expected"], ["T1", "Log in", "insert into t values (1)", "Succeeds"], ["", "Run it"]],
@@ -59,8 +70,18 @@ LAYOUTS = {
         ["2:T1", "3:T1.2", "4:T2"],
     ),
     "footers": (
-        [FULL, case("T1"), ["Total", 1], [], ["Passed", "", 4], ["Prepared by", "Kim", "Date", "1 March"], [],
-         ["", "", "Signed off at the weekly meeting"], ["", "", "Total", 12], ["", "", "", "Pass", 3]],
+        [
+            FULL,
+            case("T1"),
+            ["Total", 1],
+            [],
+            ["Passed", "", 4],
+            ["Prepared by", "Kim", "Date", "1 March"],
+            [],
+            ["", "", "Signed off at the weekly meeting"],
+            ["", "", "Total", 12],
+            ["", "", "", "Pass", 3],
+        ],
         [],
         ["2:T1"],
     ),
@@ -71,13 +92,21 @@ LAYOUTS = {
         ["A1:A2", "B1:C1", "D1:E1"],
         ["3:T1"],
     ),
-    "a header in two languages": ([["编号", "步骤", "预期结果"], ["ID", "Steps", "Expected"], ["T1", SQL, 1]], [], ["3:T1"]),
+    "a header in two languages": (
+        [["编号", "步骤", "预期结果"], ["ID", "Steps", "Expected"], ["T1", SQL, 1]],
+        [],
+        ["3:T1"],
+    ),
     "numbers under a merged header": (
         [["ID", "Steps", "", "Expected"], ["T1", 1, SQL], ["", 2, SQL]],
         ["B1:C1"],
         ["2:T1", "3:T1.2"],
     ),
-    "a case made of our words": ([FULL, case("T1"), ["T2", "Title", "Steps (see plan)", "Expected result"]], [], ["2:T1", "3:T2"]),
+    "a case made of our words": (
+        [FULL, case("T1"), ["T2", "Title", "Steps (see plan)", "Expected result"]],
+        [],
+        ["2:T1", "3:T2"],
+    ),
     "a side table": (
         [[*FULL, "", "Status", "Count"], [*case("T1"), "", "", "Pass", 0], ["", "", "", "", "", "", "Fail", 0]],
         [],
@@ -86,8 +115,13 @@ LAYOUTS = {
     "an empty template": ([FULL, ["T1"], ["T2"]], [], []),
     "a case that is only named": ([FULL, ["T1", "Check the totals"]], [], ["2:T1"]),
     "steps under an ID label": (
-        [["Test Case ID", "BU_1", "Description", "Counts"], [], ["Step #", "Step Details", "Expected Results"],
-         [1, "Log in", "Home page"], [2, SQL, 1]],
+        [
+            ["Test Case ID", "BU_1", "Description", "Counts"],
+            [],
+            ["Step #", "Step Details", "Expected Results"],
+            [1, "Log in", "Home page"],
+            [2, SQL, 1],
+        ],
         [],
         ["4:BU_1", "5:BU_1.2"],
     ),
@@ -96,7 +130,7 @@ LAYOUTS = {
         ["A1:B1"],
         ["6:TC7"],
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
@@ -201,8 +235,8 @@ def test_verdicts_are_spelt_as_the_team_spells_them(tmp_path, source, words):
     if source == "x14":
         extension = b"""<extLst><ext uri="{CCE6A557-97BC-4b89-ADB6-D9C93CAAB3DF}"
             xmlns:x14="http://schemas.microsoft.com/office/spreadsheetml/2009/9/main"><x14:dataValidations count="1"
-            xmlns:xm="http://schemas.microsoft.com/office/excel/2006/main"><x14:dataValidation type="list"><x14:formula1>
-            <xm:f>'The lists'!$A$1:$A$2</xm:f></x14:formula1><xm:sqref>E2:E9</xm:sqref></x14:dataValidation>
+            xmlns:xm="http://schemas.microsoft.com/office/excel/2006/main"><x14:dataValidation type="list">
+            <x14:formula1><xm:f>'The lists'!$A$1:$A$2</xm:f></x14:formula1><xm:sqref>E2:E9</xm:sqref></x14:dataValidation>
             </x14:dataValidations></ext></extLst></worksheet>"""
         rewrite(path, {"xl/worksheets/sheet1.xml": lambda xml: xml.replace(b"</worksheet>", extension)})
     assert open_workbook(path).suite.tables[0].words == words

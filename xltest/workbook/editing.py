@@ -184,14 +184,14 @@ class SheetXml:
         self._columns.clear()
 
     def height(self, row: int) -> float | None:
-        """None if the row has no set height, and so will fit its text by itself."""
+        """None if neither the row nor its sheet sets one."""
         height = self._row(row).get("ht")
         if not height and self._defaults is not None and is_on(self._defaults, "customHeight"):
             height = self._defaults.get("defaultRowHeight")
         return float(height) if height else None
 
     def set_height(self, row: int, points: float) -> None:
-        if not self._rows[row].get("ht"):
+        if not self._rows[row].get("ht") and self.height(row):
             self._rows[row].set("customHeight", "1")
         self._rows[row].set("ht", f"{points:g}")
 

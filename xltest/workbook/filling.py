@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from math import ceil
 
 from xltest.model.problems import Cell
 from xltest.model.sheets import EVIDENCE_SHEET, Field, Filling
@@ -10,6 +9,7 @@ from xltest.model.verdicts import COLOURS, Verdict, worst
 from xltest.workbook.areas import Place, reference
 from xltest.workbook.assigning import RESULTS
 from xltest.workbook.editing import SheetXml
+from xltest.workbook.heights import fit_row
 from xltest.workbook.layout import Layout
 from xltest.workbook.numbers import serial
 from xltest.workbook.styles import Look, Styles
@@ -17,7 +17,6 @@ from xltest.workbook.styles import Look, Styles
 Write = tuple[Field, Place, Filling]
 
 _WIDTHS = {Field.ACTUAL: 48, Field.VERDICT: 12, Field.EXECUTED_AT: 21, Field.DURATION: 12}
-_TALLEST = 409
 _MOMENT = r"yyyy\-mm\-dd\ hh:mm:ss"
 _TEXT, _SECONDS = Look(fit="wrapText"), Look('0.000" s"')
 _VERDICT_LOOKS = {verdict: Look(colours=colours) for verdict, colours in COLOURS.items()}
@@ -77,6 +76,7 @@ def fill_table(
     model = (layout.columns.get(Field.EXPECTED) or next(iter(layout.columns.values()))).number
     model_row = layout.form_rows.get(Field.ID)
     narrow = sheet.width(layout.results[Field.EXECUTED_AT]) < _WIDTHS[Field.EXECUTED_AT] - 2
+    short = sheet.width(layout.results[Field.ACTUAL]) / 3  # So few characters fit on one line in any usual font.
     moment = Look(_MOMENT, fit="shrinkToFit" * narrow)
     actual, verdict, executed_at, _ = RESULTS
     links: dict[Place, Cell] = {}
@@ -84,10 +84,8 @@ def fill_table(
         base = sheet.style(model_row or row, model) if field in added else sheet.style(row, column)
         if field is actual:
             sheet.put(row, column, styles.clone(base, _TEXT), filling.actual)
-            if height := sheet.height(row):
-                needed = _height(sheet, layout, (row, column), styles.font_size(base), filling.actual)
-                if needed > height:
-                    sheet.set_height(row, needed)
+            if "\n" in filling.actual or len(filling.actual) > short:
+                fit_row(sheet, styles, layout.grid, (row, column), base, filling.actual)
         elif field is verdict:
             word = layout.words.get(filling.verdict) or filling.verdict.value
             sheet.put(row, column, styles.clone(base, _VERDICT_LOOKS[filling.verdict]), word)
@@ -149,15 +147,3 @@ def _continue_borders(
             for column in layout.added.values():
                 if not sheet.has(line.row, column):
                     sheet.put(line.row, column, styles.clone(base, _TEXT))
-
-
-def _height(sheet: SheetXml, layout: Layout, place: Place, size: float, text: str) -> float:
-    """About how many points the wrapped text needs. A column's width is in digits of an 11-point font."""
-    row, column = place
-    merge = layout.grid.merged(column).get(row)
-    width = sum(map(sheet.width, range(column, merge.right + 1 if merge else column + 1)))
-    fit = max((width - 1) * 11 / size * 0.95, 1)
-    # In this encoding the wide characters of Chinese and Japanese count twice, as they do on the page.
-    lines = sum(ceil(len(line.encode("gbk", "replace")) / fit) or 1 for line in text.split("\n"))
-    lines -= merge.bottom - row if merge else 0
-    return min(ceil(lines * size * 1.35), _TALLEST) if lines > 1 else 0

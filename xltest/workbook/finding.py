@@ -129,9 +129,10 @@ def _with_row_below(grid: Grid, number: int, upper: list[Column], vocabulary: Vo
         heading = lower.heading
         if over:
             joined = vocabulary.heading(f"{lower.text} {over.text}") or vocabulary.heading(f"{over.text} {lower.text}")
-            heading = (joined if joined and joined.is_exact else heading) or (
-                over.heading if over.number == lower.number else None
-            )
+            if joined and joined.is_exact:
+                heading = joined
+            elif not heading and over.number == lower.number:
+                heading = over.heading
         columns[lower.number] = Column(lower.number, lower.last, lower.text, heading)
     return [columns[each] for each in sorted(columns)]
 

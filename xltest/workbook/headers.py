@@ -84,7 +84,7 @@ def _spelt_right(text: str) -> Heading | None:
 def _worded_otherwise(text: str) -> Heading | None:
     name = plain(_ASIDE.sub("", text))
     kinds = (kind for kind, pattern in _PATTERNS.items() if re.fullmatch(pattern, name))
-    return next((Heading(kind, _LOOSE) for kind in kinds), None) if len(text.split()) < 8 and len(name) < 45 else None
+    return next((Heading(kind, _LOOSE) for kind in kinds), None) if len(name) < 45 else None
 
 
 @lru_cache(4096)

@@ -6,7 +6,7 @@ from copy import deepcopy
 from lxml import etree
 from msgspec import Struct
 
-from xltest.workbook.markup import MAIN, Element, child
+from xltest.workbook.markup import MAIN, Element, child, is_on
 from xltest.workbook.numbers import format_codes
 
 _ORDER = ["numFmts", "fonts", "fills", "borders", "cellStyleXfs", "cellXfs", "cellStyles", "dxfs", "tableStyles"]
@@ -28,6 +28,7 @@ class Styles:
         self._root = root
         self._lists: dict[str, tuple[list[Element], dict[Hashable, int]]] = {}
         self._clones: dict[tuple[str, Look], str] = {}
+        self._sizes: dict[str, float] = {}
         # Excel takes the first two fills to be "none" and "gray125", whatever they say.
         for pattern in ("none", "gray125")[len(self._list("fills")[0]) :]:
             self._append("fills", _fill(pattern))
@@ -58,8 +59,13 @@ class Styles:
         return self._clones[index, look]
 
     def font_size(self, index: str) -> float:
-        size = self._item("fonts", self._item("cellXfs", index).get("fontId")).find(MAIN + "sz")
-        return float(size.get("val", 11)) or 11 if size is not None else 11
+        if index not in self._sizes:
+            size = self._item("fonts", self._item("cellXfs", index).get("fontId")).find(MAIN + "sz")
+            self._sizes[index] = (size is not None and float(size.get("val", 0))) or 11
+        return self._sizes[index]
+
+    def wraps(self, index: str) -> bool:
+        return is_on(next(self._item("cellXfs", index).iterchildren(MAIN + "alignment"), None), "wrapText")
 
     def adopt(self, donor: Element) -> tuple[list[str], list[str]]:
         """Take in another workbook's cell styles and conditional ones. Gives the new index of each."""
