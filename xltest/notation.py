@@ -15,6 +15,7 @@ def _number(point: str, thousands: str) -> str:
 
 
 NUMBER = {".": _number(".", ","), ",": _number(",", ".")}  # By decimal mark.
+ANY_MARK = "[.,]"
 NOT_FINITE = {
     "nan": "NaN",
     **dict.fromkeys(["inf", "+inf", "infinity", "+infinity"], "Infinity"),

@@ -17,7 +17,9 @@ QUERY = Query("select 1", "db")
 
 def rows(header, *data, **more):
     """rows("id:i name", ("1", "a")): a column is its name and its kind's letter, and is text without one."""
-    columns = tuple(Column(name, Kind(kind or "t")) for name, _, kind in (each.partition(":") for each in header.split()))
+    columns = tuple(
+        Column(name, Kind(kind or "t")) for name, _, kind in (each.partition(":") for each in header.split())
+    )
     head = tuple(row if isinstance(row, tuple) else (row,) for row in data)
     return Rows(columns, len(head), head, **more)
 
@@ -68,7 +70,9 @@ def judged(space, result, *expected, seen=None, **more):
 def compared(space, source, target, key="", agreement=Agreement.ROWS, sides=(QUERY, QUERY), **more):
     more.setdefault("pairing", Pairing(tuple(key.split())))
     readings = [side if isinstance(side, Reading) else Reading(side) for side in (source, target)]
-    return checks.judge(case(SidesMatch(agreement), subject=Comparison(*sides), **more), TwoSides(*readings, 0.5), space)
+    return checks.judge(
+        case(SidesMatch(agreement), subject=Comparison(*sides), **more), TwoSides(*readings, 0.5), space
+    )
 
 
 def counts(judgement):

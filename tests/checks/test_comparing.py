@@ -68,7 +68,9 @@ BIG = "1234567890" * 5
     ],
 )
 def test_values_are_compared_by_what_they_mean(space, how, source, target, same):
-    sides = [rows(f"k:i v:{each[0]}", ("1", each[2:])) if each else rows("k:i v", ("1", None)) for each in (source, target)]
+    sides = [
+        rows(f"k:i v:{each[0]}", ("1", each[2:])) if each else rows("k:i v", ("1", None)) for each in (source, target)
+    ]
     sides = sides if how == "short" else map(long, sides)
     result = compared(space, *sides, {"short": "k", "keyed": "k", "as key": "v", "as bags": ""}[how])
     assert counts(result) == ((0, 0, 0) if same else (0, 0, 1) if how in ("short", "keyed") else (1, 1, 0))
@@ -112,7 +114,12 @@ def test_evidence_is_capped_but_counts_and_every_row_are_not(space):
         ("i", ["1", "2"], [None, None], "always NULL in the target"),
         ("n", ["1.234", "2.005"], ["1.23", "2.01"], "only by rounding"),
         ("n", ["1.234", "2.5"], ["1.23", "2.6"], ""),
-        ("s", ["2026-03-01 10:00:00", "2026-03-01 23:00:00"], ["2026-03-01 12:00:00", "2026-03-02 01:00:00"], "always 2 hours later in the target"),
+        (
+            "s",
+            ["2026-03-01 10:00:00", "2026-03-01 23:00:00"],
+            ["2026-03-01 12:00:00", "2026-03-02 01:00:00"],
+            "always 2 hours later in the target",
+        ),
         ("t", ["ab", "c"], ["AB", "d"], ""),
     ],
 )
@@ -143,7 +150,10 @@ def test_a_column_is_diagnosed_only_if_all_its_differences_agree(space, kind, so
     ],
 )
 def test_rows_pair_by_key_or_as_bags(space, source, target, key, verdict, expected):
-    sides = [rows("k:i v", *(tuple(None if c == "_" else c for c in row) for row in side.split())) for side in (source, target)]
+    sides = [
+        rows("k:i v", *(tuple(None if c == "_" else c for c in row) for row in side.split()))
+        for side in (source, target)
+    ]
     for form in (sides, map(long, sides)):
         result = compared(space, *form, key)
         assert (result.verdict, counts(result)) == (verdict, expected)
@@ -192,7 +202,10 @@ def test_tolerance_without_a_key_pairs_the_nearest(space, source, target, expect
 
 
 def test_tolerance_without_a_key_in_two_columns(space):
-    source, target = rows("a:n b:n", ("10.001", "5"), ("10.002", "7")), rows("a:n b:n", ("10.002", "5"), ("10.001", "7"))
+    source, target = (
+        rows("a:n b:n", ("10.001", "5"), ("10.002", "7")),
+        rows("a:n b:n", ("10.002", "5"), ("10.001", "7")),
+    )
     assert compared(space, source, target, tolerance=tolerance("0.01")).actual == "2 rows match, 2 within tolerance"
 
 
@@ -225,7 +238,9 @@ def test_columns_pair_by_name_then_map_then_position(space):
     mapped = Pairing(ignore=("x", "y"), map=(("cust_no", "id"),))
     assert compared(space, source, target, pairing=mapped, sides=TABLES).actual == "1 row matches"
     unmapped = Pairing(ignore=("x", "y"))
-    assert compared(space, source, target, pairing=unmapped).actual == "1 row matches\nPaired by position: cust_no with id"
+    assert (
+        compared(space, source, target, pairing=unmapped).actual == "1 row matches\nPaired by position: cust_no with id"
+    )
     result = compared(space, source, target, pairing=unmapped, sides=TABLES)
     assert result.verdict == "Fail"
     assert result.actual.startswith("Column only in the source: cust_no\nColumn only in the target: id")
@@ -283,11 +298,18 @@ def test_a_files_notation_is_settled_by_all_its_values(space, head, texts, delim
 
 @pytest.mark.parametrize(
     ("layout", "text"),
-    [("DD/MM/YYYY", "04/03/2026"), ("MM/DD/YY", "3/4/26"), ("DDMMYYYY", "04032026"), ("DD-MON-YY HH24:MI:SS", "04-MAR-26 00:00:00")],
+    [
+        ("DD/MM/YYYY", "04/03/2026"),
+        ("MM/DD/YY", "3/4/26"),
+        ("DDMMYYYY", "04032026"),
+        ("DD-MON-YY HH24:MI:SS", "04-MAR-26 00:00:00"),
+    ],
 )
 def test_date_format_settles_the_order(space, layout, text):
     sides = rows("v", text, from_file=True), rows("v:d", "2026-03-04")
-    assert [compared(space, *form, options=Options(date_format=layout)).verdict for form in (sides, map(long, sides))] == ["Pass"] * 2
+    assert [
+        compared(space, *form, options=Options(date_format=layout)).verdict for form in (sides, map(long, sides))
+    ] == ["Pass"] * 2
 
 
 @pytest.mark.parametrize(
@@ -302,7 +324,10 @@ def test_date_format_settles_the_order(space, layout, text):
     ],
 )
 def test_an_unzoned_time_is_in_its_connections_zone(space, source, target, verdict):
-    sides = rows(f"k v:{source[0]}", ("a", source[2:]), timezone="Europe/Berlin"), rows(f"k v:{target[0]}", ("a", target[2:]))
+    sides = (
+        rows(f"k v:{source[0]}", ("a", source[2:]), timezone="Europe/Berlin"),
+        rows(f"k v:{target[0]}", ("a", target[2:])),
+    )
     assert {compared(space, *form, key).verdict for key in ("k", "") for form in (sides, map(long, sides))} == {verdict}
 
 
@@ -327,7 +352,13 @@ def plain(number):
         (plain(500), plain(500), {}, "Pass", "Source 500 rows, target 500 rows"),
         (plain(500), count(500), {}, "Pass", "Source 500 rows, target 500 rows"),
         (count(4), count(3), {}, "Fail", "Source 4, target 3"),
-        (count(400), count(3), {"tolerance": tolerance(rows="5")}, "Fail", "Source 400, target 3, variance -397 (99.2%)"),
+        (
+            count(400),
+            count(3),
+            {"tolerance": tolerance(rows="5")},
+            "Fail",
+            "Source 400, target 3, variance -397 (99.2%)",
+        ),
         (count(7), count(3), {"tolerance": tolerance(rows="5")}, "Pass", "Source 7, target 3, variance -4 (57.1%)"),
         (plain(200), count(190), {"tolerance": tolerance("5%")}, "Pass", "variance -10 (5.0%)"),
         (plain(0), count(0), {}, "Review", "proves nothing"),
@@ -336,7 +367,7 @@ def plain(number):
         (rows("n:i", "500"), rows("n:i", "499"), {}, "Review", "may be a count"),
         (rows("n:i", "500"), count(500), {}, "Pass", "500"),
         (rows("n:i", "0"), rows("n:i", "0"), {}, "Review", ""),
-        (Reading(rows("a n:i", ("x", "9")), aggregate=True), plain(1), {}, "Review", "figures"),
+        (Reading(rows("a n:i", ("x", "9")), aggregate=True), plain(7), {}, "Review", "figures"),
     ],
 )
 def test_counts_match(space, source, target, more, verdict, actual):
@@ -351,7 +382,10 @@ def test_grouped_figures_are_compared_by_group_and_shown_when_within_tolerance(s
     source, more = grouped(("DE", "100"), ("FR", "50")), {"agreement": Agreement.COUNTS, "tolerance": tolerance("10%")}
     passed = compared(space, source, grouped(("DE", "110"), ("FR", "50")), **more)
     assert (passed.verdict, passed.actual) == ("Pass", "2 rows match, 1 within tolerance")
-    assert passed.tables[0].rows == (("Within tolerance", "DE", "100", "110", "+10 (10.0%)"), ("Equal", "FR", "50", "50", "0"))
+    assert passed.tables[0].rows == (
+        ("Within tolerance", "DE", "100", "110", "+10 (10.0%)"),
+        ("Equal", "FR", "50", "50", "0"),
+    )
     assert counts(compared(space, source, grouped(("DE", "111"), ("IT", "50")), **more)) == (1, 1, 1)
 
 

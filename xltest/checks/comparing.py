@@ -67,10 +67,12 @@ class _Comparison:
             (Values(task.source, left, space), Values(task.target, right, space)) for left, right in paired.pairs
         ]
         key = choose_key(columns, case.pairing.key, task.natural_keys)
-        self.pairs = make_pairs(columns, key, task.tolerance, reader, aggregate=task.aggregate)
-        self.key = [self.pairs[index] for index in key]
         # One row of totals on each side needs no key to be paired.
         self.totals = task.aggregate and not key and task.source.count == task.target.count == 1
+        # Without a key, some of the numbers in grouped rows may name the group, as a year does.
+        figures = self.totals or (task.aggregate and bool(key))
+        self.pairs = make_pairs(columns, key, task.tolerance, reader, aggregate=figures)
+        self.key = [self.pairs[index] for index in key]
         self.shows_groups = task.aggregate and bool(key) and any(pair.allowances for pair in self.pairs)
 
     def judge(self) -> Judgement:
@@ -131,9 +133,10 @@ class _Comparison:
 
     def _counts(self, found: Differences, causes: dict[int, str], offenders: int) -> str:
         count, word = self.task.source.count, self.task.words[SOURCE]
+        total = f"{show_count(count)} before" if word == "before" else show_count(count, f"{word} row")
         within = f", {found.tolerated:,} within tolerance" if found.tolerated else ""
         if not offenders and found.extra:
-            return f"{show_count(count, f'{word} row')} found among {self.task.target.count:,}{within}"
+            return f"{total} found among {self.task.target.count:,}{within}"
         if not offenders:
             return f"{show_count(count)} {'matches' if count == 1 else 'match'}{within}"
         worst_first = sorted(found.by_column.items(), key=lambda item: -item[1])
@@ -146,7 +149,7 @@ class _Comparison:
             "extra": found.extra * self.task.extra_offends,
             f"different ({'; '.join(columns)})": found.different,
         }
-        said = f"{', '.join(f'{n:,} {what}' for what, n in parts.items() if n)} of {show_count(count, f'{word} row')}"
+        said = f"{', '.join(f'{n:,} {what}' for what, n in parts.items() if n)} of {total}"
         unkeyed = not (self.key or self.totals) and found.missing and found.extra and len(self.pairs) > 1 and count > 1
         return said + (". Add a 'Key:' line to see which columns differ" if unkeyed else "")
 

@@ -1,13 +1,13 @@
 """The tables that show a tester which rows offend."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from xltest.checks.differences import Differences
 from xltest.checks.findings import gap_between, shown_length
-from xltest.checks.forms import Family, family_of, plain
+from xltest.checks.forms import Family, Unsettled, family_of, plain
 from xltest.checks.pairs import SIDES, SOURCE, TARGET, Pair
 from xltest.checks.tables import Values, fetch, stream
 from xltest.model.limits import EVIDENCE_ROWS
@@ -19,7 +19,13 @@ from xltest.workspace import Workspace
 _COLUMNS_SIDE_BY_SIDE = 12
 _COLUMNS_SORTED_BY_VALUE = 4
 
-Line = tuple[Row, Sequence[int]]  # A row as it is shown, and the positions of its cells at fault.
+
+class Line(NamedTuple):
+    """A row as it is shown, with the positions of its cells at fault and of those that have nothing to show."""
+
+    cells: Row
+    marked: Sequence[int]
+    blank: Sequence[int] = ()
 
 
 class Heading(Struct, frozen=True):
@@ -51,17 +57,18 @@ def table_of(
     lines = [show(row) for row in fetch(space, f"{sql} limit {EVIDENCE_ROWS}")]
 
     def every_row() -> Iterator[Row]:
-        return (show(row)[0] for row in stream(space, sql))
+        return (show(row).cells for row in stream(space, sql))
 
     return EvidenceTable(
         title,
         tuple(heading.text for heading in headings),
-        tuple(row for row, _ in lines),
+        tuple(line.cells for line in lines),
         total,
         tuple(heading.origins for heading in headings),
-        frozenset((number, position) for number, (_, marked) in enumerate(lines) for position in marked),
+        frozenset((number, position) for number, line in enumerate(lines) for position in line.marked),
         frozenset(position for position, heading in enumerate(headings) if heading.numeric),
         every_row,
+        frozenset((number, position) for number, line in enumerate(lines) for position in line.blank),
     )
 
 
@@ -72,19 +79,10 @@ class SideBySide:
         self, pairs: Sequence[Pair], key: Sequence[Pair], found: Differences, words: tuple[str, str], *, paired: bool
     ) -> None:
         self.found, self.words = found, words
-        others = [pair for pair in pairs if pair not in key]
-        if not paired:
-            self.once, self.twice = (
-                [pair for pair in pairs if not pair.allowances],
-                [pair for pair in pairs if pair.allowances],
-            )
-        elif len(others) > _COLUMNS_SIDE_BY_SIDE:
-            self.once, self.twice = (
-                list(key),
-                [pair for pair in others if pair.number in found.by_column or pair.allowances],
-            )
-        else:
-            self.once, self.twice = list(key), others
+        self.once = list(key) if paired else [pair for pair in pairs if not pair.allowances]
+        self.twice = [pair for pair in pairs if pair not in self.once]
+        if len(self.twice) > _COLUMNS_SIDE_BY_SIDE and found.by_column:
+            self.twice = [pair for pair in self.twice if pair.number in found.by_column]
 
     def table(self, title: str, where: str, total: int, space: Workspace) -> EvidenceTable:
         headings = [Heading("Finding")]
@@ -108,7 +106,7 @@ class SideBySide:
     def _show(self, row: tuple[Any, ...]) -> Line:
         in_source, in_target, differs, *cells = row
         shown: list[str | None] = ["Different" if differs else "Equal", *cells[: len(self.once)]]
-        marked = []
+        marked, blank = [], []
         if not (in_source and in_target):
             shown[0] = "Missing" if in_source else "Extra"
             marked = list(range(1, len(shown)))
@@ -116,16 +114,21 @@ class SideBySide:
             start = len(self.once) + 3 * position
             *both, at_fault = cells[start : start + 3]
             marked += [len(shown), len(shown) + 1] if at_fault else []
+            blank += [len(shown) + side for side in SIDES if not row[side]]
             shown += [pair.values[side].split(both[side])[1] if row[side] else "" for side in SIDES]
             if pair.allowances:
                 shown.append(variance(pair, both))
+                blank += [] if shown[-1] else [len(shown) - 1]
                 shown[0] = "Within tolerance" if shown[0] == "Equal" and shown[-1] not in ("", "0") else shown[0]
-        return tuple(shown), marked
+        return Line(tuple(shown), marked, blank)
 
 
 def variance(pair: Pair, cells: Sequence[str | None]) -> str:
     """The target less the source: +10 (5.0%)."""
-    source, target = (pair.form(side, cells[side]) for side in SIDES)
+    try:
+        source, target = (pair.form(side, cells[side]) for side in SIDES)
+    except Unsettled:
+        return ""  # A cell whose notation never came to matter, as in a missing row.
     if not source or not (apart := gap_between(source, target)):
         return ""
     gap, share = apart
@@ -137,7 +140,7 @@ def repeated_keys(key: Sequence[Pair], side: int, table: str, total: int, word: 
     cells = [_text(pair, side) for pair in key]
     headings = [*(Heading(pair.name, pair.names, _numeric(pair)) for pair in key), Heading("Rows", numeric=True)]
     sql = f"select {', '.join(cells)}, n::varchar from {table} order by {in_order(cells)}"
-    return table_of(f"Keys repeated in the {word}", headings, sql, total, space, lambda row: (row, range(len(key))))
+    return table_of(f"Keys repeated in the {word}", headings, sql, total, space, lambda row: Line(row, range(len(key))))
 
 
 def _text(pair: Pair, side: int) -> str:

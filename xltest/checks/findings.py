@@ -68,7 +68,9 @@ def combined(findings: Sequence[Judgement]) -> Judgement:
 def _joined(parts: Sequence[str]) -> str:
     kept: list[str] = []
     for part in parts:
-        if part and not any(each == part or each.startswith(part + " (expected") for each in kept):
+        if part and not any(
+            each == part or each.startswith((part + " (expected", part + " of ", part + ": ")) for each in kept
+        ):
             kept.append(part)
     return "\n".join(kept)
 

@@ -1,4 +1,4 @@
-"""The forms of `forms`, as DuckDB expressions over text. Nothing is cast until a pattern shows that it loses nothing."""
+"""The forms of `forms`, as DuckDB expressions. Text is cast only when a pattern shows that nothing is lost."""
 
 from collections.abc import Callable, Iterable, Mapping
 
@@ -39,16 +39,20 @@ def form_sql(kind: Kind, text: str, lens: Lens) -> str:
             if lens.reads
             else text_form_sql(text, lens)
         )
-    read = f"coalesce({_READERS[FAMILY[kind]](text, typed(lens))}, 't' || {text})"
-    # Keys are mostly these, and a whole number that starts with 1 to 9 is already its own form.
-    return f"case when {text} >= '1' and {text} < ':' then {text} else {read} end" if kind is Kind.INTEGER else read
+    if kind is Kind.INTEGER:
+        # Keys are mostly these, and one that starts with 1 to 9 is already its own form.
+        return rf"""case when {text} >= '1' and {text} < ':' then {text}
+            when {fits(text, "-?[0-9]+")} then regexp_replace({text}, '^(?:-?0*(0)|(-?)0*([1-9]\d*))$', '\1\2\3')
+            else 't' || {text} end"""
+    return f"coalesce({_READERS[FAMILY[kind]](text, typed(lens))}, 't' || {text})"
 
 
 def read_sql(text: str, lens: Lens) -> str:
     """The form of a text as one of the lens's families, or NULL."""
     padded = f"regexp_matches({text}, {text_sql(f'^[{notation.PADDING}]|[{notation.PADDING}]$')})"
     reads = [_READERS[family](text if family is Family.BINARY else "bare", lens) for family in lens.reads]
-    return let("bare", f"case when {padded} then {trim_sql(text)} else {text} end", f"coalesce({', '.join(reads)})")
+    read = let("bare", f"if({padded}, {trim_sql(text)}, {text})", f"coalesce({', '.join(reads)})")
+    return f"if({fits(text, WHOLE_NUMBER)}, {text}, {read})" if lens.reads[0] is Family.NUMBER else read
 
 
 def text_form_sql(text: str, lens: Lens) -> str:
@@ -70,7 +74,7 @@ def glance_sql(family: Family, kind: Kind, text: str, lens: Lens) -> str:
     lens = lens if kind is Kind.TEXT else typed(lens)
     match family:
         case Family.NUMBER:
-            fraction = "" if lens.doubtful == "[.,]" else rf"(?:[{lens.decimal}]\d{{0,6}}0*)?"
+            fraction = "" if lens.doubtful == notation.ANY_MARK else rf"(?:[{lens.decimal}]\d{{0,6}}0*)?"
             number = text if lens.decimal == "." else f"replace({text}, ',', '.')"
             pattern = rf"-?\d{{1,12}}{fraction}"
             return f"case when {fits(text, pattern)} then try_cast({number} as decimal(18, 6)) end"
@@ -124,7 +128,8 @@ def _whole(field: str) -> str:
 
 
 _CLOCK = ("h", "mi", "s", "f", "half")
-_HOURS = f"if(m.half = '', {_whole('h')}, if({_whole('h')} between 1 and 12, {_whole('h')} % 12 + if(m.half = 'pm', 12, 0), null))"
+_HOURS = f"""case when m.half = '' then {_whole("h")}
+    when {_whole("h")} between 1 and 12 then {_whole("h")} % 12 + if(m.half = 'pm', 12, 0) end"""
 _SECONDS = f"({_HOURS} * 3600 + {_whole('mi')} * 60 + {_whole('s')})"
 _FRACTION = "rpad(m.f, 9, '0')"
 

@@ -35,7 +35,11 @@ def needs_every_row(case: Case) -> bool:
     """Whether the rows must be fetched whole, and not only counted."""
     if not case.expected:
         return not case.save_as
-    return any(isinstance(line, ColumnRule | ExactRows | Changes | ForReview) for line in case.expected)
+    return any(
+        isinstance(line, ColumnRule | ExactRows | Changes | ForReview)
+        or (isinstance(line, Value) and single.may_be_prose(line))
+        for line in case.expected
+    )
 
 
 def judge(case: Case, seen: Observation, space: Workspace, job: JobRun | None = None) -> Judgement:

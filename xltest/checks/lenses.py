@@ -71,7 +71,7 @@ class Reader:
             # The fewer cannot be read, and so are differences.
             return "," if commas > points else ".", ""
         if not complete:
-            return ".", "[.,]" if delimiter == ";" else r",|\..*\."
+            return ".", notation.ANY_MARK if delimiter == ";" else r",|\..*\."
         if delimiter == ";" and marked == like_1_500:
             return ",", ""
         if delimiter == "," or not (marked if delimiter == ";" else like_1_500):

@@ -1,5 +1,7 @@
 """Two columns that are held against each other, and the SQL that says where they differ."""
 
+from collections.abc import Sequence
+
 from xltest import notation
 from xltest.checks.arithmetic_sql import within_sql
 from xltest.checks.forms import Family, form
@@ -13,6 +15,7 @@ from xltest.notation import compiled
 
 SOURCE, TARGET = 0, 1
 SIDES = (SOURCE, TARGET)
+Sides = tuple[str, str]  # A subquery for each side, with the cells of its pairs.
 
 
 def looks_like_dates(values: Values) -> bool:
@@ -87,9 +90,22 @@ class Pair:
         only_text = {Family.TEXT} in (source.families, target.families)
         if not (only_text or len(self.families - {Family.TEXT}) == 1 or (source.mixed and target.mixed)):
             return None
-        if any(lens.decimal == "," or lens.doubtful == "[.,]" for lens in self.lenses):
-            return f"not regexp_matches(coalesce({self.cells[SOURCE]}, ''), '[.,]')"
+        if any(lens.decimal == "," or lens.doubtful == notation.ANY_MARK for lens in self.lenses):
+            return f"not regexp_matches(coalesce({self.cells[SOURCE]}, ''), '{notation.ANY_MARK}')"
         return "true"
+
+    def written_alike(self) -> bool:
+        """Whether the same text is always the same value, and the first rows suggest that the reverse is usual."""
+        source, target = self.values
+        if source.mixed != target.mixed or self.same_text_sql() != "true":
+            return False
+        if self.families == {Family.TEXT}:
+            return True
+        shapes = [
+            {compiled(r"\d").sub("9", text.lstrip("-0123456789")) for _, text in each.head if text}
+            for each in self.values
+        ]
+        return shapes[SOURCE] == shapes[TARGET]
 
     def suspect_sql(self) -> str:
         """False for most cells that are equal, and for none that differ. It costs far less than `differs_sql`."""
@@ -117,3 +133,22 @@ class Pair:
 
     def form_name(self, side: int) -> str:
         return f"{self.cells[side]}_form"
+
+
+def cells_of(pairs: Sequence[Pair], side: int) -> str:
+    return ", ".join(pair.cells[side] for pair in pairs)
+
+
+def keyed(rows: str, expressions: Sequence[str]) -> str:
+    """A subquery with the rows and these keys, as k0, k1 and so on. With none, all rows have the same k0."""
+    named = ", ".join(f"{expression} k{position}" for position, expression in enumerate(expressions or ["0"]))
+    return f"(select *, {named} from {rows})"
+
+
+def keys(count: int) -> str:
+    return ", ".join(f"k{position}" for position in range(count or 1))
+
+
+def same_keys(count: int) -> str:
+    """Of two `keyed` subqueries called s and t."""
+    return " and ".join(f"s.k{position} is not distinct from t.k{position}" for position in range(count or 1))

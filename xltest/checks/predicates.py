@@ -159,6 +159,9 @@ def holds(
         return not predicate.negated if isinstance(predicate, IsNull) else expects_empty(predicate, values, reader)
 
     def meets(sign: Sign, operand: Operand, room: tuple[Allowance, ...] = ()) -> bool:
+        # Text that is just what was typed needs no reading, be it `1,500` or `30 days`.
+        if sign is Sign.EQUAL and kind is Kind.TEXT and loosened(text, own) == loosened(literal(operand).text, own):
+            return True
         lens, expected = facing(operand, values, kind, reader)
         actual = form(kind, text, lens) or "t"
         return equal(expected, actual, room) if sign is Sign.EQUAL else _ordered(actual, sign, expected)

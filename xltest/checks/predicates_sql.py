@@ -69,8 +69,12 @@ def _of_one_kind(
             bound = form_sql(Kind.JSON, text_sql(literal(operand).text), lens)
         if sign is not Sign.EQUAL:
             return ordered_sql(actual, sign, bound, family)
-        allowance = fitting(room, family)
-        return f"({actual} = {bound}{f' or {within_sql(bound, actual, allowance, family)}' if allowance else ''})"
+        ways = [f"{actual} = {bound}"]
+        if kind is Kind.TEXT:
+            ways.append(f"{loosened_sql(text, own)} = {text_sql(loosened(literal(operand).text, own))}")
+        if allowance := fitting(room, family):
+            ways.append(within_sql(bound, actual, allowance, family))
+        return f"({' or '.join(ways)})"
 
     match predicate:
         case Compare(Sign.UNEQUAL, operand):

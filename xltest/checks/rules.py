@@ -25,7 +25,18 @@ from xltest.checks.predicates_sql import holds_sql, null_sql
 from xltest.checks.single import allowances_for
 from xltest.checks.tables import Values, all_in_head, fetch, find_column, names_of, relation, store
 from xltest.model.cases import Case
-from xltest.model.expected import ColumnRule, EveryValue, ExistsIn, IsNull, Latest, Operand, Unique, ValuesFrom
+from xltest.model.expected import (
+    Between,
+    ColumnRule,
+    Compare,
+    EveryValue,
+    ExistsIn,
+    IsNull,
+    Latest,
+    Operand,
+    Unique,
+    ValuesFrom,
+)
 from xltest.model.observations import Fetched
 from xltest.model.problems import CannotCheck
 from xltest.model.results import EvidenceTable, Judgement
@@ -68,10 +79,10 @@ class _Rule:
                 assert_never(rule)
 
     def _every_value(self, rule: EveryValue) -> Judgement:
-        for each in operands(rule.predicate):
+        for each in operands(rule.predicate) if isinstance(rule.predicate, Compare | Between) else ():
             if isinstance(each.value, str) and not each.quoted and find_column(names_of(self.rows), each.text):
                 return for_review(
-                    f"'{each.text}' could be a column or a value. Put a value in quotes, or compare columns in the query."
+                    f"'{each.text}' could be a column or a value. Quote a value, or compare the columns in the query."
                 )
         allowed = [(each, allowances_for(self.case.tolerance, each.name)) for each in self.columns]
         # A short result that passes needs no DuckDB, which takes longer to start than this does.
@@ -86,18 +97,13 @@ class _Rule:
         return self._offenders(f"from {relation(self.rows)}", faults, "with NULL" if null else "")
 
     def _unique(self, rule: Unique) -> Judgement:
-        lenses = [self.reader.text_lens(each) for each in self.columns]
+        lenses = [(each, self.reader.text_lens(each)) for each in self.columns]
         if all_in_head(self.rows):
-            forms = zip(
-                *([form(*cell, lens) for cell in each.head] for each, lens in zip(self.columns, lenses, strict=True)),
-                strict=True,
-            )
-            if len(set(forms)) == self.rows.count:
+            forms = [[form(*cell, lens) for cell in each.head] for each, lens in lenses]
+            if len(set(zip(*forms, strict=True))) == self.rows.count:
                 return self._verdict(0, "")
         keys = [f"k{each.index}" for each in self.columns]
-        formed = ", ".join(
-            f"{_form_sql(each, lens)} k{each.index}" for each, lens in zip(self.columns, lenses, strict=True)
-        )
+        formed = ", ".join(f"{_form_sql(each, lens)} k{each.index}" for each, lens in lenses)
         # NULL is no value, so it repeats nothing. A row that is NULL throughout is still a row.
         keyed = f"select *, {formed} from {relation(self.rows)}"
         keyed = f"(from ({keyed}) where coalesce({', '.join(keys)}) is not null or {not rule.columns})"
@@ -145,7 +151,8 @@ class _Rule:
             raise CannotCheck(f"In '{rule.line}' the first number is larger than the last.")
         lens = self.reader.lens(own, Values.single(Kind.INTEGER, "0", self.space))
         number = let("f", _form_sql(own, lens), f"if({fits('f', WHOLE_NUMBER)}, try_cast(f as hugeint), null)")
-        numbered = f"(select *, if(n between {low} and {high}, n, null) k from (select *, {number} n from {relation(self.rows)}))"
+        numbered = f"(select *, {number} n from {relation(self.rows)})"
+        numbered = f"(select *, if(n between {low} and {high}, n, null) k from {numbered})"
         [(inside, distinct)] = fetch(self.space, f"select count(k), count(distinct k) from {numbered}")
         counts = {
             "missing": high - low + 1 - distinct,
@@ -166,7 +173,7 @@ class _Rule:
             )
             headings = [Heading(f"{word} {own.name}", (own.name,), numeric=True) for word in ("From", "To")]
             sql = f"select low::varchar, high::varchar from {gaps} g order by g.low"
-            tables.append(table_of("Missing values", headings, sql, total, self.space, lambda row: (row, (0, 1))))
+            tables.append(table_of("Missing values", headings, sql, total, self.space, lambda row: Line(row, (0, 1))))
         said = f"{own.name}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
         return with_tables(self._allowed(sum(counts.values()), said), *tables)
 
@@ -201,7 +208,8 @@ class _Rule:
         width = len(cells)
 
         def show(row: tuple[Any, ...]) -> Line:
-            return row[:width], [each.index for each, flag in zip(self.columns, row[width:], strict=True) if flag]
+            flagged = zip(self.columns, row[width:], strict=True)
+            return Line(row[:width], [each.index for each, flag in flagged if flag])
 
         title = f"Rows that break the rule on {', '.join(each.name for each in self.columns[:5])}"
         return table_of(title, [heading_of(each) for each in self.everything], sql, total, self.space, show)

@@ -73,7 +73,9 @@ def _alike(columns: tuple[Column, Column], dialects: tuple[str, str]) -> bool:
     one, other = columns
     same_database = dialects[0] == dialects[1] and bool(one.declared and other.declared)
     if one.kind is not other.kind:
-        return not (same_database and Kind.MIXED not in (one.kind, other.kind)) and (_stands_in(one, other, dialects[0]) or _stands_in(other, one, dialects[1]))
+        return not (same_database and Kind.MIXED not in (one.kind, other.kind)) and (
+            _stands_in(one, other, dialects[0]) or _stands_in(other, one, dialects[1])
+        )
     if one.kind is Kind.INTEGER:
         bits = [
             None if dialect == "sqlite" else _BITS.get(_type_name(each))

@@ -11,7 +11,18 @@ from xltest.checks.lenses import Reader
 from xltest.checks.predicates import MEASURED, clock_text, facing, fitting, holds, literal, operands
 from xltest.checks.tables import Values, find_column, unknown_column
 from xltest.model.cases import Case
-from xltest.model.expected import Allowance, Compare, Condition, Predicate, RowCount, Sign, Takes, Tolerance, Value
+from xltest.model.expected import (
+    Allowance,
+    Compare,
+    Condition,
+    Literal,
+    Predicate,
+    RowCount,
+    Sign,
+    Takes,
+    Tolerance,
+    Value,
+)
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.rows import NUMBERS, Column, Kind, Rows
@@ -94,10 +105,8 @@ def measure(
     if not (isinstance(predicate, Compare) and predicate.sign is Sign.EQUAL):
         return decided(holds(predicate, value, 0, reader), condition, said, discreet)
     operand = literal(predicate.operand)
-    if kind is Kind.TEXT and text == operand.text:
-        return decided(True, condition, said, discreet)
     held = holds(predicate, value, 0, reader, allowances)
-    if allowances:
+    if allowances and text != operand.text:
         lens, expected = facing(operand, value, kind, reader)
         gap, share = gap_between(expected, form(kind, text, lens)) or (Decimal(0), "")
         if gap:
@@ -116,9 +125,15 @@ def measure(
     return decided(held, condition, said, discreet)
 
 
+def may_be_prose(condition: Value) -> bool:
+    """Several words without quotes."""
+    operand = condition.predicate.operand if isinstance(condition.predicate, Compare) else None
+    words = operand.value if isinstance(operand, Literal) and not operand.quoted else None
+    return isinstance(words, str) and len(words.split()) > 1
+
+
 def judge_value(condition: Value, rows: Rows, case: Case, space: Workspace) -> Judgement:
-    words = [each for each in operands(condition.predicate) if isinstance(each.value, str) and not each.quoted]
-    prose = isinstance(condition.predicate, Compare) and any(len(each.text.split()) > 1 for each in words)
+    prose = may_be_prose(condition)
     remedy = (
         f"To automate it, write: {condition.suggestion}"
         if condition.suggestion

@@ -1,0 +1,98 @@
+"""Set two sides against each other without a key to pair their rows."""
+
+from collections.abc import Sequence
+
+from xltest.checks.arithmetic_sql import digits_of, rough_room_sql
+from xltest.checks.forms_sql import let
+from xltest.checks.pairs import SIDES, SOURCE, TARGET, Pair, Sides, cells_of, keyed, keys, same_keys
+from xltest.checks.tables import store
+from xltest.workspace import Workspace
+
+# Each costs two sorts, and by then a cluster seldom has more than one row of each side.
+_CLUSTERED_COLUMNS = 4
+
+
+def surplus(pairs: Sequence[Pair], sides: Sides, space: Workspace) -> Sides | None:
+    """The rows that are left when each has cancelled an equal one on the other side. None if none are."""
+    as_text = [pair for pair in pairs if pair.written_alike()]
+    left = _cancel(pairs, as_text, sides, space) if as_text else sides
+    return left and _cancel(pairs, (), left, space)
+
+
+def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], sides: Sides, space: Workspace) -> Sides | None:
+    """Rows cancel if they have the same text in `as_text`, and the same forms in the other columns."""
+    width = len(pairs)
+    tokens = [[pair.cells[side] if pair in as_text else pair.form_sql(side) for pair in pairs] for side in SIDES]
+    signed = " union all ".join(
+        f"select {keys(width)}, {sign} n from {keyed(sides[side], tokens[side])}" for side, sign in enumerate((1, -1))
+    )
+    table, count = store(
+        space, f"select {keys(width)}, sum(n)::bigint n from ({signed}) group by all having sum(n) <> 0"
+    )
+    if not count:
+        return None
+
+    def left(side: int) -> str:
+        cells, times = cells_of(pairs, side), "n" if side == SOURCE else "-n"
+        if len(as_text) == width:
+            return f"(select {cells} from (select {keys(width)}, unnest(range({times})) from {table}) v({cells}))"
+        # A form cannot be turned back into the text that the tester should see, so the side is read again.
+        sql = f"""select {cells} from {keyed(sides[side], tokens[side])} s
+            join (select rowid id, * from {table} where {times} > 0) t on {same_keys(width)}
+            qualify row_number() over (partition by id order by {cells}) <= {times}"""
+        return store(space, sql)[0]
+
+    return left(SOURCE), left(TARGET)
+
+
+def kin(pairs: Sequence[Pair], sides: Sides, some: Sides) -> Sides:
+    """The rows of `sides` that agree with one of `some` in every column that has no tolerance."""
+    forms = [[pair.form_sql(side) for pair in pairs if not pair.allowances] for side in SIDES]
+    width = len(forms[SOURCE])
+    known = " union ".join(f"select {keys(width)} from {keyed(some[side], forms[side])}" for side in SIDES)
+    source, target = (
+        f"""(select {cells_of(pairs, side)} from {keyed(sides[side], forms[side])} s
+            semi join ({known}) t on {same_keys(width)})"""
+        for side in SIDES
+    )
+    return source, target
+
+
+def by_size(pairs: Sequence[Pair], sides: Sides, space: Workspace) -> Sides:
+    """Gives rows two keys that pair those which agree in the exact columns and lie close together in the others.
+
+    The first is a cluster of rows with no gap wider than the tolerance. The second is a place in it, by size.
+    """
+    loose = [pair for pair in pairs if pair.allowances]
+    exact = [pair for pair in pairs if not pair.allowances]
+    halves = []
+    for side in SIDES:
+        sizes = ", ".join(f"{_size(pair, side)} z{pair.number}" for pair in loose)
+        halves.append(
+            f"select {side} side, *, {sizes} from {keyed(sides[side], [each.form_sql(side) for each in exact])}"
+        )
+    whole, _ = store(space, " union all by name ".join(halves))
+    sizes = ", ".join(f"z{pair.number}" for pair in loose)
+    rows = f"select rowid id, side, {sizes}, dense_rank() over (order by {keys(len(exact))}) cluster from {whole}"
+    for pair in loose[:_CLUSTERED_COLUMNS]:
+        size, order = f"z{pair.number}", f"order by cluster, z{pair.number}, id"
+        larger = f"greatest(abs({size}), abs(earlier))"
+        room = rough_room_sql(larger, next(iter(pair.allowances.values())))
+        near = f"({size} is not distinct from earlier or {size} - earlier <= {room} + {larger} * 1e-14::double)"
+        rows = f"""select id, side, {sizes},
+                sum(((same and {near}) is not true)::int) over ({order} rows unbounded preceding)::bigint cluster
+            from (select *, lag({size}) over w earlier, lag(cluster) over w = cluster same
+                from ({rows}) window w as ({order}))"""
+    place = f"row_number() over (partition by cluster, side order by {sizes}, id)"
+    places, _ = store(space, f"select id, side, cluster, {place} place from ({rows})")
+    source, target = (
+        f"""(select {cells_of(pairs, side)}, cluster k0, place k1
+            from {whole} w join {places} p on p.id = w.rowid where w.side = {side} and p.side = {side})"""
+        for side in SIDES
+    )
+    return source, target
+
+
+def _size(pair: Pair, side: int) -> str:
+    sizes = ", ".join(digits_of("f", family) for family in pair.allowances)
+    return f"try_cast({let('f', pair.form_sql(side), f'coalesce({sizes})')} as double)"
