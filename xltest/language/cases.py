@@ -97,11 +97,17 @@ def _automated(case: Case, given: Instructions, earlier: Earlier) -> Case | None
     if not SUBJECTS.issuperset(given.lines):
         case = with_modifiers(case, given, earlier)
         used = used + [line for label, each in given.lines.items() if label not in SUBJECTS for line in each]
+    writing = subjects.writing
+    if subject == Statements(()) and lines and case.setup:
+        # Bare SQL under `Setup:` is part of it. With nothing else to check, a closing query is the check.
+        *setup, last = case.setup
+        if not given.places.writes(last):
+            case, writing = replace(case, setup=tuple(setup), subject=Statements((last,))), [False]
     if entry := case.row.entries.get(Field.TOLERANCE):
         with Reading(given.problems, entry.at, entry.text):
             require_value(entry)
             case = replace(case, tolerance=read_tolerance(given.places.variables.fill(entry.text), entry.stored))
-    return with_needs(replace(case, expected=conditions(case, lines, subjects.writing, given)), given, used, earlier)
+    return with_needs(replace(case, expected=conditions(case, lines, writing, given)), given, used, earlier)
 
 
 def _expected(given: Instructions) -> Sequence[Said]:

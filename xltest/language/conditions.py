@@ -38,8 +38,8 @@ def conditions(
         with Reading(given.problems, entry.at, entry.text, said.line):
             fitted = first.conditions(said)
             if others and any(other.conditions(said) != fitted for other in others):
-                why = f"'{said.line}' would mean different things for these queries. Give each a row of its own."
-                fitted = (x.ForReview(why, line=said.line),)
+                why = f"'{said.line}' would mean different things for the queries in this cell."
+                fitted = (x.ForReview(why, "each query in a row of its own", line=said.line),)
             found += [_vetted(each, entry, case, given) for each in fitted]
     if isinstance(subject, Comparison) and all(isinstance(each, _NOT_ABOUT_DATA) for each in found):
         return (*found, x.SidesMatch(x.Agreement.ROWS))
@@ -54,9 +54,9 @@ def _fittings(case: Case, subject: Subject, writing: Sequence[bool], given: Inst
     places = given.places
     job = places.settings.jobs[case.job.name] if case.job else None
     if not isinstance(subject, Statements) or not subject.queries:
-        return [Fitting(subject, job, places.stage_names)]
+        return [Fitting(subject, job, places)]
     return [
-        Fitting(subject, job, places.stage_names, query.sql, places.dialect(query.connection), writing[position])
+        Fitting(subject, job, places, query.sql, places.dialect(query.connection), writing[position])
         for position, query in enumerate(subject.queries)
         if position not in subject.unjudged
     ]

@@ -40,12 +40,19 @@ def _sentences(case: Case, subject: Subject) -> Iterator[str]:
         yield f"needs {', '.join(case.depends_on)}"
     if steps := ", then ".join(_steps(case, subject)):
         yield f"for each row of the sheet {case.for_each}, {steps}" if case.for_each else steps
-    if known := [_condition(each) for each in case.expected if not isinstance(each, x.ForReview)]:
+    if known := [_condition(each) for each in case.expected if not _is_doubt(each)]:
         yield f"passes if {' and '.join(known)}"
     for each in case.expected:
         if isinstance(each, x.ForReview):
             yield _condition(each)
+        elif isinstance(each, x.Value) and _is_doubt(each):
+            yield f'review, unless the value is exactly "{_shortened(each.line)}". Try: {each.suggestion}'
     yield from _details(case)
+
+
+def _is_doubt(condition: x.Expectation) -> bool:
+    is_prose = isinstance(condition, x.Value) and bool(condition.suggestion) and " " in condition.line
+    return is_prose or isinstance(condition, x.ForReview)
 
 
 def _steps(case: Case, subject: Subject) -> Iterator[str]:
@@ -144,9 +151,7 @@ def _predicate(predicate: x.Predicate) -> str:
 def _condition(condition: x.Expectation) -> str:
     match condition:
         case x.Value():
-            words = isinstance(condition.predicate, x.Compare) and condition.suggestion and " " in condition.line
-            aside = f" (if that is prose, the row is Review. Try: {condition.suggestion})" if words else ""
-            return f"the value {_predicate(condition.predicate)}{aside}"
+            return f"the value {_predicate(condition.predicate)}"
         case x.RowCount():
             return f"the {'COUNT' if condition.counted else 'number of rows'} {_predicate(condition.predicate)}"
         case x.EveryValue():
@@ -170,7 +175,8 @@ def _condition(condition: x.Expectation) -> str:
             return "the job leaves the result unchanged"
         case x.Changes():
             assert condition.difference
-            return f"the {'decrease' if condition.decrease else 'increase'} over the job {_predicate(condition.difference)}"
+            way = "decrease" if condition.decrease else "increase"
+            return f"the {way} over the job {_predicate(condition.difference)}"
         case x.Succeeds():
             return "it succeeds"
         case x.Fails():

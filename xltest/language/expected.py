@@ -12,7 +12,7 @@ from xltest.language.operands import is_bare_text, is_duration, read_operand
 from xltest.language.phrases import PHRASES
 from xltest.language.slots import SLOTS
 from xltest.language.typed_tables import is_rule, read_typed_table
-from xltest.language.words import SYNONYMS
+from xltest.language.words import OTHER_MATTERS, SMALL_WORDS, SYNONYMS
 from xltest.model.expected import Compare, ExactRows, Matches, RowCount, SidesMatch, Sign, Takes, Value
 
 Readings = tuple[tuple[Meaning, ...], ...]
@@ -118,14 +118,14 @@ def _glossed(line: str) -> Readings:
         again = readings(aside)
         if again and all(map(_is_nothing, again)):
             return found
-        if not again and not isinstance(found[0][0], Offenders) and _names_what_is_absent(aside):
+        if parts[1] and not again and not isinstance(found[0][0], Offenders) and _names_what_is_absent(aside):
             return found
     return ()
 
 
 def _is_nothing(reading: tuple[Meaning, ...]) -> bool:
     match reading:
-        case (Offenders(),):
+        case (Offenders(where=()),):
             return True
         case (Value(Compare(Sign.EQUAL, operand)) | RowCount(Compare(Sign.EQUAL, operand)),):
             return operand.text == "0"
@@ -133,8 +133,7 @@ def _is_nothing(reading: tuple[Meaning, ...]) -> bool:
 
 
 def _names_what_is_absent(aside: str) -> bool:
-    more = (
-        r"\b(?:and|but|also|plus|nor|except|unless|if|when|while|than|longer|only|either|too|other|else\w*|then|apart"
-        r"|besides|log|logs|sent|mail|alerts?|warnings?|should|must|not|source|target|change[sd]?|loss|lost)\b"
-    )
-    return bool(re.fullmatch(r"(?i)no(?: [\w'\"=<>-]+){1,6}", aside)) and not re.search(more, aside.lower())
+    """`no kind C` says what the rows would have been. A word that joins or qualifies would say more."""
+    words = set(aside.lower().split()[1:])
+    small = SMALL_WORDS - {"a", "in", "with", "of", "are", "were", "null", "nulls"}
+    return bool(re.fullmatch(r"(?i)no(?: [\w'\"=<>-]+){1,6}", aside)) and words.isdisjoint(small | OTHER_MATTERS)

@@ -7,6 +7,8 @@ from msgspec import Struct
 from xltest.model.problems import CannotCheck, Cell, Problem
 from xltest.model.sheets import Entry, Stored
 
+_ENOUGH = 50  # Problems for one row.
+
 
 class Fault(CannotCheck):
     """Something wrong with `part` of the text that is being read."""
@@ -39,10 +41,7 @@ class Reading(Struct):
         if isinstance(error, CannotCheck):
             fault = error if isinstance(error, Fault) else Fault(str(error))
             found = error.problem if isinstance(error, Placed) else problem(self.at, self.text, fault, self.part)
-            if (
-                all((found.at, found.message) != (each.at, each.message) for each in self.problems)
-                and len(self.problems) < 50
-            ):
+            if len(self.problems) < _ENOUGH and found not in self.problems:
                 self.problems.append(found)
         return isinstance(error, CannotCheck)
 

@@ -1,9 +1,8 @@
 """Settle what a line of Expected means for what the row runs."""
 
 import re
-from collections.abc import Callable, Sequence
 from datetime import datetime, time
-from typing import TYPE_CHECKING, assert_never
+from typing import assert_never
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,16 +13,14 @@ from xltest.language.faults import Fault
 from xltest.language.meanings import Affected, Count, MayBeEmpty, Meaning, Named, NoDifference, Offenders, Totals
 from xltest.language.operands import is_about, is_number, operands_of
 from xltest.language.predicates import NONE
+from xltest.language.sides import Places
 from xltest.language.slots import as_time
 from xltest.language.suggestions import suggest
 from xltest.model import expected as x
 from xltest.model.cases import Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
 from xltest.model.problems import did_you_mean
-from xltest.model.sides import Query
+from xltest.model.sides import Query, Side
 from xltest.settings.jobs import CommandJob, Job, figure_name
-
-if TYPE_CHECKING:
-    from xltest.sql import Shape
 
 _NEVER_A_VALUE = ("match", "matches", "exists", "unchanged", "succeeds", "fails", "increases", "decreases")
 # A range, a share, money or a placeholder: one word, but no reason to fail.
@@ -36,7 +33,7 @@ class Fitting(Struct, frozen=True):
 
     subject: Subject
     job: Job | None
-    stages: Callable[[], Sequence[str]]
+    places: Places
     query: str = ""
     dialect: str = ""
     writes: bool = False
@@ -69,7 +66,7 @@ class Fitting(Struct, frozen=True):
         return self._has_rows and not self.writes
 
     @property
-    def _shape(self) -> "Shape | None":
+    def _shape(self) -> sql.Shape | None:
         return sql.shape(self.query, self.dialect)
 
     def _is_text(self, said: Said, fits: bool) -> bool:
@@ -95,8 +92,10 @@ class Fitting(Struct, frozen=True):
             return x.ForReview("", suggestion, spelt[1])
         if "${" in line:
             return x.Value(x.Compare(x.Sign.EQUAL, x.Pending(line)), suggestion)
-        if line[-1] == "." and " " not in line and len(line) > 1:
+        if line[-1] == "." and len(line) > 1:
             # The full stop may end the sentence, or the word: ACTIVE. or Inc.
+            if " " in line:
+                return x.ForReview("", suggestion, line[:-1])
             return x.Value(x.OneOf((x.Literal(line[:-1], line[:-1]), x.Literal(line, line))), suggestion)
         return x.Value(x.Compare(x.Sign.EQUAL, x.Literal(line, line)), suggestion)
 
@@ -119,7 +118,9 @@ class Fitting(Struct, frozen=True):
             case NoDifference():
                 return self._no_difference(meaning.agreement)
             case Totals():
-                both = isinstance(subject, Comparison) and all(map(_gives_totals, (subject.source, subject.target)))
+                both = isinstance(subject, Comparison) and all(
+                    map(self._gives_totals, (subject.source, subject.target))
+                )
                 return x.SidesMatch(x.Agreement.ROWS) if both else _needs("two sides that are queries with totals")
             case Named():
                 return self._named(meaning)
@@ -190,6 +191,9 @@ class Fitting(Struct, frozen=True):
             return offenders.on_data or _needs("a query that finds the offending rows")
         if self.writes or (re.search(r"(?i)\berrors?\b", line) and "err" not in self.query.lower()):
             return x.ForReview("It may be about rows or about how the row ran.", "No rows, or Succeeds")
+        squeezed = re.sub(r"[\s_]", "", self.query.lower())
+        if self.query and any(re.sub(r"[\s_]", "", name.lower()) not in squeezed for name in offenders.where):
+            return x.ForReview("It names something that the query does not.", "No rows")
         return self._rows(NONE)
 
     def _no_difference(self, agreement: x.Agreement) -> x.Expectation:
@@ -200,6 +204,10 @@ class Fitting(Struct, frozen=True):
         return x.ForReview(
             "It needs two sides: Source: and Target: in Input.", "No rows, if the query finds the faults"
         )
+
+    def _gives_totals(self, side: Side) -> bool:
+        shape = sql.shape(side.sql, self.places.dialect(side.connection)) if isinstance(side, Query) else None
+        return shape is not None and (shape.aggregate or shape.grouped)
 
     def _named(self, named: Named) -> x.Expectation:
         name, predicate = named.name, named.predicate
@@ -253,7 +261,7 @@ class Fitting(Struct, frozen=True):
         return meaning if self.query and refusal else _needs("a job or a statement that writes")
 
     def _stage(self, meaning: x.Reaches | x.DroppedAt) -> x.Expectation:
-        stages = {name.casefold(): name for name in self.stages()}
+        stages = {name.casefold(): name for name in self.places.stage_names}
         if stage := stages.get(meaning.stage.casefold()):
             return replace(meaning, stage=stage)
         if "${" in meaning.stage and " " not in meaning.stage:
@@ -267,11 +275,6 @@ class Fitting(Struct, frozen=True):
 
 _UNKNOWN_SHAPE = x.ForReview("xltest cannot tell whether this query counts rows or lists them.", "the value itself")
 _ONLY_A_COUNT = x.ForReview("The query gives only a count, not the column.", "0")
-
-
-def _gives_totals(side: object) -> bool:
-    shape = sql.shape(side.sql, "") if isinstance(side, Query) else None
-    return shape is not None and (shape.aggregate or shape.grouped)
 
 
 def _needs(what: str) -> x.ForReview:

@@ -137,6 +137,8 @@ class Instructions:
                 return _is_statement(text)
             case Label.LOAD:
                 return _is_load(text)
+            case Label.SOURCE | Label.TARGET:
+                return line.is_sql or not text.isalpha()
             case Label.TABLE:
                 return bool(table_name(text))
             case Label.FILE:
@@ -149,7 +151,7 @@ class Instructions:
 
 
 def _is_statement(text: str) -> bool:
-    return text.lower().endswith(".sql") or sql.is_sql(text)
+    return text.lower().endswith(".sql") or sql.is_sql(text) or sql.is_sql(text.partition("\n")[0])
 
 
 def _is_load(text: str) -> bool:

@@ -17,6 +17,7 @@ _VERBS = (
 _VERB_SET = {*_VERBS.split("|"), "into", "table"}
 _LETTERS = re.compile("[a-z]+")
 _SQL_START = rf"(?i)(?:\(\s*){{0,9}}(?:{_VERBS})\b|/\*|--"
+_AS_CODE = r"(?:select|SELECT) (?!(?i:the|an?|any|your) (?!from))"
 _KEYWORD = rf"(?i)(?:{_VERBS}|where|and|or|on|join|limit|order|group|having|when|then|else|like)\b"
 _STEP = (
     r"(?i)(?:step *)?\(?[0-9]{1,2}(?:\.[0-9]{1,2})*(?:[.):](?![0-9])| [-–:])|step *[0-9]{1,2}\b|[a-h]\) "
@@ -68,9 +69,10 @@ class Scanner(Struct):
     dialect_of: Callable[[Label, str], str]  # Empty for a connection that is not known.
     trusted: bool  # The cell is for instructions, so what follows `SQL:` is SQL even if it does not look it.
     scanned: int = 0
+    doubtful: str = ""  # A line that starts as code does, but was not taken for SQL.
 
     def lines(self) -> Iterator[Line]:
-        text, position = self.text, 0
+        text, position, has_sql = self.text, 0, False
         if ":" not in text and "：" not in text:
             # Most cells are one query or only prose.
             if "\n" not in text and text[:7].lower() == "select " and sql.is_sql(text, self.dialect_of(Label.SQL, "")):
@@ -83,8 +85,13 @@ class Scanner(Struct):
             found = self._labelled(opening, opening.naming) if opening.naming else None
             line, end = found or self._bare(opening, position) or (None, _line_end(self.text, position))
             if line:
+                has_sql = has_sql or line.is_sql
                 yield line
             position = end + 1
+        # Otherwise the row could pass on its other queries alone.
+        if has_sql and self.doubtful:
+            hint = "Put SQL: before it, or reword it if it is a step for a person."
+            raise Fault("This line may be SQL too.", hint, self.doubtful)
 
     def _labelled(self, opening: _Opening, named: Naming) -> tuple[Line, int] | None:
         text, label = self.text, named.label
@@ -131,12 +138,19 @@ class Scanner(Struct):
                 continue
             end = self._sql_end(start, dialect)
             statement = text[start:end].strip()
-            if sql.is_sql(statement, dialect):
+            as_code = bool(re.match(_AS_CODE, statement))
+            if (
+                sql.is_sql(statement, dialect)
+                or sql.is_sql(first_line.strip("() "), dialect)
+                or (as_code and "${" in first_line)
+            ):
                 before = text[max(position - 40, 0) : position]
                 if before and re.search(r"(?i)(?:\b(?:union|union all|minus|except|intersect)|\()\s*$", before):
                     hint = "Check the start of the statement, or put SQL: before it."
                     raise Fault("This is the second half of a statement whose first half is not SQL.", hint, statement)
                 return Line(label, statement, self.at, text[opening.start : end], connection, is_sql=True), end
+            if as_code and (self.trusted or re.search(r"[*=(;_]", first_line)):
+                self.doubtful = first_line
         return None
 
     def _starts(self, opening: _Opening) -> Iterator[int]:

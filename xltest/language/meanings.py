@@ -9,6 +9,7 @@ class Offenders(Struct, frozen=True):
     """`No duplicates`, `No invalid emails`."""
 
     on_data: Expectation | None = None  # What it means for a table or a file, if anything.
+    where: tuple[str, ...] = ()  # The email of `No nulls in email`, which a query has to mention.
 
 
 class NoDifference(Struct, frozen=True):

@@ -105,9 +105,8 @@ def read_options(text: str, options: Options) -> Options:
     """These options on top of those."""
     known = "|".join(name.replace(" ", "[ _-]?") for name in (*_SWITCHES, *_SETTINGS, "sheet"))
     # A value may hold commas, as in `widths=3,10` or `delimiter=,`, so an option ends only where another starts.
-    item = re.compile(
-        rf"""(?i)[\s,;]*([^=,;]+)(?:= *("[^"]*"|'[^']*'|.+?(?= *[,;] *(?:(?:{known}) *(?:[,;]|$)|[\w -]{{1,30}}=)|$)))?"""
-    )
+    next_one = rf" *[,;] *(?:(?:{known}) *(?:[,;]|$)|[\w -]{{1,30}}=)"
+    item = re.compile(rf"""(?i)[\s,;]*([^=,;]+)(?:= *("[^"]*"|'[^']*'|.+?(?={next_one}|$)))?""")
     at = 0
     while text[at:].strip(" ,;"):
         if not (found := item.match(text, at)):
@@ -144,8 +143,10 @@ def _read_setting(name: str, value: str) -> object:
         return tuple(map(int, numbers)) if name == "widths" else int(numbers[0])
     if name in ("delimiter", "decimal"):
         text = _CHARACTERS.get(text.lower(), text)
-        if text not in (",", ".") if name == "decimal" else not 0 < len(text) <= 4:
-            raise Fault(f"'{value[:40]}' is not a {name} mark.", "Write it like delimiter=tab or decimal=comma.", value)
+        if name == "decimal" and text not in (",", "."):
+            raise Fault(f"'{value[:40]}' is not a decimal mark.", "Write decimal=comma or decimal=point.", value)
+        if not 0 < len(text) <= 4:
+            raise Fault(f"'{value[:40]}' is not a delimiter.", "Write it like delimiter=; or delimiter=tab.", value)
     elif name in ("date format", "encoding") and re.search(r"[,;] *[a-z]{4}(?<!yyyy)", text):
         raise Fault(f"'{value[:60]}' is not one {name}.", "Check the spelling of the option after it.", value)
     return text

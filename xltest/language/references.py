@@ -47,7 +47,7 @@ class Earlier:
     def steps(self, name: str, row: CaseRow) -> list[str]:
         """The rows that an ID stands for. A step that names its own case means the steps before it."""
         if not (found := self._find(name, row)):
-            near = [each.id for each in self._rows[: len(self.cases) + 1][-200:] if each is not row]
+            near = [each.id for each in self._rows[max(len(self.cases) - 200, 0) : len(self.cases)]]
             raise Fault(f"There is no case '{name[:60]}'.", did_you_mean(name[:60], near), name)
         if earlier := [each for each in found if each in self.cases]:
             return earlier

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import date
+from functools import cached_property
 from posixpath import normpath
 
 from xltest import sql
@@ -44,6 +45,7 @@ class Places:
             self._dialects[connection] = self.settings.dialect(connection)
         return self._dialects[connection]
 
+    @cached_property
     def stage_names(self) -> list[str]:
         return [row["stage"].text.strip() for row in stage_rows(self.suite) if "stage" in row]
 
@@ -116,9 +118,12 @@ class Places:
             raise Fault("A side is a query that only reads.", "Check its spelling, or move it to Setup:.")
         return query
 
+    def writes(self, query: Query) -> bool:
+        return sql.writes(query.sql, self.dialect(query.connection))
+
     def vet_statement(self, query: Query) -> bool:
         """Whether it writes, which its connection must then allow."""
-        if not sql.writes(query.sql, self.dialect(query.connection)):
+        if not self.writes(query):
             return False
         start = "".join(query.sql.split(maxsplit=1)[:1])[:40]
         if start.lower() != "select" and is_slip(start.lower(), "select"):

@@ -18,12 +18,16 @@ def _read_column(text: str) -> str | None:
     if (name := bare_name(text)) != text:
         return name
     first = text.split()[0].lower()
-    prose = (first in SMALL_WORDS and first not in ("a", "i")) or text.lower() in WHOLE_WORDS or first in NUMBERS
+    prose = (
+        (first in SMALL_WORDS and first not in ("a", "i"))
+        or text.lower() in WHOLE_WORDS
+        or first in (*NUMBERS, "true", "false")
+    )
     return None if prose else text
 
 
 def _read_columns(text: str) -> tuple[str, ...] | None:
-    names = re.findall(rf"(?i)(?:and )?((?:{NAME}|'\w+')(?:\.\w+)*(?: (?!and )\w+)?)", text)
+    names = re.findall(rf"(?i)(?:(?<=[ ,])and )?((?:{NAME}|'\w+')(?:\.\w+)*(?: (?!and )\w+)?)", text)
     columns = tuple(filter(None, map(_read_column, names)))
     return columns if len(columns) == len(names) and text.startswith("(") == text.endswith(")") else None
 

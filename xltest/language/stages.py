@@ -14,7 +14,7 @@ from xltest.language.variables import cell_text
 from xltest.model.cases import Stage
 from xltest.model.problems import CannotCheck, Problem
 from xltest.model.sheets import CaseRow, Entry, Field, Suite
-from xltest.model.sides import Options
+from xltest.model.sides import Options, Query
 from xltest.settings import Settings
 
 _SIDES = (Label.SQL, Label.TABLE, Label.FILE, Label.SOURCE, Label.TARGET)
@@ -51,6 +51,8 @@ def _stage(row: dict[str, Entry], places: Places, problems: list[Problem]) -> St
     line = lines[0]
     named = line.text if line.label in (Label.SOURCE, Label.TARGET) else f"{line.label}: {line.text}"
     side = places.side(named, lambda: given.connection(line.label, line.connection), line.is_sql)
+    if isinstance(side, Query) and places.writes(side):
+        raise Fault("A stage is a query that only reads.", "A trace never calls a procedure.")
 
     def texts(label: Label) -> list[str]:
         column = row.get(label.lower())

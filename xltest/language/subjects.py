@@ -140,10 +140,11 @@ class Subjects:
         return self._statements(queries) if queries else None
 
     def _side(self, line: Line) -> Side | None:
-        with self._given.reading(line):
-            return self._places.side(
-                line.text, lambda: self._given.connection(line.label, line.connection), line.is_sql
-            )
+        given = self._given
+        with given.reading(line):
+            side = self._places.side(line.text, lambda: given.connection(line.label, line.connection), line.is_sql)
+            self.writing.append(isinstance(side, Query) and self._places.writes(side))
+            return side
         return None
 
 

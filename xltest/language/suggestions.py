@@ -19,7 +19,7 @@ _FOR_ROWS = (
 
 
 def suggest(line: str, subject: Subject, writes: bool = False) -> str:
-    line = line.lower()[:500]
+    typed, line = line, line.lower()[:500]
     match subject:
         case Comparison():
             return "Counts match" if re.search("count|number", line) else "Match"
@@ -32,4 +32,6 @@ def suggest(line: str, subject: Subject, writes: bool = False) -> str:
         return ("Error contains TEXT" if writes else "Exit code 1") if failure else "Succeeds"
     if count := re.search(r"\b([0-9]+) (?:\w+ )?(?:row|record)", line):
         return f"{count[1]} rows"
-    return next((phrase for cue, phrase in _FOR_ROWS if re.search(cue, line)), "at least 1 row")
+    is_name = typed.istitle() and len(typed.split()) < 4
+    usual = f'"{typed}", in quotes' if is_name else "at least 1 row"
+    return next((phrase for cue, phrase in _FOR_ROWS if re.search(cue, line)), usual)

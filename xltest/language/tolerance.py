@@ -30,10 +30,10 @@ def read_tolerance(text: str, stored: Stored = Stored.TEXT) -> Tolerance:
     columns: dict[str, tuple[str, Allowance]] = {}
     rows = None
     # A comma parts two tolerances only after an amount: `a, b: 1%` is one.
-    for part in split_outside_quotes(re.sub(r"(:[^,:;]{1,40}|%), ", r"\1;", text), ";\n"):
+    for part in split_outside_quotes(re.sub(r"(: *[0-9±+.][^,:;]{0,40}|%), ", r"\1;", text), ";\n"):
         if is_blank(part) or part.lower() in _EXACT:
             continue
-        named = re.fullmatch(r"""("[^"]+"[^:=±]*|[^0-9±<:=][^:=±]*)(?:[:=]|(?=±))(.+)""", part)
+        named = re.fullmatch(r"""(?![0-9<])((?:"[^"]*"|\[[^][]*\]|[^"[:=±])+)(?:[:=]|(?=±))(.+)""", part)
         names = column_names(named[1]) if named and not re.match(_ALLOWANCE, part.lower()) else ()
         allowance, of_rows = _read_allowance(named[2].strip() if named and names else part)
         timed = allowance.unit is Unit.SECONDS

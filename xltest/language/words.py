@@ -77,6 +77,7 @@ SMALL_WORDS = _set("""
 WHOLE_WORDS = _set("""
     data row rows record records entries table tables file files query sql set resultset results output workflow
     count counts rowcount column columns values everything
+    exists unchanged succeeds fails increases decreases empty
 """)
 
 # After `is` they judge a value rather than spell it.
@@ -86,6 +87,12 @@ JUDGING_WORDS = _set("""
     numeric alphanumeric uppercase lowercase mandatory required optional present available blank empty positive
     negative equal identical matching matched unchanged sorted source target src tgt today current integer date
     successful proper good fine
+""")
+
+# In an aside such as `(no mail sent)` they show that it is about something else than the rows found.
+OTHER_MATTERS = _set("""
+    plus longer too else elsewhere anywhere apart besides after before log logs sent mail alert alerts warning warnings
+    source change changes changed loss lost mismatch mismatches difference differences timeout delay
 """)
 
 # What makes a row an offender.

@@ -20,13 +20,21 @@ def _column_rule(column: str, predicate: x.Predicate) -> Named | None:
     match predicate:
         case x.Contains() if words and (" " in words[0] or column.lower() in ("log", "error", "stdout", "stderr")):
             return None
-        case x.Compare(sign=x.Sign.UNEQUAL) if words and len(words[0]) > 1:
+        case x.Compare(sign=x.Sign.UNEQUAL) if words:
             # `a <> b` would always hold if b is a column. Only another letter case shows that it is a value.
-            return Named(column, predicate) if column.islower() and not words[0].islower() else None
+            return (
+                Named(column, predicate)
+                if (column.islower() or len(words[0]) == 1 < len(column)) and not words[0].islower()
+                else None
+            )
     return Named(column, predicate)
 
 
 def _offenders(offenders: tuple[str, ...] = ("such",), columns: tuple[str, ...] = ()) -> Offenders:
+    return Offenders(_on_data(offenders, columns), columns)
+
+
+def _on_data(offenders: tuple[str, ...], columns: tuple[str, ...]) -> x.Expectation | None:
     fault, *things = offenders
     if things and things[-1].lower() in ("rows", "row", "records", "record", "entries", "values", "value", "data"):
         whole_rows = things.pop().lower() not in ("values", "value")
@@ -35,12 +43,12 @@ def _offenders(offenders: tuple[str, ...] = ("such",), columns: tuple[str, ...] 
     if len(things) == 1 and not columns and ("_" in things[0] or not things[0].endswith("s")):
         columns = (things.pop(),)
     if things:
-        return Offenders()
+        return None
     if re.match(r"(?i)dup|repeated", fault) and (columns or whole_rows):
-        return Offenders(x.Unique(columns))
+        return x.Unique(columns)
     if fault.lower() in ("null", "nulls") and len(columns) < 2:
-        return Offenders(x.EveryValue(columns[0] if columns else None, _NOT_NULL))
-    return Offenders()
+        return x.EveryValue(columns[0] if columns else None, _NOT_NULL)
+    return None
 
 
 def _each(columns: tuple[str, ...], predicate: x.Predicate) -> Built:
@@ -113,7 +121,8 @@ COLUMNS = topic(
     row(
         "[the] (latest|newest|most recent|max|maximum|last) {column} {field} ([{is}] (within|in) [the] [last|past]"
         "|([{is}] no|{isnt}) older than) {age} [of (now|today)]",
-        lambda column, age: x.Latest(column, age), "The newest value is no older than that", "latest loaded_at within 1 day",
+        lambda column, age: x.Latest(column, age), "The newest value is no older than that",
+        "latest loaded_at within 1 day",
         "latest loaded_at not within 1 day · latest loaded_at within 1 day of the order",
     ),
     row(

@@ -58,7 +58,8 @@ JOBS = topic(
     ),
     row(
         "({amount}|no) {rows} [{is}] (affected|inserted|updated|deleted|changed) [successfully]",
-        lambda amount=NONE: Affected(amount), "The statement changed that many rows", "1 row inserted · 3 rows affected",
+        lambda amount=NONE: Affected(amount), "The statement changed that many rows",
+        "1 row inserted · 3 rows affected",
         "3 rows updated twice",
     ),
 )  # fmt: skip
