@@ -56,6 +56,7 @@ def formula(text: str, dialect: str) -> Formula | None:
     if parsed is None or isinstance(parsed, exp.Alias | exp.Tuple | exp.Star):
         return None
     own = parsed.dfs(prune=lambda node: isinstance(node, exp.Query))
-    found = shape(f"select {text}\nfrom t", dialect)
+    # Beside a plain column, a subquery's total is not taken for this rule's.
+    found = shape(f"select {text}\n, a from t", dialect)
     columns = dict.fromkeys(node.name for node in own if isinstance(node, exp.Column))
     return Formula(tuple(columns), bool(found and found.aggregate))

@@ -28,7 +28,7 @@ def name_parts(name: str) -> tuple[tuple[str, bool], ...]:
 
 
 def quote(name: str, dialect: str) -> str:
-    left, right = dialect_named(dialect).quotes
+    left, right = tuple(dialect_named(dialect).quotes)
     return left + name.replace(right, right * 2) + right
 
 

@@ -162,10 +162,10 @@ def _branch(tokens: Tokens, known: Mapping[str, _Outline], dialect: str) -> _Out
         return _Outline(replace(found, aggregate=True, count_only=count_only), names)
     if None in totals and inner and not any(item.column for item in items):
         raise _Unknown  # A function of the team's own may be an aggregate.
-    if "where" not in parts and (inner or any(_subqueries(parts.get("select", ())))):
-        if all(each.shape.aggregate for each in inner):
-            count_only = len(items) == 1 and _hands_up_a_count(items[0], inner, known, dialect)
-            return _Outline(replace(found, aggregate=True, count_only=count_only), names)
+    of_totals = all(each.shape.aggregate for each in inner) if inner else any(_subqueries(parts.get("select", ())))
+    if of_totals and "where" not in parts:
+        count_only = len(items) == 1 and _hands_up_a_count(items[0], inner, known, dialect)
+        return _Outline(replace(found, aggregate=True, count_only=count_only), names)
     if inner and not any(item.column for item in items) and _repeats_a_total(items, dialect):
         return _Outline(replace(found, aggregate=True), names)
     if below.shape.grouped:
@@ -233,12 +233,7 @@ def _is_count(tokens: Tokens) -> bool:
 
 def _hands_up_a_count(item: Output, inner: list[_Outline], known: Mapping[str, _Outline], dialect: str) -> bool:
     if inner:
-        return (
-            len(inner) == 1
-            and inner[0].shape.count_only
-            and item.column in ("*", *inner[0].names)
-            and bool(item.column)
-        )
+        return len(inner) == 1 and inner[0].shape.count_only and bool(item.column)
     only = item.expression[0].inside if len(item.expression) == 1 else ()
     return is_query(only) and _query(only, known, dialect).shape.count_only
 

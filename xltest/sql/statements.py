@@ -50,6 +50,8 @@ def mend(text: str, dialect: str) -> str:
 def split(text: str, dialect: str) -> list[str]:
     """The mended statements: parted by semicolons, or by a line break where a new statement clearly starts."""
     sql = _unpaste(text, dialect)
+    if sql[:1].isalpha() and ";" not in sql and "\n" not in sql:
+        return [sql.rstrip()]
     tokens = code(sql, dialect_named(dialect))
     statements, first, start = [], 0, 0
     while first < len(tokens):

@@ -89,6 +89,8 @@ def fill(sql: str, value_of: ValueOf, dialect: str) -> str:
             text, empty = _quoted(token, tokens[index - 1], value_of, spelt)
         left, right = _gaps(tokens, index, text)
         between = sql[done : token.start] + left
+        if text == "NULL":
+            between = re.sub(r"\b[nN] $", "", between) if left else between  # N'…' is one literal.
         filled, blank, done = filled + between + text + right, blank + between + empty + right, token.end
     filled, blank = filled + sql[done:], blank + sql[done:]
     if filled != blank:
@@ -141,7 +143,7 @@ def _quoted(token: Token, before: Token, value_of: ValueOf, dialect: Dialect) ->
     pieces = re.split(VARIABLE, token.text[size:-size])
     typed, values = pieces[::2], [value_of(name.strip()) for name in pieces[1::2]]
     if None in values:
-        if typed == ["", ""] and opener == "'" and not (before.key == "n" and before.end == token.start):
+        if typed == ["", ""] and opener == "'":
             return "NULL", "NULL"
         raise _unsafe(token.text, "is empty, so it cannot be part of a longer text")
     texts = [value or "" for value in values]

@@ -177,9 +177,9 @@ def _calls_out(tokens: Tokens, dialect: str) -> bool:
         if token.kind == NAME and (key_at(tokens, index - 2), before) == ("u", "&"):
             return True  # U&"…" can spell any name.
         # PostgreSQL also takes (x).f for f(x).
-        if after == "(" or (before == "." and dialect in ("postgresql", "")):
-            if _reaches_out(token.name.lower(), dialect if after == "(" else "postgresql"):
-                return True
+        called = after == "(" or (before == "." and dialect in ("postgresql", ""))
+        if called and _reaches_out(token.name.lower(), dialect if after == "(" else "postgresql"):
+            return True
         if after == "." and dialect in ("oracle", "") and re.fullmatch(_PACKAGES, token.name.lower()):
             member = "".join(each.name for each in tokens[index : index + 3]).lower()
             if not re.fullmatch(_HARMLESS_PACKAGES, member):

@@ -110,7 +110,7 @@ def _union(parts: Sequence[Rows], space: Workspace) -> str:
             small.add("".join(lines).encode(), part.count)
     columns = parts[0].columns
     tables = [part.relation for part in parts if part.relation]
-    tables.append(table_of(Rows(columns, small.count, small.head(), small.relation(["{}"] * len(columns)))))
+    tables.append(table_of(small.rows(columns, {})))
     if len(tables) <= 8:
         return f"({' union all '.join(tables)})"
     # Each file that DuckDB reads at once has its buffers, so many are gathered one by one.

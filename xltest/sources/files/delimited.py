@@ -46,7 +46,7 @@ def read_delimited(path: Path, options: Options, space: Workspace) -> Rows:
     names = list(options.columns) or names_in(layout.header, where, guessed=options.skip_header is None)
     if not names:
         if any(line.strip(BLANK + layout.delimiter) for line in lines[layout.lines_above - 1 :]):
-            raise CannotCheck(f"{where}: the column names cannot be read. Check its quotes.")
+            raise CannotCheck(f"{where}: the column names cannot be read. Check its quotes, or set 'skip header='.")
         return NO_ROWS
     reader = _Reader(path.name, layout, len(names), space)
     reader.read(chain(["".join(lines[layout.lines_above :])], texts))
@@ -61,27 +61,20 @@ def _layout(lines: Sequence[str], options: Options) -> _Layout:
         raise CannotCheck("A quote or a line break cannot be the delimiter.")
     layouts = [_layout_with(delimiter, lines, start, options) for delimiter in ([given] if given else _DELIMITERS)]
 
-    def merit(layout: _Layout) -> tuple[bool, bool, bool, int, float, int, bool]:
+    def merit(layout: _Layout) -> tuple[float, ...]:
         width = len(layout.header)
         fits = width == len(options.columns) or not (options.columns or looks_like_data(layout.header))
-        regular = width > 1 and layout.usual_width > 1
-        # In a file of one column a comma is the likeliest slip, so it is the one to report.
-        return (
-            regular,
-            fits,
-            width > 1,
-            -layout.header_line,
-            layout.agreeing,
-            width,
-            width == 1 and layout.delimiter == ",",
-        )
+        if width < 2:
+            # In a file of one column a comma is the likeliest slip, so it is the one to report.
+            return 0, layout.delimiter == ","
+        return 1, layout.usual_width > 1, fits, -layout.header_line, layout.agreeing, width
 
     return max(layouts, key=merit)
 
 
 def _layout_with(delimiter: str, lines: Sequence[str], start: int, options: Options) -> _Layout:
     sample = [_with_stand_in(line, delimiter) for line in lines[start : start + SAMPLE_LINES]]
-    reader = csv.reader(sample, delimiter=delimiter if len(delimiter) == 1 else _STAND_IN)
+    reader = csv.reader(sample, delimiter=delimiter if len(delimiter) == 1 else _STAND_IN, strict=True)
     records, ends = [], [start]
     with suppress(csv.Error):  # It is reported when that line is read in earnest.
         for record in reader:
@@ -100,7 +93,7 @@ def _layout_with(delimiter: str, lines: Sequence[str], start: int, options: Opti
     spaced = len(header) > 1 and all(field[:1] in " " for record in (header, below[0]) for field in record[1:])
     spaced = spaced and is_header and header[1][:1] == " "
     if spaced:
-        header = next(csv.reader(sample[ends[index] - start :], reader.dialect, skipinitialspace=True))
+        header = next(csv.reader(sample[ends[index] - start :], reader.dialect, skipinitialspace=True, strict=False))
     return _Layout(delimiter, header, ends[index] + 1, ends[index + is_header], width, count / len(below), spaced)
 
 

@@ -16,9 +16,8 @@ from xltest.workspace import Workspace
 
 def read_fixed_width(path: Path, options: Options, space: Workspace) -> Rows:
     if options.columns and len(options.columns) != len(options.widths):
-        raise CannotCheck(
-            f"Options gives {show_count(len(options.widths), 'width')} but {show_count(len(options.columns), 'column')}."
-        )
+        widths, columns = show_count(len(options.widths), "width"), show_count(len(options.columns), "column")
+        raise CannotCheck(f"Options gives {widths} but {columns}.")
     places = [slice(*ends) for ends in pairwise([0, *accumulate(options.widths)])]
     parts = (_lines(block) for block in blocks(path, options.encoding, options.skip_trailer))
     first, above = next(parts, []), options.skip_header or 0

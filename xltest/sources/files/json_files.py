@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -42,15 +44,18 @@ def _records(path: Path, options: Options, space: Workspace) -> Iterator[object]
     if stream.peek() == "{" and (
         options.record or not (path.suffix.lower() != ".json" or opened().has_a_second_value())
     ):
-        lists: list[str] = []
+        lists: dict[str, bool] = {}
         while stream.peek():
             yield from _lists_in(stream, "", options.record.casefold(), lists)
-        chosen = [name for name in lists if _is_wanted(name, options.record.casefold())]
-        if options.record and not chosen:
+            if stream.peek() and not options.record:
+                raise _Unreadable("it has more than one document. If it has one on each line, call it .jsonl.")
+        wanted = [name for name in lists if _is_wanted(name, options.record.casefold())]
+        chosen = [name for name in wanted if lists[name]]
+        if options.record and not wanted:
             raise _Unreadable(f"it has no list '{options.record}'. {did_you_mean(options.record, lists)}")
-        if len(set(chosen)) > 1:
+        if len(chosen) > 1:
             raise _Unreadable(f"it has several lists. Say which holds the rows, as in 'Options: record={chosen[0]}'.")
-        if chosen:
+        if wanted:
             return
         stream = opened()
     while sign := stream.peek():
@@ -64,20 +69,21 @@ def _is_wanted(name: str, record: str) -> bool:
     return not record or record in (name.casefold(), name.casefold().rpartition(".")[2])
 
 
-def _lists_in(stream: "_Stream", prefix: str, record: str, lists: list[str]) -> Iterator[object]:
-    """The records of the wanted lists in an object. Each list of records that it has is added to `lists`."""
+def _lists_in(stream: "_Stream", prefix: str, record: str, lists: dict[str, bool]) -> Iterator[object]:
+    """The records of the wanted lists in an object. `lists` learns of each list of records, and if it has any."""
     for _ in stream.members("{}"):
         name = prefix + str(stream.value())
         stream.take(":")
         if stream.peek() == "{":
             yield from _lists_in(stream, name + ".", record, lists)
         elif stream.peek() == "[":
-            of_records = True  # So is an empty one.
-            for item in stream.items():
-                of_records = of_records and (isinstance(item, dict) or bool(record))
-                if of_records and _is_wanted(name, record):
-                    yield item
-            lists += [name] * of_records
+            items = stream.items()
+            first = list(islice(items, 1))
+            if record or all(isinstance(item, dict) for item in first):
+                lists[name] = lists.get(name) or bool(first)
+                if _is_wanted(name, record):
+                    yield from chain(first, items)
+            deque(items, maxlen=0)
         else:
             stream.value()
 

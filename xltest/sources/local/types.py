@@ -6,6 +6,7 @@ from typing import Any
 
 from xltest.model.rows import Column, Kind, Rows
 from xltest.model.sides import Options
+from xltest.notation import date_order, date_rewrites
 from xltest.workspace import duckdb_text
 
 # Runs a select list over the column's table, and gives the first row.
@@ -31,7 +32,8 @@ def typed(at: int, rows: Rows, options: Options, ask: Ask) -> str:
     elif column.kind is not Kind.TEXT:
         return _own_type(column, value, ask)
     elif not rows.from_file:
-        return value
+        # SQLite names no types, so a column that it gave only NULLs for is not known to be text.
+        return value if column.declared or ask(f"count({value})")[0] else "null"
     if options.trim:
         value = f"nullif(trim({value}), '')"
     first = next((column.untag(text)[1] for row in rows.head if (text := row[at]) and text.strip()), None)
@@ -51,16 +53,17 @@ def _own_type(column: Column, value: str, ask: Ask) -> str:
 
 def _by_values(first: str, value: str, delimiter: str, options: Options, ask: Ask) -> str | None:
     """The first value says which type to try. 00420 and +49 would lose something as numbers."""
-    if re.fullmatch(r"-?[\d.,]+", first) and (number := _written_number(value, delimiter, options.decimal, ask)):
-        return number
-    if re.fullmatch(rf"{_ISO_DATE}.*", first):
+    if re.match(_ISO_DATE, first):
         shapes = (_ISO_DATE, rf"{_ISO_DATE}(?:[ T]{_CLOCK})?", rf"{_ISO_DATE}[ T]{_CLOCK}(?:Z|[+-]\d\d(?::\d\d)?)")
         for shape, name in zip(shapes, ("date", "timestamp", "timestamptz"), strict=True):
             if re.fullmatch(shape, first) and ask(_all_match(value, shape))[0]:
                 return _moment(value, name, ask)
-    elif found := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d{4}", first):
-        return _day_and_month(value, found[1], options.date_format, ask)
-    return None
+        return None
+    # 20260301 is a number, unless the option says that dates are written so.
+    may_be_a_date = options.date_format.isalpha() or not first.isdigit()
+    if may_be_a_date and (date := _written_date(first, value, options.date_format, ask)):
+        return date
+    return _written_number(value, delimiter, options.decimal, ask) if re.fullmatch(r"-?[\d.,]+", first) else None
 
 
 def _written_number(value: str, delimiter: str, mark: str, ask: Ask) -> str | None:
@@ -78,9 +81,8 @@ def _written_number(value: str, delimiter: str, mark: str, ask: Ask) -> str | No
 
 def _number(value: str, pattern: str, ask: Ask, written: str = "") -> str | None:
     point = f"strpos({value} || '.', '.')"
-    fits, whole, scale = ask(
-        f"{_all_match(written or value, pattern)}, max({point} - 1 - starts_with({value}, '-')::int), max(length({value}) - {point})"
-    )
+    sizes = f"max({point} - 1 - starts_with({value}, '-')::int), max(length({value}) - {point})"
+    fits, whole, scale = ask(f"{_all_match(written or value, pattern)}, {sizes}")
     whole, scale = whole or 0, max(scale or 0, 0)
     if not fits or whole + scale > _DIGITS:
         return None
@@ -93,14 +95,22 @@ def _moment(value: str, name: str, ask: Ask) -> str | None:
     return _if_all_fit(f"try_cast({value} as {name})", value, ask)
 
 
-def _day_and_month(value: str, sign: str, date_format: str, ask: Ask) -> str | None:
-    """Only an order that the option names, or the one order that fits every value."""
-    orders = [order for order in ("dm", "md") if order[0] == (date_format[:1].lower() or order[0])]
-    if not ask(_all_match(value, rf"\d\d?[{sign}]\d\d?[{sign}]\d{{4}}"))[0]:
-        return None
-    readings = [f"try_strptime({value}, '%{a}{sign}%{b}{sign}%Y')::date" for a, b in map(tuple, orders)]
+def _written_date(first: str, value: str, date_format: str, ask: Ask) -> str | None:
+    """In the order that the option names, or else in the only order that fits every value."""
+    readings = set()
+    for order in [date_order(date_format)] if date_format else ["dmY", "mdY"]:
+        sample, text = first.lower(), f"lower({value})"
+        for pattern, replacement in date_rewrites(order):
+            sample, changed = re.subn(pattern, replacement, sample)
+            text = f"regexp_replace({text}, {duckdb_text(pattern)}, {duckdb_text(replacement)})" if changed else text
+        if found := re.fullmatch(r"\d{4}-\w+-\d\d?( +\d.*)? ?", sample):
+            clocks = [" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ""] if found[1] else [""]
+            formats = [f"%Y-{month}-%d{clock}" for month in ("%m", "%b", "%B") for clock in clocks]
+            readings.add(f"try_strptime({text}, {formats})" + ("" if found[1] else "::date"))
     fitting = [reading for reading in readings if _if_all_fit(reading, value, ask)]
-    return fitting[0] if len(fitting) == 1 else None
+    # 01/01/2026 is the same day in either order.
+    agreed = len(fitting) == 1 or (fitting and ask(f"bool_and({' = '.join(fitting)})")[0])
+    return fitting[0] if agreed else None
 
 
 def _all_match(value: str, pattern: str) -> str:
