@@ -15,6 +15,7 @@ from xltest.language.label_names import SUBJECTS, Label
 from xltest.language.labels import Line
 from xltest.language.modifiers import Switch, read_switch
 from xltest.language.needs import with_needs
+from xltest.language.plain_rows import plain_case
 from xltest.language.references import Earlier
 from xltest.language.sides import Places
 from xltest.language.subjects import Subjects
@@ -42,13 +43,15 @@ def read_cases(suite: Suite, settings: Settings, read_sql: Callable[[str], str])
     shared = alone = _Shared()
     for row in rows:
         first = shared if shared.case == row.case else alone
-        switch, problems = _switch(row, first)
-        given = Instructions(row, places, first.connections, list(problems))
-        case = _read_case(given, switch, problems, earlier)
+        if first is alone and (case := plain_case(row, places)):
+            shared = _Shared(row.case)
+        else:
+            switch, problems = _switch(row, first)
+            given = Instructions(row, places, first.connections, list(problems))
+            case = _read_case(given, switch, problems, earlier)
+            shared = first if first is not alone else _Shared(row.case, switch, problems, given.connections)
         cases.append(case)
         earlier.add(case)
-        if first is alone:
-            shared = _Shared(row.case, switch, problems, given.connections)
     return cases
 
 

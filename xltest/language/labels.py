@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -59,6 +60,12 @@ def starts_like_sql(text: str) -> bool:
     return bool(re.match(_SQL_START, text))
 
 
+@lru_cache(1024)
+def is_only_prose(text: str) -> bool:
+    """Certainly so: it has no label, and no word that a statement needs."""
+    return ":" not in text and "：" not in text and _VERB_SET.isdisjoint(_LETTERS.findall(text.lower()))
+
+
 def starts_with_label(text: str) -> bool:
     return ":" in text and _opening(text, 0).naming is not None
 
@@ -73,13 +80,8 @@ class Scanner(Struct):
 
     def lines(self) -> Iterator[Line]:
         text, position, has_sql = self.text, 0, False
-        if ":" not in text and "：" not in text:
-            # Most cells are one query or only prose.
-            if "\n" not in text and text[:7].lower() == "select " and sql.is_sql(text, self.dialect_of(Label.SQL, "")):
-                yield Line(Label.SQL, text, self.at, text, is_sql=True)
-                return
-            if _VERB_SET.isdisjoint(_LETTERS.findall(text.lower())):
-                return
+        if is_only_prose(text):
+            return
         while position < len(text):
             opening = _opening(self.text, position)
             found = self._labelled(opening, opening.naming) if opening.naming else None
