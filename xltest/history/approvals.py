@@ -56,30 +56,36 @@ def judged(result: Result, line: Line, approvals: Sequence[Approval], settings: 
         if covers(approval, line, result):
             actual = f"{came_back}\nThe same as the approved result of {approval.at:%Y-%m-%d}."
             return replace(result, verdict=Verdict.PASS, approved=True, actual=actual)
-    approval = approvals[0]
+    approval = disclosed(approvals[0], result, settings)
     since = f"since the approved result of {approval.at:%Y-%m-%d}"
     tables = result.tables
     if approval.digest == result.digest:
         changed = f"The case was edited {since}, though it gives the same."
     else:
         changed = f"{'Changed' if _asks_the_same(approval, line, result) else 'Edited and changed'} {since}"
-        # An approval may be older than a mask.
-        changed += "." if settings.masks else f", which was: {settings.secrets.scrub(approval.actual)}"
-        differences = [
-            _differences(_disclosed(old, new, settings), new)
-            for old, new in zip(approval.tables, result.tables, strict=False)
-            if old.header == new.header or not settings.masks
-        ]
+        changed += f", which was: {approval.actual}" if approval.actual else "."
+        differences = map(_differences, approval.tables, result.tables)
         tables = (*(table for table in differences if table.rows), *tables)
     return replace(result, actual=f"{came_back}\n{changed}\n{advice}".rstrip(), tables=tables)
 
 
-def _disclosed(old: Table, new: EvidenceTable, settings: Settings) -> Table:
-    hidden = {at for at, name in enumerate(old.header) if settings.masks.cover(name)}
-    hidden.update(at for row in new.rows[:1] for at, value in enumerate(row) if value == HIDDEN and settings.masks)
+def disclosed(approval: Approval, result: Result | None, settings: Settings) -> Approval:
+    """An approval may be older than a mask or a secret. With masks, it keeps only what the new result shows too."""
+    if not settings.masks and not settings.secrets:
+        return approval
     scrub = settings.secrets.scrub
-    rows = (tuple(HIDDEN if at in hidden else text and scrub(text) for at, text in enumerate(row)) for row in old.rows)
-    return replace(old, rows=tuple(rows))
+    latest = {table.header: table for table in result.tables if table.rows} if result else {}
+    tables = []
+    for old in approval.tables:
+        if settings.masks and old.header not in latest:
+            break
+        shown = latest[old.header].rows if settings.masks else ()
+        hidden = {at for row in shown for at, text in enumerate(row) if text == HIDDEN}
+        rows = (
+            tuple(HIDDEN if at in hidden else text and scrub(text) for at, text in enumerate(row)) for row in old.rows
+        )
+        tables.append(replace(old, rows=tuple(rows)))
+    return replace(approval, actual="" if settings.masks else scrub(approval.actual), tables=tuple(tables))
 
 
 def _differences(old: Table, new: EvidenceTable) -> EvidenceTable:

@@ -98,10 +98,11 @@ def _untrusted(line: Line, case: Case) -> str:
 
 
 def _too_old(line: Line, since: date) -> str:
-    record = line.record
-    days = [moment.date() for moment in (line.dated, record.at if record and record.verdict else None) if moment]
-    if line.verdict in _STILL_OPEN.keys() - {Verdict.FAIL} or line.verdict is None:
+    if line.verdict not in (Verdict.PASS, Verdict.FAIL, Verdict.SKIPPED):
         return ""
+    record = line.record
+    ran_at = record.at if record and record.verdict not in (None, Verdict.SKIPPED) else None
+    days = [moment.date() for moment in (line.dated, ran_at) if moment]
     if not days:
         return f"Its verdict has no date. Type the day it was tested under Executed At, in the form {since}."
     return f"Its verdict is from {min(days)}, before {since}. Test it again." if min(days) < since else ""

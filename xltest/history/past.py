@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 from msgspec.structs import replace
 
-from xltest.history.approvals import approval_on, covers, is_withdrawn, judged
+from xltest.history.approvals import approval_on, covers, disclosed, is_withdrawn, judged
 from xltest.history.authorship import is_ours, result_cells
 from xltest.history.changes import State, compare, state_of
 from xltest.history.copies import BAD, Copy, Line, copy_in
@@ -114,7 +114,8 @@ class Past:
         """For a row that is left out. A Pass typed on it stays in its cell, where it can still be taken back."""
         carried = line.record and line.record.approval
         typed = approval_on(line) if line.record and approval_on(line) is not carried else None
-        return next((approval for approval in self._approvals(line.row.id) if approval != typed), None)
+        waiting = [approval for approval in self._approvals(line.row.id) if approval != typed]
+        return disclosed(waiting[0], None, self._settings) if waiting else None
 
     def _record(self, result: Result, line: Line, run: Run) -> Record:
         approvals = self._approvals(result.id) if line.record or self._earlier else []
@@ -132,7 +133,7 @@ class Past:
             _evidence(result),
             result.digest,
             result.digest and sql_hash(result.case),
-            approvals[0] if approvals else None,
+            disclosed(approvals[0], result, self._settings) if approvals else None,
         )
 
     def _replaced(self, run: Run) -> Iterator[Replaced]:
@@ -158,6 +159,8 @@ class Past:
 
 def _taken_over(line: Line) -> bool:
     """Whether a row that is manual now no longer shows xltest's old result."""
+    if line.record and line.record.verdict is Verdict.SKIPPED:
+        return line.verdict is not Verdict.SKIPPED
     return not (line.row.text(Field.ACTUAL) and is_ours(Field.ACTUAL, [line]))
 
 

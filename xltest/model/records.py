@@ -11,6 +11,7 @@ from hashlib import sha256
 
 from msgspec import Struct, convert, to_builtins
 
+from xltest.model.limits import UNPACKED_BYTES
 from xltest.model.problems import CannotRun
 from xltest.model.rows import Row
 from xltest.model.sheets import Sheet
@@ -140,7 +141,9 @@ def read_records(sheet: Sheet, file: str) -> Records:
                 f"{file} was filled by a newer xltest (its record has format {version}, and this version reads up to "
                 f"{FORMAT}). Upgrade xltest."
             )
-        return convert(json.loads(zlib.decompress(a2b_base64("".join(cells[2:])))), Records)
+        unpacking = zlib.decompressobj()
+        text = unpacking.decompress(a2b_base64("".join(cells[2:])), UNPACKED_BYTES)
+        return convert(json.loads(text if unpacking.eof else b""), Records)
     except (IndexError, ValueError, zlib.error):
         raise CannotRun(
             f"{file}: the sheet '{sheet.name}', which is usually hidden, does not hold a record that xltest can read. "

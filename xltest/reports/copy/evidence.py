@@ -14,6 +14,7 @@ from xltest.values import show_count
 ROWS = 1_048_576
 _COLUMNS = 16_383  # Excel's, less the one for labels.
 _LAST = 7  # The last column that text spans.
+_WIDTH = 18.0  # Enough for any number, which would otherwise show as ####.
 _LINES_IN_A_ROW = 30  # A row is at most 409 points high.
 _LEGEND = (
     'Marked cells are the ones at fault. A grey NULL is no value. Text is "in quotes" if it is empty, has spaces at '
@@ -42,7 +43,7 @@ def write_evidence(page: Page, items: Sequence[Item], records: Records) -> dict[
     # When all cannot fit, every case gets fewer rows rather than the last ones none.
     most = None if needed < room else max((room - 12 * len(blocks)) // max(len(tables), 1) - 3, 1)
     for done, (item, record, evidence) in enumerate(blocks):
-        if page.row + _height(record, evidence, most) > room:
+        if page.row + _height(item, record, evidence, most) > room:
             page.text(
                 0, f"The sheet is full: there is no room for {show_count(len(blocks) - done, 'more case')}.", "bold"
             )
@@ -58,20 +59,20 @@ def write_evidence(page: Page, items: Sequence[Item], records: Records) -> dict[
 
 def _widths(tables: Sequence[Table]) -> list[float]:
     """Tables share the columns, so each is as wide as most values in it need."""
-    widths = [16.0] * _LAST
+    widths = [_WIDTH] * _LAST
     for table in tables[:200]:
         for at, texts in enumerate(zip(table.header[:_COLUMNS], *table.rows[:20], strict=False)):
             if at == len(widths):
-                widths.append(12)
+                widths.append(_WIDTH)
             widths[at] = max(widths[at], min(max(len(text or "") for text in texts) + 4, 36))
     return widths
 
 
-def _height(record: Record, evidence: Evidence, most: int | None) -> int:
+def _height(item: Item, record: Record, evidence: Evidence, most: int | None) -> int:
     """At least as many rows as the block takes."""
-    texts = (record.actual, evidence.output, *evidence.statements)
+    texts = (item.row.text(Field.EXPECTED), record.actual, evidence.output, *evidence.statements)
     prose = sum(1 + (text.count("\n") + len(text) // 50) // 10 for text in texts)
-    return 300 + prose + sum(len(table.rows[:most]) + 3 for table in evidence.tables)
+    return 3 + prose + sum(len(table.rows[:most]) + 3 for table in evidence.tables)
 
 
 def _block(page: Page, item: Item, record: Record, evidence: Evidence, most: int | None) -> None:

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable
 
 from msgspec import Struct
+from xlsxwriter.utility import xl_cell_to_rowcol
 
 from xltest.model.cases import Case
 from xltest.model.problems import Cell
 from xltest.model.records import Record, Records
 from xltest.model.results import Result, Run
-from xltest.model.sheets import CaseRow, CaseTable, Field, Suite
+from xltest.model.sheets import CaseRow, CaseTable, Field
 from xltest.model.verdicts import Verdict
-from xltest.workbook import read_verdict
+from xltest.workbook import Book, read_verdict
 
 
 class Item(Struct, frozen=True):
@@ -37,21 +38,24 @@ class Item(Struct, frozen=True):
         return self.result.actual if self.result and self.result.actual else self.row.text(Field.ACTUAL)
 
 
-def items_of(suite: Suite, run: Run, records: Records) -> list[Item]:
+def items_of(book: Book, run: Run, records: Records) -> list[Item]:
     results = {result.id: result for result in run.results}
     standing = {each.case.id: each.case for each in run.standing}
     recorded = {record.name.id: record for record in records.rows}
+    shared = book.verdict_cells([result.filling() for result in run.results])
     items = []
-    for table in suite.tables:
+    for table in book.suite.tables:
         for row in table.rows:
-            result, word = results.get(row.id), row.text(Field.VERDICT)
-            verdict: Verdict | None
-            if result and not (result.verdict is Verdict.MANUAL and word):
-                verdict, word = result.verdict, table.words.get(result.verdict, result.verdict)
-            else:
-                verdict = read_verdict(word) if word else None
+            result, word, verdict_row = results.get(row.id), row.text(Field.VERDICT), row.row
+            verdict = result.verdict if result and not (result.verdict is Verdict.MANUAL and word) else None
+            if shared and (cell := shared.get((row.sheet, row.row))):
+                verdict_row, verdict = xl_cell_to_rowcol(cell[0])[0] + 1, cell[1]
+            if verdict:
+                word = table.words.get(verdict, verdict)
+            elif word:
+                verdict = read_verdict(word)
             case = result.case if result else standing[row.id]
-            items.append(Item(table, row, case, result, recorded.get(row.id), verdict, word, row.row))
+            items.append(Item(table, row, case, result, recorded.get(row.id), verdict, word, verdict_row))
     return items
 
 

@@ -24,7 +24,7 @@ _STYLES: Mapping[str, Mapping[str, object]] = {
     "banner": {"font_size": 14, "bold": True, "indent": 1},
     "heading": {"font_size": 12, "bold": True, "font_color": NAVY, "valign": "bottom"},
     "header": {"bold": True, "font_color": NAVY, "bg_color": TINT, "bottom": 1, "bottom_color": NAVY},
-    "band": {"bold": True, "font_size": 11, "bg_color": TINT, "top": 1, "top_color": NAVY},
+    "band": {"bold": True, "font_size": 11, "bg_color": "#E4E9F1"},
     "ruled": {"bottom": 1, "bottom_color": RULE},
     "boxed": {"border": 1, "border_color": RULE},
     "signed": {"bottom": 1, "bottom_color": GREY},
@@ -71,7 +71,7 @@ def reference(sheet: str, cells: str) -> str:
 
 
 class Page:
-    """Rows are written out as soon as a later one is begun, so nothing can go back up."""
+    """A big sheet's rows are written out as soon as a later one is begun, so nothing can go back up."""
 
     def __init__(self, sheet: Worksheet, styles: Styles) -> None:
         self.sheet: Any = sheet
@@ -90,7 +90,7 @@ class Page:
         self.sheet.set_paper(9)
         self.sheet.fit_to_pages(1, 0)
         self.sheet.set_margins(0.5, 0.5, 0.55, 0.7)
-        self.sheet.set_footer(f"&L&8 {footer[:100].replace('&', '&&')}&R&8 Page &P of &N")
+        self.sheet.set_footer(f"&L&8 {fitted(footer)[:100].replace('&', '&&')}&R&8 Page &P of &N")
         self.sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
     def down(self, height: float | None = None) -> None:
@@ -125,7 +125,8 @@ class Page:
     def formula(self, column: int, formula: str, value: float | str, style: str) -> None:
         """With no formula, the value alone."""
         if formula:
-            self.sheet.write_formula(self.row, column, formula, self.styles[style], value)
+            saved = fitted(value) if isinstance(value, str) else value
+            self.sheet.write_formula(self.row, column, formula, self.styles[style], saved)
         elif isinstance(value, str):
             self.text(column, value, style)
         else:
@@ -144,5 +145,5 @@ class Page:
 
     def merge(self, first: int, last: int, style: str) -> None:
         # Only a border needs the cells behind the first, and each one costs time.
-        bordered = any(name in style for name in ("ruled", "header", "band", "signed"))
+        bordered = any(name in style for name in ("ruled", "header", "signed"))
         self.sheet.merge_range(self.row, first, self.row, last, "", self.styles[style] if bordered else None)
