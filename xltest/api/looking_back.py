@@ -6,13 +6,12 @@ from pathlib import Path
 from xltest import history
 from xltest.api import opening
 from xltest.api.opening import AnyPath, Several
+from xltest.model.release import Status, Trend
 from xltest.model.results import Change
 from xltest.workspace import Scratch, Workspace
 
 
-def status(
-    copy: AnyPath, *, accept: Several = (), since: date | None = None, config: AnyPath | None = None
-) -> "history.Status":
+def status(copy: AnyPath, *, accept: Several = (), since: date | None = None, config: AnyPath | None = None) -> Status:
     """The release gate, over automated and hand-entered verdicts."""
     settings = opening.settings_for(opening.home_of(copy, config), config)
     with opening.refusing(settings):
@@ -30,7 +29,7 @@ def diff(old: AnyPath, new: AnyPath, *, config: AnyPath | None = None) -> tuple[
 
 def trends(
     folder: AnyPath | None = None, *, config: AnyPath | None = None, env: str | None = None
-) -> "tuple[tuple[history.Trend, ...], list[str]]":
+) -> tuple[tuple[Trend, ...], list[str]]:
     """Each case's verdicts and run times, and a notice for each workbook that could not be read.
 
     They come from the copies in `folder`. With none, from the log table if there is one, or else the current folder.

@@ -125,7 +125,7 @@ def _table_as_book(table: str, settings: Settings) -> tuple[Book, tuple[str, ...
     with Scratch() as scratch, Workspace(scratch) as space, closing(Databases(settings)) as databases:
         session = databases.borrow(settings.connection_name())
         try:
-            content, notices = case_workbook(session, table, space)
+            content, notices = case_workbook(session, table, space, settings.columns)
         finally:
             databases.give_back(session)
         path = space.new_file(".xlsx")

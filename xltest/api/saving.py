@@ -10,6 +10,7 @@ from pathlib import Path
 
 from xltest import history
 from xltest.model.problems import CannotRun
+from xltest.workspace import temporary_prefix
 
 _ENDINGS = {"--json": (".json",), "--junit": (".xml",), "--html": (".html", ".htm")}
 
@@ -126,7 +127,7 @@ def _new_file(names: Iterator[Path], content: bytes) -> Path:
 
 
 def _draft(folder: Path, content: bytes) -> Path:
-    path = folder / f".xltest-{os.urandom(6).hex()}.tmp"
+    path = folder / f"{temporary_prefix(folder)}{os.urandom(6).hex()}.tmp"
     try:
         with path.open("xb") as file:
             file.write(content)

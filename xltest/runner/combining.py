@@ -33,9 +33,10 @@ def mishap(error: Exception, space: Workspace) -> Judgement:
     try:
         space.check()  # Whatever a cancelled statement raised, the cancel is the cause.
     except (CannotCheck, Interrupted) as reason:
-        error = reason
+        # A job that is stopped adds to the reason: its last words, or that it may still be running.
+        error = error if type(error) is type(reason) and str(reason) in str(error) else reason
     if isinstance(error, Interrupted):
-        text = "The run was interrupted before this row finished."
+        text = f"The run was interrupted before this row finished. {error}".rstrip()
         return Judgement(Verdict.BLOCKED, text, text)
     if isinstance(error, CannotCheck):
         return Judgement(Verdict.ERROR, str(error), error.discreet)

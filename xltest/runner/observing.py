@@ -96,6 +96,10 @@ class Observer:
     def _expects(self, *kinds: type) -> bool:
         return any(isinstance(line, kinds) for line in self._case.expected)
 
+    def _agreements(self) -> set[Agreement | None]:
+        """With None for a line of any other kind."""
+        return {line.agreement if isinstance(line, SidesMatch) else None for line in self._case.expected}
+
     def _statement(self, query: Query, whole: bool) -> Rows | Executed:
         case = self._case
         self._disclosure.ran(query)
@@ -127,8 +131,8 @@ class Observer:
         shape = self._shape(side)
         # Only a query that certainly lists plain rows can be counted without being read.
         plain = not isinstance(side, Query) or (shape is not None and not _aggregates(shape))
-        enough = (Agreement.COUNTS, Agreement.COLUMNS) if plain else (Agreement.COLUMNS,)
-        whole = not all(isinstance(line, SidesMatch) and line.agreement in enough for line in self._case.expected)
+        enough = {Agreement.COUNTS, Agreement.COLUMNS} if plain else {Agreement.COLUMNS}
+        whole = not self._agreements() <= enough
         return self._described(side, self.rows(side, whole=whole), shape)
 
     def _described(self, side: Side, rows: Rows, shape: sql.Shape | None) -> Reading:
@@ -136,6 +140,8 @@ class Observer:
             return Reading(rows)
         reading = Reading(rows, dialect=self._context.settings.dialect(side.connection))
         if isinstance(side, TableName):
+            if self._case.pairing.key and Agreement.COLUMNS not in self._agreements():
+                return reading
             schema = self._reader.session(side.connection).schema(side.name, self._space)
             return replace(reading, primary_key=schema.primary_key, declared=schema.columns)
         if shape is None:

@@ -19,10 +19,12 @@ def side_by_side(sightings: Sequence[tuple[Stage, Rows]], fields: Fields, space:
     """A line for each row found at each stage. A value is marked if no row had it when its field was last seen."""
     lines: list[Row] = []
     marked: set[tuple[int, int]] = set()
+    blank: set[tuple[int, int]] = set()
     last_seen: dict[int, list[Sighted]] = {}
     for stage, rows in sightings:
         if not rows.count:
             marked.add((len(lines), 0))
+            blank.update((len(lines), index + 1) for index in range(len(fields.all)))
             lines.append((f"{stage.name} {ABSENT}", *[""] * len(fields.all)))
         here = {
             index: [(row[position], rows.columns[position], rows) for row in rows.head]
@@ -35,6 +37,7 @@ def side_by_side(sightings: Sequence[tuple[Stage, Rows]], fields: Fields, space:
             ]
             for index in range(len(fields.all)):
                 if index not in here:
+                    blank.add((len(lines), len(line)))
                     line.append("")
                     continue
                 value, column, _ = sighted = here[index][number]
@@ -51,4 +54,5 @@ def side_by_side(sightings: Sequence[tuple[Stage, Rows]], fields: Fields, space:
         len(lines),
         ((), *(tuple(field.names) for field in fields.all)),
         frozenset(marked),
+        blank=frozenset(blank),
     )

@@ -6,6 +6,8 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from xltest.workspace.leftovers import temporary_prefix
+
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
@@ -41,7 +43,7 @@ class Scratch:
             if self._folder is None:
                 import tempfile
 
-                self._folder = Path(tempfile.mkdtemp(prefix="xltest-"))
+                self._folder = Path(tempfile.mkdtemp(prefix=temporary_prefix(Path(tempfile.gettempdir()))))
             return self._folder / (self.new_name() + suffix)
 
     def cursor(self) -> "DuckDBPyConnection":
