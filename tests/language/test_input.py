@@ -112,6 +112,7 @@ def test_a_query_column_wins_and_whatever_it_holds_is_sql():
     [
         ("Table: dbo.[Order Lines]", Data(TableName("dbo.[Order Lines]", "target"))),
         ('table (source) : "Load ""TS"""', Data(TableName('"Load ""TS"""', "source"))),
+        ("Target: [item] table in the warehouse", Data(TableName("[item]", "target"))),
         ("Target: item", Data(TableName("item", "target"))),
         ("Source: Flat file\nTarget: Database table – [item]", Data(TableName("[item]", "target"))),
         ("File: out/orders_*.csv", Data(FileName("out/orders_*.csv"))),
@@ -166,6 +167,20 @@ def test_each_kind_of_side(text, side):
 )
 def test_each_side_finds_its_connection(fields, connections):
     assert clean(**fields).subject == Comparison(Query(ONE, connections[0]), Query("select b from u", connections[1]))
+
+
+def test_named_sides_only_describe_sql_that_expected_is_about():
+    assert clean("Source: feed.txt\nTarget: [t]", "3 rows", procedure=ONE).subject == runs(ONE)
+    assert isinstance(clean("Source: feed.txt\nTarget: [t]", "Match", procedure=ONE).subject, Comparison)
+
+
+def test_no_query_column_is_passed_over():
+    assert "two things" in case(query=ONE, source_query=ONE, target_query=ONE).problems[0].message
+
+
+def test_a_job_may_be_called_what_a_statement_is():
+    settings = settings_from('[jobs.vacuum]\ncommand = ["tidy"]')
+    assert cases({"input": "Run: vacuum"}, settings=settings)[0].job == JobCall("vacuum")
 
 
 def test_one_query_column_alone_is_a_query():

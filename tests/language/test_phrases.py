@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.language.reading import case
-from xltest.language import PHRASES
+from xltest.language import PHRASES, describe
 from xltest.language.expected import GRAMMAR
 from xltest.model import expected as x
 from xltest.model.sides import FileName, SheetName, TableName, TypedTable
@@ -156,6 +156,13 @@ def test_each_phrase_reads_its_examples_and_no_phrase_reads_its_near_misses(phra
         assert phrase in [found for found, _ in GRAMMAR.readings(example)], example
     for miss in phrase.near_misses:
         assert [each for _, each in GRAMMAR.readings(miss) if each is not None] == [], miss
+
+
+def test_different_meanings_are_described_differently():
+    by_meaning = {meaning: case(subject, line) for subject, line, meaning in LINES}
+    described = [describe(found).partition("Passes if")[2] for found in by_meaning.values()]
+    assert all(described)
+    assert len(set(described)) == len(by_meaning)
 
 
 def is_unread(condition):

@@ -41,6 +41,7 @@ ONE = "select a from t"
         ("SQL: -- nothing", "-- nothing", "no SQL statement"),
         ("SQL: gone.sql", "gone.sql", "no file gone.sql"),
         (f"slct a frm u\nminus\n{ONE}", ONE, "second half"),
+        ("Table: [orders] where open", "[orders] where open", "one table"),
         ("Table: order lines", "order lines", "[brackets]"),
         (f"Table: u\n{ONE}", "u", "two things to check"),
         (f"Source: {ONE}\nTarget: the other one", "the other one", "cannot be compared"),

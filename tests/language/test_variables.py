@@ -2,6 +2,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 import pytest
+from msgspec.structs import replace
 
 from tests.language.reading import SHEETS, bound, case, cases, read_sql, settings, suite_of, variables
 from xltest.language import bind, bind_stage, for_each_rows, read_stages
@@ -90,6 +91,30 @@ def test_operands_are_worked_out_exactly(expected, values, value):
 def test_a_value_never_changes_which_phrase_a_line_is(value):
     (found,) = bound(ONE, "${v}", v=value).expected
     assert found == x.Value(x.Compare(x.Sign.EQUAL, x.Literal(value, value, quoted=True)), line="${v}")
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain", "value"),
+    [
+        ("${v} is unique", "id is unique", "id"),
+        ("${v} > 0", "id > 0", "id"),
+        ("id exists in ${v}.id", "id exists in u.id", "u"),
+        ("Values from 1 to ${v} in the id column", "Values from 1 to 3 in the id column", "3"),
+        ("between 1 and ${v}", "between 1 and 3", "3"),
+        ("one of (1, ${v})", "one of (1, 3)", "3"),
+        ("contains ${v}", 'contains "a b"', "a b"),
+        ("Sheet: ${v}", "Sheet: Golden", "Golden"),
+        ("a | b\n1 | ${v}", "a | b\n1 | x", "x"),
+        ("a | b\n1 | ${v}", "a | b\n1 |", None),
+    ],
+)
+def test_a_filled_line_is_the_line_as_it_would_be_typed(typed, plain, value):
+    (filled,), (wanted,) = bound("Table: t", typed, v=value).expected, case("Table: t", plain).expected
+    assert replace(filled, line="") == replace(wanted, line="")
+
+
+def test_a_quotient_that_never_ends_is_not_rounded_to_a_short_number():
+    assert str(bound(ONE, "${v} / 3", v="1").expected[0].predicate.operand.value) == "0." + "3" * 70
 
 
 def test_a_saved_null_is_null_and_a_value_in_a_pattern_is_text():

@@ -104,7 +104,7 @@ def _columns(names: tuple[str, ...], variables: Variables) -> tuple[str, ...]:
 
 
 def _condition(condition: x.Expectation, variables: Variables) -> x.Expectation:
-    if "${" not in condition.line:
+    if "${" not in condition.line and not isinstance(condition, x.Unique):
         return condition
     wanted = timedelta if isinstance(condition, x.Takes) else Decimal if isinstance(condition, _COUNTING) else object
     changes: dict[str, Any] = {}

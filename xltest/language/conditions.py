@@ -18,7 +18,6 @@ from xltest.model.sheets import Entry, Field, Stored
 from xltest.model.sides import LOCAL, Query, SheetName, TableName
 
 _MAY_BE_EMPTY = ((MayBeEmpty(),),)
-_NOT_ABOUT_DATA = x.Takes | x.Succeeds | x.Figure | x.Says | x.ExitsWith
 
 
 def allows_empty(said: Said) -> bool:
@@ -41,7 +40,8 @@ def conditions(
                 why = f"'{said.line}' would mean different things for the queries in this cell."
                 fitted = (x.ForReview(why, "each query in a row of its own", line=said.line),)
             found += [_vetted(each, entry, case, given) for each in fitted]
-    if isinstance(subject, Comparison) and all(isinstance(each, _NOT_ABOUT_DATA) for each in found):
+    only_timed = not case.job and all(isinstance(each, x.Takes) for each in found)
+    if isinstance(subject, Comparison) and (only_timed or not lines):
         return (*found, x.SidesMatch(x.Agreement.ROWS))
     if lines or case.save_as:
         return (*found, *_doubts_about_failure(found)) if case.job and not first.writes else tuple(found)
@@ -71,6 +71,8 @@ def _vetted(condition: x.Expectation, entry: Entry, case: Case, given: Instructi
         case x.Takes() if entry.stored is Stored.TIME and entry.text.endswith(":00"):
             why = f"Excel stored this time as {entry.text}, in hours and minutes, which may not be what was meant."
             return x.ForReview(why, "2 min 30 s, or 2 h 30 min", line=condition.line)
+        case x.Unique(()) if case.pairing.key:
+            return replace(condition, columns=case.pairing.key)
         case x.ExistsIn():
             own = case.sides[-1]
             served = own.connection if isinstance(own, Query | TableName) and own.connection != LOCAL else ""

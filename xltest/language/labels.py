@@ -105,7 +105,8 @@ class Scanner(Struct):
         connection = "" if " " in opening.bracket and named.says_sql else opening.bracket
         end = _line_end(text, body)
         first = text[body:end].strip()
-        if label is Label.RUN and sql.is_sql(text[body : body + 2000]):
+        # `Run: vacuum` and `Run: update day=1` name jobs.
+        if label is Label.RUN and re.match(r"\S+ +[^\s=]+(?: +[^=]|$)", first) and sql.is_sql(text[body : body + 2000]):
             label = Label.SQL
         if label is Label.SQL or label in FIXTURES or (label in SIDES and _side_is_sql(first, named)):
             if first and not first.lower().endswith(".sql"):

@@ -26,12 +26,15 @@ def column_names(text: str) -> tuple[str, ...]:
 
 
 def table_name(text: str) -> str | None:
-    """The text if it is one name, or the one [bracketed] name that ends it: `Database table – [item]`."""
+    """The text if it is one name, or the one [bracketed] name in a description: `Database table – [item]`."""
     text = text.removesuffix(";").removesuffix(".").translate({ord("“"): '"', ord("”"): '"'})
     if text.isidentifier() or re.fullmatch(TABLE_NAME, text):
         return text
-    described = re.fullmatch(r"[^][]*?[\s:–-]((?:\w+\.)*\[[^][]+\](?:\.\[[^][]+\])*)(?: table)?", text[:300])
-    return described[1] if described and len(text) < 300 else None
+    words = r"(?:[^\W\d]|[ :–—-]){0,60}"
+    described = re.fullmatch(rf"({words}[ :–—-])?((?:\w+\.)*\[[^][]+\](?:\.\[[^][]+\])*)( {words})?", text)
+    # `[orders] where open` is about some of its rows.
+    part = r"(?i)\b(?:where|only|except|with|without|not|and|or|for|rows?|records?|columns?)\b"
+    return described[2] if described and not re.search(part, f"{described[1]} {described[3]}") else None
 
 
 def is_file_name(text: str) -> bool:

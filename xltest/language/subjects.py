@@ -37,11 +37,9 @@ class Subjects:
         lines = [line for label, each in given.lines.items() if label in SUBJECTS for line in each]
         if len(lines) == 1 and lines[0].label is Label.SQL:
             return self._statements(lines)
+        queries = [line for line in lines if line.label is Label.SQL]
         for cells in self._cells():
-            here = [line for line in lines if line.at in cells]
-            # `Table: orders` beside SQL on orders only says what the SQL is about.
-            queries = [line for line in lines if line.label is Label.SQL]
-            here = [line for line in here if not _describes(line, queries)]
+            here = [line for line in lines if line.at in cells and not self._describes(line, queries)]
             if here and ((subject := self._choose(here)) or self.used):
                 return subject
         if (target := given.one(Label.TARGET)) and (name := table_name(target.text)):
@@ -51,9 +49,24 @@ class Subjects:
         return None
 
     def _cells(self) -> list[list[Cell]]:
-        """In the order in which they win. The two query columns count as one."""
+        """In the order in which they win. The query columns count as one."""
         at = [[entry.at] if (entry := self._given.row.entries.get(field)) else [] for field in _CELLS]
-        return [at[0] + at[1], *at[2:]]
+        return [at[0] + at[1] + at[2], *at[3:]]
+
+    def _describes(self, line: Line, queries: Sequence[Line]) -> bool:
+        """Whether it only says what the row's SQL is about, as `Table: orders` does beside a query on orders."""
+        if not queries or line.connection or line.is_sql:
+            return False
+        if line.label in SIDES:
+            about_one = bool(self._expected) and not wants_two_sides(self._expected)
+            return about_one and self._places.kind_of_side(line.text) is not Query
+        if line.label not in (Label.TABLE, Label.FILE):
+            return False
+        name = line.text if is_file_name(line.text) else table_name(line.text)
+        if name is None:
+            return True
+        last = re.escape(name.rpartition(".")[2].strip('[]"`') if line.label is Label.TABLE else name)
+        return any(re.search(rf"(?i)(?<!\w){last}(?!\w)", query.text) for query in queries)
 
     def _choose(self, lines: list[Line]) -> Subject | None:
         queries = [line for line in lines if line.label is Label.SQL]
@@ -146,16 +159,6 @@ class Subjects:
             self.writing.append(isinstance(side, Query) and self._places.writes(side))
             return side
         return None
-
-
-def _describes(line: Line, queries: Sequence[Line]) -> bool:
-    if line.label not in (Label.TABLE, Label.FILE) or not queries or line.connection:
-        return False
-    name = line.text if is_file_name(line.text) else table_name(line.text)
-    if name is None:
-        return True
-    last = re.escape(name.rpartition(".")[2].strip('[]"`') if line.label is Label.TABLE else name)
-    return any(re.search(rf"(?i)(?<!\w){last}(?!\w)", query.text) for query in queries)
 
 
 def _unjudged(writing: Sequence[bool], lines: Sequence[Said], saves: bool) -> frozenset[int]:

@@ -7,7 +7,6 @@ from datetime import date, timedelta
 
 from xltest.language.faults import Fault, require_value
 from xltest.language.operands import VARIABLE
-from xltest.model import limits
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import Entry, Sheet, Suite
 from xltest.settings import Settings
@@ -119,10 +118,6 @@ def cell_text(entry: Entry) -> str:
 def for_each_rows(sheet: Sheet) -> list[dict[str, str | None]]:
     """Each row of the sheet as variables, named after its columns."""
     header, rows = sheet.table()
-    if len(rows) > limits.FOR_EACH_ROWS:
-        raise CannotCheck(
-            f"The sheet {sheet.name} has {len(rows):,} rows. For each takes {limits.FOR_EACH_ROWS:,} at most."
-        )
     keys = [variable_key(name) for name in header]
     if repeated := next((key for key in keys if key and keys.count(key) > 1), None):
         raise CannotCheck(f"The sheet {sheet.name} has two columns called '{repeated}'. Rename one.")
