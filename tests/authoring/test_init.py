@@ -5,6 +5,7 @@ import zipfile
 
 import openpyxl
 import pytest
+from openxml_audit import OpenXmlValidator
 
 import xltest
 from tests.support import ROOT, through_libreoffice
@@ -75,3 +76,8 @@ def test_init_that_cannot_finish_leaves_nothing(project):
     with pytest.raises(CannotRun, match="cannot be written"):
         init(project.folder)
     assert [path.name for path in project.folder.iterdir()] == ["example"]
+
+
+@pytest.mark.parametrize("name", ["cases.xlsx", "checklist.xlsx"])
+def test_the_templates_are_valid_packages(name):
+    assert OpenXmlValidator().validate(ROOT / "templates" / name).errors == []

@@ -49,7 +49,7 @@ def test_the_tutorial_goes_as_it_says(tmp_path):
                 outcomes.append((code, len(cases), [case["id"] for case in cases if case["verdict"] != "Pass"]))
             else:
                 assert project.command(*arguments).returncode == 0, command
-    assert outcomes == [(0, 3, []), (0, 5, []), (1, 5, ["T003"]), (0, 14, [])]
+    assert outcomes == [(0, 3, []), (0, 5, []), (1, 5, ["T003"]), (0, 15, [])]
 
 
 def test_the_settings_in_the_tutorial_are_valid(project):

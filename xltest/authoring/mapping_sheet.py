@@ -114,9 +114,9 @@ def _header(row: Mapping[int, Entry], above: Mapping[int, Entry]) -> dict[int, P
         text = row[column].text if column in row else ""
         if part := (_part(text) or _part(group + text) if text else _part(over)):
             parts[column] = part
-    for side, part in ((_SOURCE, Part.SOURCE_COLUMN), (_TARGET, Part.TARGET_COLUMN)):
+    for word, part in ((_SOURCE, Part.SOURCE_COLUMN), (_TARGET, Part.TARGET_COLUMN)):
         if part not in parts.values():  # The bare word, above cells such as `orders.amount`.
-            parts |= {column: part for column in row if re.fullmatch(side, row[column].text.strip(), re.IGNORECASE)}
+            parts |= {column: part for column in row if re.fullmatch(word, row[column].text.strip(), re.IGNORECASE)}
     found = set(parts.values())
     own = any(parts.get(column) is Part.TARGET_COLUMN for column in row)
     return parts if own and found & {Part.SOURCE_COLUMN, *_RULES} else {}
