@@ -120,6 +120,8 @@ def test_evidence_is_capped_but_counts_and_every_row_are_not(space):
             ["2026-03-01 12:00:00", "2026-03-02 01:00:00"],
             "always 2 hours later in the target",
         ),
+        ("t", ["2026-03-01", "2026-03-05"], ["2026-02-28", "2026-03-04"], "always 1 day earlier in the target"),
+        ("t", ["7.50", "1"], ["7,5", "01"], "only in how the numbers are written"),
         ("t", ["ab", "c"], ["AB", "d"], ""),
     ],
 )
@@ -207,6 +209,14 @@ def test_tolerance_without_a_key_in_two_columns(space):
         rows("a:n b:n", ("10.002", "5"), ("10.001", "7")),
     )
     assert compared(space, source, target, tolerance=tolerance("0.01")).actual == "2 rows match, 2 within tolerance"
+
+
+def test_a_tolerance_reads_the_amounts_of_two_files_but_not_their_codes(space):
+    source, target = rows("k code amount", ("a", "007", "10.00")), rows("k code amount", ("a", "7", "10,01"))
+    assert compared(space, source, target, "k", tolerance=tolerance("0.01")).tables[1].rows[0][0] == "code"
+    assert (
+        compared(space, source, target, pairing=Pairing(ignore=("code",)), tolerance=tolerance("1%")).verdict == "Pass"
+    )
 
 
 def test_a_time_tolerance_covers_only_times(space):
@@ -423,6 +433,9 @@ def declared(text):
         ("postgresql t VARCHAR(20)", "duckdb t VARCHAR", "Pass"),
         ("duckdb t VARCHAR", "postgresql t VARCHAR(20)", "Pass"),
         ("postgresql t TEXT", "mysql t VARCHAR(20)", "Fail"),
+        ("postgresql t TEXT", "mysql t VARCHAR(255)", "Pass"),
+        ("postgresql n NUMERIC", "mysql n DECIMAL(20,4)", "Pass"),
+        ("postgresql n NUMERIC", "postgresql n NUMERIC(20,4)", "Fail"),
         ("postgresql t VARCHAR(20)", "mysql t VARCHAR(10)", "Fail"),
         ("postgresql n NUMERIC(12,2)", "mysql n DECIMAL(12,2)", "Pass"),
         ("postgresql n NUMERIC(12,2)", "mysql n DECIMAL(12,1)", "Fail"),
@@ -437,6 +450,11 @@ def declared(text):
 )
 def test_columns_match_across_databases(space, source, target, verdict):
     assert compared(space, declared(source), declared(target), agreement=Agreement.COLUMNS).verdict == verdict
+
+
+def test_a_type_that_nothing_shows_is_not_taken_to_match(space):
+    unseen = Reading(rows("v"), dialect="sqlite")
+    assert compared(space, unseen, unseen, agreement=Agreement.COLUMNS).verdict == "Review"
 
 
 def test_columns_match_names_a_dropped_column(space):

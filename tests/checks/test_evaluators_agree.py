@@ -1,19 +1,22 @@
 """Python judges single values and DuckDB judges tables. They must never disagree."""
 
+from collections import Counter
 from datetime import datetime
 from decimal import Decimal
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from tests.checks.making import allowance, rows, typed
+from tests.checks.making import allowance, compared, counts, long, rows, tolerance, typed
 from xltest.checks.forms import FAMILY, UNROUNDED, Family, Lens, form
 from xltest.checks.forms_sql import form_sql, glance_sql
 from xltest.checks.lenses import Reader
-from xltest.checks.predicates import holds
+from xltest.checks.pairs import SIDES, Pair
+from xltest.checks.predicates import equal, holds
 from xltest.checks.predicates_sql import holds_sql
 from xltest.checks.tables import Values, fetch, relation
+from xltest.model.cases import Pairing
 from xltest.model.expected import Between, Compare, Contains, IsNull, Matches, OneOf, Sign
 from xltest.model.rows import Kind
 from xltest.model.sides import Options
@@ -125,3 +128,37 @@ def test_a_tolerance_includes_its_bounds_and_nothing_beyond_at_any_size(space, e
     in_duckdb = fetch(space, f"select {holds_sql(predicate, values, reader, (room,))} from {relation(result)}")
     assert [held for (held,) in in_duckdb] == [True, True, False, False]
     assert [holds(predicate, values, row, reader, (room,)) for row in range(4)] == [True, True, False, False]
+
+
+@settings(max_examples=40)
+@given(data=st.data())
+def test_a_comparison_counts_what_python_would(space, data):
+    """The cheap tests that drop rows early must never drop one that differs."""
+    kinds = data.draw(st.tuples(st.sampled_from(Kind), st.sampled_from(Kind)) | some("nn|ft|tn|ss|zs|td|mm|mt|nm|bi"))
+    cells = [
+        data.draw(st.lists((TAGGED if kind == "m" else BY_KIND[kind]) | st.none(), min_size=9, max_size=9))
+        for kind in kinds
+    ]
+    if kinds[0] == kinds[1] or (kinds[1] == "t" and kinds[0] != "m"):
+        cells[1][:5] = cells[0][:5]
+    sides = [
+        rows(
+            f"k:i v:{kind}",
+            *zip("123456789", each, strict=True),
+            timezone=data.draw(ZONES),
+            from_file=data.draw(st.booleans()),
+        )
+        for kind, each in zip(kinds, cells, strict=True)
+    ]
+    options = Options(date_format="DD/MM/YYYY", decimal=data.draw(some(".|,")), trim=data.draw(st.booleans()))
+    pair = Pair(0, *(Values(side, 1, space) for side in sides), Reader(options))
+    assume(not any(map(pair.shadowed, SIDES)))
+    forms = [[pair.form(side, cell) for cell in cells[side]] for side in SIDES]
+    unequal = [(source, target) for source, target in zip(*forms, strict=True) if source != target]
+    in_duckdb = [long(side, 9) for side in sides]
+    assert counts(compared(space, *in_duckdb, "k", options=options)) == (0, 0, len(unequal))
+    alone = (Counter(forms[0]) - Counter(forms[1])).total()
+    assert counts(compared(space, *in_duckdb, options=options, pairing=Pairing(ignore=("k",)))) == (alone, alone, 0)
+    if set(kinds) <= set("inf"):
+        outside = sum(None in both or not equal(*both, (allowance("150%"),)) for both in unequal)
+        assert counts(compared(space, *in_duckdb, "k", tolerance=tolerance("150%")))[2] == outside

@@ -8,7 +8,7 @@ from msgspec import Struct
 from xltest.checks.diagnosis import diagnose
 from xltest.checks.differences import Differences, Matcher
 from xltest.checks.evidence import SideBySide, in_order, repeated_keys, variance
-from xltest.checks.findings import rows_allowed, shown
+from xltest.checks.findings import rows_allowed, shown_value
 from xltest.checks.lenses import Reader, reading
 from xltest.checks.pairing import Paired, choose_key, make_pairs, pair_columns
 from xltest.checks.pairs import SIDES, SOURCE, Pair
@@ -158,9 +158,7 @@ class _Comparison:
         parts = []
         for pair in self.pairs:
             cells = [self.rows[side].head[0][pair.values[side].index] for side in SIDES]
-            said = ", ".join(
-                f"{self.task.words[side]} {shown(pair.values[side].split(cells[side])[1])}" for side in SIDES
-            )
+            said = ", ".join(f"{self.task.words[side]} {shown_value(pair.values[side])}" for side in SIDES)
             if pair.allowances and (apart := variance(pair, cells)) not in ("", "0"):
                 said += f", variance {apart}"
             if len(self.pairs) > 1:

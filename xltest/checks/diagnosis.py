@@ -4,9 +4,9 @@ from decimal import Decimal
 
 from xltest.checks.arithmetic_sql import digits_of, places
 from xltest.checks.findings import shown_length
-from xltest.checks.forms import Family
-from xltest.checks.forms_sql import trim_sql
-from xltest.checks.pairs import SIDES, Pair
+from xltest.checks.forms import NANOS, Family, Lens
+from xltest.checks.forms_sql import read_sql, trim_sql
+from xltest.checks.pairs import SIDES, Pair, looks_like_dates
 from xltest.checks.tables import fetch
 from xltest.workspace import Workspace
 
@@ -26,6 +26,7 @@ def diagnose(pair: Pair, table: str, space: Workspace) -> tuple[str, str]:
             "only by padding": f"{trim_sql(left)} = {trim_sql(right)}",
             "only by case": f"lower({left}) = lower({right})",
             "only by case and padding": f"lower({trim_sql(left)}) = lower({trim_sql(right)})",
+            "only in how the numbers are written": f"{_as_number(left)} = {_as_number(right)}",
             "cut short in the target": f"starts_with({left}, {right})",
         }
     if Family.NUMBER in pair.families:
@@ -35,9 +36,13 @@ def diagnose(pair: Pair, table: str, space: Workspace) -> tuple[str, str]:
         signs["only by rounding"] = f"{places(source)} <> {places(target)} and {near}"
     family = min(pair.families & {Family.MOMENT, Family.TIME}, default=None)
     shift = "null::int"
+    if pair.families == {Family.TEXT} and all(map(looks_like_dates, pair.values)):
+        family = Family.MOMENT
+        source, target = (read_sql(pair.values[side].untagged_sql(pair.cells[side]), Lens((family,))) for side in SIDES)
     if family:
         shift = f"{digits_of(target, family)}::hugeint - {digits_of(source, family)}::hugeint"
-        signs["only by fractions of a second"] = "abs(shift) < 1000000000"
+        signs["only in how the times are written"] = "shift = 0"
+        signs["only by fractions of a second"] = f"abs(shift) < {NANOS}"
     tests = "".join(f", bool_and(({test}) is true)" for test in signs.values())
     rows = f"select *, {shift} shift from {table} where d{pair.number}"
     [(count, shifted, least, most, *held)] = fetch(
@@ -50,3 +55,7 @@ def diagnose(pair: Pair, table: str, space: Workspace) -> tuple[str, str]:
         size = f"{shown_length(Decimal(abs(least)).scaleb(-9))} {'later' if least > 0 else 'earlier'} in the target"
         return (f"always {size}", "always by the same time") if count > 1 else (size, "")
     return "", ""
+
+
+def _as_number(text: str) -> str:
+    return f"case when strlen({text}) <= 16 then try_cast(replace({text}, ',', '.') as double) end"

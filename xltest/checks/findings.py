@@ -5,11 +5,11 @@ from decimal import Context, Decimal
 
 from msgspec.structs import replace
 
-from xltest.checks.forms import UNROUNDED, Family, amount, family_of, plain
-from xltest.checks.tables import all_in_head, is_whole, relation, shown_row, stream
+from xltest.checks.forms import UNROUNDED, Family, Lens, amount, family_of, form, plain
+from xltest.checks.tables import Values, all_in_head, is_whole, relation, shown_row, stream
 from xltest.model.expected import Allowance, Condition, Unit
 from xltest.model.results import EvidenceTable, Judgement
-from xltest.model.rows import NUMBERS, Row, Rows
+from xltest.model.rows import NUMBERS, Kind, Row, Rows
 from xltest.model.verdicts import Verdict, worst
 from xltest.values import show_count
 from xltest.workspace import Workspace
@@ -82,6 +82,14 @@ def shown(text: str | None) -> str:
     if len(text) > _LONGEST_VALUE:
         return text[:_LONGEST_VALUE] + "…"
     return f'"{text}"' if text != text.strip() or text.upper() in ("", "NULL") else text
+
+
+def shown_value(values: Values, row: int = 0) -> str:
+    """One of a column's first values. A binary float is shown to the digits that count."""
+    kind, text = values.head[row]
+    if text and kind is Kind.FLOAT and len(text) > 16 and "e" not in text.lower():
+        return form(kind, text, Lens(rounds=True)) or text
+    return shown(text)
 
 
 def shown_length(seconds: Decimal) -> str:

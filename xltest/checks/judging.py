@@ -127,12 +127,14 @@ def _judge_rows(line: Expectation, seen: Fetched, case: Case, space: Workspace) 
         case HasColumns(names=names):
             absent = [name for name in names if not find_column(names_of(seen.rows), name)]
             return decided(not absent, line, f"No column {', '.join(absent)}" if absent else f"Has {', '.join(names)}")
-        case ExactRows() | Changes():
-            from xltest.checks.sides import judge_change, judge_golden
+        case ExactRows():
+            from xltest.checks.sides import judge_golden
 
-            if isinstance(line, Changes):
-                return judge_change(line, seen, case, space)
             return judge_golden(line, seen, case, space)
+        case Changes():
+            from xltest.checks.changes import judge_change
+
+            return judge_change(line, seen, case, space)
         case _ if isinstance(line, ColumnRule):
             from xltest.checks.rules import judge_rule
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from xltest.checks.forms import Family
 from xltest.checks.lenses import Reader
-from xltest.checks.pairs import Pair, looks_like_dates
+from xltest.checks.pairs import Pair, looks_like_amounts, looks_like_dates
 from xltest.checks.predicates import fitting
 from xltest.checks.tables import Values, find_column, unknown_column
 from xltest.model.cases import Pairing
@@ -107,15 +107,11 @@ def make_pairs(
         allowed[index] = (*allowed.get(index, ()), allowance)
     named = set(allowed)
 
-    free = [(index, _families(both)) for index, both in enumerate(columns) if index not in key]
+    free = [(index, _families(both)) for index, both in enumerate(columns) if tolerance.plain and index not in key]
     numbers = [index for index, families in free if Family.NUMBER in families and Family.BOOLEAN not in families]
     for allowance in tolerance.plain:
         if allowance.unit is Unit.SECONDS:
-            covered = [
-                index
-                for index, families in free
-                if families & {Family.MOMENT, Family.TIME} or any(map(looks_like_dates, columns[index]))
-            ]
+            covered = [index for index, families in free if families & {Family.MOMENT, Family.TIME}]
         elif allowance.unit is Unit.AMOUNT and allowance.amount < 1:
             covered = [index for index in numbers if any(each.kinds != {Kind.INTEGER} for each in columns[index])]
         elif aggregate or len(numbers) <= 1 or named.issuperset(numbers):
@@ -138,4 +134,10 @@ def make_pairs(
 
 
 def _families(both: Columns) -> set[Family]:
-    return both[0].families | both[1].families
+    """What a plain tolerance takes two columns for."""
+    families = both[0].families | both[1].families
+    if families != {Family.TEXT}:
+        return families
+    if any(map(looks_like_dates, both)):
+        return {Family.MOMENT}
+    return {Family.NUMBER} if any(map(looks_like_amounts, both)) else families

@@ -24,6 +24,13 @@ def looks_like_dates(values: Values) -> bool:
     return bool(texts) and all(compiled(notation.ISO_MOMENT).fullmatch(text) for text in texts)
 
 
+def looks_like_amounts(values: Values) -> bool:
+    """Text that is all numbers, some with decimals. Codes and IDs have none."""
+    texts = values.first_texts
+    numbers = compiled("|".join(notation.NUMBER.values()))
+    return all(map(numbers.fullmatch, texts)) and any(map(compiled(notation.ANY_MARK).search, texts))
+
+
 class Pair:
     """In SQL its cells are s0 and t0, s1 and t1 and so on, by `number`."""
 

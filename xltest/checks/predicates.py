@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cache
 from typing import Any, assert_never
 
+from xltest import notation
 from xltest import values as text_values
 from xltest.checks.forms import UNROUNDED, Family, Lens, amount, family_of, form, loosened, plain
 from xltest.checks.lenses import Reader
@@ -147,6 +148,17 @@ def expects_empty(predicate: Predicate, values: Values, reader: Reader) -> bool:
             return reader.text_lens(values).empty_is_null and any(not each.text for each in operands(predicate))
         case _:
             return False
+
+
+def stray_word(predicate: Predicate, values: Values) -> str:
+    """An unquoted word that typed values are said not to be, as in `<> negative`. That would hold of any of them."""
+    match predicate:
+        case Compare(sign=Sign.UNEQUAL) | OneOf(negated=True) if values.families <= MEASURED | {Family.BOOLEAN}:
+            words = (each.text for each in operands(predicate) if isinstance(each.value, str) and not each.quoted)
+            known = notation.TRUTH.keys() | notation.NOT_FINITE.keys()
+            return next((word for word in words if word.lower() not in known and not word[:1].isdigit()), "")
+        case _:
+            return ""
 
 
 def holds(

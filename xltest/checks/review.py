@@ -6,9 +6,9 @@ from typing import assert_never
 
 import msgspec
 
-from xltest.checks.findings import first_rows, shown
+from xltest.checks.findings import first_rows, shown_value
 from xltest.checks.outcomes import job_status, journey_status, statement_status
-from xltest.checks.single import is_single, single_value, size_of
+from xltest.checks.single import is_single, size_of
 from xltest.checks.tables import Values, all_in_head, fetch, is_whole, names_of, relation, shown_row
 from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey, Observation, Timed, TwoSides
 from xltest.model.results import Judgement
@@ -43,22 +43,22 @@ def what_came_back(seen: Observation, space: Workspace) -> Judgement:
     labels = {name: f"{name}: " if len(sides) > 1 else "" for name in sides}
     return Judgement(
         Verdict.PASS,
-        "; ".join(labels[name] + _in_brief(rows) for name, rows in sides.items()),
+        "; ".join(labels[name] + _in_brief(rows, space) for name, rows in sides.items()),
         "; ".join(labels[name] + show_count(rows.count) for name, rows in sides.items()),
         tuple(first_rows(rows, name, space) for name, rows in sides.items() if rows.count),
     )
 
 
-def _in_brief(rows: Rows) -> str:
+def _in_brief(rows: Rows, space: Workspace) -> str:
     if not rows.count:
         return "No rows"
+    columns = [Values(rows, index, space) for index in range(len(rows.columns))]
     if is_single(rows):
-        return shown(single_value(rows))
-    if rows.count == 1 and len(rows.columns) <= _VALUES_IN_A_SENTENCE:
-        cells = zip(names_of(rows), shown_row(rows, rows.head[0]), strict=True)
-        return ", ".join(f"{name} = {shown(text)}" for name, text in cells)
-    if len(rows.columns) == 1 and rows.count <= _VALUES_IN_A_SENTENCE:
-        return f"{show_count(rows.count)}: " + ", ".join(shown(shown_row(rows, row)[0]) for row in rows.head)
+        return shown_value(columns[0])
+    if rows.count == 1 and len(columns) <= _VALUES_IN_A_SENTENCE:
+        return ", ".join(f"{each.name} = {shown_value(each)}" for each in columns)
+    if len(columns) == 1 and rows.count <= _VALUES_IN_A_SENTENCE:
+        return f"{show_count(rows.count)}: " + ", ".join(shown_value(columns[0], row) for row in range(len(rows.head)))
     return size_of(rows)
 
 

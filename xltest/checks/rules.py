@@ -14,13 +14,14 @@ from xltest.checks.findings import (
     rows_allowed,
     shown,
     shown_length,
+    shown_value,
     with_tables,
 )
 from xltest.checks.forms import Family, Lens, amount, form
 from xltest.checks.forms_sql import WHOLE_NUMBER, by_kind, fits, form_sql, let
 from xltest.checks.lenses import Reader, reading
 from xltest.checks.pairs import SOURCE, TARGET, Pair
-from xltest.checks.predicates import holds, literal, operands
+from xltest.checks.predicates import holds, literal, operands, stray_word
 from xltest.checks.predicates_sql import holds_sql, null_sql
 from xltest.checks.single import allowances_for
 from xltest.checks.tables import Values, all_in_head, fetch, find_column, names_of, relation, store
@@ -84,6 +85,8 @@ class _Rule:
                 return for_review(
                     f"'{each.text}' could be a column or a value. Quote a value, or compare the columns in the query."
                 )
+        if word := stray_word(rule.predicate, self.columns[0]):
+            return for_review(f"'{rule.line}' was not understood: {self.columns[0].name} can never be '{word}'.")
         allowed = [(each, allowances_for(self.case.tolerance, each.name)) for each in self.columns]
         # A short result that passes needs no DuckDB, which takes longer to start than this does.
         if all_in_head(self.rows) and all(
@@ -198,7 +201,7 @@ class _Rule:
         said += f", {allowance.text} allowed" if allowance else ""
         discreet = said
         if self.rows.count == 1 and len(self.columns) == 1 and isinstance(self.rule, EveryValue) and not allowance:
-            said = f"{self.columns[0].name} = {shown(self.columns[0].head[0][1])}"
+            said = f"{self.columns[0].name} = {shown_value(self.columns[0])}"
         return decided(offenders <= rows_allowed(allowance, self.rows.count), self.rule, said, discreet)
 
     def _table(self, rows: str, flags: Sequence[str], total: int) -> EvidenceTable:

@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from xltest.checks.findings import decided, first_rows, for_review, gap_between, shown, shown_length, with_tables
+from xltest.checks.findings import decided, first_rows, for_review, gap_between, shown_length, shown_value, with_tables
 from xltest.checks.forms import Family, Lens, family_of, form, plain
 from xltest.checks.lenses import Reader
-from xltest.checks.predicates import MEASURED, clock_text, facing, fitting, holds, literal, operands
+from xltest.checks.predicates import MEASURED, clock_text, facing, fitting, holds, literal, operands, stray_word
 from xltest.checks.tables import Values, find_column, unknown_column
 from xltest.model.cases import Case
 from xltest.model.expected import (
@@ -147,11 +147,12 @@ def judge_value(condition: Value, rows: Rows, case: Case, space: Workspace) -> J
             return for_review(f"'{condition.line}' is about one value. Name a column, or say how many rows.")
         return decided(False, condition, "No rows", "No rows")
     value = Values(rows, 0, space)
-    kind, text = value.head[0]
-    if kind in NUMBERS and any(isinstance(each.value, timedelta) for each in operands(condition.predicate)):
+    if value.head[0][0] in NUMBERS and any(isinstance(each.value, timedelta) for each in operands(condition.predicate)):
         return for_review(f"'{condition.line}' is a length of time, and the value has no unit.")
+    if stray_word(condition.predicate, value):
+        return unread
     allowances = allowances_for(case.tolerance, value.name)
-    finding = measure(condition, condition.predicate, value, case, allowances, shown(text), "1 value")
+    finding = measure(condition, condition.predicate, value, case, allowances, shown_value(value), "1 value")
     if prose and isinstance(condition.predicate, Compare):
         exact = condition.predicate.sign is Sign.EQUAL and finding.verdict is Verdict.PASS
         return finding if exact or (value.families & MEASURED and _reads(condition.predicate, value, case)) else unread
