@@ -56,6 +56,11 @@ LAYOUTS = {
         ["A2:A3", "C2:C3", "D2:D3"],
         ["2:T1"],
     ),
+    "a merged check on each connection": (
+        [["ID", "SQL", "Expected", "Connection"], ["T1", SQL, 1, "crm"], ["", "", "", "dwh"], ["T2"]],
+        ["B2:B4", "C2:C4"],
+        ["2:T1", "3:T1.2", "4:T2"],
+    ),
     "an ID above its steps": ([FULL, ["TC01"], case(""), case("")], [], ["3:TC01", "4:TC01.2"]),
     "no step across a section": ([FULL, case("T1"), ["Facts"], case("")], [], ["2:T1", "4:Cases!4"]),
     "no ID column": ([["Title", "SQL"], ["One", SQL], ["", SQL]], [], ["2:Cases!2", "3:Cases!3"]),
@@ -236,8 +241,8 @@ def test_verdicts_are_spelt_as_the_team_spells_them(tmp_path, source, words):
         extension = b"""<extLst><ext uri="{CCE6A557-97BC-4b89-ADB6-D9C93CAAB3DF}"
             xmlns:x14="http://schemas.microsoft.com/office/spreadsheetml/2009/9/main"><x14:dataValidations count="1"
             xmlns:xm="http://schemas.microsoft.com/office/excel/2006/main"><x14:dataValidation type="list">
-            <x14:formula1><xm:f>'The lists'!$A$1:$A$2</xm:f></x14:formula1><xm:sqref>E2:E9</xm:sqref></x14:dataValidation>
-            </x14:dataValidations></ext></extLst></worksheet>"""
+            <x14:formula1><xm:f>'The lists'!$A$1:$A$2</xm:f></x14:formula1><xm:sqref>E2:E9</xm:sqref>
+            </x14:dataValidation></x14:dataValidations></ext></extLst></worksheet>"""
         rewrite(path, {"xl/worksheets/sheet1.xml": lambda xml: xml.replace(b"</worksheet>", extension)})
     assert open_workbook(path).suite.tables[0].words == words
     sheet = openpyxl.load_workbook(fill(path, "Pass", "Fail"), read_only=True)["Cases"]

@@ -93,7 +93,9 @@ def _replaces(header: Header, block: Block) -> bool:
 
 
 def _header_at(grid: Grid, number: int, vocabulary: Vocabulary, near_top: bool) -> Header | None:
-    if not near_top and not any(vocabulary.heading(entry.text) for entry in grid.rows[number].values()):
+    cells = grid.rows[number].values()
+    may_be_misspelt = near_top and all(entry.stored is Stored.TEXT for entry in cells)
+    if not may_be_misspelt and not any(vocabulary.heading(entry.text) for entry in cells):
         return None
     columns = _columns(grid, number, vocabulary)
     for row, found in ((number + 1, _with_row_below(grid, number, columns, vocabulary)), (number, columns)):

@@ -17,11 +17,10 @@ from xltest.workbook.words import is_status
 
 _RUNS = QUERIES | {Field.INPUT, Field.PROCEDURE}
 _SUBSTANCE = _RUNS | {Field.EXPECTED}
-_FOOTER = re.compile(
-    r"(?:(?:grand |sub-?)?totals?(?: [\w ]{1,30})?|(?:test |execution )?summary|legend|notes?|signature|sign[- ]?off"
-    r"|date|(?:prepared|reviewed|approved|tested|executed|created|signed|verified) (?:by|on)|pass (?:rate|%)"
-    r"|(?:no\.?|number|end) of [\w ]{1,30}|gesamt|summe|итого|всего|合计|总计|合計)\s*(?::.*)?",
-    re.IGNORECASE | re.DOTALL,
+_FOOTER = (
+    r"(?is)(?:(?:grand |sub-?)?totals?(?: [\w ]{1,30})?|(?:test |execution )?summary|legend|notes?|signature"
+    r"|sign[- ]?off|date|(?:prepared|reviewed|approved|tested|executed|created|signed|verified) (?:by|on)"
+    r"|pass (?:rate|%)|(?:no\.?|number|end) of [\w ]{1,30}|gesamt|summe|итого|всего|合计|总计|合計)\s*(?::.*)?"
 )
 _NO_VALUE = (Stored.UNSAVED, Stored.ERROR)
 _DIGIT = re.compile(r"\d")
@@ -55,12 +54,15 @@ def read_lines(grid: Grid, rows: list[int], columns: Mapping[Field, int], step_c
                     is_banner = is_banner or field in _SUBSTANCE
                 elif rows[0] <= area.top < number and (entry := grid.entry(area.top, area.left)):
                     inherited[field] = entry
-        if inherited and _only_continues(own, inherited):
+        shares_check = bool(inherited) and (_runs(inherited) or not QUERIES.isdisjoint(inherited))
+        if shares_check and own.keys() <= {Field.PURPOSE, Field.PROCEDURE} and not _runs(own):
+            # More prose beside a merged check. As a step, it would run that check, and any write in it, once more.
             last = number
             continue
         identity = own.get(Field.ID)
         name = " ".join(identity.text.split()) if identity and identity.stored not in _NO_VALUE else ""
-        if not _is_case(own, is_banner, number == last + 1 or bool(inherited), Field.ID in columns):
+        follows = number == last + 1 or bool(inherited)
+        if not shares_check and not _is_case(own, is_banner, follows, Field.ID in columns):
             if identity or (own and is_banner):
                 case, waiting = "", name if _DIGIT.search(name) and " " not in name and not is_banner else ""
                 last = number if waiting else 0
@@ -76,11 +78,6 @@ def read_lines(grid: Grid, rows: list[int], columns: Mapping[Field, int], step_c
 
 def _runs(cells: dict[Field, Entry]) -> bool:
     return any(may_run(cells[field].text) for field in _RUNS.intersection(cells))
-
-
-def _only_continues(own: dict[Field, Entry], inherited: dict[Field, Entry]) -> bool:
-    """More prose beside a merged check. As a step, it would run that check, and any write in it, once more."""
-    return own.keys() <= {Field.PURPOSE, Field.PROCEDURE} and _runs(inherited) and not _runs(own)
 
 
 def _is_case(own: dict[Field, Entry], is_banner: bool, follows: bool, has_ids: bool) -> bool:
@@ -109,7 +106,7 @@ def _is_footer(own: dict[Field, Entry]) -> bool:
     if is_status(label.rstrip(":")):
         return figures and len(own) > 1
     sparse = figures or len(_SUBSTANCE.intersection(own)) < 2
-    return bool(_FOOTER.fullmatch(label)) and (sparse or first is own.get(Field.ID) or label.endswith(":"))
+    return bool(re.fullmatch(_FOOTER, label)) and (sparse or first is own.get(Field.ID) or label.endswith(":"))
 
 
 def name_rows(sheets: Sequence[tuple[str, list[Line]]]) -> tuple[list[tuple[CaseRow, ...]], list[str]]:

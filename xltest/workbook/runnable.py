@@ -1,6 +1,7 @@
 """Spot cells that may hold something to run. Reading them is the job of `language`."""
 
 import re
+from itertools import islice
 
 _STATEMENT = (
     r"select\b|with\s+\S+\s+as\b|insert\s+into\b|update\s+\S+\s+set\b|delete\s+from\b|merge\s+into\b|truncate\s"
@@ -10,22 +11,20 @@ _LINE_START = (
     r"(?:show|desc|describe|exec|execute|explain|pragma|call|values|with)\s"
     r"|(?:table|file|source|target|run|runtime of|trace|setup|load|teardown)\b[^:\n]{0,40}:"
 )
-_SQL = re.compile(rf"\b(?:{_STATEMENT})", re.IGNORECASE)
-_LEAD = re.compile(
-    rf"\b(?:{_STATEMENT}|(?:sql|query)\b[^:\n]{{0,40}}:)|\.sql\b|^[\W\d]{{0,9}}(?:{_LINE_START})",
-    re.IGNORECASE | re.MULTILINE,
-)
+# Left for `re` to compile on first use: a plain table never needs them.
+_SQL = rf"(?i)\b(?:{_STATEMENT})"
+_LEAD = rf"(?im)\b(?:{_STATEMENT}|(?:sql|query)\b[^:\n]{{0,40}}:)|\.sql\b|^[\W\d]{{0,9}}(?:{_LINE_START})"
 _TRIES = 4
 
 
 def may_run(text: str) -> bool:
     """Errs towards yes: it only keeps a row from being taken for a heading or a footer."""
-    return _LEAD.search(text) is not None
+    return re.search(_LEAD, text) is not None
 
 
 def holds_sql(text: str) -> bool:
     """Errs towards no: a statement runs from somewhere in the text to its end, or to the end of that line."""
-    for _, start in zip(range(_TRIES), _SQL.finditer(text), strict=False):
+    for start in islice(re.finditer(_SQL, text), _TRIES):
         from xltest.sql import is_sql
 
         rest = text[start.start() :]

@@ -48,7 +48,7 @@ SPELLINGS: dict[Kind, str] = {
         наименование, название тест-кейса, название теста, тест-кейс, сценарий, описание, проверка, 测试目的,
         用例标题, 用例名称, 测试用例名称, 测试标题, 测试场景, 测试用例, 用例描述, 测试内容, 测试点, 测试项, 标题, 描述,
         測試目的, 目的, テスト目的, テスト項目, テストケース, テストケース名, テスト内容, テスト観点, 確認項目, 概要,
-        タイトル, 説明""",
+        タイトル, 説明, case, caso, prueba, teste, fall, 场景, 用例, 测试项目, 检查项""",
     Field.PROCEDURE: """
         procedure, test steps, steps to execute, steps to reproduce, steps to be executed, steps to perform,
         steps to follow, steps to test, execution steps, step description, steps description, step details,
@@ -59,7 +59,7 @@ SPELLINGS: dict[Kind, str] = {
         etapes du test, mode operatoire, testschritte, schritte, vorgehen, vorgehensweise, durchfuhrung, ablauf,
         aktion, шаги, шаги теста, шаги выполнения, шаги воспроизведения, шаги тестирования, действие, действия,
         процедура, 测试步骤, 操作步骤, 执行步骤, 用例步骤, 步骤描述, 步骤, 操作, 測試步驟, 步驟, テスト手順, 操作手順,
-        実施手順, 確認手順, 手順, 操作内容""",
+        実施手順, 確認手順, 手順, 操作内容, 测试方法, 方法""",
     Field.INPUT: """
         input, input value/test data, test data, input data, input value, input parameters, data input, sample data,
         datos de prueba, datos de entrada, entrada, datos, dados de teste, dados de entrada, massa de dados, dados,
@@ -89,12 +89,12 @@ SPELLINGS: dict[Kind, str] = {
         resultats obtenus, resultat reel, resultat observe, resultat constate, obtenu, tatsachliches ergebnis,
         tatsachliche ergebnisse, tatsachliches resultat, istergebnis, istwert, ist, фактический результат,
         фактические результаты, полученный результат, реальный результат, 实际结果, 实际输出, 实测结果, 实际值,
-        實際結果, 実際の結果, 実際結果, 実測値""",
+        實際結果, 実際の結果, 実際結果, 実測値, 实际""",
     Field.VERDICT: """
         pass/fail, passed/failed, pass or fail, p/f, verdict, execution status, test status, result status, run status,
         status, state, pass/fail status, veredicto, estado, estatus, estado de la prueba, aprobado/fallido, situacao,
         passou/falhou, statut, etat, ok/ko, bestanden, ok/nok, статус, статус теста, 是否通过, 通过/失败, 测试状态,
-        执行状态, 状态, 狀態, 合否, 判定, ok/ng, ステータス, 状態""",
+        执行状态, 状态, 狀態, 合否, 判定, ok/ng, ステータス, 状態, pasa, passou""",
     Field.EXECUTED_AT: """
         executed at, executed on, execution date, date executed, date of execution, executed date, run at, last run,
         run date, fecha de ejecucion, data de execucao, date d'execution, ausgefuhrt am, дата выполнения, 执行日期,
@@ -105,7 +105,7 @@ SPELLINGS: dict[Kind, str] = {
         validation sql, verification query, verification sql, check sql, check query, query used, sql used,
         query to run, query to execute, sql to run, db query, database query, sql command, sql code,
         query text, sql text, consulta, consulta sql, sentencia sql, requete, requete sql, abfrage, sql abfrage,
-        запрос, sql запрос, sql语句, 查询语句, 查询, クエリ, sql文""",
+        запрос, sql запрос, sql语句, 查询语句, 查询, クエリ, sql文, sql befehl, sql anweisung, comando sql""",
     Field.SOURCE_QUERY: """
         source query, source sql, source sql query, src query, src sql, first query, query 1, sql 1, query source,
         sql source, source db query, source table query, consulta origen, consulta de origen, consulta origem,

@@ -81,8 +81,9 @@ def _without_data(layouts: list[Layout]) -> tuple[list[Layout], list[str]]:
 
 def _unread_sql(grid: Grid, tables: list[Layout]) -> list[str]:
     read = {entry.at.ref for table in tables for line in table.lines for entry in line.entries.values()}
-    for cells in grid.rows.values():
-        for entry in cells.values():
+    headers = {table.header_row for table in tables if not table.form_rows}
+    for number, cells in grid.rows.items():
+        for entry in cells.values() if number not in headers else ():
             if len(entry.text) > 7 and entry.at.ref not in read and holds_sql(entry.text):
                 if tables:
                     hint = "If it should run, move it to the Input column or name its column under [columns]."
