@@ -36,6 +36,11 @@ _INPUT = (
     ("Timeout: 5 min", "Stops the row after that long. The default is 30 minutes"),
     ("${day}\n${today-3}", "A variable from --var, xltest.toml or a Variables sheet, and a date that is built in"),
 )
+# These are data rather than phrases, so the phrase table does not have them.
+_DATA = (
+    ('107\n12.50\n2026-03-01\nACTIVE\n"New York"', "The query gives one value, and it is this one"),
+    ("id | name\n1 | Desk\n2 | Lamp", "The result is exactly these rows, in any order. The header comes first"),
+)
 _TOLERANCE = (
     ("0.01\n10%\n+/-10%", "A number may differ by that much, either way"),
     ("10% above\n5 below", "It may differ one way only"),
@@ -49,6 +54,7 @@ def add_help(draft: Draft) -> None:
     from xltest.language import PHRASES
 
     rows: list[Sequence[str] | str] = ["Input: what to run, one label to a line (Alt+Enter starts a new line)", *_INPUT]
+    rows += ["Expected Result: the data itself", *_DATA]
     for topic, phrases in groupby(PHRASES, lambda phrase: phrase.topic):
         rows.append(f"Expected Result: {topic[:1].lower()}{topic[1:]}")
         rows += [("\n".join(phrase.examples), phrase.meaning) for phrase in phrases]
