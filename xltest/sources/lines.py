@@ -74,11 +74,15 @@ class Lines:
         if self._whole and self.count > EVIDENCE_ROWS and not self._path:
             self._path = self._space.new_file(".tsv")
             # The first line is skipped. Without it DuckDB would drop a value's leading byte-order mark.
-            self._write(self._path, b"rows\n" + self._start)
+            self._path.write_bytes(b"rows\n")
+            self._write(self._path, self._start)
         self._space.advance(count)
         self._space.check()
 
     def _write(self, path: Path, lines: bytes) -> None:
+        if b"\t" not in lines:
+            # DuckDB counts the empty lines of a one-column result towards the length of the next line.
+            lines = re.sub(rb"(?m)^\n", rb"\\e\n", lines)
         if not self._has_escapes and b"\\" in lines:
             self._has_escapes = re.search(rb"\\[^N]", lines) is not None
         if len(lines) > self._longest:
@@ -105,7 +109,7 @@ class Lines:
 
 
 def _unescaped(field: str) -> str:
-    part = "part"
+    part = r"replace(part, '\e', '')"
     for escaped, character in _UNESCAPES.items():
         if character != "\\":
             part = f"replace({part}, '{escaped}', chr({ord(character)}))"

@@ -119,12 +119,12 @@ class Load:
 
     def _texts(self, at: int, pattern: str) -> set[str]:
         """The distinct texts of a column that match."""
-        column, found = self._rows.columns[at], set[str]()
-        if column.kind in (Kind.TEXT, Kind.MIXED):
-            values = every_row(self._rows, self._space, column=at)
-            texts = (column.untag(text) for (text,) in values if text)
-            found = {text.strip(notation.PADDING) for kind, text in texts if kind is Kind.TEXT}
-        return set(filter(notation.compiled(pattern).fullmatch, found))
+        column = self._rows.columns[at]
+        if column.kind not in (Kind.TEXT, Kind.MIXED):
+            return set()
+        values = (column.untag(text) for (text,) in every_row(self._rows, self._space, column=at) if text)
+        texts = (text.strip(notation.PADDING) for kind, text in values if kind is Kind.TEXT)
+        return set(filter(notation.compiled(pattern).fullmatch, texts))
 
     def _decimal_mark(self, at: int) -> str:
         marked = self._texts(at, ".*[.,].*")
@@ -170,13 +170,17 @@ _AS_OBJECT: dict[Kind, Callable[[str], object]] = {
 
 
 def _number(text: str, mark: str) -> str:
+    if text.replace(".", "", mark == ".").isdecimal():
+        return text
     number = text.strip(notation.PADDING)
-    if text.isdecimal() or not notation.compiled(notation.NUMBER[mark]).fullmatch(number):
+    if not notation.compiled(notation.NUMBER[mark]).fullmatch(number):
         return text
     return notation.compiled(f"[{',.'.replace(mark, '')}{notation.GROUPING}]").sub("", number).replace(",", ".")
 
 
 def _moment(text: str, order: str) -> str:
+    if not order and notation.compiled(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?").fullmatch(text):
+        return text
     moment = text.strip(notation.PADDING).lower()
     if order or not notation.compiled(notation.MOMENT).fullmatch(moment):
         for pattern, replacement in notation.date_rewrites(order):

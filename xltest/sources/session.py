@@ -16,7 +16,7 @@ from xltest.model.sides import Options
 from xltest.sources.connecting import Connector
 from xltest.sources.dialects import dialect_of
 from xltest.sources.links.base import Link, first_word, would_commit
-from xltest.sources.table_names import Table, find_schema, find_table
+from xltest.sources.table_names import Table, find_schema, find_table, parts_of
 from xltest.workspace import Workspace
 
 Answer = TypeVar("Answer")
@@ -87,7 +87,7 @@ class Session:
 
     def create_table(self, name: str, columns: Sequence[Column], space: Workspace) -> None:
         fold = self._differences.fold
-        table = ".".join(self._quote(part if quoted else fold(part)) for part, quoted in sql_text.name_parts(name))
+        table = ".".join(self._quote(part if quoted else fold(part)) for part, quoted in parts_of(name))
         definitions = ", ".join(f"{self._quote(each.name)} {self._differences.type_of(each)}" for each in columns)
         self.run(f"create table {table} ({definitions}){self._differences.table_options}", space, whole=False)
 

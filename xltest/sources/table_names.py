@@ -1,5 +1,6 @@
 """From a table's name as a tester types it to the table that the database has."""
 
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
@@ -29,6 +30,13 @@ class Table(Struct, frozen=True):
         return found[0] if found else TableSchema(name, self.columns)
 
 
+def parts_of(typed: str) -> tuple[tuple[str, bool], ...]:
+    """Each part, and whether it was quoted. `dbo.Order Lines` needs no brackets, as nothing else can be meant."""
+    if re.fullmatch(r"\w+(?:[ .]\w+)*", typed):
+        return tuple((part, " " in part) for part in typed.split("."))
+    return name_parts(typed)
+
+
 def find_column(name: str, columns: Iterable[Column], table: str) -> Column:
     by_name = {column.name: column for column in columns}
     if found := _only(name, by_name, plain_name):
@@ -38,7 +46,7 @@ def find_column(name: str, columns: Iterable[Column], table: str) -> Column:
 
 def find_schema(typed: str, link: Link) -> str:
     names = link.catalog.schema_names()
-    if found := _only(name_parts(typed)[-1][0], names):
+    if found := _only(parts_of(typed)[-1][0], names):
         return found
     raise NotFound(f"There is no schema '{typed}'. {did_you_mean(typed, names)}")
 
@@ -55,7 +63,7 @@ def find_table(
         sql = ".".join(quote(part, dialect) if part else "" for part in parts)
         return Table(parts, sql, columns_of(sql))
 
-    fold, parts = dialect_of(dialect).fold, name_parts(typed)
+    fold, parts = dialect_of(dialect).fold, parts_of(typed)
     exact = tuple(part for part, _ in parts)
     for spelling in dict.fromkeys([exact, tuple(part if quoted else fold(part) for part, quoted in parts)]):
         with suppress(NoSuchTable):

@@ -22,7 +22,7 @@ Convert = Callable[[Any], object]
 
 DATA_WORDS = frozenset({"select", "with", "insert", "update", "delete", "merge"})
 _USUAL_ARGUMENTS: dict[str, dict[str, object]] = {  # By driver.
-    "mssqlpython": {"attrs_before": {103: base.CONNECT_SECONDS}},  # SQL_ATTR_LOGIN_TIMEOUT
+    "mssqlpython": {"timeout": base.CONNECT_SECONDS},
     "pyodbc": {"timeout": base.CONNECT_SECONDS},
     "pymssql": {"login_timeout": base.CONNECT_SECONDS},
     "oracledb": {"tcp_connect_timeout": base.CONNECT_SECONDS},

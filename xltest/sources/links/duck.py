@@ -96,7 +96,11 @@ class DuckDBLink(base.Link):
 
     def hold(self) -> None:
         super().hold()
-        self._has_written = self._aborted = False
+        self._has_written = False
+
+    def roll_back(self) -> None:
+        self._aborted = False
+        super().roll_back()
 
     def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
         kind = self._kind_of(sql)
@@ -110,7 +114,7 @@ class DuckDBLink(base.Link):
             return collect(columns, batches_of(self.connection), space, whole=whole)
 
     def _kind_of(self, sql: str) -> str:
-        kinds = [statement.type.name for statement in self.connection.extract_statements(sql)]
+        kinds: list[str] = [statement.type.name for statement in self.connection.extract_statements(sql)]
         if len(kinds) != 1:
             raise CannotCheck("Only one statement can run at a time.")
         if not self.writable and kinds[0] not in _READING:
@@ -127,8 +131,8 @@ class DuckDBLink(base.Link):
     def _guarded(self, writes: bool) -> Iterator[None]:
         if self._aborted:
             raise CannotCheck(
-                "An earlier statement failed, and DuckDB then discards all that the case wrote under 'Options: rollback'."
-                " Make the statement that must fail the case's last."
+                "An earlier statement failed, and DuckDB then discards all that the case wrote under"
+                " 'Options: rollback'. Make the statement that must fail the case's last."
             )
         fenced = self._instance.writable and not self.writable
         if fenced:

@@ -26,7 +26,7 @@ _BAD_DATA = {1263, 1264, 1265, 1292, 1365, 1366, 1367, 1406, 1411, 1690, 3140}
 _NO_TABLE = {1049, 1146}
 _WOULD_COMMIT, _NOT_ROLLED_BACK, _CANNOT_PREPARE = 1399, 1196, 1295
 _EXACT_TEXT = (
-    "set character_set_results = utf8mb4, sql_select_limit = 18446744073709551615,"
+    "set character_set_client = utf8mb4, character_set_results = utf8mb4, sql_select_limit = 18446744073709551615,"
     " sql_mode = replace(replace(@@sql_mode, 'NO_BACKSLASH_ESCAPES', ''), 'PAD_CHAR_TO_FULL_LENGTH', '')"
 )
 
@@ -42,13 +42,9 @@ class MySQLLink(base.Link):
         self._wire = mysql_wire
         self.errors = (pymysql.Error,)
         needed = {"autocommit": True, "charset": "utf8mb4", "local_infile": False}
-        keywords = {"connect_timeout": base.CONNECT_SECONDS} | keywords_of(self.url) | settings.connect_args | needed
-        keywords["client_flag"] = keywords.get("client_flag", 0) & ~pymysql.constants.CLIENT.MULTI_STATEMENTS
-        # PyMySQL's connect_timeout does not cover a server that accepts the connection and then says nothing.
-        self._connect = lambda seconds: pymysql.connect(
-            **keywords | {"connect_timeout": seconds, "read_timeout": seconds}
-        )
-        self.connection = self._connect(keywords["connect_timeout"])
+        self._keywords: dict[str, Any] = {**keywords_of(self.url), **settings.connect_args, **needed}
+        self._keywords["client_flag"] &= ~pymysql.constants.CLIENT.MULTI_STATEMENTS
+        self.connection = self._connect(self._keywords.get("connect_timeout", base.CONNECT_SECONDS))
         self._wire.wait_without_limit(self.connection)
         self._cursor = self.connection.cursor(pymysql.cursors.SSCursor)
         self._statements = 0
@@ -57,6 +53,12 @@ class MySQLLink(base.Link):
             self.command(statement)
         if not self.writable:
             self.command("set session transaction read only")
+
+    def _connect(self, seconds: float) -> Any:
+        import pymysql
+
+        # connect_timeout does not cover a server that accepts the connection and then says nothing.
+        return pymysql.connect(**self._keywords | {"connect_timeout": seconds, "read_timeout": seconds})
 
     def command(self, sql: str) -> None:
         self.connection.query(sql)
@@ -105,10 +107,6 @@ class MySQLLink(base.Link):
         self._cursor.execute(packing)
         lines = Lines(space, whole=whole)
         for batch in self._wire.remaining_values(self.connection):
-            if b"" in batch:
-                raise CannotCheck(
-                    "A row is longer than the server's max_allowed_packet. Leave its largest columns out."
-                )
             lines.add(values.unpacked(batch), len(batch))
         return lines.rows(tuple(map(values.column_of, fields)), values.mends_of(fields))
 
@@ -132,9 +130,9 @@ class MySQLLink(base.Link):
 
         rows = collect(columns, batches(), space, whole=whole)
         count = rows.count
-        for batch in self._wire.remaining_values(self.connection):
-            count += len(batch)
-            space.advance(len(batch))
+        for passed_over in self._wire.remaining_counts(self.connection):
+            count += passed_over
+            space.advance(passed_over)
             space.check()
         # A procedure can fail after its first result.
         while not only_result and self._cursor.nextset():
@@ -169,6 +167,7 @@ class MySQLLink(base.Link):
             other.query(f"kill query {self.connection.thread_id()}")
 
     def is_alive(self) -> bool:
+        self._statements += 1  # So that an earlier cancel does not hang up on the next statement.
         return self._wire.is_idle(self.connection)
 
     def close(self) -> None:

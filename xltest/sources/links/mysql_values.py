@@ -29,6 +29,7 @@ _TYPES = {
     245: (Kind.JSON, "JSON"),
     _DECIMAL: (Kind.DECIMAL, "DECIMAL"),
 }
+_SEPARATORS = bytes.maketrans(b"\xff\xfd", b"\t\n")
 _TEXT_TYPES = {253: "VARCHAR", 254: "CHAR"}
 
 
@@ -65,7 +66,7 @@ def packing(sql: str, fields: Sequence[Any]) -> str:
     """A query for the rows of `sql`, each as one value. Bytes that UTF-8 never uses stand for tab and NULL."""
     names = [f"c{at}" for at in range(len(fields))]
     texts = (f"ifnull({_text(name, field)}, cast(x'fe' as binary))" for name, field in zip(names, fields, strict=True))
-    line = f"concat_ws(cast(x'ff' as binary), {', '.join(texts)}, '')"
+    line = f"concat_ws(cast(x'ff' as binary), {', '.join(texts)})"
     return f"with xltest_rows ({', '.join(names)}) as ({sql}\n) select {line} from xltest_rows"
 
 
@@ -85,7 +86,7 @@ def unpacked(values: list[bytes]) -> bytes:
     data = b"\xfd".join([*values, b""])
     for character, escaped in ESCAPES.items():
         data = data.replace(character.encode(), escaped.encode())
-    return data.replace(b"\xff\xfd", b"\n").replace(b"\xff", b"\t").replace(b"\xfe", NULL.encode())
+    return data.translate(_SEPARATORS).replace(b"\xfe", NULL.encode())
 
 
 def mends_of(fields: Sequence[Any]) -> dict[int, Mend]:

@@ -1,12 +1,11 @@
 """The two parts of MySQL's protocol that PyMySQL lacks: describing a statement, and reading rows in bulk.
 
-PyMySQL spends about 7 microseconds on a row of ten values, and this a fortieth of that on a row of one.
 It is the only module that uses PyMySQL's private names.
 """
 
 import socket
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -14,10 +13,12 @@ from pymysql import err
 from pymysql.constants import COMMAND, CR
 from pymysql.protocol import FieldDescriptorPacket, MysqlPacket
 
+from xltest.model.problems import CannotCheck
 from xltest.sources.links.base import has_input
 
 _FULL_PACKET = 0xFFFFFF
-_END, _ERROR = 0xFE, 0xFF
+_SHORT = 251  # The length of a value that is shorter takes one byte.
+_NULL, _END, _ERROR = 0xFB, 0xFE, 0xFF
 
 
 def describe(connection: Any, sql: str) -> list[Any]:
@@ -41,7 +42,43 @@ def open_result(connection: Any) -> list[Any]:
 
 
 def remaining_values(connection: Any) -> Iterator[list[bytes]]:
-    """The rest of a statement's only result, in batches: each row's bytes after the length of its first value."""
+    """The rest of a statement's only result, which has one column, in batches."""
+
+    def take_short(data: bytes, at: int, values: list[bytes]) -> int:
+        add, last = values.append, len(data) - 5 - _SHORT
+        while at < last and (size := data[at + 4]) < _SHORT:
+            at += 5
+            add(data[at : (at := at + size)])
+        return at
+
+    def value_of(packet: bytes) -> bytes:
+        if packet[0] == _NULL:
+            raise CannotCheck("A row is longer than the server's max_allowed_packet. Leave its largest columns out.")
+        return packet[{0xFC: 3, 0xFD: 4, 0xFE: 9}.get(packet[0], 1) :]
+
+    return _remaining(connection, take_short, value_of)
+
+
+def remaining_counts(connection: Any) -> Iterator[int]:
+    """Pass over the rest of a statement's only result, and say how many rows each batch had."""
+
+    def take_short(data: bytes, at: int, rows: list[bytes]) -> int:
+        add, last = rows.append, len(data) - 4 - 256
+        while at < last and data[at + 4] < _END and not (data[at + 1] or data[at + 2]):
+            add(b"")
+            at += 4 + data[at]
+        return at
+
+    return map(len, _remaining(connection, take_short, lambda packet: b""))
+
+
+def _remaining(
+    connection: Any, take_short: Callable[[bytes, int, list[bytes]], int], take: Callable[[bytes], bytes]
+) -> Iterator[list[bytes]]:
+    """`take_short` takes rows for as long as they are short and plain, and `take` is given each of the others.
+
+    A packet is three bytes of length, one of sequence, and its content. A full one goes on in the next.
+    """
     if not connection._result.unbuffered_active:
         return
     connection._result.unbuffered_active = False
@@ -49,18 +86,15 @@ def remaining_values(connection: Any) -> Iterator[list[bytes]]:
     try:
         while not ended:
             data += _receive(connection, data)
-            values: list[bytes] = []
-            add, at, last = values.append, 0, len(data) - 4
-            while at <= last:
-                size = data[at]
-                if data[at + 1] or data[at + 2] or not 5 < size < 251 or carried:
-                    size = int.from_bytes(data[at : at + 3], "little")
-                elif at + size <= last and data[at + 4] < 251:
-                    add(data[at + 5 : (at := at + 4 + size)])
-                    continue
-                if at + size > last:
+            rows: list[bytes] = []
+            at = 0
+            while not ended:
+                at = at if carried else take_short(data, at, rows)
+                size = int.from_bytes(data[at : at + 3], "little")
+                if at + 4 + size > len(data):
                     break
-                packet, carried = carried + data[at + 4 : (at := at + 4 + size)], b""
+                packet, carried = carried + data[at + 4 : at + 4 + size], b""
+                at += 4 + size
                 if size == _FULL_PACKET:
                     carried = packet
                 elif packet[0] == _ERROR:
@@ -69,9 +103,9 @@ def remaining_values(connection: Any) -> Iterator[list[bytes]]:
                 elif packet[0] == _END and len(packet) < 9:
                     ended = True
                 else:
-                    add(packet[{0xFC: 3, 0xFD: 4, 0xFE: 9}.get(packet[0], 1) :])
+                    rows.append(take(packet))
             data = data[at:]
-            yield values
+            yield rows
     finally:
         if not ended:
             drop(connection)

@@ -63,7 +63,8 @@ class PostgresLink(base.Link):
         self.errors = (psycopg.Error,)
         usual = {"connect_timeout": base.CONNECT_SECONDS, "fallback_application_name": "xltest", "keepalives_idle": 60}
         needed = {"autocommit": True, "prepare_threshold": None, "client_encoding": "UTF8", "context": None}
-        self.connection = psycopg.connect(**usual | keywords_of(self.url) | settings.connect_args | needed)
+        keywords: dict[str, Any] = {**usual, **keywords_of(self.url), **settings.connect_args, **needed}
+        self.connection = psycopg.connect(**keywords)
         self._pq = self.connection.pgconn
         self._has_chunks = psycopg.capabilities.has_stream_chunked()
         self._cancelled_at = 0.0
@@ -111,7 +112,6 @@ class PostgresLink(base.Link):
         return (b"savepoint xltest", b"release savepoint xltest") if self.held else (b"", b"")
 
     def _recover(self) -> None:
-        self._cancelled_at = 0.0
         if self._pq.pipeline_status or self._pq.transaction_status == _ACTIVE:
             self.close()  # In the middle of a result.
         elif self._pq.transaction_status == _IN_ERROR:
@@ -150,25 +150,26 @@ class PostgresLink(base.Link):
         # The server has parsed `sql` on its own, so it cannot close this bracket.
         self._pq.send_query_params(f"copy ({sql}\n) to stdout".encode(), None)
         self._flush()
-        lines = Lines(space)
+        lines, chunk = Lines(space), bytearray()
         if (result := self._result()).status == _COPY_OUT:
-            next_line, chunk = self._pq.get_copy_data, bytearray()
+            next_line = self._pq.get_copy_data
             while True:
                 size, line = next_line(1)
                 while size > 0:
                     chunk += line
                     size, line = next_line(1)
-                if size < 0 or len(chunk) > _CHUNK_BYTES:
-                    lines.add(bytes(chunk), chunk.count(b"\n"))
-                    chunk.clear()
                 if size < 0:
                     break
+                if len(chunk) > _CHUNK_BYTES:
+                    lines.add(bytes(chunk), chunk.count(b"\n"))
+                    chunk.clear()
                 self._wait()
             result = self._result()
         self._result()
         if result.status != _COMMAND_OK:
             raise _error(result)
         self._send(after)
+        lines.add(bytes(chunk), chunk.count(b"\n"))
         return lines.rows(_columns(shape), self._mends(shape))
 
     def _send(self, sql: bytes) -> None:
@@ -231,7 +232,8 @@ class PostgresLink(base.Link):
 
     def may_hide(self, schema: str | None, name: str) -> bool:
         # The search path silently skips a schema that the account may not use.
-        hidden = "select 1 from pg_class where lower(relname) = lower(%s) and not has_schema_privilege(relnamespace, 'usage')"
+        hidden = "select 1 from pg_class where lower(relname) = lower(%s)"
+        hidden += " and not has_schema_privilege(relnamespace, 'usage')"
         return schema is None and self.connection.execute(hidden, [name]).fetchone() is not None
 
     def cancel(self) -> None:
@@ -239,6 +241,7 @@ class PostgresLink(base.Link):
         self.connection.cancel_safe(timeout=base.CANCEL_SECONDS)
 
     def is_alive(self) -> bool:
+        self._cancelled_at = 0.0  # An earlier cancel was not meant for the next statement.
         return not self._pq.status and (self.held or not base.has_input(self._pq.socket))
 
     def explain(self, error: Any) -> CannotCheck:

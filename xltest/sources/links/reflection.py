@@ -95,13 +95,17 @@ class Reflection:
             primary = _if_known(inspector.get_multi_pk_constraint, which)
             foreign = _if_known(inspector.get_multi_foreign_keys, which)
             unique = _if_known(inspector.get_multi_unique_constraints, which)
-            indexes = _if_known(inspector.get_multi_indexes, which)
+            indexes = _if_known(inspector.get_multi_indexes, which | {"include_auto_indexes": True})
+            _mark_json(inspector, schema, columns)
         return [
             TableSchema(
                 self._spelt(table[1]),
                 tuple(map(self._column, columns[table])),
                 self._names(primary.get(table, {}).get("constrained_columns") or ()),
-                self._unique([*unique.get(table, ()), *filter(_is_plainly_unique, indexes.get(table, ()))]),
+                self._unique(
+                    [*unique.get(table, ()), *filter(_is_plainly_unique, indexes.get(table, ()))],
+                    primary.get(table, {}),
+                ),
                 tuple(self._foreign_key(key, which["schema"]) for key in foreign.get(table, ())),
             )
             for table in sorted(columns, key=lambda table: table[1])
@@ -110,8 +114,9 @@ class Reflection:
     def _names(self, names: Any) -> tuple[str, ...]:
         return tuple(map(self._spelt, names))
 
-    def _unique(self, keys: list[Any]) -> tuple[tuple[str, ...], ...]:
-        return tuple(dict.fromkeys(self._names(key["column_names"]) for key in keys))
+    def _unique(self, keys: list[Any], primary: Any) -> tuple[tuple[str, ...], ...]:
+        others = (key["column_names"] for key in keys if key["column_names"] != primary.get("constrained_columns"))
+        return tuple(dict.fromkeys(map(self._names, others)))
 
     def _foreign_key(self, key: Any, schema: str | None) -> ForeignKey:
         other = key["referred_schema"]
@@ -144,6 +149,22 @@ class Reflection:
             nullable=bool(column["nullable"]),
             choices=tuple(sql_type.enums) if isinstance(sql_type, sa.Enum) else (),
         )
+
+
+def _mark_json(inspector: Any, schema: str | None, columns: Any) -> None:
+    """MariaDB's JSON is LONGTEXT with a check."""
+    texts = [
+        (table, each)
+        for (_, table), own in columns.items()
+        for each in own
+        if type(each["type"]).__name__ == "LONGTEXT"
+    ]
+    if texts and getattr(inspector.dialect, "is_mariadb", False):
+        query = "select table_name, check_clause from information_schema.check_constraints where constraint_schema = %s"
+        checks = {*map(tuple, inspector.bind.exec_driver_sql(query, (schema or inspector.default_schema_name,)))}
+        for table, column in texts:
+            if (table, f"json_valid(`{column['name']}`)") in checks:
+                column["type"] = sa.JSON()
 
 
 def _if_known(ask: Callable[..., Any], which: dict[str, Any]) -> Any:
