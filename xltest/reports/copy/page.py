@@ -13,7 +13,7 @@ from xltest.reports.copy.texts import fitted, lines_in
 
 INK, GREY, NAVY, RULE, TINT = "#262626", "#6B7280", "#1F3864", "#D9DEE5", "#F3F5F8"
 LINE_HEIGHT = 13.5
-_PAGE_HEIGHT = 870  # Points of the Summary that A4 holds, once it is scaled to one page wide.
+_PAGE_HEIGHT = 895  # Points of the Summary that A4 holds, once it is scaled to one page wide.
 _PAGE_BREAKS = 1000
 LINKS = 65_000  # Excel allows 65,530 on a sheet.
 
