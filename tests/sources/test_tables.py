@@ -8,7 +8,8 @@ from xltest.model.rows import ForeignKey, Kind
 @pytest.fixture
 def shop(database_kind, new_database, connect):
     statements = [
-        "create table customers (region int not null, id int not null, email varchar(40) unique, primary key (region, id))",
+        "create table customers (region int not null, id int not null, email varchar(40) unique,"
+        " primary key (region, id))",
         'create table "Order Lines" (id int primary key, region int, "Buyer Id" int, amount decimal(12,2) not null,'
         ' day date, foreign key (region, "Buyer Id") references customers (region, id))',
         'create table "select" (a int)',
@@ -42,7 +43,7 @@ def test_chosen_columns_resolve_too(shop, space):
     session, _ = shop
     rows = session.run(session.table_sql("order lines", space, ["buyer_id"]), space, whole=True)
     assert [column.name for column in rows.columns] == ["Buyer Id"]
-    with pytest.raises(CannotCheck, match="no column 'amuont'. Did you mean 'amount'"):
+    with pytest.raises(CannotCheck, match=r"no column 'amuont'\. Did you mean 'amount'"):
         session.table_sql("order lines", space, ["amuont"])
 
 
@@ -81,6 +82,11 @@ def test_json_and_enum_columns(kind, new_database, connect, space):
     assert (document.kind, size.choices) == (Kind.JSON, ("S", "it's"))
 
 
+def test_no_column_is_lost_over_its_name(new_database, connect, space):
+    session = connect(new_database("mariadb", "create table t (`a``b` int, `two\nlines` int, `5%` int)"))
+    assert [column.name for column in session.schema("t", space).columns] == ["a`b", "two\nlines", "5%"]
+
+
 def test_a_schema_is_read_again_after_it_changes(database_kind, new_database, connect, space):
     session = connect(new_database(database_kind, "create table t (a int)"), writable=True)
     assert len(session.schema("t", space).columns) == 1
@@ -106,7 +112,7 @@ def test_a_table_that_may_not_be_read_is_not_absent(kind, name, new_database, co
         servers.execute(url, *more, f"alter role {user} set search_path = private, public")
     else:
         servers.execute(url, f"create user {user}@localhost", f"grant select on open to {user}@localhost")
-    with pytest.raises(CannotCheck, match="denied|may see") as refused:
+    with pytest.raises(CannotCheck, match=r"denied|may see") as refused:
         connect(f"{url.partition('//')[0]}//{user}@{url.partition('@')[2]}").table(name, space, whole=False)
     assert not isinstance(refused.value, NotFound)
 

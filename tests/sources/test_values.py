@@ -142,6 +142,7 @@ def test_the_fast_route_gives_the_rows_of_the_plain_one(kind, fast_route, new_da
         ("select '' as a -- a note", ["a"], [("",)]),
         ("/* first */ select ':x 5% %s ?' as a", ["a"], [(":x 5% %s ?",)]),
         ("with q as (select 2 as a) select a from q union all select 1 order by 1", ["a"], [("1",), ("2",)]),
+        ("select * from (select 1 as a union select 2 order by 1 desc limit 1) q", ["a"], [("2",)]),
         ("select 'x' as a order by 1 limit 1", ["a"], [("x",)]),
     ],
 )

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, NotFound, did_you_mean
 from xltest.model.rows import Column, TableSchema, plain_name
@@ -27,7 +28,12 @@ class Table(Struct, frozen=True):
         schema, name = ".".join(self.parts[:-1]) or None, self.parts[-1]
         name = _only(name, link.catalog.names(schema)) or name
         found = link.catalog.tables(schema, name)
-        return found[0] if found else TableSchema(name, self.columns)
+        table = found[0] if found else TableSchema(name, ())
+        listed = {column.name: column for column in table.columns}
+        if all(column.name in listed for column in self.columns):
+            return table
+        # SQLAlchemy passes over a MySQL column that has a line break in its name.
+        return replace(table, columns=tuple(listed.get(column.name, column) for column in self.columns))
 
 
 def parts_of(typed: str) -> tuple[tuple[str, bool], ...]:

@@ -58,7 +58,8 @@ class MySQLLink(base.Link):
         import pymysql
 
         # connect_timeout does not cover a server that accepts the connection and then says nothing.
-        return pymysql.connect(**self._keywords | {"connect_timeout": seconds, "read_timeout": seconds})
+        keywords: dict[str, Any] = {**self._keywords, "connect_timeout": seconds, "read_timeout": seconds}
+        return pymysql.connect(**keywords)
 
     def command(self, sql: str) -> None:
         self.connection.query(sql)
@@ -96,7 +97,7 @@ class MySQLLink(base.Link):
     def _packing(self, sql: str, fields: list[Any]) -> str:
         """Empty if the server cannot use this query inside another, as before MySQL 8."""
         # The server ignores an inner ORDER BY that has no LIMIT.
-        ordered = re.search(r"(?i)\border\s+by\b", sql)
+        ordered = re.search(r"(?i)\border\s+by\b", sql) and not re.search(r"(?i)\b(limit|fetch|offset)\b", sql)
         for inner in [f"{sql}\nlimit 18446744073709551615", sql] if ordered else [sql]:
             with suppress(*self.errors):
                 if self._wire.describe(self.connection, packing := values.packing(inner, fields)):

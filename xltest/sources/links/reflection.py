@@ -62,6 +62,8 @@ class Reflection:
     def _spelt(self, name: str) -> str:
         """SQLAlchemy writes Oracle's and Snowflake's upper-case names in lower case."""
         dialect = self._engine.dialect
+        if dialect.name == "mysql":
+            return name.replace("``", "`")  # It leaves a column's name as SHOW CREATE TABLE quotes it.
         return str(dialect.denormalize_name(name) if dialect.requires_name_normalize else name)
 
     def _for_sqlalchemy(self, name: str | None) -> str | None:

@@ -41,6 +41,7 @@ class TrinoLink(DBAPILink):
         super().__init__(settings)
         # The client lets failures of HTTP through as they are.
         self.errors += (import_module("trino.exceptions").HttpError, OSError)
+        self.command("select 1")  # Until now nothing has reached the server.
 
     def begin(self) -> None:
         if not self.writable:

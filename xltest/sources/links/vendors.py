@@ -37,7 +37,8 @@ class SQLServerLink(DBAPILink):
 
     def finish(self, cursor: Any) -> None:
         # An error after the first result is only raised on the way to the next.
-        while cursor.description is not None and cursor.nextset():
+        has_more = bool(cursor.description)
+        while has_more and cursor.nextset():
             if cursor.description:
                 raise base.several_results()
 
