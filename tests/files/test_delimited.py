@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xltest.model.problems import CannotCheck
-from xltest.sources.files import delimited, text
+from xltest.sources.files import regular, text
 from xltest.sources.spool import every_row
 
 CLEAN = "id,name,price\n007,Peña,7.50\n2,Desk,\n"
@@ -82,6 +82,8 @@ def test_options_settle_the_rest(read, content, options):
         ("", [()]),
         ("\n\n", [()]),
         ("id,name\n", [("id", "name")]),
+        ("Orders of March\nid,name\n", [("id", "name")]),
+        ("v\ra\rb", [("v",), ("a",), ("b",)]),
         ("id;price\n1;7,50\n2;8,25\n", [("id", "price"), ("1", "7,50"), ("2", "8,25")]),
         ('id,note\n1,"a;b;c"\n', [("id", "note"), ("1", "a;b;c")]),
         ('a,b\n5" nail," x\r\n\n""y"""\n', [("a", "b"), ('5" nail', ' x\r\n\n"y"')]),
@@ -110,6 +112,9 @@ MANY = "".join(f"{number},x,y\n" for number in range(300))
         (CLEAN + "Total hush\n", {}, "skip trailer="),
         ("a,b\n1,2,hush\n3,4,5\n", {}, "line 2: it has 3 fields"),
         ("a;b\n1\n2\n", {}, "line 2: it has 1 field,"),
+        ("email\na\nb\nc,hush\n", {}, "line 4: it has 2 fields"),
+        ("email\nc,hush\na\nb\n", {}, "line 2: it has 2 fields"),
+        ("id,name\n1,a\n\nx,b,hush\n", {}, "line 4: it has 3 fields"),
         ("amount\n7,50\n8,25\n", {}, "line 2: it has 2 fields"),
         ("name\nSmith, John\nLee, Ann\n", {}, "line 2: it has 2 fields"),
         ('T\n\na,b,c\n1,"x\ny",z\n' + MANY + "hush\n" + MANY, {}, "line 306: it has 1 field,"),
@@ -201,7 +206,7 @@ def test_the_quick_route_agrees_with_the_csv_module(read, monkeypatch, pieces, w
 
     quick = outcome()
     with monkeypatch.context() as patch:
-        patch.setattr(delimited._Reader, "_take_if_regular", lambda *_: False)
+        patch.setattr(regular.RegularBlocks, "clean", lambda *_: None)
         assert quick == outcome()
 
 

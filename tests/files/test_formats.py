@@ -148,14 +148,16 @@ def test_a_workbook_is_read_below_its_title_with_its_cells_types(rows_of, tmp_pa
         [],
         [None, 1, "007", 7.5, date(2026, 3, 4), time(2, 30), True],
     ]
-    write_workbook(tmp_path / "a.xlsx", {"Data": [["Orders"], [], *table], "Sheet2": []})
+    write_workbook(tmp_path / "a.xlsx", {"Data": [["Orders"], [], *table], "Sheet2": [], "Notes": [["Read me"]]})
     rows = rows_of("a.xlsx", None)
     assert [(column.name, column.kind) for column in rows.columns] == [*zip(table[0][1:], "itfdcb", strict=True)]
     assert rows.head == (("1", "007", "7.5", "2026-03-04", "02:30:00", "true"),)
 
 
 def test_a_workbook_with_several_sheets_needs_one_named(read, tmp_path):
-    write_workbook(tmp_path / "a.xlsx", {"Cover": [["Hello"]], "Data": [["id", "name"], [1, "Peña"], [2], ["Total"]]})
+    write_workbook(
+        tmp_path / "a.xlsx", {"Cover": [["By", "QA"]], "Data": [["id", "name"], [1, "Peña"], [2], ["Total"]]}
+    )
     assert read("a.xlsx", None, record="data", skip_trailer=1) == TABLE
     with pytest.raises(CannotCheck, match="several sheets: Cover, Data"):
         read("a.xlsx", None)

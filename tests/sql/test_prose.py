@@ -32,6 +32,7 @@ Select 2 items
 Select 'Yes'
 Select "Save"
 Select Yes
+Select Country(India)
 Select True
 Select m_load_orders
 Select option B

@@ -40,8 +40,12 @@ def aggregates(function: str, arguments: int, dialect: str) -> bool | None:
 
 
 def sqlglot_dialect(dialect: str) -> "Dialect":
+    import logging
+
     from sqlglot import Dialect
 
+    # It would warn on the terminal about each text that it cannot parse.
+    logging.getLogger("sqlglot").setLevel(logging.ERROR)
     return (Dialect.get(_SQLGLOT_NAMES.get(dialect, dialect)) or Dialect)()
 
 

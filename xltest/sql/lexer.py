@@ -13,7 +13,7 @@ SINGLE_CURLY = "‘’‚‛"
 DOUBLE_CURLY = "“”„‟"
 ODD_SPACES = "\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
 
-# The kinds of token. Each is also the name of its group in the pattern.
+# The kinds of token. Most are also the name of its group in the pattern.
 WORD, NUMBER, TEXT, NAME, SYMBOL = "word", "number", "text", "name", "symbol"
 FILLED = "filled"  # A word with a variable in it: ${table}, orders_${year}.
 SPACE, COMMENT = "space", "comment"
@@ -21,7 +21,7 @@ UNCLOSED = "unclosed"  # From a quote or comment that never ends, to the end of 
 
 
 class Token(Struct, frozen=True):
-    """Or, in a tree, a pair of parentheses with the tokens `inside` it."""
+    """A piece of the text. In a tree it can also be a pair of parentheses with the tokens `inside` it."""
 
     kind: str
     text: str
@@ -40,20 +40,30 @@ class Token(Struct, frozen=True):
 
 def scan(sql: str, dialect: Dialect, start: int = 0) -> Iterator[Token]:
     """Every token, with the spaces and comments, so that nothing of the text is left out."""
-    match = _pattern(dialect).match
-    while found := match(sql, start):
-        kind, end = found.lastgroup or SYMBOL, found.end()
-        if kind == "block":
-            kind, end = _end_of_comment(sql, end, dialect)
-        text = sql[start:end]
-        yield Token(kind, text, text.lower() if kind in (WORD, SYMBOL) else "", start, end)
-        start = end
+    for token in _tokens(sql, dialect, start):
+        if start < token.start:
+            yield Token(SPACE, sql[start : token.start], "", start, token.start)
+        yield token
+        start = token.end
+    if start < len(sql):
+        yield Token(SPACE, sql[start:], "", start, len(sql))
 
 
 @lru_cache(maxsize=64)
 def code(sql: str, dialect: Dialect) -> tuple[Token, ...]:
     """The tokens without spaces and comments."""
-    return tuple([token for token in scan(sql, dialect) if token.kind not in (SPACE, COMMENT)])
+    return tuple([token for token in _tokens(sql, dialect, 0) if token.kind != COMMENT])
+
+
+def _tokens(sql: str, dialect: Dialect, end: int) -> Iterator[Token]:
+    match = _pattern(dialect).match
+    while found := match(sql, end):
+        kind = found.lastgroup or SYMBOL
+        start, end = found.span(kind)
+        if kind == "block":
+            kind, end = _end_of_comment(sql, end, dialect)
+        text = sql[start:end]
+        yield Token(kind, text, text.lower() if kind in (WORD, SYMBOL) else "", start, end)
 
 
 def without_final_semicolons(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
@@ -114,7 +124,6 @@ def _pattern(dialect: Dialect) -> re.Pattern[str]:
         openers.append(r"\[")
     variable = VARIABLE.replace("(", "(?:")
     groups = {
-        SPACE: f"{space}++",
         COMMENT: rf"(?:{dialect.line_comment})[^\n]*+",
         "block": r"/\*",
         TEXT: "|".join(texts),
@@ -125,4 +134,5 @@ def _pattern(dialect: Dialect) -> re.Pattern[str]:
         WORD: rf"{letter}(?:{letter}|[0-9]|\$(?!\{{))*+",
         SYMBOL: ".",
     }
-    return re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in groups.items()), re.DOTALL)
+    choices = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in groups.items())
+    return re.compile(f"(?:{space})*+(?:{choices})", re.DOTALL)

@@ -168,7 +168,9 @@ def _is_select(tokens: Tokens, sketch: str) -> bool:
         return True
     outputs, found, rest = sketch.partition("from " if "from " in sketch else "form ")
     if re.match(r"(?:[WIQ] (?:as \S+ )?, |\( )*(?:F \( |\( select |case when )", sketch):
-        # Not "Select date(dd/mm/yyyy) from the calendar".
+        # Not "Select Country(India)" or "Select date(dd/mm/yyyy) from the calendar".
+        if not found and not _like_code(tokens, sketch) and re.match(r"F \( [WU] ", sketch):
+            return False
         return "( * )" in sketch or not re.search(r"\) (?:\S+ )?(?:T|W [WU]|in T|to) |\) from (?:W )?U $", sketch)
     if "T " in outputs or rest.startswith("T "):
         return False

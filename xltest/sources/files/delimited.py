@@ -18,6 +18,7 @@ from xltest.model.rows import Rows
 from xltest.model.sides import Options
 from xltest.sources.files.columns import NO_ROWS, named
 from xltest.sources.files.headers import SAMPLE_LINES, header_index, looks_like_data, names_in
+from xltest.sources.files.regular import RegularBlocks
 from xltest.sources.files.text import BLANK, Records, blocks, lines_of
 from xltest.values import show_count
 from xltest.workspace import Workspace
@@ -111,50 +112,17 @@ class _Reader:
         self._width = max(named_width, layout.usual_width)
         self._widest = max(self._width, len(layout.header))
         self.records = Records(self._width, layout.delimiter, space)
-        self._mark = self.records.delimiter.encode()
-        signs = self._mark + b'\n"'
-        self._all_but_separators = bytes(byte for byte in range(256) if byte not in self._mark + b"\n")
-        self._signs_only = bytes(byte if byte in signs else 0 for byte in range(256))
 
     def read(self, texts: Iterator[str]) -> None:
         quick = self.records.delimiter == self._layout.delimiter and not self._layout.spaced
+        checker = RegularBlocks(self.records.delimiter, self._width, self._named)
         for text in texts:
-            if not (quick and self._take_if_regular(text.encode())):
+            if quick and (regular := checker.clean(text.encode())):
+                block, records, lines = regular
+                self.records.add_clean(block, records)
+                self._line += lines
+            else:
                 self._parse(text, texts)
-
-    def _take_if_regular(self, block: bytes) -> bool:
-        """Take the block if every line is one whole record of the usual width, and none is blank."""
-        outside = block
-        if b'"' in block:
-            parts = block.split(b'"')
-            if not len(parts) % 2:
-                return False
-            outside = b'"'.join(parts[::2])  # Each quoted stretch becomes one quote.
-        if b"\r" in outside:
-            if outside is not block and outside.count(b"\r") < block.count(b"\r"):
-                return False
-            unquoted, block = outside is block, block.replace(b"\r\n", b"\n")
-            outside = block if unquoted else outside.replace(b"\r\n", b"\n")
-            if b"\r" in outside:
-                return False
-        line = self._mark * (self._width - 1) + b"\n"
-        separators = outside.translate(None, self._all_but_separators)
-        count = len(separators) // len(line)
-        if separators != line * count:
-            return False
-        values = block
-        if outside is not block:
-            signs = outside.translate(self._signs_only)
-            if b'\0"' in signs or b'"\0' in signs:
-                return False
-            values = block.replace(b'"', b"")
-        if values.startswith(line) or b"\n" + line in values:
-            return False
-        if self._width > self._named and outside.count(line[self._named - 1 :]) < count:
-            return False
-        self.records.add_clean(block, count)
-        self._line += count if outside is block else len(block.splitlines())
-        return True
 
     def _parse(self, text: str, later: Iterator[str]) -> None:
         """Take the block's records, and those of as many more blocks as an open quote runs into."""

@@ -160,9 +160,11 @@ class _Stream:
                 value, end = self._decode(self._text, self._at)
             except json.JSONDecodeError as error:
                 offset = error.pos - self._at
-                if len(self._text) - self._at > LONGEST_RECORD or not self._more():
+                too_long = len(self._text) - self._at > LONGEST_RECORD
+                if too_long or not self._more():
                     why = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-                    self._fail(f"this is not JSON, or a record is too long ({why})", self._at + offset)
+                    other = f", or a record is over {LONGEST_RECORD:,} characters long" if too_long else ""
+                    self._fail(f"this is not JSON ({why}){other}", self._at + offset)
                 continue
             except (_Unreadable, ValueError) as fault:
                 self._fail(str(fault).partition(";")[0].rstrip("."), self._at)

@@ -78,8 +78,9 @@ def _before_last_lines(text: str, count: int) -> int | None:
     while count:
         if not end:
             return None
-        start = text.rfind("\n", 0, end - 1) + 1
-        start = max(start, text.rfind("\r", start, max(end - 2, 0)) + 1)
+        before_break = end - (2 if text.endswith("\r\n", 0, end) else 1)
+        start = text.rfind("\n", 0, before_break) + 1
+        start = max(start, text.rfind("\r", start, before_break) + 1)
         count -= bool(text[start:end].strip(BLANK))
         end = start
     return end

@@ -50,11 +50,20 @@ def _sheet(book: Any, file: str, name: str) -> Any:
                 return sheet
         raise CannotCheck(f"{file} has no sheet '{name}'. {did_you_mean(name, book.sheetnames)}")
     sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    filled = [sheet for sheet in sheets if len(sheets) == 1 or next(_lines(sheet, file), None)] or sheets
-    if len(filled) > 1 and next(_lines(filled[0], file), None):
-        titles = ", ".join(sheet.title for sheet in filled[:8])
-        raise CannotCheck(f"{file} has several sheets: {titles}. Name one, as in 'Options: record={filled[0].title}'.")
-    return filled[0]
+    if len(sheets) == 1:
+        return sheets[0]
+    widths = [_width(sheet, file) for sheet in sheets]
+    # A cover or a page of notes has one column, and an unused sheet none.
+    tables = [sheet for sheet, width in zip(sheets, widths, strict=True) if width >= min(max(widths), 2)]
+    if len(tables) > 1 and any(widths):
+        titles = ", ".join(sheet.title for sheet in tables[:8])
+        raise CannotCheck(f"{file} has several sheets: {titles}. Name one, as in 'Options: record={tables[0].title}'.")
+    return tables[0]
+
+
+def _width(sheet: Any, file: str) -> int:
+    lines = islice(_lines(sheet, file), SAMPLE_LINES)
+    return max((len(values) - values.count(None) for _, values in lines), default=0)
 
 
 def _lines(sheet: Any, file: str) -> Iterator[Line]:
