@@ -176,7 +176,7 @@ def _explained(space: Workspace) -> Iterator[None]:
         if isinstance(error, duckdb.PermissionException):
             raise CannotCheck(f"'{LOCAL}' may not open that. {_HOW_TO_READ}") from None
         message = str(error).partition("\n\nLINE ")[0].strip()
-        if missing := re.match(r"Catalog Error: Table with name (.*) does not exist", message):
+        if missing := re.match(r"Catalog Error: Table with name (.*?) does not exist", message):
             raise CannotCheck(f"'{LOCAL}' has no table {missing[1]}. {_HOW_TO_READ}") from None
         about_the_sql = isinstance(error, duckdb.ParserException | duckdb.BinderException | duckdb.CatalogException)
         raise CannotCheck(message, None if about_the_sql else f"{message.partition(':')[0]} in '{LOCAL}'.") from None
