@@ -54,13 +54,12 @@ def test_steps_share_a_transaction_that_is_rolled_back(project, url):
     results = run_steps(
         project,
         ["T1", "SQL: insert into item values (2, 'Desk')\nOptions: rollback", "Succeeds"],
-        ["", "SQL: insert into item values (2, 'Again')", "Fails"],
         ["", "select count(*) from item", 2],
+        ["", "SQL: insert into item values (2, 'Again')", "Fails"],
         ["T2", "select count(*) from item", 1],
     )
-    assert [(result.id, result.verdict) for result in results] == [
-        (name, "Pass") for name in ("T1", "T1.2", "T1.3", "T2")
-    ]
+    assert [result.id for result in results] == ["T1", "T1.2", "T1.3", "T2"]
+    assert [result.actual for result in results if result.verdict != "Pass"] == []
 
 
 def test_steps_share_a_connection_and_teardown_follows_the_last(project, url):

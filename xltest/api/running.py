@@ -115,7 +115,10 @@ def run(
                 notices=(*notices, *book.suite.notices),
                 interrupted=interrupts.count > 0,
             )
-            copy, fault = _saved(destination, build_copy(book, done, past.records(done)))
+            try:
+                copy, fault = destination.save(build_copy(book, done, past.records(done)))
+            except CannotRun as error:
+                copy, fault = None, str(error)  # The other outputs may still get through.
         return Report(done, copy, tuple(filter(None, [fault, *delivery.deliver(done, copy)])))
 
 
@@ -159,10 +162,3 @@ def _standing(cases: Sequence[Case], selected: Collection[str]) -> tuple[Standin
         for case in cases
         if case.id not in selected or not (case.automated or case.skipped)
     )
-
-
-def _saved(destination: Destination, content: bytes) -> tuple[Path | None, str]:
-    try:
-        return destination.save(content)
-    except CannotRun as error:
-        return None, str(error)
