@@ -36,6 +36,7 @@ def test_sql_is_found_in_any_of_three_columns(field, cell):
         (f"Execute {ONE}", runs(ONE)),
         (f"Run: {ONE}", runs(ONE)),
         (f"Select query: {ONE}", runs(ONE)),
+        ("Duplicate check query: Select a from t", runs("Select a from t")),
         (f"• Look for strays: {ONE}", runs(ONE)),
         (f"SQL:\n1. {ONE}\n2. select b from u", runs(ONE, "select b from u")),
         (f"{ONE};\nVerify that it is empty", runs(ONE)),
@@ -66,6 +67,7 @@ def test_sql_among_prose(field, cell, subject):
         f"{ONE} where b like '50%: x'\nand c = :d",
         "select query from t limit :n",
         f"{ONE}\nwher b = 1",
+        "select case when a = 1\nthen 2 end from t",
         f"{ONE}\nand check that it is empty",
         f"({ONE})\nexcept\n(select a from u)",
     ],
@@ -89,6 +91,7 @@ def test_sql_is_never_cut_short(statement):
         "Open SQL Developer: log in as qa",
         "Key: Enter\nOptions: A, B\nTimeout: long\nSetup: log in\nLoad: the page",
         "SQL: NA",
+        "Fee: 5\nLot: 7",
         "N/A",
     ],
 )
@@ -235,6 +238,11 @@ def test_a_query_that_closes_a_setup_is_the_check_if_nothing_else_is():
 def test_a_query_is_never_dropped_from_beside_another():
     assert clean("select a from x\nselect a from y").subject == runs("select a from x", "select a from y")
     assert "may be SQL too" in case(f"1. select something odd here\n2. {ONE}").problems[0].message
+
+
+def test_a_lower_case_step_for_a_person_may_stand_beside_sql_in_procedure():
+    assert clean(procedure=f"1. select database hr\n2. {ONE}").subject == runs(ONE)
+    assert case(procedure=f"1. select odd_one here now\n2. {ONE}").problems
 
 
 def test_a_file_needs_no_database():

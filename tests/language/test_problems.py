@@ -23,7 +23,7 @@ ONE = "select a from t"
         ("Run: load day=1 now", "now", "name=value"),
         ("Run: load day=1 day=2", "day=2", "each one once"),
         ("Source: Sheet: Goldn\nTarget: b", "Goldn", "Did you mean 'Golden'?"),
-        (f"{ONE}\nFor each: Nmes", "Nmes", "Did you mean 'Names'?"),
+        (f"{ONE} where b = '${{name}}'\nFor each: Nmes", "Nmes", "Did you mean 'Names'?"),
         (f"{ONE}\nOptions: trim, ignor case", "ignor case", "Did you mean 'ignore case'?"),
         (f"{ONE}\nOptions: skip header=two", "two", "whole numbers"),
         (f"{ONE}\nOptions: encoding=utf-8, trimm", "utf-8, trimm", "spelling of the option"),
@@ -118,6 +118,11 @@ def test_a_write_on_a_read_only_connection_stops_the_whole_row(cell):
     (problem,) = case(cell, connection="source").problems
     assert "writable = true" in problem.hint
     assert case(cell, connection="target").problems == ()
+
+
+def test_a_plain_row_is_vetted_like_any_other():
+    assert case(ONE, "3", procedure=("=A1", Stored.UNSAVED)).problems
+    assert case(ONE, "matches ^(A$").problems
 
 
 def test_no_database():

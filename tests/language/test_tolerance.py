@@ -57,6 +57,7 @@ def test_none(cell):
     "cell",
     [
         *("roughly", "1,500", "0,5", "-5", "+5%", "about 10%", "10% of amount", "5 or so", "not 5", "±5 above", "5%%"),
+        "5 s%",
         *("1%; 2%", "a: 1; A: 2", "a: 5 rows", "1.5 rows", "100% of rows", "5 s of rows", "2:30", "a:", "1-3", "5 10"),
         ("2:30:00", Stored.TIME),
         ("2026-01-03", Stored.DATE),
