@@ -161,6 +161,13 @@ def test_rows_pair_by_key_or_as_bags(space, source, target, key, verdict, expect
         assert (result.verdict, counts(result)) == (verdict, expected)
 
 
+@pytest.mark.parametrize(("key", "expected"), [("id", (1, 1, 1)), ("", (2, 2, 0))])
+def test_wide_rows_taken_in_slices_give_the_same_counts(space, monkeypatch, key, expected):
+    monkeypatch.setattr("xltest.checks.tables._COLUMNS_THAT_SPILL", 1)
+    monkeypatch.setattr("xltest.checks.tables._CELLS_IN_MEMORY", 4)
+    assert counts(compared(space, long(SHOP, 1), long(COPY, 1), key)) == expected
+
+
 def test_a_repeated_key_fails_whatever_the_tolerance_and_however_it_is_written(space):
     source, target = rows("k:i", "1"), rows("k", "1", "2", "02")
     result = compared(space, source, target, "k", tolerance=tolerance(rows="9"))

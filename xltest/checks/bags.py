@@ -1,48 +1,62 @@
 """Set two sides against each other without a key to pair their rows."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from xltest.checks.arithmetic_sql import digits_of, rough_room_sql
 from xltest.checks.forms_sql import let
 from xltest.checks.pairs import SIDES, SOURCE, TARGET, Pair, Sides, cells_of, keyed, keys, same_keys
-from xltest.checks.tables import store
+from xltest.checks.tables import store, store_sliced
 from xltest.workspace import Workspace
 
 # Each costs two sorts, and by then a cluster seldom has more than one row of each side.
 _CLUSTERED_COLUMNS = 4
 
 
+class Left(NamedTuple):
+    sides: Sides
+    size: int  # Of their different rows, at most.
+
+
 def surplus(pairs: Sequence[Pair], sides: Sides, space: Workspace) -> Sides | None:
     """The rows that are left when each has cancelled an equal one on the other side. None if none are."""
     as_text = [pair for pair in pairs if pair.written_alike()]
-    left = _cancel(pairs, as_text, sides, space) if as_text else sides
-    return left and _cancel(pairs, (), left, space)
+    left = Left(sides, sum(each.rows.count for each in pairs[0].values))
+    for stage in [as_text, []] if as_text else [[]]:
+        left = _cancel(pairs, stage, left, space)
+        if not left.size:
+            return None
+    return left.sides
 
 
-def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], sides: Sides, space: Workspace) -> Sides | None:
+def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], rows: Left, space: Workspace) -> Left:
     """Rows cancel if they have the same text in `as_text`, and the same forms in the other columns."""
     width = len(pairs)
     tokens = [[pair.cells[side] if pair in as_text else pair.form_sql(side) for pair in pairs] for side in SIDES]
+    sides = [keyed(rows.sides[side], tokens[side]) for side in SIDES]
     signed = " union all ".join(
-        f"select {keys(width)}, {sign} n from {keyed(sides[side], tokens[side])}" for side, sign in enumerate((1, -1))
+        f"select {keys(width)}, {sign} n from {sides[side]}" for side, sign in enumerate((1, -1))
     )
-    table, count = store(
-        space, f"select {keys(width)}, sum(n)::bigint n from ({signed}) group by all having sum(n) <> 0"
-    )
-    if not count:
-        return None
+
+    def net(within: str) -> str:
+        return f"select {keys(width)}, sum(n)::bigint n from ({signed}) where {within} group by all having sum(n) <> 0"
+
+    table, count = store_sliced(space, net, keys(width), rows.size, width)
 
     def left(side: int) -> str:
         cells, times = cells_of(pairs, side), "n" if side == SOURCE else "-n"
         if len(as_text) == width:
             return f"(select {cells} from (select {keys(width)}, unnest(range({times})) from {table}) v({cells}))"
-        # A form cannot be turned back into the text that the tester should see, so the side is read again.
-        sql = f"""select {cells} from {keyed(sides[side], tokens[side])} s
-            join (select rowid id, * from {table} where {times} > 0) t on {same_keys(width)}
-            qualify row_number() over (partition by id order by {cells}) <= {times}"""
-        return store(space, sql)[0]
 
-    return left(SOURCE), left(TARGET)
+        def originals(within: str) -> str:
+            # A form cannot be turned back into the text that the tester should see, so the side is read again.
+            return f"""select {cells} from (from {sides[side]} where {within}) s
+                join (select rowid id, * from {table} where {times} > 0 and {within}) t on {same_keys(width)}
+                qualify row_number() over (partition by id order by {cells}) <= {times}"""
+
+        return store_sliced(space, originals, keys(width), count, width)[0]
+
+    return Left((left(SOURCE), left(TARGET)) if count else rows.sides, count)
 
 
 def kin(pairs: Sequence[Pair], sides: Sides, some: Sides) -> Sides:

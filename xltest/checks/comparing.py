@@ -205,4 +205,5 @@ def _per_column(pairs: Sequence[Pair], found: Differences, causes: dict[int, str
         ((), (), origins),
         numeric=frozenset({1}),
         every_row=lambda: iter(rows),
+        blank=frozenset((number, 2) for number, row in enumerate(rows) if not row[2]),
     )

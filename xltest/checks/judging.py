@@ -81,8 +81,9 @@ def _without_lines(case: Case, seen: Observation, space: Workspace) -> Judgement
 def _judge_line(line: Expectation, seen: Observation, case: Case, space: Workspace) -> Judgement:
     if isinstance(line, ForReview):
         rows = seen.rows if isinstance(seen, Fetched) and line.unless_value else None
-        if rows and single.is_single(rows) and single.single_value(rows) == line.unless_value:
-            return decided(True, line, line.unless_value, "1 value")
+        value = single.single_value(rows) if rows and single.is_single(rows) else None
+        if value and value in (line.unless_value, line.line):
+            return decided(True, line, value, "1 value")
         why = line.why or (f"'{line.line}' needs a person to judge it." if line.line else "Expected is blank.")
         return for_review(why + (f" To automate it, write: {line.suggestion}" if line.suggestion else ""))
     match seen:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xltest.checks.findings import decided, for_review, misfit, shown, with_tables
+from xltest.checks.findings import decided, misfit, shown, with_tables
 from xltest.checks.predicates import literal
 from xltest.checks.single import allowances_for, judge_count, judge_time, measure
 from xltest.checks.tables import Values, find_column
@@ -48,16 +48,8 @@ def unwanted_failure(job: JobRun, lines: Sequence[Expectation]) -> Judgement | N
 
 def judge_job(line: Expectation, job: JobRun, case: Case, space: Workspace) -> Judgement:
     match line:
-        case Succeeds():
-            return decided(job.succeeded, line, job_status(job))
-        case Fails():
-            pinned = any(
-                isinstance(each, ExitsWith) or (isinstance(each, Says) and not each.predicate.negated)
-                for each in case.expected
-            )
-            if job.succeeded or pinned:
-                return decided(not job.succeeded, line, job_status(job))
-            return for_review("Any crash would meet 'Fails'. Add an 'Exit code' or 'Output contains' line.")
+        case Succeeds() | Fails():
+            return decided(job.succeeded == isinstance(line, Succeeds), line, job_status(job))
         case ExitsWith(predicate=predicate):
             code = Values.single(Kind.INTEGER, str(job.exit_code), space)
             return measure(line, predicate, code, case, (), f"Exit code {job.exit_code}")

@@ -24,7 +24,7 @@ from xltest.checks.pairs import SOURCE, TARGET, Pair
 from xltest.checks.predicates import holds, literal, operands, stray_word
 from xltest.checks.predicates_sql import holds_sql, null_sql
 from xltest.checks.single import allowances_for
-from xltest.checks.tables import Values, all_in_head, fetch, find_column, names_of, relation, store
+from xltest.checks.tables import Values, all_in_head, fetch, find_column, names_of, relation, store, store_sliced
 from xltest.model.cases import Case
 from xltest.model.expected import (
     Between,
@@ -110,7 +110,12 @@ class _Rule:
         # NULL is no value, so it repeats nothing. A row that is NULL throughout is still a row.
         keyed = f"select *, {formed} from {relation(self.rows)}"
         keyed = f"(from ({keyed}) where coalesce({', '.join(keys)}) is not null or {not rule.columns})"
-        table, count = store(self.space, f"select {', '.join(keys)}, count(*) n from {keyed} group by all having n > 1")
+        listed = ", ".join(keys)
+
+        def repeats(within: str) -> str:
+            return f"select {listed}, count(*) n from {keyed} where {within} group by all having n > 1"
+
+        table, count = store_sliced(self.space, repeats, listed, self.rows.count, len(keys))
         if not count:
             return self._verdict(0, "")
         [(involved,)] = fetch(self.space, f"select sum(n) from {table}")

@@ -1,6 +1,6 @@
 """Rows as DuckDB sees them, and one column of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,10 @@ from xltest.model.rows import Column, Kind, Row, Rows, plain_name
 from xltest.workspace import Workspace, duckdb_text
 
 UNSETTLED = "xltest: unsettled notation"
+_FRUGAL_MEMORY = "300MB"
+_COLUMNS_THAT_SPILL = 40
+_CELLS_IN_MEMORY = 8_000_000
+_MOST_SLICES = 64
 
 
 def text_sql(text: str | None) -> str:
@@ -38,24 +42,56 @@ def relation(rows: Rows) -> str:
     return f"(from (values {values}) v({names}){'' if rows.head else ' where false'})"
 
 
-def fetch(space: Workspace, sql: str) -> list[tuple[Any, ...]]:
+class OutOfMemory(CannotCheck):
+    pass
+
+
+def fetch(space: Workspace, sql: str, *, frugal: bool = False) -> list[tuple[Any, ...]]:
     import duckdb
 
     space.check()
     try:
         return space.duckdb().execute(sql).fetchall()
+    except duckdb.OutOfMemoryException:
+        if frugal:
+            raise OutOfMemory("The rows are too wide to check in the memory allowed. Ignore some columns.") from None
     except duckdb.Error as error:
         space.check()
-        if UNSETTLED in str(error).partition("\n")[0]:
-            raise Unsettled from None
         cause = str(error).partition("\n")[0]
+        if UNSETTLED in cause:
+            raise Unsettled from None
         raise CannotCheck(f"The rows could not be checked: {cause}", "The rows could not be checked.") from error
+    # DuckDB can start to spill too late. This makes it start sooner, which would slow a result that just fits.
+    space.duckdb().execute(f"set operator_memory_limit = '{_FRUGAL_MEMORY}'")
+    return fetch(space, sql, frugal=True)
 
 
 def store(space: Workspace, sql: str) -> tuple[str, int]:
     """Keep a query's rows. Gives the table's name and their number."""
     name = space.new_table()
     return name, fetch(space, f"create table {name} as {sql}")[0][0]
+
+
+def store_sliced(space: Workspace, query: Callable[[str], str], keys: str, rows: int, columns: int) -> tuple[str, int]:
+    """`store` for a join or grouping on `keys` that holds this many rows. `query` is given a filter for its inputs.
+
+    DuckDB cannot spill very wide rows within its limit, so they are taken a slice of the keys at a time.
+    """
+    name = space.new_table()
+    slices = 1 + rows * columns // _CELLS_IN_MEMORY if columns > _COLUMNS_THAT_SPILL else 1
+    while True:
+        try:
+            count = 0
+            for number in range(slices):
+                start = f"insert into {name}" if number else f"create or replace table {name} as"
+                count += fetch(
+                    space, f"{start} {query(f'hash({keys}) % {slices} = {number}' if slices > 1 else 'true')}"
+                )[0][0]
+            return name, count
+        except OutOfMemory:
+            if slices >= _MOST_SLICES:
+                raise
+            slices *= 4
 
 
 def stream(space: Workspace, sql: str) -> Iterator[tuple[Any, ...]]:
