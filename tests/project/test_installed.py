@@ -45,7 +45,7 @@ def test_a_new_user_installs_it_and_tests_a_migration(tmp_path, new_database):
     ]
     source, target = new_database("postgres", *tables), new_database("mariadb", *tables)
     both = ["--db", f"source={source}", "--db", f"target={target}"]
-    assert "[postgres]" in call(xltest, "generate", *both, cwd=tmp_path, code=2)
+    assert "[postgres]" in call(xltest, "generate", "--db", source, cwd=tmp_path, code=2)
 
     with needed():
         git = servers.program("git", "git")

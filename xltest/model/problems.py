@@ -55,7 +55,11 @@ class NotFound(CannotCheck):
     """The table or file is certainly not there, which is an answer to `Exists`."""
 
 
-class Rejected(CannotCheck):
+class QuotesData(CannotCheck):
+    """Its message may quote any column of a row, so it is not shown while any column is masked."""
+
+
+class Rejected(QuotesData):
     """The database refused a statement over a constraint or its data, which is an answer to `Fails`."""
 
 

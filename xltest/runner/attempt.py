@@ -66,7 +66,7 @@ class Attempt:
         stage = "Setup"
         try:
             for query in case.setup:
-                self._disclosure.ran(query)
+                self._disclosure.ran(query, self._space)
                 reader.run(query, space)
             stage = "Load"
             for load in case.loads:
@@ -121,7 +121,7 @@ class Attempt:
         judgements = []
         for position, query in enumerate(statements.queries):
             if position in statements.unjudged:
-                self._disclosure.ran(query)
+                self._disclosure.ran(query, self._space)
                 self._reader.run(query, self._space)
             else:
                 judgements.append(self._judge(self._observer.one(query, before.get(query))))

@@ -129,7 +129,7 @@ class CaseRun:
     def _run_step(self, step: Case) -> Result:
         context = self._context
         executed_at, started = datetime.now().astimezone(), time.perf_counter()
-        disclosure = Disclosure(step, context)
+        disclosure = Disclosure(step, context, self._reader)
         with self._workspace(step.timeout or context.timeout) as space:
             try:
                 judgement = self._run_rounds(step, space, disclosure)
@@ -192,13 +192,13 @@ class CaseRun:
                 except Interrupted:
                     faults.append("Teardown was interrupted, so test data may be left behind.")
                 except Exception as error:
-                    disclosure.reads(query)
+                    disclosure.reads(query, space)
                     disclosure.met(error)
                     faults.append(f"Teardown failed: {disclosure.words(mishap(error, space))}")
             try:
                 self._reader.roll_back()
             except Exception as error:
-                faults.append(f"Rollback failed: {Disclosure(step, self._context).words(mishap(error, space))}")
+                faults.append(f"Rollback failed: {self._context.settings.secrets.scrub(mishap(error, space).actual)}")
         return "\n".join(dict.fromkeys(faults))
 
 

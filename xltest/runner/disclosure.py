@@ -1,17 +1,20 @@
 """The one place where masks are applied and secrets scrubbed: as a row's `Result` is built."""
 
+import hashlib
 from collections.abc import Iterable
 from datetime import datetime
 
 from msgspec.structs import replace
 
-from xltest.model.cases import Case, Comparison, Statements, Trace
-from xltest.model.problems import CannotCheck, Rejected
+from xltest import sql
+from xltest.model.cases import Case, Trace
+from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.results import EvidenceTable, Judgement, Result, Run
 from xltest.model.rows import Row, Rows, plain_name
 from xltest.model.sides import Query
 from xltest.runner.context import Context
 from xltest.settings.secrecy import HIDDEN, Secrets
+from xltest.sources.sides import Reader
 from xltest.workspace import Workspace
 
 # The origin of an evidence column that may quote any column of the row's data.
@@ -22,10 +25,11 @@ STATEMENTS_SHOWN = 20
 class Disclosure:
     """Notes what a row touches as it runs, and so knows how much of its outcome may be shown."""
 
-    def __init__(self, case: Case, context: Context) -> None:
+    def __init__(self, case: Case, context: Context, reader: Reader) -> None:
         self.output = ""
         self._case = case
         self._context = context
+        self._reader = reader
         self._masks = context.settings.masks
         self._scrub = context.settings.secrets.scrub
         self._statements: dict[str, None] = {}
@@ -43,21 +47,21 @@ class Disclosure:
     def sensitive(self) -> bool:
         return self._counts_only or self._discreet
 
-    def ran(self, query: Query) -> None:
+    def ran(self, query: Query, space: Workspace) -> None:
         if len(self._statements) < STATEMENTS_SHOWN:
             self._statements[query.sql] = None
-        self.reads(query)
+        self.reads(query, space)
 
-    def reads(self, query: Query) -> None:
-        self._counts_only = self._counts_only or self._masks.named_in(query.sql)
+    def reads(self, query: Query, space: Workspace) -> None:
+        if self._masks and not self._counts_only:
+            self._counts_only = self._masks.named_in(query.sql) or self._may_rename_masked(query, space)
 
     def saw(self, rows: Rows) -> None:
         if self._masks:
             self.uses(column.name for column in rows.columns)
 
     def met(self, error: Exception) -> None:
-        # A database that rejects data quotes it, often the whole row.
-        self._discreet = self._discreet or (bool(self._masks) and _is_rejection(error))
+        self._discreet = self._discreet or (bool(self._masks) and _quotes_data(error))
 
     def uses(self, columns: Iterable[str]) -> None:
         self._discreet = self._discreet or any(map(self._masks.cover, columns))
@@ -94,8 +98,21 @@ class Disclosure:
             tuple(map(self._scrub, statements)),
             self.tables(judgement.tables, space),
             "" if self._counts_only else self._scrub(self.output),
-            judgement.digest,
+            _stretched(judgement.digest, self._case) if self.sensitive else judgement.digest,
         )
+
+    def _may_rename_masked(self, query: Query, space: Workspace) -> bool:
+        from xltest.sql.exposure import hides_names
+
+        dialect = self._context.settings.dialect(query.connection)
+        if not hides_names(query.sql, dialect):
+            return False
+        try:
+            session = self._reader.session(query.connection)
+            tables = [session.schema(name, space) for name in sql.table_names(query.sql, dialect)]
+        except CannotCheck:
+            return True
+        return not tables or any(self._masks.cover(column.name) for table in tables for column in table.columns)
 
     def _hides(self, column: str) -> bool:
         if column == ANY_COLUMN:
@@ -135,19 +152,16 @@ def with_cells_scrubbed(run: Run, secrets: Secrets) -> Run:
     return replace(run, results=tuple(replace(result, case=scrubbed(result.case)) for result in run.results))
 
 
-def _is_rejection(error: BaseException | None) -> bool:
-    return error is not None and (isinstance(error, Rejected) or _is_rejection(error.__cause__))
+def _stretched(digest: str, case: Case) -> str:
+    """The copy stores a result's digest, and a quick one of a short masked value could be undone by trying each."""
+    return digest and hashlib.scrypt(digest.encode(), salt=case.fingerprint.encode(), n=2**14, r=8, p=1, dklen=32).hex()
+
+
+def _quotes_data(error: BaseException | None) -> bool:
+    return error is not None and (isinstance(error, QuotesData) or _quotes_data(error.__cause__))
 
 
 def _sql_of(case: Case) -> list[str]:
     """A row's SQL as typed."""
-    match case.subject:
-        case Statements(queries):
-            own = [query.sql for query in queries]
-        case Comparison(source, target):
-            own = [side.sql for side in (source, target) if isinstance(side, Query)]
-        case Trace(condition):
-            own = [condition]
-        case _:
-            own = []
-    return [*(query.sql for query in case.setup), *own, *(query.sql for query in case.teardown)]
+    queries = [side.sql for side in (*case.setup, *case.sides, *case.teardown) if isinstance(side, Query)]
+    return [case.subject.condition, *queries] if isinstance(case.subject, Trace) else queries

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from xltest.model.cases import Case, Comparison, Data, Statements
+from xltest.model.cases import Case
 from xltest.model.expected import ExactRows, ExistsIn
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import FileName, Side
@@ -21,13 +21,7 @@ def sides_of(case: Case) -> Iterator[Side]:
     yield from case.setup
     for load in case.loads:
         yield from (load.data, load.into)
-    match case.subject:
-        case Statements(queries):
-            yield from queries
-        case Data(side):
-            yield side
-        case Comparison(source, target):
-            yield from (source, target)
+    yield from case.sides
     for line in case.expected:
         if isinstance(line, ExactRows | ExistsIn):
             yield line.golden if isinstance(line, ExactRows) else line.table

@@ -40,7 +40,7 @@ class Observer:
     def rows(self, side: Side, *, whole: bool, options: Options | None = None) -> Rows:
         case = self._case
         if isinstance(side, Query):
-            self._disclosure.ran(side)
+            self._disclosure.ran(side, self._space)
         rows = self._reader.rows(
             side, self._space, whole=whole, options=options or case.options, results=case.reads_results
         )
@@ -78,7 +78,7 @@ class Observer:
         for side in (source, target):
             self._reader.connect(side, self._space)
             if isinstance(side, Query):
-                self._disclosure.ran(side)
+                self._disclosure.ran(side, self._space)
         started = time.perf_counter()
         if _connection(source) == _connection(target) != "":
             readings = self._reading(source), self._reading(target)
@@ -102,7 +102,7 @@ class Observer:
 
     def _statement(self, query: Query, whole: bool) -> Rows | Executed:
         case = self._case
-        self._disclosure.ran(query)
+        self._disclosure.ran(query, self._space)
         outcome = self._reader.run(query, self._space, whole=whole, options=case.options, results=case.reads_results)
         if isinstance(outcome, Rows):
             self._disclosure.saw(outcome)

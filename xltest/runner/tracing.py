@@ -38,7 +38,7 @@ class Tracer:
         stages = self.stages(stop_at)
         for stage in stages:
             if isinstance(stage.side, Query):
-                self._disclosure.reads(stage.side)
+                self._disclosure.reads(stage.side, self._space)
         return trace.follow(stages, condition, self._reader, self._space)
 
     def explain(self, judgement: Judgement, comparison: Comparison) -> Judgement:
@@ -65,8 +65,8 @@ class Tracer:
 def trace_record(condition: str | None, stop_at: str | None, context: Context) -> Journey:
     """A record's journey, safe to show. With no condition, each stage's row count."""
     case = Case(CaseRow("", 0, "", "", {}), "", Trace(condition or ""))
-    disclosure = Disclosure(case, context)
     with closing(context.sources.reader()) as reader, Workspace(context.sources.scratch) as space:
+        disclosure = Disclosure(case, context, reader)
         tracer = Tracer(context.variables, reader, space, context, disclosure)
         try:
             if condition is None:
