@@ -110,7 +110,7 @@ def csv_text(types, rows):
     return lines.getvalue()
 
 
-@pytest.mark.parametrize(("source", "target"), itertools.product(PLACES, PLACES))
+@pytest.mark.parametrize(("source", "target"), list(itertools.product(PLACES, PLACES)))
 def test_exactly_the_planted_differences_are_found(project, new_database, source, target):
     chance = random.Random(f"{source} {target}")
     setup, cases, planted = {"source": [], "target": []}, [], []
