@@ -78,14 +78,10 @@ def datacompy(folder, sides, planted, amounts):
 
 
 def reladiff(folder, url, source, target):
-    def counts(output):
-        lines = [line.replace(",", " ").split() for line in output.splitlines()]
-        gone, come = ({line[1] for line in lines if line[:1] == [sign]} for sign in "-+")
-        return len(gone - come), len(come - gone), len(gone & come)
-
-    flags = ["--algorithm=joindiff", "--assume-unique-key", "--key-columns=id", "--columns=%"]
-    arguments = [program("reladiff", "reladiff"), url, source.name, target.name, *flags]
-    return Command("reladiff", folder, arguments, counts, target.planted)
+    script = [program("reladiff", "python"), SCRIPTS / "reladiff_compare.py"]
+    return Command(
+        "reladiff", folder, [*script, url, source.name, target.name, *source.columns], _numbers, target.planted
+    )
 
 
 def psql_script(folder, url, checks, wrong):

@@ -111,7 +111,7 @@ def on_copies(lab, name, count, arguments, says, exit_code=0):
 
 def failed_again(lab, name, count):
     first = _copies(cases(lab, name, count), "old.xlsx")
-    arguments = [*XLTEST, "run", "copies/old.xlsx", "--failed", "-o", "out/results.xlsx"]
+    arguments = [*XLTEST, "run", "copies/old.xlsx", "--failed", "--config", "xltest.toml", "-o", "out/results.xlsx"]
     return Command(name, first.folder, arguments, verdicts, {"Fail": first.expected["Fail"]}, 1)
 
 

@@ -30,7 +30,7 @@ def read(place, table):
     if "://" not in place:
         return pl.read_csv(place, schema=SCHEMA)
     columns = ", ".join(SCHEMA)
-    if amounts == "floats":  # The server converts sooner than connectorx reads a decimal.
+    if amounts == "floats":  # So that no decimal is ever built.
         double = "double" if place.startswith("mysql") else "double precision"
         columns = columns.replace("amount", f"cast(amount as {double}) as amount")
     return pl.from_arrow(connectorx.read_sql(place, f"select {columns} from {table}", return_type="arrow")).cast(SCHEMA)
