@@ -20,6 +20,10 @@ RESULTS = (Field.ACTUAL, Field.VERDICT, Field.EXECUTED_AT, Field.DURATION)
 
 _SAMPLE = 200
 _TRACKER_KEY = re.compile(r"[A-Z][A-Z0-9]*-[A-Z]?\d+")
+_CASE_CODE = r"(?:[A-Z]{1,4} |[A-Za-z][\w.-]*)?\d+"
+_TEST_CODE = r"(?i)(?:tc|cp|ct|test)[-_ ]?(?:\w+[-_])*\d+"
+# Headers that ask whether it passed, so that Yes and No below them are verdicts too.
+_PASSED = ("pass", "pasa", "ok", "cumple", "bestanden", "是否", "合否")
 _STEP_NUMBER = re.compile(r"\D{0,8}[\d.]+\W?")
 
 
@@ -29,6 +33,7 @@ class Candidates:
     def __init__(self, grid: Grid, block: Block) -> None:
         self._grid = grid
         self._rows = block.rows
+        self._unknown = [column for column in block.header.columns if not column.heading]
         self._by_kind: dict[Kind, list[Column]] = {}
         for column in sorted(block.header.columns, key=lambda each: each.heading.rank if each.heading else 0):
             if column.heading:
@@ -37,9 +42,9 @@ class Candidates:
     def of(self, *kinds: Kind) -> list[Column]:
         return [column for kind in kinds for column in self._by_kind.get(kind, ())]
 
-    def texts(self, column: Column) -> list[str]:
+    def texts(self, column: Column, most: int = _SAMPLE) -> list[str]:
         cells = (self._grid.entry(row, column.number) for row in self._rows)
-        return [entry.text.strip() for entry in islice(filter(None, cells), _SAMPLE)]
+        return [entry.text.strip() for entry in islice(filter(None, cells), most)]
 
     def runs(self, column: Column) -> bool:
         return any(map(holds_sql, self.texts(column)))
@@ -55,8 +60,13 @@ class Candidates:
     def inputs(self) -> dict[Field, Column]:
         """The columns that the tester fills in."""
         chosen = {}
+        coded = self._coded_column()
         for field in Field:
-            columns = self.of(field)
+            columns = [each for each in self.of(field) if each is not coded]
+            if field is Field.ID and coded:
+                columns = [coded]
+            if field is Field.INPUT and not columns:
+                columns = [each for each in self.of(Unsure.DATA) if any(map(str.isalpha, "".join(self.texts(each))))]
             if field is Field.PROCEDURE:
                 columns = [self._fullest(each) for each in self.of(field, Unsure.STEP)]
                 columns = [each for each in columns if _is_own(each) or not self.numbers_steps(each)]
@@ -74,6 +84,20 @@ class Candidates:
                 chosen.setdefault(field, column)
         self._place_spare_sql(chosen)
         return chosen
+
+    def _coded_column(self) -> Column | None:
+        """TC01 under `Test Case` is the ID, unless there is another that is more than a serial number."""
+        for column in self.of(Field.ID):
+            serial = plain(column.text) != "id" and not re.search("test|case|tc", plain(column.text))
+            if _is_own(column) or not serial or not all(map(str.isdigit, self.texts(column))):
+                return None
+        for columns, code in ((self.of(Field.PURPOSE), _CASE_CODE), (self._unknown, _TEST_CODE)):
+            for column in columns:
+                first = self.texts(column, 8)
+                codes = sum(len(text) < 30 and bool(re.fullmatch(code, text)) for text in first)
+                if codes * 4 > len(first) * 3 and len(set(first)) == len(first) and not _is_own(column):
+                    return column
+        return None
 
     def _fullest(self, column: Column) -> Column:
         """Under a header that is merged over several columns, the text may follow a column of step numbers."""
@@ -111,7 +135,7 @@ def result_columns(
 
     def holds_verdicts(column: Column) -> bool | None:
         offered, texts = choices(column.number), typed(grid, rows, column.number)
-        if _is_own(column) or plain(column.text).startswith("pass") or any(map(_is_pass_or_fail, offered)):
+        if _is_own(column) or plain(column.text).startswith(_PASSED) or any(map(_is_pass_or_fail, offered)):
             return True
         if not texts:
             doubted = column in candidates.of(Unsure.STATUS) or not all(map(is_status, offered))
@@ -123,7 +147,8 @@ def result_columns(
         statuses = sum(count for text, count in texts.items() if is_status(text))
         if any(map(_is_pass_or_fail, texts)):
             return statuses * 2 >= texts.total()
-        return statuses == texts.total() and column not in candidates.of(Unsure.STATUS)
+        untested = any(re.match(r"(?i)not? ?(run|executed|tested)|untested", text) for text in texts)
+        return statuses == texts.total() and (untested or column not in candidates.of(Unsure.STATUS))
 
     # None where nothing shows either way.
     doubtful = candidates.of(Field.VERDICT, Unsure.RESULT, Unsure.REMARKS, Unsure.STATUS)

@@ -29,6 +29,7 @@ class Header(Struct, frozen=True):
     top: int  # Above `row` if the header takes two rows.
     row: int
     columns: tuple[Column, ...]
+    rival: Column | None = None  # Where another case table starts, on the same rows.
 
     @property
     def headings(self) -> list[Heading]:
@@ -86,8 +87,8 @@ def _replaces(header: Header, block: Block) -> bool:
     others = [each.text for each in new if not (each.heading and each.heading.is_exact)]
     if any(map(may_run, others)):
         return False
-    mostly = len(header.headings) * 2 > len(new)
-    if len(header.headings) < 3:
+    if (known := sum(not each.is_loose for each in header.headings)) < 3:
+        mostly = known > 1 and len(header.headings) * 2 > len(new)
         return mostly and new[0].number <= old[-1].last and new[-1].last >= old[0].number
     return len(others) * 2 < len(new) or not any(map(str.isdigit, "".join(others)))
 
@@ -100,7 +101,7 @@ def _header_at(grid: Grid, number: int, vocabulary: Vocabulary, near_top: bool) 
     columns = _columns(grid, number, vocabulary)
     for row, found in ((number + 1, _with_row_below(grid, number, columns, vocabulary)), (number, columns)):
         if make_a_header([each.heading for each in found if each.heading]):
-            header = Header(number, row, _without_side_tables(grid, row, found))
+            header = Header(number, row, *_without_side_tables(grid, row, found))
             doubtful = (each.text for each in header.columns if not (each.heading and each.heading.is_exact))
             if make_a_header(header.headings) and not any(map(holds_sql, doubtful)):
                 return header
@@ -139,8 +140,8 @@ def _with_row_below(grid: Grid, number: int, upper: list[Column], vocabulary: Vo
     return [columns[each] for each in sorted(columns)]
 
 
-def _without_side_tables(grid: Grid, row: int, columns: list[Column]) -> tuple[Column, ...]:
-    """Past an empty column, keep only what reads as more of the same table."""
+def _without_side_tables(grid: Grid, row: int, columns: list[Column]) -> tuple[tuple[Column, ...], Column | None]:
+    """Past an empty column, keep only what reads as more of the same table. Also gives any second case table."""
     groups = [[columns[0]]]
     for column in columns[1:]:
         gap = Area(row, groups[-1][-1].last + 1, row + _TOP_ROWS, column.number - 1)
@@ -152,15 +153,24 @@ def _without_side_tables(grid: Grid, row: int, columns: list[Column]) -> tuple[C
         return {each.heading.kind for each in group if each.heading and each.heading.kind is not Unsure.OTHER}
 
     main = max(groups, key=lambda group: (len(kinds(group) & _ESSENTIAL), len(kinds(group))))
+    rivals = [
+        group
+        for group in groups
+        if group is not main
+        and len(kinds(group) & kinds(main)) > 1
+        and make_a_header([each.heading for each in group if each.heading])
+    ]
 
     def belongs(group: list[Column]) -> bool:
+        if group in rivals:
+            return False
         if group is main or (kinds(group) - kinds(main)) & _ESSENTIAL:
             return True
         if kinds(group) & _ESSENTIAL or any(_is_legend(grid, row, each.number) for each in group):
             return False
         return bool(kinds(group)) and sum(each.heading is not None for each in group) * 2 > len(group)
 
-    return tuple(column for group in groups if belongs(group) for column in group)
+    return tuple(column for group in groups if belongs(group) for column in group), rivals[0][0] if rivals else None
 
 
 def _is_legend(grid: Grid, row: int, column: int) -> bool:

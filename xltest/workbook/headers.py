@@ -20,20 +20,28 @@ _JOINT = re.compile(
 )
 _PREFIXES = ("testcase", "test", "tc")
 _PARTIAL, _MISSPELT, _LOOSE = 1000, 2000, 3000
+_OF_A_RESULT = r"(?!\w*(asexpected|date|time|duration|hours|input|fecha|datum|дата|日|时间|時間))"
 # Longer headers that no list could hold, as patterns for their plain form.
 _PATTERNS: dict[Kind, str] = {
     Field.SOURCE_QUERY: r"(source|src)\w{0,12}(query|sql)|(sql|query)+(for|on|in)?source\w{0,8}",
     Field.TARGET_QUERY: r"(target|tgt)\w{0,12}(query|sql)|(sql|query)+(for|on|in)?target\w{0,8}",
     Field.QUERY: r"(sql|query|queries)+(to|for|used|executed)\w*|(etl|qa|db|backend|\w*validation)(test)?(sql|query)+",
-    Field.EXPECTED: r"\w{0,8}(expect\w{0,14}(result|output|outcome|behavio)|resultados?esperad|resultats?attendu"
-    r"|erwartete\w{0,6}ergebnis|ожидаем\w{0,14}результат|[预期]\w{1,3}结果|期待\w{0,5}結果)\w*",
-    Field.ACTUAL: r"\w{0,8}(actual\w{0,14}(result|output|outcome|behavio)|resultados?obt|resultats?obtenu)\w*",
+    Field.EXPECTED: rf"{_OF_A_RESULT}(\w{{0,8}}expect|\w{{0,16}}(esperad|attendu)|erwartet|ожидаем"
+    r"|\w{0,4}([预預]期|期[望待]|想定))\w{0,24}",
+    Field.ACTUAL: rf"{_OF_A_RESULT}(\w{{0,8}}actual\w{{0,14}}(result|output|outcome|behavio|response|message)"
+    r"|(result\w{2,4}|salida|saida|comport\w{5,7})(obt|real|reel)|tatsa?e?chlich|фактическ|[实實][际際])\w*",
     Field.VERDICT: r"(test|status|result)*pass(ed)?(or)?fail\w*",
-    Unsure.STATUS: r"\w{1,16}(status|result)|(status|result)\w{1,16}",
+    Unsure.STATUS: r"\w{1,16}(status|result)|(status|result|estado|statut|статус)\w{1,16}",
     Field.ID: r"\w{0,10}(testcase|tc)(id|no|number|ref|code)+",
-    Field.PROCEDURE: r"(test\w{0,12})?(steps|procedure)\w*",
-    Field.PURPOSE: r"test\w{0,12}(description|title|objective|purpose|summary)",
+    Field.PROCEDURE: r"(test\w{0,12})?(steps|procedure)\w*|(pasos|passos|etapes|schritte|actions|шаги)\w+"
+    r"|\w{1,4}(步骤|步驟|手順)",
+    Field.INPUT: r"(test)?input\w+|(testdata|datosde|dadosde|donneesd|[输輸]入|入力)\w+",
+    Field.PURPOSE: r"test\w{0,12}(description|title|objective|purpose|summary)"
+    r"|(descri[pc]|objeti|objecti|titre|titulo|beschreibung|описание|название|e?scenario)\w+",
 }
+# Before or after a word for a case, as in "Nº de prueba" or "試験番号", these make it the ID.
+_NUMBER_BEFORE = ("id", "no", "nr", "nro", "numero", "codigo", "cod", "номер")
+_NUMBER_AFTER = ("id", "no", "nr", "number", "nummer", "code", "ref", "编号", "編號", "番号")
 
 
 class Heading(Struct, frozen=True):
@@ -43,6 +51,10 @@ class Heading(Struct, frozen=True):
     @property
     def is_exact(self) -> bool:
         return self.rank < _PARTIAL
+
+    @property
+    def is_loose(self) -> bool:
+        return self.rank >= _LOOSE
 
 
 def plain(text: str) -> str:
@@ -67,10 +79,19 @@ def _look_up(name: str) -> Heading | None:
     return None
 
 
+def _numbers_cases(name: str) -> bool:
+    rests = [name.removesuffix(word) for word in _NUMBER_AFTER if name.endswith(word)]
+    for rest in (name.removeprefix(word) for word in _NUMBER_BEFORE if name.startswith(word)):
+        rests += [rest.removeprefix(of) for of in ("", "de", "del", "dela", "do", "du")]
+    return any((found := _look_up(rest)) and found.kind is Field.PURPOSE for rest in rests)
+
+
 @lru_cache(4096)
 def _spelt_right(text: str) -> Heading | None:
-    if found := _look_up(plain(text)):
+    if found := _look_up(name := plain(text)):
         return found
+    if _numbers_cases(name):
+        return Heading(Field.ID, _PARTIAL - 1)
     # "Status (Pass/Fail)", "Pass / Fail / Blocked", or a header in two languages.
     pieces = [_ASIDE.sub("", text).lstrip("0123456789"), *_JOINT.split(text)]
     for piece in filter(None, map(plain, pieces)):
@@ -135,5 +156,5 @@ QUERIES = frozenset({Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY})
 
 def make_a_header(headings: list[Heading]) -> bool:
     """Expected or a query column, and at least one more."""
-    kinds = {each.kind for each in headings} - {Unsure.OTHER, Unsure.STATUS}
+    kinds = {each.kind for each in headings} - {Unsure.OTHER, Unsure.STATUS, Unsure.DATA}
     return bool(kinds & (QUERIES | {Field.EXPECTED})) and len(kinds) > 1

@@ -71,7 +71,9 @@ def lay_out_table(grid: Grid, block: Block, around: Surroundings) -> Layout:
     candidates = Candidates(grid, block)
     columns = candidates.inputs()
     step_column = candidates.step_column()
-    lines = read_lines(grid, block.rows, {field: each.number for field, each in columns.items()}, step_column)
+    written = candidates.of(*RESULTS, Unsure.REMARKS)
+    headed = [each.number for each in header.columns if each not in written]
+    lines = read_lines(grid, block.rows, {field: each.number for field, each in columns.items()}, step_column, headed)
     rows = [line.row for line in lines]
     bottom = rows[-1] if rows else header.row + 1
 

@@ -13,7 +13,7 @@ from xltest.model.sheets import CaseRow, Entry, Field, Stored
 from xltest.workbook.grid import Grid
 from xltest.workbook.headers import QUERIES
 from xltest.workbook.runnable import may_run
-from xltest.workbook.words import is_status
+from xltest.workbook.words import is_status, read_verdict
 
 _RUNS = QUERIES | {Field.INPUT, Field.PROCEDURE}
 _SUBSTANCE = _RUNS | {Field.EXPECTED}
@@ -35,8 +35,10 @@ class Line(Struct):
     entries: dict[Field, Entry]
 
 
-def read_lines(grid: Grid, rows: list[int], columns: Mapping[Field, int], step_column: int | None) -> list[Line]:
-    """The cases and steps among these rows, with the cells of these columns."""
+def read_lines(
+    grid: Grid, rows: list[int], columns: Mapping[Field, int], step_column: int | None, headed: list[int]
+) -> list[Line]:
+    """The cases and steps among these rows, with the cells of these columns. `headed` has the tester's too."""
     merged = {field: areas for field, column in columns.items() if (areas := grid.merged(column))}
     lines: list[Line] = []
     case = ""  # The ID that a step would belong to.
@@ -62,7 +64,8 @@ def read_lines(grid: Grid, rows: list[int], columns: Mapping[Field, int], step_c
         identity = own.get(Field.ID)
         name = " ".join(identity.text.split()) if identity and identity.stored not in _NO_VALUE else ""
         follows = number == last + 1 or bool(inherited)
-        if not shares_check and not _is_case(own, is_banner, follows, Field.ID in columns):
+        is_case = shares_check or _is_case(own, is_banner, follows, Field.ID in columns)
+        if not is_case and (is_banner or not _fills_the_table(grid, number, own, headed)):
             if identity or (own and is_banner):
                 case, waiting = "", name if _DIGIT.search(name) and " " not in name and not is_banner else ""
                 last = number if waiting else 0
@@ -95,6 +98,15 @@ def _is_case(own: dict[Field, Entry], is_banner: bool, follows: bool, has_ids: b
     return bool(substance) and (Field.PURPOSE in own or (follows and (has_ids or Field.EXPECTED not in own)))
 
 
+def _fills_the_table(grid: Grid, number: int, own: dict[Field, Entry], headed: list[int]) -> bool:
+    """A row with an Expected is a case too if what describes it stands in columns of the tester's own."""
+    cells = [entry for column in headed if (entry := grid.entry(number, column))]
+    if Field.EXPECTED not in own or len(cells) < min(3, len(headed)) or _is_footer(own):
+        return False
+    texts = [entry.text.strip() for entry in cells if entry.stored is Stored.TEXT]
+    return bool(texts) and not re.fullmatch(_FOOTER, texts[0]) and not read_verdict(texts[0].rstrip(":"))
+
+
 def _is_footer(own: dict[Field, Entry]) -> bool:
     """Totals and signatures. A purpose can begin with "Total" too, but then the row has more to it."""
     first = min(own.values(), key=lambda entry: (len(entry.at.ref), entry.at.ref))
@@ -103,7 +115,7 @@ def _is_footer(own: dict[Field, Entry]) -> bool:
     if any(entry.stored is Stored.TEXT and len(entry.text.split()) > 2 for entry in queries):
         return False
     figures = all(entry is first or entry.stored is not Stored.TEXT for entry in own.values())
-    if is_status(label.rstrip(":")):
+    if any(map(str.isalpha, label)) and is_status(label.rstrip(":")):
         return figures and len(own) > 1
     sparse = figures or len(_SUBSTANCE.intersection(own)) < 2
     return bool(re.fullmatch(_FOOTER, label)) and (sparse or first is own.get(Field.ID) or label.endswith(":"))

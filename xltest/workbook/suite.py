@@ -36,9 +36,16 @@ def find_layouts(reader: Reader, sheets: Sequence[str], columns: Mapping[Field, 
     }
     grids = [reader.grid(name) for name in reader.parts if name in wanted and name.casefold() not in OUR_SHEETS]
     around = Surroundings(Vocabulary(columns), reader.choices, reader.drawn_over, bool(reader.find(RECORD_SHEET)))
-    layouts = []
+    layouts, unread = [], []
     for grid in grids:
-        tables = [lay_out_table(grid, block, around) for block in find_blocks(grid, around.vocabulary)]
+        blocks = find_blocks(grid, around.vocabulary)
+        unread += [
+            f"The case table at {grid.name}!{letters(rival.number)}{block.header.row} was not read, because another "
+            "stands on the same rows. Move it below that one, or to a sheet of its own."
+            for block in blocks
+            if (rival := block.header.rival)
+        ]
+        tables = [lay_out_table(grid, block, around) for block in blocks]
         if filled := [table for table in tables if table.lines]:
             layouts += filled
         else:
@@ -48,8 +55,8 @@ def find_layouts(reader: Reader, sheets: Sequence[str], columns: Mapping[Field, 
         tables = [layout for layout in layouts if layout.grid is grid]
         if sheets and not tables:
             raise CannotRun(f"`sheets` names '{grid.name}', but it has no case table. {HEADER_RULE}")
-        notices += _unread_sql(grid, tables)
-    return layouts, notices
+        unread += _unread_sql(grid, tables)
+    return layouts, notices + unread
 
 
 def _has_work(layout: Layout) -> bool:

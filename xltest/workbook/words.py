@@ -29,9 +29,12 @@ _OTHERS = {
 }
 # What else a verdict cell says, short of a verdict. None of these is Skipped, which a release gate accepts.
 _UNSETTLED = (
-    r"n/?a|-+|\?|tbd|to ?do|open|pending|(?:on )?hold|in progress|wip|retest|deferred|suspended|untested|unexecuted"
+    r"n/?a|tbd|to ?do|open|pending|(?:on )?hold|in progress|wip|retest|deferred|suspended|untested|unexecuted"
     r"|no run|not (?:yet )?(?:run|executed|tested|started|applicable|completed)"
     r"|(?:yet )?to (?:be )?(?:start|test|run)\w*|(?:partial(?:ly)? )?(?:pass|fail)\w{0,3}(?:\W.*)?|(?:not )?as expected"
+    r"|done|completed?|executed|tested|verified|(?:not )?working(?: fine)?|inconclusive|partial|to be (?:executed|done)"
+    r"|(?:sin|por) (?:ejecutar|probar)|ejecutado|executado|não testado|a (?:fazer|executar)|à tester|не тестировался"
+    r"|выполнено?|待测试?|待执行|未測試|未着手|未確認|済"
     r"|pendiente|pendente|no ejecutado|não executado|non (?:testé|exécuté)|à faire|en cours|offen"
     r"|nicht (?:getestet|ausgeführt)|не (?:выполнен|проверен|запущен)о?|未执行|未测试|未実施|未実行|保留|対象外"
 )
@@ -58,7 +61,10 @@ def read_verdict(text: str) -> Verdict | None:
 
 def is_status(text: str) -> bool:
     """Whether this is the sort of thing that a verdict column holds."""
-    return bool(read_verdict(text) or re.fullmatch(_UNSETTLED, _tidy(text)))
+    words = re.sub(r"^\W+", "", _tidy(text))  # A sign alone, such as a dash or an hourglass, is one too.
+    # "OK (see note)" and "Aprobado - 3 March" give no verdict, but belong in its column.
+    lead = re.split(r" ?[(（:,] ?| [-–—] ", words)[0]
+    return bool(not words or read_verdict(text) or read_verdict(lead) or re.fullmatch(_UNSETTLED, words))
 
 
 def team_words(choices: Iterable[str], typed: Counter[str]) -> dict[Verdict, str]:
