@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 from xltest.model.problems import CannotCheck, Rejected
 from xltest.model.rows import Rows, TableSchema
 from xltest.settings.schema import Connection
+from xltest.sources.links.urls import url_of
 from xltest.sql import split
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
-    from sqlalchemy import URL
+    pass
 
 CONNECT_SECONDS = 10
 CANCEL_SECONDS = 3
@@ -46,7 +47,7 @@ class Link(ABC):
     """It commits each statement, or rolls each back if it is not writable, until `hold` is called."""
 
     errors: tuple[type[Exception], ...]  # The driver's.
-    url: "URL"
+    settings: Connection
     connection: Any  # The driver's.
 
     def __init__(self, writable: bool) -> None:
@@ -118,7 +119,7 @@ class Link(ABC):
     def catalog(self) -> Catalog:
         from xltest.sources.links.reflection import Reflection
 
-        return Reflection(self.url, self.connection)
+        return Reflection(url_of(self.settings), self.connection)
 
 
 def init_sql(settings: Connection) -> list[str]:

@@ -16,7 +16,7 @@ from xltest.settings.schema import Connection
 from xltest.sources.lines import Lines
 from xltest.sources.links import base
 from xltest.sources.links import mysql_values as values
-from xltest.sources.links.urls import keywords_of, url_of
+from xltest.sources.links.urls import keywords_of
 from xltest.sources.spool import batches_of, collect
 from xltest.workspace import Workspace
 
@@ -34,7 +34,8 @@ _EXACT_TEXT = (
 class MySQLLink(base.Link):
     def __init__(self, settings: Connection, *_: object) -> None:
         super().__init__(settings.writable)
-        self.url = url_of(settings)
+        self.settings = settings
+        given = keywords_of(settings, "database")
         import pymysql
 
         from xltest.sources.links import mysql_wire
@@ -42,8 +43,11 @@ class MySQLLink(base.Link):
         self._wire = mysql_wire
         self.errors = (pymysql.Error,)
         needed = {"autocommit": True, "charset": "utf8mb4", "local_infile": False}
-        self._keywords: dict[str, Any] = {**keywords_of(self.url), **settings.connect_args, **needed}
-        self._keywords["client_flag"] &= ~pymysql.constants.CLIENT.MULTI_STATEMENTS
+        self._keywords: dict[str, Any] = {**given, **settings.connect_args, **needed}
+        flags = pymysql.constants.CLIENT
+        self._keywords["client_flag"] = (
+            self._keywords.get("client_flag", 0) | flags.FOUND_ROWS
+        ) & ~flags.MULTI_STATEMENTS
         self.connection = self._connect(self._keywords.get("connect_timeout", base.CONNECT_SECONDS))
         self._wire.wait_without_limit(self.connection)
         self._cursor = self.connection.cursor(pymysql.cursors.SSCursor)

@@ -15,7 +15,7 @@ from xltest.model.rows import Column, Kind, Row, Rows
 from xltest.settings.schema import Connection
 from xltest.sources.lines import Lines, Mend, mended
 from xltest.sources.links import base
-from xltest.sources.links.urls import keywords_of, url_of
+from xltest.sources.links.urls import keywords_of
 from xltest.sources.spool import BATCH_ROWS, collect
 from xltest.sources.texts import unpadded
 from xltest.workspace import Workspace
@@ -57,13 +57,14 @@ _CHUNK_BYTES = 2**19
 class PostgresLink(base.Link):
     def __init__(self, settings: Connection, *_: object) -> None:
         super().__init__(settings.writable)
-        self.url = url_of(settings)
+        self.settings = settings
+        given = keywords_of(settings, "dbname")
         import psycopg
 
         self.errors = (psycopg.Error,)
         usual = {"connect_timeout": base.CONNECT_SECONDS, "fallback_application_name": "xltest", "keepalives_idle": 60}
         needed = {"autocommit": True, "prepare_threshold": None, "client_encoding": "UTF8", "context": None}
-        keywords: dict[str, Any] = {**usual, **keywords_of(self.url), **settings.connect_args, **needed}
+        keywords: dict[str, Any] = {**usual, **given, **settings.connect_args, **needed}
         self.connection = psycopg.connect(**keywords)
         self._pq = self.connection.pgconn
         self._has_chunks = psycopg.capabilities.has_stream_chunked()

@@ -1,17 +1,50 @@
 """A connection's settings as the arguments of its driver."""
 
-from typing import Any
-
-from sqlalchemy import URL, make_url
-from sqlalchemy.exc import ArgumentError, NoSuchModuleError
+import re
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
 from xltest.model.problems import CannotCheck
 from xltest.settings.schema import Connection
 from xltest.sources.dialects import dialect_of
 
+if TYPE_CHECKING:
+    from sqlalchemy import URL
 
-def url_of(settings: Connection) -> URL:
+_PLAIN = re.compile(
+    r"\w+://(?:(?P<user>[^:/@]+)(?::(?P<password>[^@]+))?@)?(?P<host>[\w.-]+)(?::(?P<port>[1-9]\d*))?(?:/(?P<name>[\w.-]+))?"
+)
+
+
+def keywords_of(settings: Connection, database: str) -> dict[str, Any]:
+    """For psycopg or PyMySQL. `database` is the driver's keyword for the database's name.
+
+    SQLAlchemy takes longer to import than a thousand checks take to run, so it reads only URLs that have options.
+    """
+    plain = _PLAIN.fullmatch(settings.url)
+    if plain and _installed(dialect_of(settings.dialect).driver):
+        parts = {database if key == "name" else key: unquote(text) for key, text in plain.groupdict().items() if text}
+        password = {} if settings.password is None else {"password": settings.password}
+        return {**parts, **password, **({"port": int(plain["port"])} if plain["port"] else {})}
+    url = url_of(settings)
+    dialect = url.get_dialect()
+    return dict(dialect(dbapi=dialect.import_dbapi()).create_connect_args(url)[1])  # type: ignore[call-arg]
+
+
+def _installed(driver: str) -> bool:
+    try:
+        import_module(driver)
+    except ImportError:
+        return False
+    return True
+
+
+def url_of(settings: Connection) -> "URL":
     """With its password, and a driver that is installed."""
+    from sqlalchemy import make_url
+    from sqlalchemy.exc import ArgumentError, NoSuchModuleError
+
     dialect = dialect_of(settings.dialect)
     try:
         url = make_url(settings.url)
@@ -35,8 +68,3 @@ def url_of(settings: Connection) -> URL:
             remedy = f"Check the spelling of '{url.drivername}', or install its SQLAlchemy dialect and driver."
         raise CannotCheck(f"its driver is not installed ({error}). {remedy}") from error
     return url
-
-
-def keywords_of(url: URL) -> dict[str, Any]:
-    dialect = url.get_dialect()
-    return dict(dialect(dbapi=dialect.import_dbapi()).create_connect_args(url)[1])  # type: ignore[call-arg]
