@@ -1,6 +1,7 @@
 """How numbers, dates and the rest may be written. Each pattern means the same to Python's re and to DuckDB's RE2."""
 
 import re
+from collections.abc import Collection, Sequence
 from functools import cache
 
 from xltest.model.problems import CannotCheck
@@ -82,4 +83,52 @@ def date_rewrites(order: str) -> tuple[tuple[str, str], ...]:
         (r"^(\d\d?)[-/ ]([a-z]{3,9})[-/ ](\d{4})" + end, r"\3-\2-\1\4"),
         (r"^([a-z]{3,9}) (\d\d?),? (\d{4})" + end, r"\3-\1-\2\4"),
         (r"[ t]+(\d\d)(\d\d)(\d\d)(z?)$", r" \1:\2:\3\4"),
+    )
+
+
+# What settles how a whole column is read. A sign is text that matches the first pattern and not the second.
+Sign = tuple[str, str]
+DECIMAL_SIGNS = (
+    (NUMBER["."], NUMBER[","]),
+    (NUMBER[","], NUMBER["."]),
+    (NUMBER["."], "[^,]*"),
+    (NUMBER["."], "[^.,]*"),
+)
+ORDER_SIGNS = ((DAY_FIRST, ""), (MONTH_FIRST, ""), (EITHER_FIRST, DAY_IS_MONTH))
+
+
+def tally(texts: Collection[str], signs: Sequence[Sign]) -> list[int]:
+    return [
+        sum(1 for text in texts if compiled(has).fullmatch(text) and not compiled(lacks).fullmatch(text))
+        for has, lacks in signs
+    ]
+
+
+def decimal_mark(counts: Sequence[int], delimiter: str, column: str) -> str:
+    """From the tally of a column's DECIMAL_SIGNS."""
+    points, commas, like_1_500, marked = counts
+    if points or commas:
+        return "," if commas > points else "."  # The fewer cannot be read.
+    if delimiter == ";" and marked == like_1_500:
+        return ","
+    if delimiter == "," or not (marked if delimiter == ";" else like_1_500):
+        return "."
+    raise CannotCheck(
+        f"The numbers{column and f' in {column}'} could have a decimal mark or a thousands separator. "
+        "Add `Options: decimal=comma` or `Options: decimal=point`."
+    )
+
+
+def order_shown(counts: Sequence[int], column: str) -> str:
+    """From the tally of a column's ORDER_SIGNS."""
+    day_first, month_first, either = counts
+    if (day_first and month_first) or (either and not day_first and not month_first):
+        raise no_order(column)
+    return "mdY" if month_first else "dmY"
+
+
+def no_order(column: str) -> CannotCheck:
+    return CannotCheck(
+        f"The dates{column and f' in {column}'} do not show whether the day or the month comes first. "
+        "Add `Options: date format=DD/MM/YYYY` or `Options: date format=MM/DD/YYYY`."
     )

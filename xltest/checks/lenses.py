@@ -6,17 +6,10 @@ from typing import TypeVar
 from xltest import notation
 from xltest.checks.forms import FAMILY, Family, Lens, Unsettled
 from xltest.checks.tables import Values, all_in_head, fetch, text_sql
-from xltest.model.problems import CannotCheck
 from xltest.model.rows import Kind
 from xltest.model.sides import Options
-from xltest.notation import compiled
 
 T = TypeVar("T")
-Sign = tuple[str, str]  # Text that matches the first pattern and not the second.
-
-_POINT, _COMMA, _UNMARKED = notation.NUMBER["."], notation.NUMBER[","], "[^.,]*"
-_DECIMAL_SIGNS = ((_POINT, _COMMA), (_COMMA, _POINT), (_POINT, "[^,]*"), (_POINT, _UNMARKED))
-_ORDER_SIGNS = ((notation.DAY_FIRST, ""), (notation.MONTH_FIRST, ""), (notation.EITHER_FIRST, notation.DAY_IS_MONTH))
 
 
 class Reader:
@@ -65,42 +58,20 @@ class Reader:
     def _decimal(self, values: Values) -> tuple[str, str]:
         if self.options.decimal:
             return self.options.decimal, ""
-        (points, commas, like_1_500, marked), complete = self._tally(values, _DECIMAL_SIGNS)
-        delimiter = values.rows.delimiter
-        if points or commas:
-            # The fewer cannot be read, and so are differences.
-            return "," if commas > points else ".", ""
-        if not complete:
-            return ".", notation.ANY_MARK if delimiter == ";" else r",|\..*\."
-        if delimiter == ";" and marked == like_1_500:
-            return ",", ""
-        if delimiter == "," or not (marked if delimiter == ";" else like_1_500):
-            return ".", ""
-        raise CannotCheck(
-            f"The numbers{_place(values)} could have a decimal mark or a thousands separator. "
-            "Add `Options: decimal=comma` or `Options: decimal=point`."
-        )
+        counts, complete = self._tally(values, notation.DECIMAL_SIGNS)
+        if complete or counts[0] or counts[1]:
+            return notation.decimal_mark(counts, values.rows.delimiter, values.name), ""
+        return ".", notation.ANY_MARK if values.rows.delimiter == ";" else r",|\..*\."
 
     def _order(self, values: Values) -> str | None:
         if self.options.date_format:
             return notation.date_order(self.options.date_format)
-        (day_first, month_first, either), complete = self._tally(values, _ORDER_SIGNS)
-        if bool(day_first) != bool(month_first):
-            return "dmY" if day_first else "mdY"
-        if day_first or (complete and either):
-            raise CannotCheck(
-                f"The dates{_place(values)} do not show whether the day or the month comes first. "
-                "Add `Options: date format=DD/MM/YYYY` or `Options: date format=MM/DD/YYYY`."
-            )
-        return "dmY" if complete else None
+        counts, complete = self._tally(values, notation.ORDER_SIGNS)
+        return notation.order_shown(counts, values.name) if complete or counts[0] or counts[1] else None
 
-    def _tally(self, values: Values, signs: Sequence[Sign]) -> tuple[list[int], bool]:
+    def _tally(self, values: Values, signs: Sequence[notation.Sign]) -> tuple[list[int], bool]:
         """How many texts show each sign, and whether that is of the whole column."""
-        texts = values.first_texts
-        counts = [
-            sum(1 for text in texts if compiled(has).fullmatch(text) and not compiled(lacks).fullmatch(text))
-            for has, lacks in signs
-        ]
+        counts = notation.tally(values.first_texts, signs)
         if all_in_head(values.rows) or not self.thorough or counts[0] or counts[1]:
             return counts, all_in_head(values.rows)
         sums = ", ".join(
@@ -127,7 +98,3 @@ def _zone(own: Values, kinds: Collection[Kind], other: Values, other_kinds: Coll
     if own.rows.from_file or (dated and Kind.INSTANT not in other_kinds and not other.rows.from_file):
         return other.rows.timezone
     return own.rows.timezone
-
-
-def _place(values: Values) -> str:
-    return f" in {values.name}" if values.name else ""

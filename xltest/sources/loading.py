@@ -127,33 +127,16 @@ class Load:
         return set(filter(notation.compiled(pattern).fullmatch, texts))
 
     def _decimal_mark(self, at: int) -> str:
-        marked = self._texts(at, ".*[.,].*")
-        points, commas = (set(filter(notation.compiled(notation.NUMBER[mark]).fullmatch, marked)) for mark in ".,")
-        if points != commas:
-            return "," if len(commas - points) > len(points - commas) else "."
-        delimiter = self._rows.delimiter
-        doubtful = {text for text in points if ("." if delimiter == ";" else ",") in text}
-        if doubtful and delimiter != ",":
-            raise CannotCheck(
-                f"The numbers in {self._rows.columns[at].name} could have a decimal mark or a thousands separator."
-                " Add `Options: decimal=comma` or `Options: decimal=point`."
-            )
-        return "," if delimiter == ";" else "."
+        counts = notation.tally(self._texts(at, ".*[.,].*"), notation.DECIMAL_SIGNS)
+        return notation.decimal_mark(counts, self._rows.delimiter, self._rows.columns[at].name)
 
     def _date_order(self, at: int) -> str:
         if self._options.date_format:
             return notation.date_order(self._options.date_format)
-        dates = self._texts(at, r"\d\d?[-/.]\d\d?[-/.]\d.*")
-        day_first, month_first = (
-            any(map(notation.compiled(sign).fullmatch, dates)) for sign in (notation.DAY_FIRST, notation.MONTH_FIRST)
-        )
-        unsettled = day_first == month_first and not all(map(notation.compiled(notation.DAY_IS_MONTH).fullmatch, dates))
-        if unsettled or not all(map(notation.compiled(notation.YEAR_LAST).fullmatch, dates)):
-            raise CannotCheck(
-                f"The dates in {self._rows.columns[at].name} do not show whether the day or the month comes first."
-                " Add `Options: date format=DD/MM/YYYY` or `Options: date format=MM/DD/YYYY`."
-            )
-        return ("mdY" if month_first else "dmY") if dates else ""
+        name, dates = self._rows.columns[at].name, self._texts(at, r"\d\d?[-/.]\d\d?[-/.]\d.*")
+        if not all(map(notation.compiled(notation.YEAR_LAST).fullmatch, dates)):
+            raise notation.no_order(name)  # The database would make its own guess.
+        return notation.order_shown(notation.tally(dates, notation.ORDER_SIGNS), name) if dates else ""
 
 
 # For drivers that would leave the reading of text to the language that the server is set to.
