@@ -82,7 +82,7 @@ def _typed(column: Column, value: str | None) -> str:
 def _order(header: Sequence[str], key: Sequence[str], vocabulary: Vocabulary) -> list[int]:
     """A table has no order, but cases take effect in theirs: by primary key, then by ID, then by all the rest."""
     names = [plain_name(name) for name in header]
-    headings = {at: vocabulary.heading(name, typos=True) for at, name in enumerate(header)}
+    headings = {at: vocabulary.heading(name, loosely=True) for at, name in enumerate(header)}
     ids = sorted((each.rank, at) for at, each in headings.items() if each and each.kind is Field.ID)
     return [*(names.index(plain_name(name)) for name in key), *(at for _, at in ids), *range(len(header))]
 
