@@ -4,7 +4,7 @@ import pytest
 from tests.history.desk import BROKEN, BY_HAND, FAILING, PASSING, PROSE, lines_of
 from tests.support import through_libreoffice
 from tests.workbook.making import faults
-from xltest.reports.copy import assembly, evidence
+from xltest.reports.copy import evidence
 from xltest.reports.copy.texts import fitted, number_format
 
 # SQL for a value, and what its cell shows.
@@ -23,7 +23,7 @@ TEXTS = [
     ("'https://example.com'", "https://example.com"),
     ("'<r><t>x</t></r>'", "<r><t>x</t></r>"),
     ("'_x0041_'", "_x0041_"),
-    ("'_x0041_x0042_'", r'"_x0041\x5fx0042_"'),
+    ("'_x0041_x0042_'", "_x0041_x0042_"),
     ("'007'", "007"),
     ("'1899-12-31'", "1899-12-31"),
     ("'Peña 通过 😀'", "Peña 通过 😀"),
@@ -35,9 +35,7 @@ def table_cells(path):
     return next(row for row in reversed(list(rows)) if row[0].value is not None)
 
 
-@pytest.mark.parametrize("in_memory", [1000, 0])
-def test_no_value_can_be_taken_for_another(desk, monkeypatch, in_memory):
-    monkeypatch.setattr(assembly, "CELLS_IN_MEMORY", in_memory)
+def test_no_value_can_be_taken_for_another(desk):
     columns = ", ".join(f"{sql} c{number}" for number, (sql, _) in enumerate(TEXTS))
     desk.sql(f"create table odd as select {columns}")
     copy = desk.copy(("select * from odd", "No rows"))

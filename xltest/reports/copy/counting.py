@@ -4,7 +4,6 @@ They compare with `=`, since COUNTIF and MATCH take `?` and `*` for wildcards an
 An empty formula means that none would be right, and the count stays as it was when the copy was written.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -23,8 +22,6 @@ Span = tuple[int, int]  # First and last row.
 _FORMULA_LENGTH = 8000
 _TEXT_LENGTH = 250  # Of text inside a formula.
 _LIKELY_WORDS = ("Passed", "OK", "Failed", "Not OK", "NOK", "Skip")
-# XlsxWriter rewrites what looks like a new function or kind of range, even inside quotes.
-_REWRITTEN = re.compile(r"[A-Z0-9]\(|\.:|:\.|_x")
 
 
 def _trimmed(text: str) -> str:
@@ -38,7 +35,7 @@ def literal(text: str) -> str:
 
 def _can_quote(text: str) -> bool:
     printable = text.replace("\n", "").replace("\xa0", "").isprintable()
-    return len(text) < _TEXT_LENGTH and printable and not _REWRITTEN.search(text)
+    return len(text) < _TEXT_LENGTH and printable and "_x" not in text  # Which may start an escape.
 
 
 def _spans(rows: Iterable[int]) -> list[Span]:

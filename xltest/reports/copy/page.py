@@ -1,20 +1,25 @@
 """Write a sheet from top to bottom, with text that stays text and fits its cell."""
 
+import re
 from collections.abc import Mapping, Sequence
+from html import escape
+from io import BytesIO
 from typing import Any
 
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
+from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
 from xltest.model.problems import Cell
 from xltest.model.verdicts import COLOURS, Verdict
-from xltest.reports.copy.texts import fitted, lines_in
+from xltest.reports.copy.texts import as_xml, fitted, lines_in
 
 INK, GREY, NAVY, RULE, TINT = "#262626", "#6B7280", "#1F3864", "#D9DEE5", "#F3F5F8"
 LINE_HEIGHT = 13.5
 _PAGE_HEIGHT = 895  # Points of the Summary that A4 holds, once it is scaled to one page wide.
 _PAGE_BREAKS = 1000
+_CHART_ROWS = 30  # XlsxWriter needs the heights of the rows under a chart to place it.
 LINKS = 65_000  # Excel allows 65,530 on a sheet.
 
 _BASE = {"font_name": "Calibri", "font_size": 10, "font_color": INK, "valign": "vcenter"}
@@ -48,17 +53,17 @@ _STYLES: Mapping[str, Mapping[str, object]] = {
 }
 
 
-class Styles(dict[str, Format]):
-    """Formats by style, each made when first used. A word that starts with 0 is a number format."""
+class Styles(dict[str, int]):
+    """The donor's index of each style, which is made when first used. A word that starts with 0 is a number format."""
 
     def __init__(self, workbook: Workbook) -> None:
         self._workbook = workbook
 
-    def __missing__(self, style: str) -> Format:
+    def __missing__(self, style: str) -> int:
         properties: dict[str, object] = dict(_BASE)
         for name in style.split():
             properties |= {"num_format": f"{name}_N"} if name[0] == "0" else _STYLES[name]
-        self[style] = self._workbook.add_format(properties)
+        self[style] = self._workbook.add_format(properties)._get_xf_index()  # It has no public name.
         return self[style]
 
     def highlight(self, verdict: Verdict) -> Format:
@@ -71,14 +76,18 @@ def reference(sheet: str, cells: str) -> str:
 
 
 class Page:
-    """A big sheet's rows are written out as soon as a later one is begun, so nothing can go back up."""
+    """XlsxWriter makes the frame: widths, chart, colour rules and print set-up. It is too slow for many cells."""
 
     def __init__(self, sheet: Worksheet, styles: Styles) -> None:
         self.sheet: Any = sheet
         self.styles = styles
         self.row = 0
         self._widths: Sequence[float] = ()
-        self._links = 0
+        self._cells: dict[int, str] = {}  # Of this row: the XML that follows each one's reference.
+        self._rows = BytesIO()
+        self._letters = ["A"]
+        self._merges: list[str] = []
+        self._links: list[str] = []
         self._breaks: list[int] = []
         self._printed = 0.0  # Points, since the last page break.
 
@@ -95,8 +104,15 @@ class Page:
 
     def down(self, height: float | None = None) -> None:
         """End the row."""
-        if height:
+        cells, letters, number = self._cells, self._letters, self.row + 1
+        if cells and (last := max(cells)) >= len(letters):
+            letters += map(xl_col_to_name, range(len(letters), last + 1))
+        if height and self.row < _CHART_ROWS:
             self.sheet.set_row(self.row, height)
+        tall = f' ht="{height:g}" customHeight="1"' if height else ""
+        xml = "".join([f'<c r="{letters[column]}{number}" s="{cells[column]}' for column in sorted(cells)])
+        self._rows.write(f'<row r="{number}"{tall}>{xml}</row>'.encode())
+        cells.clear()
         self._printed += height or 15
         self.row += 1
 
@@ -114,36 +130,47 @@ class Page:
     def text(self, column: int, text: str, style: str = "", last: int = 0) -> None:
         if last > column:
             self.merge(column, last, style)
-        if text:
-            self.sheet.write_string(self.row, column, fitted(text), self.styles[style])
-        else:
-            self.fill(column, column, style)
+        value = f' t="inlineStr"><is><t xml:space="preserve">{as_xml(text)}</t></is></c>' if text else "/>"
+        self._cells[column] = f'{self.styles[style]}"{value}'
 
     def number(self, column: int, number: float, style: str) -> None:
-        self.sheet.write_number(self.row, column, number, self.styles[style])
+        self._cells[column] = f'{self.styles[style]}"><v>{number!r}</v></c>'
 
     def formula(self, column: int, formula: str, value: float | str, style: str) -> None:
         """With no formula, the value alone."""
         if formula:
-            saved = fitted(value) if isinstance(value, str) else value
-            self.sheet.write_formula(self.row, column, formula, self.styles[style], saved)
+            kind, saved = (' t="str"', as_xml(value)) if isinstance(value, str) else ("", repr(value))
+            self._cells[column] = f'{self.styles[style]}"{kind}><f>{escape(formula[1:], False)}</f><v>{saved}</v></c>'
         elif isinstance(value, str):
             self.text(column, value, style)
         else:
             self.number(column, value, style)
 
     def link(self, column: int, text: str, to: Cell | None, style: str = "") -> None:
-        if to and self._links < LINKS:
-            self._links += 1
+        if to and len(self._links) < LINKS:
             style += " link"
-            self.sheet.write_url(self.row, column, f"internal:{reference(to.sheet, to.ref)}", self.styles[style], "")
+            location = escape(reference(to.sheet, to.ref))
+            self._links.append(f'<hyperlink ref="{self._ref(column)}" location="{location}"/>')
         self.text(column, text, style)
 
-    def fill(self, first: int, last: int, style: str) -> None:
-        for column in range(first, last + 1):
-            self.sheet.write_blank(self.row, column, None, self.styles[style])
-
     def merge(self, first: int, last: int, style: str) -> None:
+        self._merges.append(f'<mergeCell ref="{self._ref(first)}:{self._ref(last)}"/>')
         # Only a border needs the cells behind the first, and each one costs time.
-        bordered = any(name in style for name in ("ruled", "header", "signed"))
-        self.sheet.merge_range(self.row, first, self.row, last, "", self.styles[style] if bordered else None)
+        if "ruled" in style or "header" in style or "signed" in style:
+            for column in range(first, last + 1):
+                self.text(column, "", style)
+
+    def _ref(self, column: int) -> str:
+        return f"{xl_col_to_name(column)}{self.row + 1}"
+
+    def within(self, frame: bytes) -> bytes:
+        """The sheet that XlsxWriter wrote, with these rows, merges and links where the schema wants them."""
+        head, tail = re.split(rb"<sheetData/>|<sheetData>.*</sheetData>", frame)
+        extent = f'<dimension ref="A1:{self._letters[-1]}{self.row}"/>'
+        head = re.sub(rb"<dimension [^>]*>", extent.encode(), head)
+        rules, *printing = re.split(rb"(<printOptions|<pageMargins)", tail, maxsplit=1)
+        merges, links = (
+            f"<{name}>{''.join(items)}</{name}>".encode() if items else b""
+            for name, items in (("mergeCells", self._merges), ("hyperlinks", self._links))
+        )
+        return b"".join([head, b"<sheetData>", self._rows.getvalue(), b"</sheetData>", merges, rules, links, *printing])

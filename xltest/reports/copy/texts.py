@@ -8,16 +8,13 @@ NULL = "NULL"
 _CUT = "… [cut: too long for a cell]"
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _PLAIN_NUMBER = re.compile(r"(?!-0(?:\.0*)?\Z)-?(0|[1-9][0-9]*)(?:\.([0-9]+))?")
-# In `_x0041_x0042_` two of Excel's escapes share an underscore, and XlsxWriter protects only the first.
-_SHARED_UNDERSCORE = re.compile(r"(?<=_x[0-9a-fA-F]{4})_(?=x[0-9a-fA-F]{4}_)")
 
 
 def shown(value: str) -> str:
     """A value from the data. If the eye could misread it, it goes in quotes, with what is invisible spelt out."""
-    plain = value and value.isprintable() and value[0] not in ' "' and value[-1] != " " and value.upper() != NULL
-    if plain and not ("_x" in value and _SHARED_UNDERSCORE.search(value)):
+    if value and value.isprintable() and value[0] not in ' "' and value[-1] != " " and value.upper() != NULL:
         return value
-    return '"' + _SHARED_UNDERSCORE.sub(r"\\x5f", "".join(map(_escaped, value))) + '"'
+    return '"' + "".join(map(_escaped, value)) + '"'
 
 
 def _escaped(character: str) -> str:
@@ -43,6 +40,12 @@ def fitted(text: str) -> str:
     if len(text) * 2 > CELL_CHARACTERS and len(units := text.encode("utf-16-le")) > 2 * CELL_CHARACTERS:
         return units[: 2 * (CELL_CHARACTERS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
     return text
+
+
+def as_xml(text: str) -> str:
+    """Excel would read `_x0041_` as A, unless its underscore is escaped in the same way."""
+    text = fitted(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return re.sub(r"_(?=x[0-9a-fA-F]{4}_)", "_x005F_", text) if "_x" in text else text
 
 
 def brief(text: str, length: int) -> str:
