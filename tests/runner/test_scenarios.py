@@ -96,6 +96,24 @@ def test_a_step_does_not_pass_on_data_that_was_never_prepared(project, sqlite, f
     assert results[1].verdict == "Blocked"
 
 
+def test_a_blocked_steps_teardown_still_runs(project, sqlite):
+    results = run_steps(
+        project,
+        ["T1", "Setup: insert into item values (2, 'x')\nRun: crash", "Succeeds"],
+        ["", "SQL: select 1\nTeardown: delete from item where id = ${id}", 1],
+        variables={"id": 2},
+    )
+    assert verdicts(results) == ["Fail", "Blocked"]
+    assert execute(sqlite, "select id from item") == [(1,)]
+
+
+@pytest.mark.parametrize("tidy", ["Teardwn: delete from item\nOptions: rollback", "Teardown: delete from ${nothing}"])
+def test_nothing_is_written_if_the_step_that_would_undo_it_cannot_be_read(project, sqlite, tidy):
+    rows = ["T1", "SQL: insert into item values (2, 'x')", "Succeeds"], ["", f"SQL: select 1\n{tidy}", 1]
+    assert verdicts(run_steps(project, *rows)) == ["Blocked", "Error"]
+    assert execute(sqlite, "select id from item") == [(1,)]
+
+
 def test_a_step_that_only_fails_its_check_does_not_block_the_next(project, sqlite):
     results = run_steps(project, ["T1", "Setup: delete from item\nSQL: select 1", 2], ["", "Table: item", "No rows"])
     assert verdicts(results) == ["Fail", "Pass"]

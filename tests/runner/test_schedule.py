@@ -3,6 +3,9 @@
 import pytest
 
 from tests.servers import execute
+from xltest.history import Past
+from xltest.runner import clock
+from xltest.workspace import Workspace
 
 SLEEPERS = "(select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep')"
 # The most sessions seen in this function at once. It waits for `n` of them until its patience runs out.
@@ -59,3 +62,17 @@ def test_a_time_out_cancels_on_the_server_and_teardown_still_runs(project, url):
     assert [result.verdict for result in results] == ["Error", "Pass"]
     assert "Timed out after 2 s" in results[0].actual
     assert execute(url, "select * from item") == []
+
+
+def test_a_row_that_ignores_its_cancel_is_given_up_on_and_the_rest_run(project, url, monkeypatch):
+    monkeypatch.setattr(clock, "GRACE", 0.2)
+    monkeypatch.setattr(Workspace, "stop", lambda self, reason: None)
+    stuck, later = project.run(("SQL: select pg_sleep(3)\nTimeout: 1 s", "not null"), ("select 1", 1), parallel=1)
+    assert (stuck.verdict, later.verdict) == ("Error", "Pass")
+    assert "may still be running" in stuck.actual
+
+
+def test_a_fault_in_xltest_costs_one_row_and_not_the_run(project, url, monkeypatch):
+    approve = Past.approve
+    monkeypatch.setattr(Past, "approve", lambda self, result: approve(self, result) if result.id == "T2" else 1 / 0)
+    assert [result.verdict for result in project.run(("select 1", 1), ("select 1", 1))] == ["Error", "Pass"]

@@ -114,6 +114,10 @@ def test_a_very_short_secret_is_hidden_only_as_a_word():
     assert Secrets(["qa"]).scrub("qa failed in Qatar") == "*** failed in Qatar"
 
 
+def test_a_secret_that_was_cut_short_is_hidden_too():
+    assert Secrets(["tok-81c4e7-more"]).scrub("got tok-81c4…, not tok-9") == "got ***…, not tok-9"
+
+
 @pytest.mark.parametrize(
     ("column", "covered"),
     [

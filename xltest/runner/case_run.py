@@ -1,8 +1,9 @@
 """Run one case: its steps in order on one set of connections, then its teardown whatever happened."""
 
+import re
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -23,6 +24,7 @@ from xltest.runner.interrupts import Interrupts
 from xltest.runner.rounds import rounds_of
 from xltest.workspace import Workspace
 
+_TIDIES = re.compile(r"(?i)\bte\w* ?down\s*:|\broll ?back\b")
 TEARDOWN_SECONDS = 60.0  # The least that it gets, as a row's own limit may be a second.
 
 
@@ -56,16 +58,25 @@ class CaseRun:
         clock = self._clock
         if clock is None or clock.watch(self._interrupts.count):
             return True
-        self._given_up = True
         why = "The run was interrupted." if self._interrupts.count else str(clock.time_out())
-        text = f"{why} It did not answer when cancelled, so it may still be running, and no Teardown was run."
-        for step in self._steps:
-            if step.id in self._selected:
-                result = self._without_running(step) or Result(step, Verdict.ERROR, text, datetime.now().astimezone())
-                self._context.results.setdefault(step.id, result)
+        self._give_up(f"{why} It did not answer when cancelled, so it may still be running, and no Teardown was run.")
         return False
 
     def run(self) -> None:
+        try:
+            with closing(self._reader):
+                self._run_steps()
+        except Exception as error:  # A row with no result would leave the run waiting for ever.
+            self._give_up(mishap(error).discreet)
+
+    def _give_up(self, why: str) -> None:
+        self._given_up = True
+        for step in self._steps:
+            if step.id in self._selected:
+                result = self._without_running(step) or Result(step, Verdict.ERROR, why, datetime.now().astimezone())
+                self._context.results.setdefault(step.id, result)
+
+    def _run_steps(self) -> None:
         results = self._context.results
         last = None
         for step in self._steps:
@@ -76,6 +87,8 @@ class CaseRun:
             result = self._without_running(step) or self._blocked(step)
             if result is None:
                 result, last = self._run_step(step), step
+            elif last and result.verdict is Verdict.BLOCKED:
+                self._owe_teardown(step)
             if self._given_up:
                 return
             results[step.id] = result
@@ -88,7 +101,12 @@ class CaseRun:
                 verdict = Verdict.FAIL if result.verdict is Verdict.FAIL else Verdict.ERROR
                 result = replace(result, verdict=verdict, actual=f"{result.actual}\n{fault}", approved=False)
             results.setdefault(last.id, result)
-        self._reader.close()
+
+    def _owe_teardown(self, step: Case) -> None:
+        """A case that has started is torn down, even if the step that says how never ran."""
+        with suppress(CannotCheck):  # It needs a value that was never saved.
+            case = bind(replace(step, subject=None, expected=(), job=None, setup=(), loads=()), self._variables(step))
+            self._teardown += [(query, Disclosure(step, self._context, self._reader)) for query in case.teardown]
 
     def _without_running(self, step: Case) -> Result | None:
         if step.skipped:
@@ -106,6 +124,9 @@ class CaseRun:
 
     def _blocked(self, step: Case) -> Result | None:
         why = "The run was interrupted before this row." if self._interrupts.count else self._unprepared
+        for other in self._steps if _prepares(step) else ():
+            if other.problems and any(_TIDIES.search(entry.text) for entry in other.row.entries.values()):
+                why = why or f"Its step {other.id} is to tidy up after it, and cannot be read."
         for name in step.depends_on:
             needed = self._context.results.get(name)
             if needed is None:

@@ -29,9 +29,10 @@ def joint_digest(named: Iterable[tuple[str, Judgement]]) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest() if reviewed and all(reviewed) else ""
 
 
-def mishap(error: Exception, space: Workspace) -> Judgement:
+def mishap(error: Exception, space: Workspace | None = None) -> Judgement:
     try:
-        space.check()  # Whatever a cancelled statement raised, the cancel is the cause.
+        if space:
+            space.check()  # Whatever a cancelled statement raised, the cancel is the cause.
     except (CannotCheck, Interrupted) as reason:
         # A job that is stopped adds to the reason: its last words, or that it may still be running.
         error = error if type(error) is type(reason) and str(reason) in str(error) else reason

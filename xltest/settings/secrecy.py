@@ -53,6 +53,8 @@ class Secrets:
             re.escape(each) if len(each) > 3 else rf"(?<!\w){re.escape(each)}(?!\w)"
             for each in sorted(spellings, key=len, reverse=True)
         ]
+        # A long value is shown cut short, and a secret may be what was cut.
+        alternatives += [rf"{re.escape(each[:6])}[^…]{{0,{len(each) - 6}}}(?=…)" for each in spellings if len(each) > 6]
         self._pattern = re.compile("|".join(alternatives), re.IGNORECASE) if alternatives else None
         self.longest = max(map(len, spellings), default=0)
 
