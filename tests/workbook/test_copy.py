@@ -274,3 +274,12 @@ def test_sheets_added_after_ours_keep_their_names_and_focus(tmp_path):
     book.save(copy)
     book = openpyxl.load_workbook(fill(copy))
     assert (book.active.title, book["Later"].print_area) == ("Later", "'Later'!$A$1:$B$2")
+
+
+def test_a_table_is_not_stretched_over_a_merge(tmp_path):
+    def table(book, sheet):
+        sheet.add_table("A1:C9", {"columns": [{"header": name} for name in HEADER]})
+        sheet.merge_range("E8:F8", "Signed")
+
+    sheet = cases_of(fill(make(tmp_path / "a.xlsx", extra=table)))
+    assert ([each.ref for each in sheet.tables.values()], sheet["E2"].value) == (["A1:C9"], "Pass")

@@ -117,6 +117,31 @@ LAYOUTS = {
         [],
         ["2:T1"],
     ),
+    "other tables below": (
+        [
+            *[FULL, case("T1"), []],
+            *[["Bug ID", "Summary", "Severity", "Status"], ["B1", "Slow", "High", "Open"], []],
+            *[["Module", "Total", "Passed", "Failed"], ["Cart", 4, 3, 1], case("T2")],
+        ],
+        [],
+        ["2:T1", "9:T2"],
+    ),
+    "numbered sections": ([FULL, [1, "Staging"], case("1.1"), [2, "Facts"], case("2.1")], [], ["3:1.1", "5:2.1"]),
+    "described in the tester's own columns": (
+        [["Page", "Role", "Expected", "Actual"], ["Cart", "Guest", "Opens"], ["Total", 1, 1]],
+        [],
+        ["2:Cases!2"],
+    ),
+    "a case that speaks of what is expected": (
+        [["Title", "Steps", "Expected"], ["Name", "Type it", "Expect a tick"], ["Date", "Pick it", "Shown"]],
+        [],
+        ["2:Cases!2", "3:Cases!3"],
+    ),
+    "a form with no ID": (
+        [["Title", "Counts"], ["Steps", SQL], ["Expected", 1], ["Status", "Fail"]],
+        [],
+        ["4:Cases!4"],
+    ),
     "an empty template": ([FULL, ["T1"], ["T2"]], [], []),
     "a case that is only named": ([FULL, ["T1", "Check the totals"]], [], ["2:T1"]),
     "steps under an ID label": (
@@ -247,3 +272,24 @@ def test_verdicts_are_spelt_as_the_team_spells_them(tmp_path, source, words):
     assert open_workbook(path).suite.tables[0].words == words
     sheet = openpyxl.load_workbook(fill(path, "Pass", "Fail"), read_only=True)["Cases"]
     assert [sheet["E2"].value, sheet["E3"].value] == [words["Pass"], words["Fail"]]
+
+
+FORM = [["Test Case ID", "TC 01"], ["Steps", SQL], ["Expected", 1], ["Status"]]
+
+
+def test_the_steps_of_a_form_are_read(tmp_path):
+    (row,) = open_workbook(make(tmp_path / "a.xlsx", FORM)).suite.rows
+    assert (row.id, row.text(Field.PROCEDURE)) == ("TC 01", SQL)
+
+
+@pytest.mark.parametrize(
+    ("rows", "start", "columns"),
+    [
+        ([[*FULL, "", "ID", "Steps", "Expected"], [*case("T1"), "", "", "T2", "Open it", "Opens"]], "G1", "ABCDE"),
+        ([*FORM, [], ["Test Case ID", "TC 02"], *FORM[1:]], "A6", "BBBB"),
+    ],
+)
+def test_cases_that_cannot_be_given_results_are_pointed_out(tmp_path, rows, start, columns):
+    suite = open_workbook(make(tmp_path / "a.xlsx", rows)).suite
+    assert suite.notices[0].startswith(f"The cases from Cases!{start} on were not read.")
+    assert "".join(sorted(suite.tables[0].columns.values())) == columns

@@ -14,7 +14,7 @@ from xltest.workbook.grid import Grid
 from xltest.workbook.headers import plain
 from xltest.workbook.runnable import holds_sql, may_run
 from xltest.workbook.spellings import Kind, Unsure
-from xltest.workbook.words import is_status, read_verdict
+from xltest.workbook.words import is_status, may_be_status, read_verdict
 
 RESULTS = (Field.ACTUAL, Field.VERDICT, Field.EXECUTED_AT, Field.DURATION)
 
@@ -22,8 +22,6 @@ _SAMPLE = 200
 _TRACKER_KEY = re.compile(r"[A-Z][A-Z0-9]*-[A-Z]?\d+")
 _CASE_CODE = r"(?:[A-Z]{1,4} |[A-Za-z][\w.-]*)?\d+"
 _TEST_CODE = r"(?i)(?:tc|cp|ct|test)[-_ ]?(?:\w+[-_])*\d+"
-# Headers that ask whether it passed, so that Yes and No below them are verdicts too.
-_PASSED = ("pass", "pasa", "ok", "cumple", "bestanden", "是否", "合否")
 _STEP_NUMBER = re.compile(r"\D{0,8}[\d.]+\W?")
 
 
@@ -135,16 +133,21 @@ def result_columns(
 
     def holds_verdicts(column: Column) -> bool | None:
         offered, texts = choices(column.number), typed(grid, rows, column.number)
-        if _is_own(column) or plain(column.text).startswith(_PASSED) or any(map(_is_pass_or_fail, offered)):
+        if _is_own(column) or plain(column.text).startswith("pass") or any(map(_is_pass_or_fail, offered)):
             return True
+        # Under a header that can mean little else, a team may have words of its own: Bug, Matched, Sí.
+        named = column in candidates.of(Field.VERDICT) or (
+            column in candidates.of(Unsure.RESULT) and Field.ACTUAL in chosen
+        )
+        fits = may_be_status if named else is_status
         if not texts:
-            doubted = column in candidates.of(Unsure.STATUS) or not all(map(is_status, offered))
+            doubted = column in candidates.of(Unsure.STATUS) or not all(map(fits, offered))
             return False if doubted else None
         if column in remarks:
             # Notes that are typed into a copy do not move its verdicts elsewhere.
             verdicts = sum(count for text, count in texts.items() if read_verdict(text))
             return verdicts > 0 and (is_copy or verdicts * 2 > texts.total())
-        statuses = sum(count for text, count in texts.items() if is_status(text))
+        statuses = sum(count for text, count in texts.items() if fits(text))
         if any(map(_is_pass_or_fail, texts)):
             return statuses * 2 >= texts.total()
         untested = any(re.match(r"(?i)not? ?(run|executed|tested)|untested", text) for text in texts)
@@ -154,12 +157,17 @@ def result_columns(
     doubtful = candidates.of(Field.VERDICT, Unsure.RESULT, Unsure.REMARKS, Unsure.STATUS)
     holds = {column: holds_verdicts(column) for column in doubtful}
     fitting = [column for column in doubtful if holds[column] is not False]
-    fitting.sort(key=lambda each: (each in remarks, each in candidates.of(Unsure.STATUS), not holds[each]))
+    if len(fitting) > 1:
+        # A word of the team's own is a last resort: `Status: Automated` must not win over an empty `Result`.
+        odd = {each for each in fitting if not any(map(is_status, typed(grid, rows, each.number) or ["-"]))}
+        vague = candidates.of(Unsure.STATUS)
+        fitting.sort(key=lambda each: (not _is_own(each), each in remarks, each in odd, each in vague, not holds[each]))
     chosen.pop(Field.VERDICT, None)
     if fitting:
         chosen[Field.VERDICT] = fitting[0]
     for column in candidates.of(Unsure.RESULT):
-        if column is not chosen.get(Field.VERDICT) and not holds[column]:
+        # A second column with the verdict's own header is another round of testing.
+        if not holds[column] and not (fitting and column.text == fitting[0].text):
             chosen.setdefault(Field.ACTUAL, column)
     return chosen
 

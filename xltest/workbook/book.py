@@ -7,6 +7,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from xltest.model.problems import CannotRun, Cell
+from xltest.model.records import is_sealed
 from xltest.model.sheets import RECORD_SHEET, SUMMARY_SHEET, Entry, Field, Filling, Sheet, Stored, Suite
 from xltest.model.verdicts import Verdict
 from xltest.workbook.areas import reference
@@ -17,9 +18,10 @@ from xltest.workbook.grid import Reader
 from xltest.workbook.layout import Layout
 from xltest.workbook.markup import child
 from xltest.workbook.package import Package, damage_reported, open_package, workbook_part
+from xltest.workbook.pruning import prune_strings
 from xltest.workbook.ranges import extend_ranges
 from xltest.workbook.styles import Styles
-from xltest.workbook.suite import HEADER_RULE, case_tables, find_layouts
+from xltest.workbook.suite import HEADER_RULE, OUR_SHEETS, case_tables, find_layouts
 
 
 class Book:
@@ -85,6 +87,8 @@ class Book:
                 # Excel rebuilds its list of formulas, but asks for a repair if the list names one that is gone.
                 package.drop(main, {relation.id for relation in package.relations(main, "calcChain")})
             graft(package, given, styles, self._reader.from_1904)
+            if any(map(self._reader.find, OUR_SHEETS)) and not is_sealed(self._data):
+                prune_strings(package)
             child(package.edit(main), "calcPr", AFTER_CALCULATION).set("fullCalcOnLoad", "1")
             return package.save()
 

@@ -74,7 +74,7 @@ def fill_table(
     added = layout.added
     # New cells look like the Expected cell of their row, which no earlier verdict has coloured.
     model = (layout.columns.get(Field.EXPECTED) or next(iter(layout.columns.values()))).number
-    model_row = layout.form_rows.get(Field.ID)
+    model_row = layout.header_row if layout.form_rows else None
     narrow = sheet.width(layout.results[Field.EXECUTED_AT]) < _WIDTHS[Field.EXECUTED_AT] - 2
     short = sheet.width(layout.results[Field.ACTUAL]) / 3  # So few characters fit on one line in any usual font.
     moment = Look(_MOMENT, fit="shrinkToFit" * narrow)

@@ -11,7 +11,7 @@ from xltest.workbook.grid import Cells, Grid
 from xltest.workbook.headers import LONGEST_HEADER, QUERIES, Heading, Vocabulary, make_a_header
 from xltest.workbook.runnable import holds_sql, may_run
 from xltest.workbook.spellings import Unsure
-from xltest.workbook.words import is_status
+from xltest.workbook.words import is_status, read_verdict
 
 _TOP_ROWS = 40  # How far down a row is tried for typos even though none of its cells is spelt right.
 _DATA = re.compile(r"\d\W*\d|^\W*\d\W*$|[=;]")
@@ -46,7 +46,7 @@ class Block(Struct):
 
 def find_blocks(grid: Grid, vocabulary: Vocabulary) -> list[Block]:
     blocks: list[Block] = []
-    taken = 0
+    taken = aside = 0  # The last rows of a header, and of a table that holds no cases.
     for index, (number, cells) in enumerate(grid.rows.items()):
         if number <= taken:
             continue
@@ -56,7 +56,12 @@ def find_blocks(grid: Grid, vocabulary: Vocabulary) -> list[Block]:
         if header and blocks and not _replaces(header, blocks[-1]):
             header = None
         if not header:
-            if blocks:
+            if not blocks:
+                continue
+            set_off = likely and number - 1 not in grid.rows and bool(blocks[-1].rows)
+            if number == aside + 1 or (set_off and _heads_other_table(cells, vocabulary)):
+                aside = 0 if any(may_run(entry.text) for entry in cells.values()) else number
+            if aside != number:
                 blocks[-1].rows.append(number)
             continue
         taken = header.row
@@ -77,6 +82,18 @@ def _wordy(cells: Cells) -> bool:
     return words > 1 and words * 2 >= len(cells)
 
 
+def _heads_other_table(cells: Cells, vocabulary: Vocabulary) -> bool:
+    """Such as a list of defects, or totals by module, below the cases."""
+    texts = {entry.text for entry in cells.values()}
+    kinds = {text: heading.kind for text in texts if (heading := vocabulary.heading(text)) and heading.is_exact}
+    if any(map(str.isdigit, "".join(texts))) or not (_ESSENTIAL - {Field.ID} | {Unsure.STEP}).isdisjoint(
+        kinds.values()
+    ):
+        return False
+    known = sum(text in kinds or read_verdict(text) is not None for text in texts)
+    return known > 2 and known * 2 > len(texts)
+
+
 def _shape(header: Header) -> list[tuple[int, str]]:
     return [(each.number, each.heading.kind) for each in header.columns if each.heading]
 
@@ -87,8 +104,8 @@ def _replaces(header: Header, block: Block) -> bool:
     others = [each.text for each in new if not (each.heading and each.heading.is_exact)]
     if any(map(may_run, others)):
         return False
-    if (known := sum(not each.is_loose for each in header.headings)) < 3:
-        mostly = known > 1 and len(header.headings) * 2 > len(new)
+    if sum(not each.is_loose for each in header.headings) < 3:
+        mostly = len(new) - len(others) > 1 and len(header.headings) * 2 > len(new)
         return mostly and new[0].number <= old[-1].last and new[-1].last >= old[0].number
     return len(others) * 2 < len(new) or not any(map(str.isdigit, "".join(others)))
 

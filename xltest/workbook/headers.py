@@ -29,11 +29,12 @@ _PATTERNS: dict[Kind, str] = {
     Field.EXPECTED: rf"{_OF_A_RESULT}(\w{{0,8}}expect|\w{{0,16}}(esperad|attendu)|erwartet|ожидаем"
     r"|\w{0,4}([预預]期|期[望待]|想定))\w{0,24}",
     Field.ACTUAL: rf"{_OF_A_RESULT}(\w{{0,8}}actual\w{{0,14}}(result|output|outcome|behavio|response|message)"
-    r"|(result\w{2,4}|salida|saida|comport\w{5,7})(obt|real|reel)|tatsa?e?chlich|фактическ|[实實][际際])\w*",
+    r"|(result\w{2,4}|salida|saida|comport\w{5,7})(obt|real|reel)|tatsa?e?chlich|фактическ|[实實実][际際])\w*",
     Field.VERDICT: r"(test|status|result)*pass(ed)?(or)?fail\w*",
     Unsure.STATUS: r"\w{1,16}(status|result)|(status|result|estado|statut|статус)\w{1,16}",
     Field.ID: r"\w{0,10}(testcase|tc)(id|no|number|ref|code)+",
-    Field.PROCEDURE: r"(test\w{0,12})?(steps|procedure)\w*|(pasos|passos|etapes|schritte|actions|шаги)\w+"
+    Field.PROCEDURE: r"(test\w{0,12}|repro\w{0,6}|manual)?(steps|procedure)\w*"
+    r"|(pasos|passos|etapes|schritte|actions|шаги)\w+"
     r"|\w{1,4}(步骤|步驟|手順)",
     Field.INPUT: r"(test)?input\w+|(testdata|datosde|dadosde|donneesd|[输輸]入|入力)\w+",
     Field.PURPOSE: r"test\w{0,12}(description|title|objective|purpose|summary)"

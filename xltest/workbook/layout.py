@@ -15,7 +15,7 @@ from xltest.workbook.grid import Grid
 from xltest.workbook.headers import Vocabulary, make_a_header, plain
 from xltest.workbook.rows import Line, read_lines
 from xltest.workbook.spellings import Unsure
-from xltest.workbook.words import is_status, team_words
+from xltest.workbook.words import is_status, read_verdict, team_words
 
 _TITLES = {Field.ACTUAL: "Actual Results", Field.EXECUTED_AT: "Executed At", Field.DURATION: "Duration"}
 _VERDICT_TITLES = ("Remarks", "Status", "Verdict", "Pass/Fail", "Execution Status")
@@ -49,6 +49,7 @@ class Layout(Struct, frozen=True):
     words: dict[Verdict, str]
     edge: int  # The table's last column in the input.
     form_rows: dict[Field, int] = {}  # On a form, the row of each result.
+    rival: Place | None = None  # Where a table beside this one starts, or a form below this one. It is not read.
 
     @property
     def added(self) -> dict[Field, int]:
@@ -93,7 +94,8 @@ def lay_out_table(grid: Grid, block: Block, around: Surroundings) -> Layout:
             for each in (header, *block.repeats):
                 like = each.columns[-1].number
                 titles += [Title((row, column), text * (row == each.row), (row, like)) for row in {each.top, each.row}]
-    layout = Layout(grid, header.row, columns, lines, results, titles, words, edge)
+    rival = (header.row, header.rival.number) if header.rival else None
+    layout = Layout(grid, header.row, columns, lines, results, titles, words, edge, rival=rival)
     _read_results(layout)
     if Field.ID not in columns and step_column is not None:
         _name_from_labels(grid, block, lines, around.vocabulary)
@@ -164,21 +166,31 @@ def lay_out_form(grid: Grid, around: Surroundings) -> Layout | None:
         if heading.kind in (Field.VERDICT, Unsure.RESULT, Unsure.REMARKS):
             if not value or is_status(value.text):
                 rows.setdefault(Field.VERDICT, row)
+        elif heading.kind is Unsure.STEP:
+            rows.setdefault(Field.PROCEDURE, row)
         elif isinstance(heading.kind, Field):
             rows.setdefault(heading.kind, row)
     entries = {field: entry for field, row in rows.items() if (entry := grid.entry(row, at))}
     headings = [heading for heading, _, _ in found]
     # A guide to the columns has the same labels, but no ID such as TC01 beside the first of them.
     name = " ".join(entries[Field.ID].text.split()) if Field.ID in entries else ""
-    if not make_a_header(headings) or len(rows) < 3 or " " in name or not any(map(str.isdigit, name)):
+    numbered = len(name.split()) < 3 and any(map(str.isdigit, name))
+    tested = Field.VERDICT in entries and read_verdict(entries[Field.VERDICT].text)
+    if not make_a_header(headings) or len(rows) < 3 or not (numbered or (tested and not name)):
         return None
     columns = {field: Column(at, at, grid.rows[row][left].text, None) for field, row in rows.items()}
     bottom = max(grid.numbers[-1], *(area.bottom for area in grid.merges), 0)
     titles = []
     for row, field in enumerate((field for field in RESULTS if field not in rows), bottom + 1):
-        titles.append(Title((row, left), _title(field, [label.text for _, _, label in found]), (rows[Field.ID], left)))
+        titles.append(
+            Title((row, left), _title(field, [label.text for _, _, label in found]), (min(rows.values()), left))
+        )
         rows[field] = row
     verdict = rows[Field.VERDICT]
     words = team_words(around.choices(grid, Area(verdict, at, verdict, at)), typed(grid, [verdict], at))
     lines = [Line(verdict, name, False, entries)]
-    return Layout(grid, min(rows.values()), columns, lines, dict.fromkeys(RESULTS, at), titles, words, at, rows)
+    ids = [(row, left) for _, row, label in found if Field.ID in columns and label.text == columns[Field.ID].text]
+    results = dict.fromkeys(RESULTS, at)
+    return Layout(
+        grid, min(rows.values()), columns, lines, results, titles, words, at, rows, ids[1] if ids[1:] else None
+    )

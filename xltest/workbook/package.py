@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from urllib.parse import unquote
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -72,7 +72,8 @@ class Package:
     def add(self, like: str, content: bytes, content_type: str) -> str:
         """Add a part under a free name that is like this one."""
         stem, extension = posixpath.splitext(like)
-        part = next(name for n in count(1) if (name := f"{stem.rstrip('0123456789')}{n}{extension}") not in self)
+        numbered = (f"{stem.rstrip('0123456789')}{n}{extension}" for n in count(1))
+        part = next(name for name in chain([like], numbered) if name not in self)
         self.write(part, content)
         self._forget_type(part)
         etree.SubElement(self.edit(_TYPES), _TYPES_NS + "Override", PartName="/" + part, ContentType=content_type)
@@ -132,7 +133,8 @@ class Package:
 
     def save(self) -> bytes:
         names = {key: name for key, (name, _) in self._changed.items()}
-        stored = {key: info.filename for key, info in self._stored.items()}
+        # WPS can part folders with backslashes, which the standard does not allow.
+        stored = {key: info.filename.replace("\\", "/") for key, info in self._stored.items()}
         packed = BytesIO()
         with ZipFile(packed, "w") as archive:
             for name in (stored | names | stored).values():

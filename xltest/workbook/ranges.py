@@ -36,9 +36,15 @@ def extend_ranges(package: Package, book: Element, sheet: SheetXml, layout: Layo
         # A table that a query fills must have exactly the query's columns.
         ordinary = table.get("tableType", "worksheet") == "worksheet" and table.get("headerRowCount") != "0"
         if area and area.top == layout.header_row and ordinary and columns is not None:
+            titles = sorted((title.at, title.text) for title in layout.titles if title.at[0] == layout.header_row)
+            # Excel asks for a repair if a table repeats a name, or takes in a merge or part of another table.
+            names = {each.get("name", "").casefold() for each in columns}
+            gained = replace(area, left=added[0])
+            taken = any(layout.grid.within(gained)) or any(map(gained.meets, layout.grid.merges))
+            if taken or any(text.casefold() in names for _, text in titles):
+                continue
             stretch(table)
             stretch(table.find(MAIN + "autoFilter"))
-            titles = sorted((title.at, title.text) for title in layout.titles if title.at[0] == layout.header_row)
             for number, (_, text) in enumerate(titles, max(int(each.get("id", 0)) for each in columns) + 1):
                 etree.SubElement(columns, MAIN + "tableColumn", id=str(number), name=text)
             columns.set("count", str(len(columns)))

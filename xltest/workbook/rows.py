@@ -74,9 +74,15 @@ def read_lines(
         is_step = bool(case) and (not identity or (name == case and step_column is not None))
         if not is_step:
             case = name if identity else waiting
+        if lines and (above := lines[-1]).name and name.startswith(f"{above.name}.") and _is_title(above):
+            lines.pop()  # `2 | Cart` above 2.1 and 2.2.
         lines.append(Line(number, "" if is_step else case, is_step, inherited | own if inherited else own))
         waiting, last = "", number
     return lines
+
+
+def _is_title(line: Line) -> bool:
+    return line.entries.keys() == {Field.ID, Field.PURPOSE}
 
 
 def _runs(cells: dict[Field, Entry]) -> bool:

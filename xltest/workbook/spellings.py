@@ -35,9 +35,9 @@ SPELLINGS: dict[Kind, str] = {
         テストid, テストケース番号, テスト番号, テストno, ケースid, ケースno, ケース番号, id, identifier, check id,
         check no, validation id, rule id, script id, issue key, issue id, case key, unique id, identificador,
         identifiant, kennung, идентификатор, ид, 编号, 編號, sr no, s no, sl no, si no, serial no, serial number,
-        serial, sr, sn, no, number, num, seq, seq no, item no, ref, ref no, tc, nr, lfd nr, nummer, numero, nro, n,
-        codigo, номер, no п/п, п/п, 序号, 序號, 番号, 項番, s/no, sr number, index, 通番, 連番, 管理番号, no пп, lp,
-        scenario id, ts id, scenario no""",
+        serial, sr, sn, sl, #sl, #sr, #tc, #id, no, number, num, seq, seq no, item no, ref, ref no, tc, nr, lfd nr,
+        nummer, numero, nro, n, codigo, номер, no п/п, п/п, 序号, 序號, 番号, 項番, s/no, sr number, index, 通番,
+        連番, 管理番号, scenario id, ts id, scenario no""",
     Field.PURPOSE: """
         purpose, title, test case name, test name, case name, objective, test case description, test description,
         test case, scenario, scenario description, scenario name, description, desc, summary, name, test condition,
@@ -54,7 +54,7 @@ SPELLINGS: dict[Kind, str] = {
         verification, validation point, checkpoint, test point, what to check, cas, essai, controle, prova,
         verificacion, verificacao, prufung, prufpunkt, тест, кейс, проверки, что проверяем, 验证内容, 验证项,
         验收项, 案例, 案例名称, 測試項目, 測試案例, テスト, テスト名, 試験, 試験項目, 試験内容, 確認内容, 検証項目,
-        項目, 観点, ケース""",
+        項目, 観点, ケース, functionality, feature to be tested, area tested, was prufen""",
     Field.PROCEDURE: """
         procedure, test steps, steps to execute, steps to reproduce, steps to be executed, steps to perform,
         steps to follow, steps to test, execution steps, step description, steps description, step details,
@@ -114,7 +114,7 @@ SPELLINGS: dict[Kind, str] = {
         passed, pass, passed or not, fail/pass, success/fail, testing status, final status, overall status,
         validation status, step status, ok, cumple, aprobado, aprovado, estado de ejecucion, status do teste,
         status da execucao, statut du test, reussi, conforme, пройден, статус выполнения, статус прохождения,
-        是否达到预期, 是否符合预期, 通过, 测试结论, 结论, 合否判定, 判定結果""",
+        是否达到预期, 是否符合预期, 通过, 测试结论, 结论, 合否判定, 判定結果, evaluation, conclusion""",
     Field.EXECUTED_AT: """
         executed at, executed on, execution date, date executed, date of execution, executed date, run at, last run,
         run date, fecha de ejecucion, data de execucao, date d'execution, ausgefuhrt am, дата выполнения, 执行日期,
@@ -174,5 +174,5 @@ SPELLINGS: dict[Kind, str] = {
         actual date, expected time, actual time, execution time, detected, inspected, rejected, exported, exception,
         section, function, option, location, direction, collection, correction, condition, fecha, datum, дата,
         observaciones, comentarios, precondiciones, observacoes, commentaires, remarques, bemerkungen, kommentar,
-        vorbedingung, комментарий, предусловия, 备注, 前置条件, 備考, 前提条件, password""",
+        vorbedingung, комментарий, предусловия, 备注, 前置条件, 備考, 前提条件, password, total, count, percentage""",
 }

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from xltest.model import limits
 from xltest.model.problems import CannotRun, did_you_mean
 from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseTable, Field
-from xltest.workbook.areas import letters
+from xltest.workbook.areas import letters, reference
 from xltest.workbook.finding import find_blocks
 from xltest.workbook.grid import Grid, Reader
 from xltest.workbook.headers import QUERIES, Vocabulary, plain
@@ -36,16 +36,9 @@ def find_layouts(reader: Reader, sheets: Sequence[str], columns: Mapping[Field, 
     }
     grids = [reader.grid(name) for name in reader.parts if name in wanted and name.casefold() not in OUR_SHEETS]
     around = Surroundings(Vocabulary(columns), reader.choices, reader.drawn_over, bool(reader.find(RECORD_SHEET)))
-    layouts, unread = [], []
+    layouts = []
     for grid in grids:
-        blocks = find_blocks(grid, around.vocabulary)
-        unread += [
-            f"The case table at {grid.name}!{letters(rival.number)}{block.header.row} was not read, because another "
-            "stands on the same rows. Move it below that one, or to a sheet of its own."
-            for block in blocks
-            if (rival := block.header.rival)
-        ]
-        tables = [lay_out_table(grid, block, around) for block in blocks]
+        tables = [lay_out_table(grid, block, around) for block in find_blocks(grid, around.vocabulary)]
         if filled := [table for table in tables if table.lines]:
             layouts += filled
         else:
@@ -55,8 +48,14 @@ def find_layouts(reader: Reader, sheets: Sequence[str], columns: Mapping[Field, 
         tables = [layout for layout in layouts if layout.grid is grid]
         if sheets and not tables:
             raise CannotRun(f"`sheets` names '{grid.name}', but it has no case table. {HEADER_RULE}")
-        unread += _unread_sql(grid, tables)
-    return layouts, notices + unread
+        notices += [
+            f"The cases from {grid.name}!{reference(table.rival)} on were not read. A table beside another, or a form "
+            "below another, needs a sheet of its own."
+            for table in tables
+            if table.rival
+        ]
+        notices += _unread_sql(grid, tables)
+    return layouts, notices
 
 
 def _has_work(layout: Layout) -> bool:

@@ -38,6 +38,12 @@ _UNSETTLED = (
     r"|pendiente|pendente|no ejecutado|não executado|non (?:testé|exécuté)|à faire|en cours|offen"
     r"|nicht (?:getestet|ausgeführt)|не (?:выполнен|проверен|запущен)о?|未执行|未测试|未実施|未実行|保留|対象外"
 )
+# How the states of a case that is being written, agreed or automated begin.
+_NOT_A_RUN = (
+    r"\b(?:draft|approv|reviewed|under review|in review|ready|design|final$|new$|(?:in)?activ|(?:en|dis)abled|automat"
+    r"|deprecat|obsolet|baselin|publish|sign|written|creat|updat|borrador|revisad|list[oa]|rascunho|pront[oa]|brouillon"
+    r"|prêt|validé|approuv|entwurf|freigeg|aktiv|черновик|актуал|утвержд|готов|устарел)|草稿|评审|审核|下書|承認|作成"
+)
 _VERDICTS = {
     **{word: verdict for verdict, words in _OTHERS.items() for word in words.split(", ")},
     **{word: verdict for pair in _PAIRS for word, verdict in zip(pair, (Verdict.PASS, Verdict.FAIL), strict=True)},
@@ -65,6 +71,12 @@ def is_status(text: str) -> bool:
     # "OK (see note)" and "Aprobado - 3 March" give no verdict, but belong in its column.
     lead = re.split(r" ?[(（:,] ?| [-–—] ", words)[0]
     return bool(not words or read_verdict(text) or read_verdict(lead) or re.fullmatch(_UNSETTLED, words))
+
+
+def may_be_status(text: str) -> bool:
+    """Whether this could be a team's own word for how a test went."""
+    short = len(text) < 30 and len(text.split()) < 4 and not any(map(str.isdigit, text))
+    return is_status(text) or (short and not re.search(_NOT_A_RUN, _tidy(text)))
 
 
 def team_words(choices: Iterable[str], typed: Counter[str]) -> dict[Verdict, str]:
