@@ -5,7 +5,10 @@ import pytest
 
 import xltest
 from tests.history.desk import BROKEN, BY_HAND, FAILING, PASSING, PROSE, lines_of, turn_over, verdicts
-from xltest.history import is_unedited_copy
+from tests.support import through_libreoffice
+from tests.workbook.making import parts
+from xltest.history import is_unedited_copy, read_copy
+from xltest.settings import load_settings
 
 
 def replaced(copy):
@@ -103,3 +106,31 @@ def test_only_an_untouched_copy_counts_as_unedited(desk):
     with zipfile.ZipFile(copy, "a") as package:  # This keeps the comment.
         package.writestr("note.txt", "mine")
     assert not is_unedited_copy(copy)
+
+
+def shows(path, word):
+    """In any part of the file, seen or not."""
+    records = read_copy(path, load_settings(path.parent)).records
+    return word in repr(records) or any(word.encode() in part for part in parts(path).values())
+
+
+def test_old_results_do_not_linger_after_another_programs_save(desk):
+    saved = through_libreoffice(desk.copy(FAILING, BY_HAND), desk.folder / "saved")
+    desk.settings('mask = ["name"]')
+    assert shows(saved, "Desk")
+    again = desk.run(saved, config=desk.folder / "xltest.toml").copy
+    assert not shows(again, "Desk")
+    assert lines_of(again, "Cases")[2][:4] == ["T2", "Case 2", *BY_HAND]
+
+
+@pytest.mark.parametrize(("mask", "kept"), [("name", False), ("ssn", True)])
+def test_a_mask_added_later_takes_away_a_left_out_rows_evidence(desk, mask, kept):
+    first = desk.copy(("select * from items", "No rows"), PASSING)
+    desk.settings(f'mask = ["{mask}"]')
+    assert shows(desk.run(first, only="T2").copy, "Lamp") is kept
+
+
+def test_evidence_that_was_masked_is_carried(desk):
+    desk.settings('mask = ["name"]')
+    copy = desk.run(desk.copy(FAILING, PASSING), only="T2").copy
+    assert [1, "***", 120] in lines_of(copy, "xltest Evidence")

@@ -175,3 +175,16 @@ def test_a_row_can_be_handed_over_to_a_person(desk):
     assert not xltest.status(manual).passed
     cleared = desk.run(desk.type(manual, 1, Status=None, Actual_Results=None)).copy
     assert xltest.status(desk.type(cleared, 1, Status="Pass")).passed
+
+
+def test_an_edit_to_a_sql_file_is_refused_where_the_file_can_be_seen(desk):
+    query = desk.folder / "count.sql"
+    query.write_text(PASSING[0])
+    copy = desk.copy(("SQL: count.sql", "3"))
+    assert refused(copy) == []
+    query.write_text("select count(*) from items where price > 0")
+    assert refused(copy) == [("T1", "Its .sql file was edited after it ran. Run it again.")]
+    query.unlink()
+    status = xltest.status(copy)
+    assert status.passed
+    assert "would not be noticed" in status.notices[0]

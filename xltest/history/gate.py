@@ -7,10 +7,12 @@ from datetime import date
 from itertools import combinations
 
 from xltest.history.copies import BAD, Copy, Line
+from xltest.history.references import names_sql_file, sql_hash
 from xltest.model.cases import Case
 from xltest.model.release import Finding, Status
 from xltest.model.sheets import Field
 from xltest.model.verdicts import ExitCode, Verdict
+from xltest.values import show_count
 
 _STILL_OPEN = {
     Verdict.FAIL: "It failed.",
@@ -52,6 +54,11 @@ def status(copy: Copy, cases: Sequence[Case], *, accept: Collection[str] = (), s
     totals = Counter(line.verdict for line in copy.lines)
     refusals += [Finding("", None, "", reason) for reason in _about_the_workbook(copy, totals)]
     notices = [f"No case that failed has the Defect '{typed}'." for name, typed in accepted.items() if name not in used]
+    if unread := [case.id for case in cases if case.problems and names_sql_file(case.row)]:
+        notices.append(
+            f"An edit to the .sql files of {show_count(len(unread), 'case')} (first {unread[0]}) would not be noticed "
+            "from here. To have them compared, keep the copy beside the workbook and its settings."
+        )
     code = ExitCode.FAILED if failed else ExitCode.UNDECIDED if refusals else ExitCode.PASSED
     return Status(totals, tuple(refusals), tuple(waived), tuple(typed_over), (*copy.suite.notices, *notices), code)
 
@@ -85,6 +92,8 @@ def _untrusted(line: Line, case: Case) -> str:
         return ""
     if line.edited:
         return "The row, or a sheet that it uses, was edited after it ran. Run it again."
+    if record.sql and not case.problems and names_sql_file(line.row) and record.sql != sql_hash(case):
+        return "Its .sql file was edited after it ran. Run it again."
     if line.verdict is Verdict.PASS and record.verdict in BAD:
         remedy = (
             "run it again, or type Fail back and --accept its Defect"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from string import ascii_uppercase
 
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from xltest.history.authorship import is_ours, result_cells
 from xltest.history.changes import State, compare, state_of
 from xltest.history.copies import BAD, Copy, Line, copy_in
 from xltest.history.names import pair
-from xltest.history.references import sql_hash
+from xltest.history.references import names_sql_file, sql_hash
 from xltest.model.limits import CELL_CHARACTERS
 from xltest.model.problems import CannotRun
 from xltest.model.records import Approval, Evidence, Record, Records, Replaced, Stamp, Table
@@ -81,7 +82,8 @@ class Past:
             if record.stamp not in places:
                 places[record.stamp] = len(stamps)
                 stamps.append(self._input.records.stamps[record.stamp])
-            return replace(record, stamp=places[record.stamp])
+            evidence = record.evidence if _may_show(record.evidence, self._settings) else None
+            return replace(record, stamp=places[record.stamp], evidence=evidence)
 
         rows = []
         for id, line in self._lines.items():
@@ -130,9 +132,9 @@ class Past:
             result.actual,
             result.verdict not in _NOT_RUN or result.id in self.ran_before,
             line.refers,
-            _evidence(result),
+            _evidence(result, self._settings),
             result.digest,
-            result.digest and sql_hash(result.case),
+            sql_hash(result.case) if result.digest or names_sql_file(line.row) else "",
             disclosed(approvals[0], result, self._settings) if approvals else None,
         )
 
@@ -164,11 +166,22 @@ def _taken_over(line: Line) -> bool:
     return not (line.row.text(Field.ACTUAL) and is_ours(Field.ACTUAL, [line]))
 
 
-def _evidence(result: Result) -> Evidence | None:
+def _may_show(evidence: Evidence | None, settings: Settings) -> bool:
+    """Whether an earlier run's evidence shows nothing that is masked now."""
+    if not (evidence and evidence.columns and settings.masks):
+        return True
+    return not any(map(settings.masks.cover, evidence.columns)) and not any(
+        map(settings.masks.named_in, evidence.statements)
+    )
+
+
+def _evidence(result: Result, settings: Settings) -> Evidence | None:
     explains = result.statements and (result.verdict is not Verdict.PASS or result.approved)
     if not (explains or result.tables or result.output):
         return None
-    return Evidence(result.statements, tuple(map(_table, result.tables)), result.output)
+    names = {name for table in result.tables if table.rows for origins in table.origins for name in origins}
+    shown = sorted(filterfalse(settings.masks.cover, names) if settings.masks else names)
+    return Evidence(result.statements, tuple(map(_table, result.tables)), result.output, tuple(shown))
 
 
 def _table(table: EvidenceTable) -> Table:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from hashlib import sha256
 
-from xltest.model.cases import Case, Comparison, Statements
+from xltest.model.cases import Case
 from xltest.model.sheets import CaseRow, Field, Suite
 from xltest.model.sides import Query
 
@@ -22,13 +22,12 @@ def _hash(texts: Iterable[str]) -> str:
 
 
 def sql_hash(case: Case) -> str:
-    match case.subject:
-        case Statements(queries):
-            return _hash(query.sql for query in queries)
-        case Comparison(source, target):
-            return _hash(side.sql for side in (source, target) if isinstance(side, Query))
-        case _:
-            return ""
+    queries = [side for side in (*case.sides, *case.setup, *case.teardown) if isinstance(side, Query)]
+    return _hash(query.sql for query in queries) if queries else ""
+
+
+def names_sql_file(row: CaseRow) -> bool:
+    return any(".sql" in entry.text.lower() for field, entry in row.entries.items() if field in _FIELDS)
 
 
 class References:

@@ -41,6 +41,7 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     statements: tuple[str, ...] = ()
     tables: tuple[Table, ...] = ()
     output: str = ""
+    columns: tuple[str, ...] = ()  # Those whose values it shows, since a mask may be added for one later.
 
 
 class Approval(Struct, frozen=True):
@@ -102,7 +103,7 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True):
     refers: str = ""  # A hash of what the row takes from other sheets.
     evidence: Evidence | None = None
     digest: str = ""
-    sql: str = ""  # With a digest: a hash of the SQL, since the fingerprint does not cover a .sql file.
+    sql: str = ""  # A hash of the SQL, since the fingerprint does not cover a .sql file.
     approval: Approval | None = None
 
 
