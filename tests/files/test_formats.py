@@ -142,6 +142,26 @@ def test_parquet_keeps_its_types_and_gains_no_column_from_its_folder(rows_of, tm
     assert rows.head == (("9007199254740993", "0.123456789012345678", "9999-12-31", "", None),)
 
 
+def test_a_parquet_decimal_of_over_38_digits_is_refused(read, tmp_path):
+    path = tmp_path / "wide.parquet"
+    duckdb.sql("select 1.5::decimal(38, 2) as amount").write_parquet(str(path))
+    # DuckDB cannot write one, so the precision is changed in the file's footer, where 38 is stored as 0x4c.
+    with pytest.raises(CannotCheck, match="'amount' has over 38 digits"):
+        read(path.name, path.read_bytes().replace(b"\x15\x4c", b"\x15\x4e"))
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(read, tmp_path, monkeypatch):
+    write_workbook(tmp_path / "a.xlsx", {"Data": [["id"], [1]]})
+    monkeypatch.setattr("xltest.model.limits.UNPACKED_BYTES", 1_000)
+    with pytest.raises(CannotCheck, match="unpacks to over 1,000 bytes"):
+        read("a.xlsx", None)
+
+
+def test_records_with_more_fields_than_a_sheet_has_columns_are_refused(read):
+    with pytest.raises(CannotCheck, match="over 16,384 different fields"):
+        read("a.jsonl", "\n".join(f'{{"key{number}": 1}}' for number in range(16_385)))
+
+
 def test_a_workbook_is_read_below_its_title_with_its_cells_types(rows_of, tmp_path):
     table = [
         [None, "id", "code", "price", "day", "at", "ok"],

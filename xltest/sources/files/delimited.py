@@ -13,7 +13,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from xltest.model.problems import CannotCheck
+from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.rows import Rows
 from xltest.model.sides import Options
 from xltest.sources.files.columns import NO_ROWS, named
@@ -108,6 +108,7 @@ class _Reader:
         self._layout = layout
         self._line = layout.lines_above
         self._named = named_width
+        self._empty = 0  # Lines of only delimiters since the last record. Excel leaves them at the end of a file.
         # A delimiter at the end of a line is allowed if it is the file's habit. A stray one may mean a shifted row.
         self._width = max(named_width, layout.usual_width)
         self._widest = max(self._width, len(layout.header))
@@ -119,6 +120,7 @@ class _Reader:
         for text in texts:
             if quick and (regular := checker.clean(text.encode())):
                 block, records, lines = regular
+                self.records.add(self._empty_records())
                 self.records.add_clean(block, records)
                 self._line += lines
             else:
@@ -152,15 +154,23 @@ class _Reader:
                 record = [field.replace(mark, delimiter) for field in record]
             # In a file of one column, an empty line is how a NULL is written.
             if self._width > 1 and not (any(record) and (len(record) > 1 or record[0].strip(BLANK))):
+                self._empty += len(record) >= max(self._named, 2)
                 continue
             if not len(record) == self._named == self._width:
                 record = self._fitted(record or [""], self._line + done + 1)
+            if self._empty:
+                records += self._empty_records()
             records.append(record)
-            if len(records) == 10_000:
+            if len(records) >= 10_000:
                 self.records.add(records)
                 records = []
         self.records.add(records)
         self._line += last
+
+    def _empty_records(self) -> list[list[str]]:
+        """With a record after them, they are records too, whose every field is NULL."""
+        count, self._empty = self._empty, 0
+        return [[""] * self._width] * count
 
     def _fitted(self, record: list[str], line: int) -> list[str]:
         if not self._named <= len(record) <= self._widest or "".join(record[self._named :]).strip():
@@ -169,7 +179,7 @@ class _Reader:
                 f"but there {'is' if self._named == 1 else 'are'} {show_count(self._named, 'column')}."
             )
             remedy = "Mend the line, or set 'skip header=', 'skip trailer=' or 'delimiter=' in Options."
-            raise CannotCheck(
+            raise QuotesData(
                 f"{fault} It reads: {self._layout.delimiter.join(record)[:80]}\n{remedy}", f"{fault} {remedy}"
             )
         return record[: self._named] + [""] * (self._width - self._named)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from xltest.model.problems import CannotCheck
+from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.rows import Rows
 from xltest.model.sides import Options
 from xltest.sources.files.columns import named
@@ -28,4 +28,4 @@ def read_parquet(path: Path, options: Options, space: Workspace) -> Rows:
         space.check()
         fault = f"{path.name} cannot be read as Parquet"
         reason = str(error).splitlines()[0].replace(str(path), path.name)
-        raise CannotCheck(f"{fault}: {reason}", f"{fault}.") from None
+        raise QuotesData(f"{fault}: {reason}", f"{fault}.") from None

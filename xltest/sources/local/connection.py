@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xltest.model.problems import CannotCheck
+from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.rows import Column, Kind, Rows
 from xltest.model.sides import LOCAL, Options
 from xltest.settings import Settings
@@ -75,6 +75,7 @@ class Local:
             cursor.execute("begin transaction read only")
             rows = from_duckdb(cursor, sql, space, whole=whole)
         # A file's 420 was only lent a type. Handed back as a number it would equal a database's text 00420.
+        digits = _with_aliases(digits, sql)
         columns = tuple(
             Column(each.name) if each.name.casefold() in digits and each.declared == "BIGINT" else each
             for each in rows.columns
@@ -157,6 +158,15 @@ def _show(cursor: "DuckDBPyConnection", name: str, table: _Stored, options: Opti
     return {column.name.casefold() for column, value in pairs if column.kind is Kind.TEXT and value.endswith("bigint")}
 
 
+def _with_aliases(names: set[str], sql: str) -> set[str]:
+    """These columns' names, and those that the SQL gives them: the zip of `code as zip`, or of `max(code) zip`."""
+    name = r'(?:"([^"]+)"|(\w+))'
+    aliases = re.findall(rf"(?<!\w){name}(?=[\s)]+(?:as\s+)?{name}\s*(?:,|from\b|$))", sql.casefold()) if names else []
+    for _ in aliases:
+        names = names | {quoted or bare for *old, quoted, bare in aliases if "".join(old) in names}
+    return names
+
+
 def _digest(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
@@ -178,5 +188,6 @@ def _explained(space: Workspace) -> Iterator[None]:
         message = str(error).partition("\n\nLINE ")[0].strip()
         if missing := re.match(r"Catalog Error: Table with name (.*?) does not exist", message):
             raise CannotCheck(f"'{LOCAL}' has no table {missing[1]}. {_HOW_TO_READ}") from None
-        about_the_sql = isinstance(error, duckdb.ParserException | duckdb.BinderException | duckdb.CatalogException)
-        raise CannotCheck(message, None if about_the_sql else f"{message.partition(':')[0]} in '{LOCAL}'.") from None
+        if isinstance(error, duckdb.ParserException | duckdb.BinderException | duckdb.CatalogException):
+            raise CannotCheck(message) from None
+        raise QuotesData(message, f"{message.partition(':')[0]} in '{LOCAL}'.") from None
