@@ -173,7 +173,7 @@ def is_unread(condition):
 PROSE = """
     As per the mapping document · Data should be loaded · Data is correct · email should be valid · Email Is Valid
     3 rows (all discounted) · 3 rows (no duplicates) · 0 rows (no duplicates and totals agree) · 0 rows (except Mondays)
-    0 rows (no mail is sent) · No duplicates (no test data) · 0 rows (3 rows) · id is unique and not null
+    0 rows (no mail is sent) · No duplicates (no test data) · 0 rows (3 rows) · id is unique and not 0
     No valid rows · starts with ""
     No customers are billed twice · a <> b · SRC <> TGT · end_date >= start_date · name is not Truncated · > yesterday
     name does not contain spaces · status not in (select x from y) · status in (A, NULL) · status in (A, B, etc)

@@ -172,7 +172,7 @@ def test_how_a_problem_is_shown():
         (
             {"input": ONE, "expected": "As per the design"},
             'Runs `select a from t` on target. Review, unless the value is exactly "As per the design". '
-            "Try: at least 1 row.",
+            "Try: a value, a number of rows or a rule on a column.",
         ),
     ],
 )

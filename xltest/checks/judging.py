@@ -82,7 +82,7 @@ def _judge_line(line: Expectation, seen: Observation, case: Case, space: Workspa
     if isinstance(line, ForReview):
         rows = seen.rows if isinstance(seen, Fetched) and line.unless_value else None
         value = single.single_value(rows) if rows and single.is_single(rows) else None
-        if value and value in (line.unless_value, line.line):
+        if value and value in (line.unless_value, line.unless_value.rstrip(".;!"), line.line):
             return decided(True, line, value, "1 value")
         why = line.why or (f"'{line.line}' needs a person to judge it." if line.line else "Expected is blank.")
         return for_review(why + (f" To automate it, write: {line.suggestion}" if line.suggestion else ""))

@@ -30,6 +30,7 @@ from xltest.model.problems import CannotCheck
 from xltest.model.rows import Kind
 
 MEASURED = frozenset({Family.NUMBER, Family.MOMENT, Family.TIME})
+_WRITTEN_DATE = r"(?i)(?:\d{1,4}[-/. ]\w{1,9}[-/. ]|[a-z]{3,9} \d\d?,? )\d{1,4}(?: \d\d?:.*)?"
 _ORDER: dict[Sign, Callable[[Any, Any], bool]] = {
     Sign.LESS: operator.lt,
     Sign.AT_MOST: operator.le,
@@ -83,8 +84,18 @@ def facing(operand: Operand, values: Values, kind: Kind, reader: Reader) -> tupl
     """The lens for a column's values of one kind against an operand, and the operand's form."""
     own_kind, text = _cell(literal(operand), kind)
     own = Values.single(own_kind, text, values.space, values.rows.timezone)
-    own_form = form(own_kind, text, reader.lens(own, values, other_kind=kind))
-    return reader.lens(values, own, kind=kind), own_form or "t"
+    also = {Family.MOMENT} if kind is own_kind is Kind.TEXT and _both_dates(literal(operand), values, reader) else ()
+    own_form = form(own_kind, text, reader.lens(own, values, other_kind=kind, also=also))
+    return reader.lens(values, own, kind=kind, also=also), own_form or "t"
+
+
+def _both_dates(operand: Literal, values: Values, reader: Reader) -> bool:
+    """Whether 4 March 2026 meets one of SQLite's dates, which are text. Text that is declared to be text is exact."""
+    if operand.quoted or not notation.compiled(_WRITTEN_DATE).fullmatch(operand.text):
+        return False
+    texts = values.first_texts
+    stored = bool(texts) and all(map(notation.compiled(notation.ISO_MOMENT).fullmatch, texts))
+    return stored and bool(reader.options.date_format or not values.column.declared)
 
 
 def fitting(allowances: tuple[Allowance, ...], family: Family) -> Allowance | None:

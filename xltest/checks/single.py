@@ -28,6 +28,7 @@ from xltest.model.results import Judgement
 from xltest.model.rows import NUMBERS, Column, Kind, Rows
 from xltest.model.sides import Options
 from xltest.model.verdicts import Verdict
+from xltest.notation import ISO_MOMENT, compiled
 from xltest.values import show_count, show_seconds
 from xltest.workspace import Workspace
 
@@ -149,14 +150,32 @@ def judge_value(condition: Value, rows: Rows, case: Case, space: Workspace) -> J
     value = Values(rows, 0, space)
     if value.head[0][0] in NUMBERS and any(isinstance(each.value, timedelta) for each in operands(condition.predicate)):
         return for_review(f"'{condition.line}' is a length of time, and the value has no unit.")
+    # A band such as `Negative` or `1 to 5` is unquoted text too.
+    if value.head[0] == (Kind.TEXT, condition.line) and _is_of_numbers(condition.predicate):
+        return decided(True, condition, shown_value(value), "1 value")
     if stray_word(condition.predicate, value):
         return unread
     allowances = allowances_for(case.tolerance, value.name)
     finding = measure(condition, condition.predicate, value, case, allowances, shown_value(value), "1 value")
+    if finding.verdict is Verdict.FAIL and not case.options.date_format:
+        _require_a_century(condition.predicate, value)
     if prose and isinstance(condition.predicate, Compare):
         exact = condition.predicate.sign is Sign.EQUAL and finding.verdict is Verdict.PASS
         return finding if exact or (value.families & MEASURED and _reads(condition.predicate, value, case)) else unread
     return finding
+
+
+def _is_of_numbers(predicate: Predicate) -> bool:
+    return {type(each.value) for each in operands(predicate)} == {Decimal}
+
+
+def _require_a_century(predicate: Predicate, value: Values) -> None:
+    """A date such as 04-MAR-26 is not a wrong date, but one that cannot be read."""
+    if compiled(ISO_MOMENT).fullmatch(value.head[0][1] or ""):
+        for each in operands(predicate):
+            if not each.quoted and compiled(r"\d\d?([-/.])(?:\d\d?|[A-Za-z]{3})\1\d\d").fullmatch(each.text):
+                remedy = "Type the whole year, or add a line such as `Options: date format=DD/MM/YY`."
+                raise CannotCheck(f"The date in Expected does not show which part is the year. {remedy}")
 
 
 def _reads(predicate: Compare, value: Values, case: Case) -> bool:

@@ -7,13 +7,13 @@ from functools import lru_cache
 from msgspec import Struct
 
 from xltest.language.grammar import Grammar
-from xltest.language.meanings import Meaning, NoDifference, Offenders, Totals
+from xltest.language.meanings import Count, Meaning, NoDifference, Offenders, Totals
 from xltest.language.operands import is_bare_text, is_duration, read_operand
 from xltest.language.phrases import PHRASES
 from xltest.language.slots import SLOTS
 from xltest.language.typed_tables import is_rule, read_typed_table
 from xltest.language.words import OTHER_MATTERS, SMALL_WORDS, SYNONYMS
-from xltest.model.expected import Compare, ExactRows, Matches, RowCount, SidesMatch, Sign, Takes, Value
+from xltest.model.expected import Compare, ExactRows, Matches, RowCount, SidesMatch, Sign, Takes, Unique, Value
 
 Readings = tuple[tuple[Meaning, ...], ...]
 
@@ -38,6 +38,16 @@ def says(lines: Sequence[Said], *kinds: type) -> bool:
 
 def wants_two_sides(lines: Sequence[Said]) -> bool:
     return says(lines, SidesMatch, NoDifference, Totals)
+
+
+def is_checkable(lines: Sequence[Said]) -> bool:
+    """Whether each line is a phrase or could be a value: `3 rows`, `Desk`, `New York`."""
+    return all(said.readings or " " not in said.line or said.line.istitle() for said in lines)
+
+
+def is_about_data(lines: Sequence[Said]) -> bool:
+    """Whether each line is a phrase that only rows could meet, as no step for a person ends in."""
+    return bool(lines) and all(says([said], Value, RowCount, Count, Offenders, ExactRows, Unique) for said in lines)
 
 
 def is_compound(line: str) -> bool:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest import sql
-from xltest.language.expected import Said, is_compound, without_full_stop
+from xltest.language.expected import Said, is_compound, readings, without_full_stop
 from xltest.language.faults import Fault
 from xltest.language.meanings import Affected, Count, MayBeEmpty, Meaning, Named, NoDifference, Offenders, Totals
 from xltest.language.operands import is_about, is_number, operands_of
@@ -19,12 +19,13 @@ from xltest.language.suggestions import suggest
 from xltest.model import expected as x
 from xltest.model.cases import Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
 from xltest.model.problems import did_you_mean
-from xltest.model.sides import Query, Side
+from xltest.model.sides import Query, Side, TableName
 from xltest.settings.jobs import CommandJob, Job, figure_name
 
 _NEVER_A_VALUE = ("match", "matches", "exists", "unchanged", "succeeds", "fails", "increases", "decreases")
 # A range, a share, money or a placeholder: one word, but no reason to fail.
 _NOT_QUITE_A_VALUE = r"[0-9.]+ ?[-–] ?[0-9.]+|[-+0-9.,]+ ?[%€k]|[$€£₹~≈][0-9.,]+|n/a|tb[dc]|-|\?+|[<>].*"
+_SPELT = r"(?i)(?:(?:the )?(?:query|result|value) )?(?:(?:should|must) (?:be|return)|returns|is) (.+)"
 _ONE_VALUE = ("result", "value", "total", "sum", "average", "difference", "diff", "variance", "answer")
 
 
@@ -51,7 +52,7 @@ class Fitting(Struct, frozen=True):
         doubts = (each for reading in fitted for each in reading if isinstance(each, x.ForReview))
         doubt = x.ForReview("It can be read in two ways.") if sound else next(doubts, x.ForReview())
         why = f"'{line[:80]}'{doubt.why[2:]}" if doubt.why.startswith("It ") else doubt.why
-        text = without_full_stop(line) if self._reads else ""
+        text = line if self._reads else ""
         return (x.ForReview(why, doubt.suggestion or self._suggestion(line), text, line=line),)
 
     def _suggestion(self, line: str) -> str:
@@ -76,26 +77,24 @@ class Fitting(Struct, frozen=True):
         if not self.query or not said.line[0].isalpha():
             return False
         line = without_full_stop(said.line)
-        if f"'{line}'" in self.query and re.search(rf"(?i:then|else|select)\s+'{re.escape(line)}'", self.query):
-            return True
         word = line.lower()
-        if word in ("positive", "negative"):
-            return not self._counts()
+        if f"'{line}'" in self.query and re.search(rf"(?i:then|else|select)\s+'{re.escape(line)}'", self.query):
+            return "null" not in word.split()
         is_phrase = fits or word in _NEVER_A_VALUE or isinstance(said.readings[0][0], Offenders)
         return word.isalpha() and not is_phrase
 
     def _text(self, line: str) -> x.Expectation:
         suggestion = self._suggestion(line)
-        if self._counts():
+        if self._counts() and (" " in line or readings(line)):
             return x.ForReview("", suggestion if is_compound(line) else "the number that it should count")
-        if spelt := re.fullmatch(r"(?i)(?:should|must) be (.+?)\.?", line):
+        if spelt := re.fullmatch(_SPELT, line):
             return x.ForReview("", suggestion, spelt[1])
         if "${" in line:
             return x.Value(x.Compare(x.Sign.EQUAL, x.Pending(line)), suggestion)
         if line[-1] == "." and len(line) > 1:
             # The full stop may end the sentence, or the word: ACTIVE. or Inc.
             if " " in line:
-                return x.ForReview("", suggestion, line[:-1])
+                return x.ForReview("", suggestion, line)
             return x.Value(x.OneOf((x.Literal(line[:-1], line[:-1]), x.Literal(line, line))), suggestion)
         return x.Value(x.Compare(x.Sign.EQUAL, x.Literal(line, line)), suggestion)
 
@@ -210,7 +209,7 @@ class Fitting(Struct, frozen=True):
         return shape is not None and (shape.aggregate or shape.grouped)
 
     def _named(self, named: Named) -> x.Expectation:
-        name, predicate = named.name, named.predicate
+        name, predicate = self._unqualified(named.name), named.predicate
         if self.job:
             figures = [figure_name(each) for each in self.job.figures]
             if figure_name(name) in figures:
@@ -233,6 +232,12 @@ class Fitting(Struct, frozen=True):
                 return _ONLY_A_COUNT
         return x.EveryValue(name, predicate) if self._has_rows else _needs("a query, a table or a file")
 
+    def _unqualified(self, column: str) -> str:
+        """The id of `orders.id`, on the table orders."""
+        table, _, name = column.rpartition(".")
+        side = self.subject.side if table and isinstance(self.subject, Data) else None
+        return name if isinstance(side, TableName) and side.name.casefold() == table.casefold() else column
+
     def _about_rows(self, meaning: x.Expectation) -> x.Expectation:
         if not self._has_rows:
             return _needs("a query, a table or a file")
@@ -240,7 +245,7 @@ class Fitting(Struct, frozen=True):
 
     def _unique(self, unique: x.Unique) -> x.Expectation:
         if not self.query:
-            return self._about_rows(unique)
+            return self._about_rows(x.Unique(tuple(map(self._unqualified, unique.columns))))
         if (shape := self._shape) is None:
             return _UNKNOWN_SHAPE
         if shape.having:

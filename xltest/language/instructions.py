@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from xltest import sql
 from xltest.language.faults import Fault, Placed, Reading, is_blank, problem, require_value
 from xltest.language.label_names import FIXTURES, Label
-from xltest.language.labels import Line, Scanner, starts_with_label
+from xltest.language.labels import Line, Scanner, starts_with_label, unwrapped
 from xltest.language.modifiers import split_load
 from xltest.language.names import bare_name, is_file_name, table_name
 from xltest.language.operands import without_quotes
@@ -23,6 +23,7 @@ _COLUMNS = {
     Field.DEPENDS_ON: Label.DEPENDS_ON,
 }
 _TEXTS = (Field.QUERY, Field.INPUT, Field.PROCEDURE)
+_QUERY_SIDES = (Field.SOURCE_QUERY, Field.TARGET_QUERY)
 _CONNECTIONS = frozenset({Label.CONNECTION, Label.SOURCE_CONNECTION, Label.TARGET_CONNECTION})
 _OWN_CONNECTION = {Label.SOURCE: Label.SOURCE_CONNECTION, Label.TARGET: Label.TARGET_CONNECTION}
 
@@ -104,17 +105,21 @@ class Instructions:
                 if not is_blank(entry.text):
                     self._add(field, entry)
                 continue
-            self.broken = self.broken or field in _TEXTS or field in (Field.SOURCE_QUERY, Field.TARGET_QUERY)
+            self.broken = self.broken or field in _TEXTS or field in _QUERY_SIDES
 
     def _add(self, field: Field, entry: Entry) -> None:
         text = entry.text.strip()
+        text = unwrapped(text) if field in _TEXTS or field in _QUERY_SIDES else text
         if label := _COLUMNS.get(field):
             is_sql = label in _OWN_CONNECTION and not (is_file_name(text) or (" " not in text and table_name(text)))
             lines = [Line(label, text, entry.at, text, is_sql=is_sql)]
         elif field is Field.QUERY and not starts_with_label(text):
             lines = [Line(Label.SQL, text, entry.at, text, is_sql=True)]
         else:
-            lines = list(Scanner(text, entry.at, self._dialect, trusted=field is not Field.PROCEDURE).lines())
+            scanner = Scanner(
+                text, entry.at, self._dialect, field is not Field.PROCEDURE, self.row.text(Field.EXPECTED)
+            )
+            lines = list(scanner.lines())
         for line in lines:
             if field is Field.PROCEDURE and not self._is_instruction(line):
                 continue

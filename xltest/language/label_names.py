@@ -65,6 +65,8 @@ def naming(typed: str) -> Naming | None:
     words = re.findall(r"[^\W\d_]+", typed.lower())
     key = "".join(words)
     if "sql" in words or "query" in words:
+        words = [{"src": "source", "tgt": "target"}.get(word, word) for word in words]
+        key = "".join(words)
         loose = not _BESIDE_SQL.issuperset(words)
         named = [label for label in (*SIDES, *FIXTURES) if label.lower() in key]
         own = len(named) == 1 and (not loose or key.startswith(named[0].lower()))

@@ -7,15 +7,17 @@ from functools import lru_cache
 from msgspec import Struct
 
 from xltest import sql
+from xltest.language.expected import is_about_data, is_checkable, read_expected
 from xltest.language.faults import Fault
 from xltest.language.label_names import FIXTURES, SIDES, Label, Naming, naming
+from xltest.language.operands import unquoted
 from xltest.model.problems import Cell
 
 _VERBS = (
     "select|with|insert|update|delete|merge|create|drop|alter|truncate|call|exec|execute|show|describe|desc|explain"
     "|values|pragma|grant|revoke|replace|begin|declare|set|use|commit|rollback|copy|vacuum|analyze|from|refresh"
 )
-_VERB_SET = {*_VERBS.split("|"), "into", "table"}
+_VERB_SET = {*_VERBS.split("|"), "into", "table", "sql"}
 _LETTERS = re.compile("[a-z]+")
 _SQL_START = rf"(?i)(?:\(\s*){{0,9}}(?:{_VERBS})\b|/\*|--"
 _AS_CODE = r"(?:select|SELECT) (?!(?i:the|an?|any|your) (?!from))"
@@ -24,12 +26,26 @@ _STEP = (
     r"(?i)(?:step *)?\(?[0-9]{1,2}(?:\.[0-9]{1,2})*(?:[.):](?![0-9])| [-–:])|step *[0-9]{1,2}\b|[a-h]\) "
     r"|[-*–] |[•·▪\uf0b7]"
 )
-_HEAD = r"([^\W\d][\w &,/#.-]{0,70}?) *(?:\(([^()]{1,60})\) *)?[:：](?![:=]) *"
+_HEAD = r"([^\W\d][\w &,/#.-]{0,70}?) *(?:[(\[]([^()]{1,60})[)\]] *)?[:：](?![:=]) *"
 _LEAD_IN = (
     r"(?i)[^'\"]*?(?::(?![:=])|\b(?:query|sql|statement) +[-–—]) *"
-    r"|(?:then )?(?:run|execute|use)(?: (?:the|this|following|below|sql|query|statement))* +"
+    r"|(?:then )?(?:run|execute|use)(?: (?:the|this|following|below|sql|query|statement))* +|(?:sql|mysql|sqlite)> *"
+    r"|(?:verify|check|validate|confirm|count|get|find|run|execute) [\w ,]*? (?:using|with|running|query|sql)"
+    r" +(?=select)"
 )
 _PROSE = r"(?i)\s*(?:verify|check|note|ensure|confirm|compare|observe|validate|record|make|the|this|it|then|should)\b"
+_GOES_ON = r"(?i)\n\s*(?:;|(?:where|join|inner|left|limit|union|minus|except|intersect|order by|group by)\b)"
+# What follows these is typed into a screen or warned against, as in a test for SQL injection.
+_NOT_TO_RUN = (
+    r"(?i)\b(?:(?:not|never|don.t) (?:run|execute|use)|injection|payload)\b"
+    r"|^(?:example|expected|password|user ?name|search|type|enter|paste)\b(?!.*\b(?:sql|query|count)\b)"
+)
+_SQL_INSIDE = r"\b(?:(?i:select (?:\*|count\(.{1,40}\)) from)|SELECT .{1,200} FROM) "
+_PLACE = (
+    r"(?i)(?:\b(?:on|in|(?:run|execute)\b.* against) (?:the )?|\()"
+    r"([\w-]+)(?: (?:db|database|connection|server|side))?\)?$"
+)
+_NEARLY_A_CONNECTION = r"(?i)(?:db |database )?connection(?: name *:| *[=;–-]) *\w+\s*$"
 _SPACES = str.maketrans("\xa0\t\u202f\u200b\ufeff", "     ")
 
 
@@ -66,6 +82,16 @@ def is_only_prose(text: str) -> bool:
     return ":" not in text and "：" not in text and _VERB_SET.isdisjoint(_LETTERS.findall(text.lower()))
 
 
+def unwrapped(text: str) -> str:
+    """Without what pasting puts around SQL: a chat's code fence, or the quotes of a cell copied from Excel."""
+    if "```" in text:
+        text = re.sub(r"(?im)^ *```[a-z]* *$", "", text).strip()
+    inside = text.strip("`") if text[:1] == text[-1:] == "`" else unquoted(text) if text[:1] in '"“' else None
+    return (
+        inside if inside and re.match(r"(?is)\s*(?:select|with)\s.*\sfrom\s", inside) and sql.is_sql(inside) else text
+    )
+
+
 def starts_with_label(text: str) -> bool:
     return ":" in text and _opening(text, 0).naming is not None
 
@@ -75,25 +101,40 @@ class Scanner(Struct):
     at: Cell
     dialect_of: Callable[[Label, str], str]  # Empty for a connection that is not known.
     trusted: bool  # The cell is for instructions, so what follows `SQL:` is SQL even if it does not look it.
+    expected: str  # The row's Expected cell, which settles a line that reads both as SQL and as a sentence.
     scanned: int = 0
     doubtful: str = ""  # A line that starts as code does, but was not taken for SQL.
+    heading: str = ""  # The connection that the line above named: `Run on source:`.
 
     def lines(self) -> Iterator[Line]:
-        text, position, has_sql = self.text, 0, False
+        text, position, has_sql, slip = self.text, 0, False, ""
         if is_only_prose(text):
             return
         while position < len(text):
             opening = _opening(self.text, position)
             found = self._labelled(opening, opening.naming) if opening.naming else None
             line, end = found or self._bare(opening, position) or (None, _line_end(self.text, position))
+            self.heading = "" if line or text[opening.body : end].strip() else self._connection_in(opening)
             if line:
                 has_sql = has_sql or line.is_sql
                 yield line
+            elif re.match(_NEARLY_A_CONNECTION, typed := text[opening.start : end]):
+                slip = typed
+            elif not opening.words and re.search(_SQL_INSIDE, typed):
+                self.doubtful = typed
             position = end + 1
         # Otherwise the row could pass on its other queries alone.
         if has_sql and self.doubtful:
             hint = "Put SQL: before it, or reword it if it is a step for a person."
             raise Fault("This line may be SQL too.", hint, self.doubtful)
+        if has_sql and slip:
+            raise Fault("This line picks no connection as it stands.", "Write it like Connection: source.", slip)
+
+    def _connection_in(self, opening: _Opening) -> str:
+        """The crm of `Check (crm):` or `Run this on the crm database:`, which must not run on the usual one."""
+        head = f"{opening.words} ({opening.bracket})" if opening.bracket else opening.words
+        named = re.search(_PLACE, head) if not re.search(r"(?i)\b(?:not|but|missing|only)\b", head) else None
+        return named[1] if named and self.dialect_of(Label.SQL, named[1]) else ""
 
     def _labelled(self, opening: _Opening, named: Naming) -> tuple[Line, int] | None:
         text, label = self.text, named.label
@@ -102,7 +143,11 @@ class Scanner(Struct):
             following = len(text) - len(text[body:].lstrip())
             body = body if following == len(text) or _opens(text, following) else following
         # `Query (to count the rows):` names no connection.
-        connection = "" if " " in opening.bracket and named.says_sql else opening.bracket
+        connection = opening.bracket
+        if named.says_sql and (" " in connection or not connection):
+            connection = self._connection_in(opening)
+        if named.loose and re.search(_NOT_TO_RUN, opening.words):
+            return None
         end = _line_end(text, body)
         first = text[body:end].strip()
         # `Run: vacuum` and `Run: update day=1` name jobs.
@@ -111,6 +156,10 @@ class Scanner(Struct):
         if label is Label.SQL or label in FIXTURES or (label in SIDES and _side_is_sql(first, named)):
             if first and not first.lower().endswith(".sql"):
                 end = self._sql_end(body, self.dialect_of(label, connection))
+        elif label is Label.TABLE and re.match(r"(?i)\n\s*where \S+ *(?:[=<>!]|is |in |like )", text[end : end + 80]):
+            end = _line_end(text, text.lower().index("where", end))  # Passed over, it would leave other rows checked.
+        elif label is Label.CONNECTION and re.search(_SQL_INSIDE, first):
+            raise Fault("The SQL is on the same line as its connection.", "Start it on a new line (Alt+Enter).", first)
         elif label in SIDES and "|" in first:
             while "|" in text[end : (following := _line_end(text, end + 1))] and not _opens(text, end + 1):
                 end = following
@@ -128,12 +177,16 @@ class Scanner(Struct):
 
     def _bare(self, opening: _Opening, position: int) -> tuple[Line, int] | None:
         text = self.text
-        label, connection = Label.SQL, ""
+        if self.trusted and re.fullmatch(r"(?i)[\w./\\-]+\.sql", text):
+            return Line(Label.SQL, text, self.at, text, is_sql=True), len(text)
+        label, connection = Label.SQL, self.heading
+        if re.search(_NOT_TO_RUN, opening.words):
+            return None
         if opening.words:
-            # `Source count: select …` and `Check (crm): select …` must not run on the usual connection instead.
+            # `Source count: select …` must not run on the usual connection.
             first, *others = opening.words.capitalize().split()
             label = Label(first) if first in SIDES and len(others) == 1 else label
-            connection = opening.bracket if opening.bracket and self.dialect_of(label, opening.bracket) else ""
+            connection = self._connection_in(opening)
         for start in self._starts(opening):
             first_line = text[start : _line_end(text, start)]
             dialect = self.dialect_of(label, connection)
@@ -141,11 +194,17 @@ class Scanner(Struct):
                 continue
             end = self._sql_end(start, dialect)
             statement = text[start:end].strip()
+            if sql.reads_both_ways(first_line.strip()) and not re.search(_GOES_ON, statement):
+                if not (is_checkable(read_expected(self.expected)) if self.expected else self.trusted):
+                    continue
+                if statement.startswith("Delete"):
+                    hint = "Put SQL: before it or ; after it, or reword it if it is a step for a person."
+                    raise Fault("This line may be SQL that deletes every row, so it was not run.", hint, first_line)
             as_code = bool(re.match(_AS_CODE, statement))
             if (
                 sql.is_sql(statement, dialect)
                 or sql.is_sql(first_line.strip("() "), dialect)
-                or (as_code and "${" in first_line)
+                or (as_code and ("${" in first_line or self._selects_data(first_line)))
             ):
                 before = text[max(position - 40, 0) : position]
                 if before and re.search(r"(?i)(?:\b(?:union|union all|minus|except|intersect)|\()\s*$", before):
@@ -155,6 +214,11 @@ class Scanner(Struct):
             if as_code and (self.trusted or re.search(r"[*=(;_]", first_line)):
                 self.doubtful = first_line
         return None
+
+    def _selects_data(self, line: str) -> bool:
+        """`select name from options` could be a step for a person, but not one that ends in `3 rows`."""
+        plain = re.search(r"(?i) from \w", line) and not re.search(r"(?i) (?:the|your|any) ", line)
+        return bool(plain) and is_about_data(read_expected(self.expected))
 
     def _starts(self, opening: _Opening) -> Iterator[int]:
         """Where SQL could start on this line: at once, or after words that lead up to it."""

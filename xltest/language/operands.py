@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from datetime import time, timedelta
+from contextlib import suppress
+from datetime import datetime, time, timedelta
 from decimal import Decimal
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from xltest.values import read_duration, read_moment, read_number
 VARIABLE = re.compile(r"\$\{([^${}]*)\}")
 _CLOSING = {'"': '"”', "'": "'’", "“": '”"“', "”": '”"', "„": '“”"', "‘": "’'‘", "’": "’'", "«": "»"}
 _TRUTHS = {"true": True, "false": False}
+_WIDE = str.maketrans("０１２３４５６７８９．－", "0123456789.-")
 _CLOCK = re.compile(r"([0-9]{1,4}):([0-5][0-9])(?::([0-5][0-9]))?")
 
 
@@ -33,8 +35,10 @@ def without_quotes(text: str) -> str:
 def read_literal(text: str) -> Literal:
     if text[:1].isalpha():
         return Literal(text, _TRUTHS.get(text.lower(), text))
+    # Word turns a hyphen into a dash, and Chinese and Japanese keyboards type wide digits.
+    plain = text if text.isascii() else re.sub("^[−–]", "-", text).translate(_WIDE)
     for read in (read_number, read_moment, _read_time):
-        if (value := read(text)) is not None:
+        if (value := read(plain)) is not None:
             return Literal(text, value)
     return Literal(text, text)
 
@@ -55,6 +59,16 @@ def read_clock(text: str) -> timedelta | None:
     """0:02:30 as a length of time. 2:30 could be hours or minutes, so it is not one."""
     clock = _CLOCK.fullmatch(text)
     return timedelta(hours=int(clock[1]), minutes=int(clock[2]), seconds=int(clock[3])) if clock and clock[3] else None
+
+
+def read_written_date(text: str) -> Literal | None:
+    """4 March 2026 or 25/03/2026, but not 04/03/2026, which is two dates."""
+    days = set()
+    if re.fullmatch(r"\w{1,9}[-/. ]\w{1,9},?[-/. ][0-9]{4}|[0-9]{4}[/.][0-9]+[/.][0-9]+", text):
+        for order in ("%d %m %Y", "%m %d %Y", "%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+            with suppress(ValueError):
+                days.add(datetime.strptime(re.sub(r",?[-/. ]", " ", text), order))
+    return Literal(text, days.pop()) if len(days) == 1 else None
 
 
 def _read_time(text: str) -> time | None:

@@ -35,7 +35,7 @@ def plain_case(row: CaseRow, places: Places) -> Case | None:
     try:
         connection = places.connection("")
         dialect = places.dialect(connection)
-        if text == given.text and not sql.is_sql(text, dialect):
+        if text == given.text and (not sql.is_sql(text, dialect) or sql.reads_both_ways(text)):
             return None
         queries, lines = places.queries(text.strip(), connection), read_expected(expected.text)
         if len(queries) != 1 or len(lines) != 1 or sql.writes(queries[0].sql, dialect):

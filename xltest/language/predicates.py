@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from xltest.language.grammar import Grammar, Phrase, Slot
-from xltest.language.operands import as_pattern, is_bare_text, is_duration, read_operand, unquoted
+from xltest.language.operands import as_pattern, is_bare_text, is_duration, read_operand, read_written_date, unquoted
 from xltest.language.words import JUDGING_WORDS, NUMBERS, SMALL_WORDS, SYNONYMS, WHOLE_WORDS
 from xltest.model.expected import (
     Between,
@@ -32,7 +32,7 @@ def read_exact(text: str) -> Operand | None:
     first, space, rest = text.lower().partition(" ")
     count = NUMBERS.get(first) or (space and first in ("a", "an") and "1")
     operand = read_operand(f"{count}{space}{rest}" if count else text)
-    return None if is_bare_text(operand) else operand
+    return read_written_date(text) if is_bare_text(operand) else operand
 
 
 def _read_word(text: str) -> Operand | None:
@@ -73,6 +73,7 @@ def _read_unwanted(text: str) -> Operand | None:
 def _read_pattern(text: str) -> str | None:
     if inside := unquoted(text):
         return inside
+    text = re.sub(r"^/(\^.*\$)/$", r"\1", text)
     if "|" in text and re.search(r"\s", text):
         return None  # A second clause would join the last choice, and the first would still match.
     anchored = text[0] == "^" and text[-1] == "$" and "$ " not in text
@@ -117,6 +118,12 @@ def _edge(pattern: str, operand: Operand) -> Matches | None:
     return Matches(pattern.format(as_pattern(operand.text))) if fixed else None
 
 
+def _like(operand: Operand) -> Matches | None:
+    if not (isinstance(operand, Literal) and operand.quoted and "%" in operand.text):
+        return None
+    return Matches(f"^(?s:{as_pattern(operand.text).replace('%', '.*').replace('_', '.')})$")
+
+
 def _sign(sign: Sign) -> Callable[[Operand], Compare]:
     return lambda value: Compare(sign, value)
 
@@ -133,16 +140,21 @@ PREDICATES: tuple[Phrase[Predicate], ...] = (
     Phrase(f"[{{is}}] (<|{_LESS}) {{value:exact}}", _sign(Sign.LESS)),
     Phrase(f"([{{is}}] (>|{_MORE})|[{{should}}] exceeds?) {{value:exact}}", _sign(Sign.MORE)),
     Phrase(
-        "([{is}] (<=|≤|at most|up to|[a] (max|maximum) [of]|less than or equal to|on or before)"
+        "([{is}] (<=|≤|at most|up to|[a] (max|maximum) [of]"
+        "|(less than or equal|equal [to] or less than) [to]|(on|at) or (before|below))"
         f"|([{{is}}] no|{{isnt}}) ({_MORE})|({{not}}|not) (exceed|exceeding)) {{value:exact}}",
         _sign(Sign.AT_MOST),
     ),
     Phrase(
-        "([{is}] (>=|≥|at least|atleast|[a] (min|minimum) [of]|(greater|more) than or equal to|on or after)"
+        "([{is}] (>=|≥|at least|atleast|[a] (min|minimum) [of]|(on|at) or (after|above)"
+        "|(greater|more) than or equal [to]|equal [to] or (greater|more) than)"
         f"|([{{is}}] no|{{isnt}}) ({_LESS})) {{value:exact}}",
         _sign(Sign.AT_LEAST),
     ),
     Phrase("[{is}] {value:exact} or (more|greater|higher|above|later)", _sign(Sign.AT_LEAST)),
+    Phrase("[{is}] {value:whole} +", _sign(Sign.AT_LEAST)),
+    Phrase("[{is}] {value:exact} exactly", _sign(Sign.EQUAL)),
+    Phrase("{one:exact} or {other:exact}", lambda one, other: OneOf((one, other))),
     Phrase("[{is}] {value:exact} or (less|fewer|lower|below|earlier)", _sign(Sign.AT_MOST)),
     Phrase("[{is}|[{should}] (lies?|falls?)] [in] between {low:exact} (and|&|to) {high:exact} [inclusive]", _between),
     Phrase("[{is}] [[in|within] [the] range [of|from]] {low:exact} to {high:exact} [inclusive]", _between),
@@ -157,6 +169,7 @@ PREDICATES: tuple[Phrase[Predicate], ...] = (
     Phrase("[{should}] (contains?|includes?) [the (text|word|string)] {wanted}", lambda wanted: Contains(wanted)),
     Phrase("[{should}] (starts?|begins?) with {value:code}", lambda value: _edge("^{}", value)),
     Phrase("[{should}] ends? with {value:code}", lambda value: _edge("{}$", value)),
+    Phrase("[{is}] like {value:exact}", lambda value: _like(value)),
     Phrase("{not} (contain|include) {unwanted}", lambda unwanted: Contains(unwanted, negated=True)),
     Phrase(
         "[{should}] (match|matches) [[the] (pattern|regex|regular expression)] {pattern}",
@@ -166,6 +179,7 @@ PREDICATES: tuple[Phrase[Predicate], ...] = (
 
 VALUE_SLOTS = {
     "exact": Slot(read_exact),
+    "whole": Slot(read_exact, "[0-9]+"),
     "word": Slot(_read_word),
     "code": Slot(_read_code),
     "items": Slot(_read_list),

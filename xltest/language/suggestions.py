@@ -33,5 +33,5 @@ def suggest(line: str, subject: Subject, writes: bool = False) -> str:
     if count := re.search(r"\b([0-9]+) (?:\w+ )?(?:row|record)", line):
         return f"{count[1]} rows"
     is_name = typed.istitle() and len(typed.split()) < 4
-    usual = f'"{typed}", in quotes' if is_name else "at least 1 row"
+    usual = f'"{typed}", in quotes' if is_name else "a value, a number of rows or a rule on a column"
     return next((phrase for cue, phrase in _FOR_ROWS if re.search(cue, line)), usual)

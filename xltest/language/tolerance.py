@@ -1,6 +1,7 @@
 """Read a Tolerance cell."""
 
 import re
+import unicodedata
 from datetime import timedelta
 from decimal import Decimal
 from functools import lru_cache
@@ -55,13 +56,15 @@ def _read_allowance(text: str) -> tuple[Allowance, bool]:
     if text.lower() in _EXACT:
         return Allowance(text, Decimal(0)), False
     unreadable = Fault(f"The tolerance '{text[:60]}' cannot be read.", _FORMS, text)
-    found = re.fullmatch(_ALLOWANCE, " ".join(text.lower().split()).removesuffix("."))
+    found = re.fullmatch(_ALLOWANCE, " ".join(unicodedata.normalize("NFKC", text).lower().split()).removesuffix("."))
     if not found or (found["both"] and (found["above"] or found["below"])):
         raise unreadable
     typed = found["amount"]
-    if re.fullmatch(r"[0-9]+,[0-9]+", typed):
+    if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", typed):
         hint = f"Write {typed.replace(',', '')} or {typed.replace(',', '.')}."
         raise Fault(f"The comma in the tolerance '{typed}' can be read in two ways.", hint, typed)
+    # No thousands separator looks like these: 0,01 and 2,5.
+    typed = re.sub(r"^(0|[0-9]+(?=,[0-9]{1,2}\b)),(?=[0-9]+(?:$| ?[a-z]))", r"\1.", typed)
     amount, unit = read_number(typed), Unit.PERCENT if found["percent"] else Unit.AMOUNT
     if amount is None:
         length = read_clock(typed) if ":" in typed else read_duration(typed)

@@ -2,7 +2,7 @@
 
 SYNONYMS = {
     "should": "should|must|shall|will|(has|have|needs?|ought|(is|are) expected|expected) to",
-    "is": "(is|are) [always]|was|were|{should} [always] be",
+    "is": "(is|are) [always]|was|were|({should}|to) [always] be",
     "not": "{should} (not|never)|shouldn't|mustn't|cannot|can't|(does|do|did) not|doesn't|don't",
     "isnt": "[is|are|was|were] (not|never)|isn't|aren't|{not} be",
     "has": "has|have|contains?|holds?|{should} (have|contain|hold)",
@@ -32,11 +32,11 @@ SYNONYMS = {
         "[{should}] [exactly] ((match|matches) [with]|equals?|agrees? with|tally with)|==|="
         "|[{is}] (equal to|identical to|[the] same as|matching [with])"
     ),
-    "across": "(in|between|for|across|on|of) {sides}",
+    "across": "(in|between|for|from|across|on|of) {sides}",
     "data": "data|rows|records|values|results?|result sets?|sets|tables|contents?|outputs?",
     "count": "[total] ([row|record|rows|records] counts?|rowcounts?|(number|no.|no|count) of (rows|records))",
     "structure": (
-        "columns|[table] (structures?|schemas?|layouts?|metadata)|column definitions"
+        "columns|[table] (structures?|schemas?|layouts?|metadata)|column definitions|[column] (data types|datatypes)"
         "|(column names|columns) [,|and] [data] types [[,] and lengths]"
     ),
     "job": (
@@ -70,7 +70,7 @@ SMALL_WORDS = _set("""
     per is are was were be been should must shall will would may might can could has have had do does did it its this
     that these those there they we i about around approx approximately roughly nearly almost maybe probably usually
     mostly sometimes ideally hardly always just exactly still same other such more less fewer non expect expected
-    returns return verify check ensure null nulls
+    outside returns return verify check ensure null nulls
 """)
 
 # They speak of the whole result or of the job, not of a column.
@@ -100,7 +100,7 @@ FAULTS = _set("""
     duplicate duplicates duplicated dupes dups repeated null nulls orphan orphans orphaned invalid bad wrong incorrect
     malformed corrupt corrupted future negative blank blanks empty expired stale overlapping overlaps gaps
     unexpected violating violations violation offending offenders exceptions errors error rejected rejects
-    inconsistent inconsistencies anomalies outliers junk dangling unmapped out-of-range such
+    inconsistent inconsistencies anomalies outliers junk dangling unmatched unmapped out-of-range such
     issues problems
 """)
 
@@ -113,5 +113,5 @@ THINGS = _set("""
     claim contract shipment booking store sku ssn zip postcode postal primary foreign business natural surrogate
     composite first last full hire birth start end expiry join joining ship due effective fact dimension version
     current active period range format character string text description title gender rate discount score
-    combination pair person emp cust
+    dated combination pair person emp cust
 """)

@@ -5,7 +5,7 @@ A `dialect` is SQLAlchemy's name for the kind of database, such as postgresql, m
 
 from xltest.sql.expressions import Formula, formula, rename
 from xltest.sql.names import name_parts, quote, text_literal
-from xltest.sql.prose import is_sql
+from xltest.sql.prose import is_sql, reads_both_ways
 from xltest.sql.queries import same_query, table_names, union_branches
 from xltest.sql.shapes import Shape, shape
 from xltest.sql.statements import mend, split, sql_end
@@ -21,6 +21,7 @@ __all__ = [
     "mend",
     "name_parts",
     "quote",
+    "reads_both_ways",
     "rename",
     "same_query",
     "shape",

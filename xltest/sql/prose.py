@@ -38,14 +38,14 @@ _CERTAIN = {
     "merge": [rf"(?:into )?{_ALIASED}using (?:\(|{_ALIASED}on)"],
     "with": [rf"(?:W )?{_N}{_LIST}as (?:not )?(?:[WF] )?\( (?:\(|select|values|from|with|insert|update|delete)"],
     "create": [
-        rf"(?:or W )?(?:W ){{0,2}}table (?:if not exists )?{_N}(?:\( {_N}[WFI] |like {_N}{_END})",
+        rf"(?:or W )?(?:W ){{0,2}}table (?:if not exists )?{_N}(?:\( (?:{_N}|T )[WFI] |like {_N}{_END})",
         rf"(?:or \S+ )?(?:W ){{0,2}}(?:[WU]|table) (?:if not exists )?{_N}{_LIST}as (?:\( )?(?:select|with|from) [^T]",
         rf"(?:W ){{1,2}}(?:if not exists )?{_N}on {_N}(?:\(|using)",
     ],
     "drop": [r"(?:W )?\S+ if exists ", rf"table [WIQ] {_END}"],
     "truncate": [rf"table [WIQ] {_END}"],
     "alter": [rf"table (?:if exists )?{_N}(?:[WF]|drop|alter|set) [^T]"],
-    "call": [r"F \( "],
+    "call": [r"F \( (?!.*\) (?:[WUT]|with|and|to|from|on) )"],
     "exec": [rf"{_N}(?:[@NS(]|{_END})"],
     "execute": [rf"{_N}@ "],
     "declare": ["@ "],
@@ -76,7 +76,7 @@ _LIKELY = {
     "delete": [rf"from [WIQ] (?:where .*|{_END})"],
     "insert": [rf"into {_N}(?:[WF] )?(?:\( |{_END})"],
     "update": [rf"{_N}set [IQ]"],
-    "truncate": [rf"I {_END}"],
+    "truncate": [rf"I {_END}", "W ; $"],
     "from": [rf"[SI] (?:select|where|{_END})"],
     "do": ["S "],
     "begin": [r"(?:W )?; ", r".*; end "],
@@ -117,6 +117,11 @@ def is_sql(text: str, dialect: str = "") -> bool:
     if verb == "select":
         return _is_select(tokens, sketch.replace(") ", "", opened and "( " not in sketch.partition(") ")[0]))
     return _is_another_statement(verb, tokens, sketch)
+
+
+def reads_both_ways(text: str) -> bool:
+    """Whether it is both a whole statement and a whole sentence, as "Select India from Country" is."""
+    return bool(re.fullmatch(r"(?:Select (?!1 )[A-Za-z0-9]+|Delete) from [A-Za-z]+", text)) and is_sql(text.lower())
 
 
 @lru_cache(maxsize=1024)
@@ -172,11 +177,14 @@ def _is_select(tokens: Tokens, sketch: str) -> bool:
         if not found and not _like_code(tokens, sketch) and re.match(r"F \( [WU] ", sketch):
             return False
         return "( * )" in sketch or not re.search(r"\) (?:\S+ )?(?:T|W [WU]|in T|to) |\) from (?:W )?U $", sketch)
-    if "T " in outputs or rest.startswith("T "):
+    if "T " in outputs or rest.startswith("T ") or (found and not outputs and not _like_code(tokens, sketch)):
         return False
     mistyped = tokens[0].key != "select"
     if not found:
         filtered = "where " in sketch and re.search(_CLAUSE, sketch) and re.match(r"[NI] |W (?:,|I)", sketch)
+        filtered = filtered or (
+            tokens[0].text.islower() and re.match(r"(?:[NS]|null) where (?:N |exists |not )", sketch)
+        )
         return not mistyped and bool(filtered or _is_expression(outputs, _like_code(tokens, sketch)))
     if re.search(_CLAUSE, rest) and re.match(rf"(?:{_N}|S )(?:as )?(?:[WIU] )?(?:[a-z,]|\()|\( ", rest):
         return True
@@ -201,9 +209,16 @@ def _selects_from_a_table(outputs: str, rest: str, capitals: bool, *, doubtful: 
 def _is_expression(outputs: str, like_code: bool) -> bool:
     """What follows SELECT when there is no FROM: `1`, `0.1 + 0.2 as x`, `@@version`, but not `2 items` or `'Yes'`."""
     outputs = outputs.partition("; ")[0]
-    if re.search(r"as \S+ (?:,|$)|(?:union|except) (?:all )?select |@ @ |: : |[NS] \| \| ", outputs):
+    if re.search(
+        r"as \S+ (?:,|$)|(?:union|except) (?:all )?select |@ @ |: : |[NS] \| \| ",
+        outputs.replace(") union ( ", "union "),
+    ):
         return bool(re.match(r"(?:[-+(] )*(?:[NS@]|null)", outputs)) and (like_code or outputs[0] == "N")
     if re.fullmatch(r"(?:[-+(] )*N (?:[-+*/%()=<>] |N )*", outputs):
+        return True
+    if like_code and re.fullmatch(
+        r"(?:[NS] |null )(?:[=<>|!] |is |in \( |not |like )(?:[NS=<>|,)] |null |not )+", outputs
+    ):
         return True
     value = r"(?:- )?(?:[NSI]|null|W S) "
     return like_code and bool(re.match(rf"{value}(?:[WI] )?, {value}|(?:S|null) $|(?:[NS]|null) I $", outputs))

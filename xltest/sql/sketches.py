@@ -60,7 +60,7 @@ def _mark(token: Token, following: Tokens, touches: bool) -> str:
     if word in _PROSE:
         # `select a from t` and `from orders a join …` are SQL.
         noun = following and following[0].kind != SYMBOL and following[0].key not in _KEYWORDS - {"table", "order"}
-        return "T" if noun or word == "the" else "W"
+        return "T" if noun or word == "the" else "I" if word == "a" and not following else "W"
     if "_" in word or "$" in word or word in ("sysdate", "dual") or (word[1:] or "0").isdigit():
         return "I"
     return "U" if word in _SCREEN else "W"

@@ -66,7 +66,8 @@ def _exists_in(column: str, reference: tuple[str, str]) -> Built:
 OFFENDERS = topic(
     "Offenders",
     row(
-        "([{returns}] (no|zero|0)|([{result}] {not} (return|have|contain|show)|there {isnt}) [any]) {offenders}"
+        "([{returns}|{should} be] (no|zero|0)|without"
+        "|([{result}] {not} (return|have|contain|show)|there {isnt}) [any]) {offenders}"
         " [{found}|[{is}] allowed] [{here}|(in|on|for) [the] [columns?] {columns} [columns?|fields?]] [{found}]",
         _offenders, "A query finds no rows. In a table or a file, no row repeats or no value is NULL",
         "No duplicates · No nulls · No orphan records · No invalid emails · No duplicate Employee IDs"
@@ -108,6 +109,11 @@ COLUMNS = topic(
         lambda columns: x.Unique(columns), "No value, or combination of values, occurs twice",
         "id is unique · a, b are unique · id should not have duplicates",
         "id is not unique · id is unique per country · No id is unique",
+    ),
+    row(
+        "{every} {column} {field} [{is}] (unique (and|&|,) [{is}] not null|not null (and|&|,) [{is}] unique)",
+        lambda column: (x.Unique((column,)), Named(column, _NOT_NULL)), "Both, as of a primary key",
+        "id is unique and not null", "id is unique or not null · id is not unique and not null",
     ),
     row(
         "(all|every|each) [the] (rows?|records?) {is} (unique|distinct)|(rows|records) {is} (unique|distinct)",

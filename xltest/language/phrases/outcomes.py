@@ -57,7 +57,7 @@ JOBS = topic(
         _fails, "It fails, and the error has that text", "Error contains UNIQUE", "Error contains no password",
     ),
     row(
-        "({amount}|no) {rows} [{is}] (affected|inserted|updated|deleted|changed) [successfully]",
+        "[query ok ,] ({amount}|no) {rows} [{is}] (affected|inserted|updated|deleted|changed) [successfully]",
         lambda amount=NONE: Affected(amount), "The statement changed that many rows",
         "1 row inserted · 3 rows affected",
         "3 rows updated twice",
@@ -80,13 +80,15 @@ OTHERS = (
     *topic(
         "Time",
         row(
-            "([{job}] [{should}] (takes?|took|lasts?|(runs?|completes?|finish|finishes) (in|for))"
+            "([{job}] [{should}] (takes?|took|lasts?|(runs?|completes?|finish|finishes) [{cleanly}] (in|for))"
             "|[the] [job|total] (runtime|(run|execution|elapsed|load|response) time|duration|time [taken]) [:]) {time}",
             lambda time: x.Takes(time), "How long the job or the query took",
             "Takes less than 90 s · Run time should be 2 minutes 30 seconds", "Takes about 5 min · Takes 2:30",
         ),
         row(
-            "[[{job}] [{should}] (runs?|completes?|finish|finishes)|{is}] within {time}", _within,
+            "[[{job}] [{should}] (runs?|completes?|finish|finishes) [{cleanly}]|{is}] within {time}"
+            "|[{job}] {not} take (more|longer) than {time}",
+            _within,
             "It took no longer than that", "within 5 min · Job should finish within 1 hour", "within 5 min of midnight",
         ),
     ),

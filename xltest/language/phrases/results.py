@@ -29,8 +29,8 @@ VALUES = topic(
         "about 107 · at least 3 per day · between 5 and 1 · not correct · does not contain spaces · matches the design",
     ),
     row(
-        "({gives}|it|[the] ([query] output|query result|returned value|single value) [:]) {comparison}"
-        "|{comparison:amount}",
+        "({gives} [(a|the) value [of]]|it|[the] ([query] output|(query|expected) result|value returned"
+        "|(returned|single|expected) value) [:]) {comparison}|{comparison:amount}",
         lambda comparison: x.Value(comparison) if not isinstance(comparison, x.Contains) else None,
         "The same, said of the query", "Query should return 0 · Returns NULL · Output is 12.50",
         "Query should not return 0 · Returns 0 or an error",
@@ -40,13 +40,15 @@ VALUES = topic(
 ROWS = topic(
     "How many rows",
     row(
-        "[{returns}] (a single|[a total of|total] {amount}) [matching|data] {rows} [{found}] [{here}] [in total|only]",
+        "[{returns}] ([a] single|[a total of|total|all [the]] {amount}) [matching|data] {rows} [{found} [successfully]]"
+        " [{here}] [[in] total|only]",
         lambda amount=_ONE: x.RowCount(amount), "That many rows, or that COUNT",
         "3 rows selected · at least 1 row · 0 records · Query should return exactly 3 records · between 1 and 5 rows",
         "3 rows per customer · about 3 rows · 3 rows are missing · 3 rows and all of them discounted",
     ),
     row(
-        "[{returns}] no [matching] ({rows}|data|output) [{found}] [{here}]|[{returns}] nothing [{found}]"
+        "[{returns}|{should} be] no [matching] ({rows}|data|output|values returned) [{found}] [{here}]"
+        "|[{returns}] nothing [{found}]"
         "|[{result}] {not} (return|have|contain|fetch|show|give) ([any] ({rows}|data)|anything)"
         "|there {isnt} any {rows} [{here}]|{rows} ({not} exist|{isnt} (found|returned|present)) [{here}]",
         lambda: x.RowCount(NONE), "No rows, or a COUNT of 0",
@@ -60,7 +62,7 @@ ROWS = topic(
     ),
     row(
         "[{result}] ({isnt}|[{is}] non [-]) empty [results? [set]]|{returns} [some] ({rows}|data)"
-        "|[some] ({rows}|data) ([{is}] (returned|found|present)|[{should}] exists?) [{here}]",
+        "|some {rows}|[some|a] ({rows}|data) ([{is}] (returned|found|present)|[{should}] exists?) [{here}]",
         lambda: x.RowCount(SOME), "At least one row, or a COUNT above 0",
         "not empty · Table should not be empty · Returns rows · Records exist",
         "not empty on weekdays · Returns rows in order",

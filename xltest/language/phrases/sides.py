@@ -26,7 +26,7 @@ SIDES = topic(
     ),
     row(
         "[{sides}|both|the] {count} [{across}] {agree} [{across}] [within [the] tolerance]"
-        "|[the] (same|equal|matching) {count} [{across}]"
+        "|([the] (same|equal|matching)|no (differences?|mismatch) in [the]) {count} [{across}]"
         "|[{side} [table] [{count}]|[the] {count} [(in|of|from) {side} [table]]] {agrees_with}"
         " ({side} [table] {count}|[the] {count} (in|of|from) {side} [table])"
         "|({side} [table] {count}|[the] {count} [(in|of|from) {side} [table]]) {agrees_with} [(that|those) (in|of)]"
@@ -43,7 +43,7 @@ SIDES = topic(
     ),
     row(
         "(all|every|each) [the] ((source|src) ({rows}|data)|({rows}|data) (in|from|of) [the] source [table])"
-        " ({is} [present|found|available|loaded]|[{should}] (exists?|appears?)) (in|into|to) [the] target [table]"
+        " ([{is}] [present|found|available|loaded]|[{should}] (exists?|appears?)) (in|into|to) [the] target [table]"
         "|[the] target [table] {has} (all|every) [the] source ({rows}|data)|source {is} a subset of [the] target",
         _sides(x.Agreement.SOURCE_IN_TARGET), "Every source row is in the target, which may have more",
         "All source rows are in target · Every source record should exist in the target",
@@ -65,7 +65,7 @@ SIDES = topic(
     ),
     row(
         "[there {is}] (no|zero|0) [data] (mismatch|mismatches|differences?|discrepancy|discrepancies"
-        "|(mismatched|mismatching|different) ({rows}|data|values)) [{found}] [{across}]",
+        "|(mismatched|mismatching|different|missing or extra) ({rows}|data|values)) [{found}] [{across}]",
         lambda: NoDifference(x.Agreement.ROWS), "The same as Match", "No mismatches · No differences found",
         "No major differences",
     ),
