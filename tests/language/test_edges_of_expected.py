@@ -41,6 +41,10 @@ NO_ROWS = x.RowCount(sign("=", "0"))
         (QUERY, 'contains "all rows"', x.Value(x.Contains(quoted("all rows")))),
         (QUERY, "does not contain @", x.Value(x.Contains(word("@"), negated=True))),
         (QUERY, "matches ^A B$", x.Value(x.Matches("^A B$"))),
+        (QUERY, 'contains "the rows"', x.Value(x.Contains(quoted("the rows")))),
+        (QUERY, "contains OK", x.Value(x.Contains(word("OK")))),
+        (QUERY, "contains data", x.RowCount(sign(">", "0"))),
+        (QUERY, "No null or invalid or future dates", NO_ROWS),
         (QUERY, "- 5 rows", x.RowCount(sign("=", "5"))),
         (QUERY, "2 min", x.Takes(sign("=", minutes("2 min", 2)))),
         (QUERY, "No null or invalid values", NO_ROWS),
@@ -71,6 +75,9 @@ def test_what_a_line_means(subject, line, meaning):
         (WRITE, "Exit code 0"),
         (WRITE, "Output contains done"),
         (TABLE, "Fails"),
+        (TABLE, "SUCCESS"),
+        (TABLE, "No nulls customer orders"),
+        (QUERY, "rc = 0"),
         (TABLE, "No duplicate first name"),
         (TABLE, "No duplicate values"),
         (TABLE, "No duplicate customer orders"),
@@ -105,6 +112,8 @@ def test_a_line_that_does_not_fit_its_subject_is_for_review(subject, line):
         "message contains useful text",
         "Values from 2026-01-01 to 2026-01-03",
         "Duration is fine",
+        "0 rows (no kind C; all others too)",
+        '"${loaded}" rows',
         "No invalid vat_no/x",
         "No null or good values",
     ],
@@ -138,6 +147,7 @@ def test_every_column_of_a_typed_table_needs_a_name():
 @pytest.mark.parametrize(
     ("subject", "line", "suggestion"),
     [
+        (COUNT, "not null and small", "each condition on a line of its own"),
         (COUNT, "> 0 and small", "each condition on a line of its own"),
         (TRACE, "The filter takes this record out", "Dropped at STAGE"),
         (JOB, "The night goes by without any failure at all", "Succeeds"),
@@ -151,6 +161,7 @@ def test_prose_gets_the_nearest_phrase(subject, line, suggestion):
     ("subject", "line", "values", "meaning"),
     [
         (QUERY, "between 1 and ${n}", {"n": "5"}, x.Value(x.Between(number("1"), number("5")))),
+        (QUERY, "in (07, ${n})", {"n": "5"}, x.Value(x.OneOf((number("07"), number("5"))))),
         (QUERY, "a | b\n1 | ${n}", {"n": None}, x.ExactRows(TypedTable(("a", "b"), (("1", ""),)))),
         (f"{TABLE}\nKey: ${{key}}", "No duplicates", {"key": "a, b"}, x.Unique(("a", "b"))),
         (f'{TABLE}\nKey: "a, b", ${{key}}', "No duplicates", {"key": "c"}, x.Unique(("a, b", "c"))),
@@ -172,6 +183,7 @@ def test_a_variable_that_is_no_length_of_time_cannot_limit_one():
         ("exact", [], []),
         (("0:00:30", Stored.TIME), [(30, x.Unit.SECONDS)], []),
         ("0:02:00", [(120, x.Unit.SECONDS)], []),
+        ("exact; 5", [(5, x.Unit.AMOUNT)], []),
         ("5 s; 0.01", [(5, x.Unit.SECONDS), (Decimal("0.01"), x.Unit.AMOUNT)], []),
         ("within ±5", [(5, x.Unit.AMOUNT)], []),
         ("a, b: 1; c: exact", [], [("a", 1), ("b", 1), ("c", 0)]),
@@ -188,3 +200,13 @@ def test_a_tolerance(text, plain, columns):
 def test_two_tolerances_for_one_thing_are_a_problem(text):
     [problem] = case(SIDES, "Match", tolerance=text).problems
     assert "Two tolerances" in problem.message
+
+
+def test_a_pattern_that_cannot_be_used_prints_nothing(capfd):
+    assert case(QUERY, "matches ^(a$").problems
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("line", ["10-20-30", ".", "TBD2"])
+def test_one_odd_word_is_a_value(line):
+    assert [(type(each), each.predicate) for each in meant(QUERY, line)] == [(x.Value, sign("=", word(line)))]

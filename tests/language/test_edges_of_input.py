@@ -4,7 +4,7 @@ import pytest
 
 from tests.language.reading import TODAY, case, cases, read_sql, settings, suite_of
 from xltest.language import Variables, read_stages
-from xltest.model.cases import Comparison, Data, JobAlone, Statements, Trace
+from xltest.model.cases import Comparison, Data, JobAlone, RuntimeOf, Statements, Trace
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Stored
 from xltest.model.sides import FileName, Options, Query, TableName, TypedTable
@@ -27,8 +27,21 @@ def runs(*texts):
     [
         ("SQL: select x\nfrom a", "1", runs("select x\nfrom a")),
         (f"SQL：{A}", "1", runs(A)),
-        ("Table：a", "1 row", Data(TableName("a", "target"))),
-        ("Save\xa0as: n\nTable: a", "", Data(TableName("a", "target"))),
+        ("File：a.csv", "1 row", Data(FileName("a.csv"))),
+        ("Table\xa0: a", "1 row", Data(TableName("a", "target"))),
+        ("Table\t: a", "1 row", Data(TableName("a", "target"))),
+        ("select x y z w", "1", None),
+        ("Select ${who} in the list", "1", None),
+        (f"Query on the source system: {A}", "1", runs(A)),
+        (f"- {A}\n- {B}", "1", runs(A, B)),
+        ("select x from a where y = :n", "1", runs("select x from a where y = :n")),
+        (f"SQL: {A}\nAnd y in (0): z", "1", runs(f"{A}\nAnd y in (0): z")),
+        ("Table: a\nConnection: twin\nConnection: TWIN", "1 row", Data(TableName("a", "twin"))),
+        (
+            "Source: x | y\n1 | 2\nTarget: x | y\n1 | 3",
+            "",
+            Comparison(*(TypedTable(("x", "y"), (("1", y),)) for y in "23")),
+        ),
         ("SQL: checks/orders.sql\nand then look", "1", runs(COUNT)),
         ("SQL: select x from logs.sql", "1", runs("select x from logs.sql")),
         ("SQL: SELECT a,\n1. * b\nfrom t", "1", runs("SELECT a,\n1. * b\nfrom t")),
@@ -79,6 +92,7 @@ def test_what_a_cell_runs(text, expected, subject):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
+        (f"Look at this one\nand at that one union\n{B}", "second half of a statement"),
         ("Tavle: a", "There is no label"),
         (f"{A}\nFle: a.csv", "There is no label"),
         (f"{A}\nDepandsan: T1", "There is no label"),
@@ -110,6 +124,7 @@ def test_a_problem(text, words):
     [
         (f"Run {A}", runs(A)),
         ("Query: checks/orders.sql", runs(COUNT)),
+        ("Query: Select count(*) from orders", runs("Select count(*) from orders")),
         ("Lookup query: Select x from a", runs("Select x from a")),
         ("Source: a_old\nTarget: a_new", Comparison(TableName("a_old", "source"), TableName("a_new", "target"))),
         ("Source: Excel\nTarget: Oracle", None),
@@ -262,3 +277,23 @@ def test_the_stages_sheet_needs_both_columns(sheet):
 def test_a_trace_needs_a_stages_sheet():
     [found] = cases({"input": "Trace: x = 1"}, sheets={})
     assert "needs a sheet called Stages" in found.problems[0].message
+
+
+def test_a_manual_row_may_have_lines_that_would_be_problems():
+    found = case("Key: a\nKey: b", "It looks right", tolerance="some")
+    assert not found.automated
+
+
+def test_the_runtime_of_a_case_is_that_of_its_one_automated_step():
+    step = {"id": "T1.2", "case": "T1", "input": A}
+    assert cases({"input": "Log in"}, step, {"input": "Runtime of: T1"})[2].subject == RuntimeOf("T1.2")
+
+
+def test_a_reusable_query_that_uses_itself_is_a_problem():
+    sheets = {"Queries": [["Name", "SQL"], ["loop", "select * from ${loop} l"]]}
+    assert cases({"input": "select * from ${loop} l"}, sheets=sheets)[0].problems
+
+
+def test_a_stage_needs_a_name():
+    with pytest.raises(CannotCheck, match="needs a name and an Input"):
+        read_stages(suite_of(sheets={"Stages": [["Stage", "Input"], ["Feed", "a"], [None, "b"]]}), settings, read_sql)
