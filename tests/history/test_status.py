@@ -188,3 +188,9 @@ def test_an_edit_to_a_sql_file_is_refused_where_the_file_can_be_seen(desk):
     status = xltest.status(copy)
     assert status.passed
     assert "would not be noticed" in status.notices[0]
+
+
+def test_a_copy_without_its_record_is_refused_even_if_nothing_is_left_to_run(desk):
+    by_hand = desk.type(desk.copy(FAILING), 1, Input="Look at it", Status="Pass")
+    bare = desk.edit(by_hand, lambda sheet: sheet.parent.remove(sheet), "xltest")
+    assert ["was deleted" in reason for _, reason in refused(bare)] == [True]

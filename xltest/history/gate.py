@@ -10,7 +10,7 @@ from xltest.history.copies import BAD, Copy, Line
 from xltest.history.references import names_sql_file, sql_hash
 from xltest.model.cases import Case
 from xltest.model.release import Finding, Status
-from xltest.model.sheets import Field
+from xltest.model.sheets import SUMMARY_SHEET, Field
 from xltest.model.verdicts import ExitCode, Verdict
 from xltest.values import show_count
 
@@ -124,6 +124,8 @@ def _still_open(line: Line) -> str:
 
 
 def _about_the_workbook(copy: Copy, totals: Counter[Verdict | None]) -> Iterator[str]:
+    if not copy.records.stamps and SUMMARY_SHEET in copy.suite.sheet_names:
+        yield "Its hidden sheet 'xltest' was deleted, so nothing shows what ran. Run the whole workbook again."
     if not totals[Verdict.PASS]:
         yield "No case passed."
     ran: dict[int, list[str]] = {}

@@ -22,6 +22,7 @@ _SAMPLE = 200
 _TRACKER_KEY = re.compile(r"[A-Z][A-Z0-9]*-[A-Z]?\d+")
 _CASE_CODE = r"(?:[A-Z]{1,4} |[A-Za-z][\w.-]*)?\d+"
 _TEST_CODE = r"(?i)(?:tc|cp|ct|test)[-_ ]?(?:\w+[-_])*\d+"
+_OTHER_STATUS = r"def[ea]|bug|issue|fix|dev|revi|revu|appro|aprob|automat|design|http|code|query|sql|retest|баг|автомат"
 _STEP_NUMBER = re.compile(r"\D{0,8}[\d.]+\W?")
 
 
@@ -141,7 +142,9 @@ def result_columns(
         )
         fits = may_be_status if named else is_status
         if not texts:
-            doubted = column in candidates.of(Unsure.STATUS) or not all(map(fits, offered))
+            doubted = (column in candidates.of(Unsure.STATUS) and not _awaits_verdicts(column, candidates)) or not all(
+                map(fits, offered)
+            )
             return False if doubted else None
         if column in remarks:
             # Notes that are typed into a copy do not move its verdicts elsewhere.
@@ -170,6 +173,12 @@ def result_columns(
         if not holds[column] and not (fitting and column.text == fitting[0].text):
             chosen.setdefault(Field.ACTUAL, column)
     return chosen
+
+
+def _awaits_verdicts(column: Column, candidates: Candidates) -> bool:
+    """An empty "Status in UAT" after Expected does. One that is about something else does not."""
+    expected = candidates.of(Field.EXPECTED)
+    return bool(expected) and expected[0].number < column.number and not re.search(_OTHER_STATUS, plain(column.text))
 
 
 def _is_pass_or_fail(text: str) -> bool:

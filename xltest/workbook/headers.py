@@ -20,23 +20,24 @@ _JOINT = re.compile(
 )
 _PREFIXES = ("testcase", "test", "tc")
 _PARTIAL, _MISSPELT, _LOOSE = 1000, 2000, 3000
-_OF_A_RESULT = r"(?!\w*(asexpected|date|time|duration|hours|input|fecha|datum|дата|日|时间|時間))"
+_OF_A_RESULT = r"(?!\w*(asexpected|verdict|date|time|duration|hours|input|query|sql|fecha|datum|дата|日|时间|時間))"
 # Longer headers that no list could hold, as patterns for their plain form.
 _PATTERNS: dict[Kind, str] = {
     Field.SOURCE_QUERY: r"(source|src)\w{0,12}(query|sql)|(sql|query)+(for|on|in)?source\w{0,8}",
     Field.TARGET_QUERY: r"(target|tgt)\w{0,12}(query|sql)|(sql|query)+(for|on|in)?target\w{0,8}",
     Field.QUERY: r"(sql|query|queries)+(to|for|used|executed)\w*|(etl|qa|db|backend|\w*validation)(test)?(sql|query)+",
-    Field.EXPECTED: rf"{_OF_A_RESULT}(\w{{0,8}}expect|\w{{0,16}}(esperad|attendu)|erwartet|ожидаем"
+    Field.EXPECTED: rf"{_OF_A_RESULT}(\w{{0,8}}expect|\w{{0,16}}(esperad|attendu)|erwartet|\w{{0,16}}ожидаем"
     r"|\w{0,4}([预預]期|期[望待]|想定))\w{0,24}",
-    Field.ACTUAL: rf"{_OF_A_RESULT}(\w{{0,8}}actual\w{{0,14}}(result|output|outcome|behavio|response|message)"
-    r"|(result\w{2,4}|salida|saida|comport\w{5,7})(obt|real|reel)|tatsa?e?chlich|фактическ|[实實実][际際])\w*",
-    Field.VERDICT: r"(test|status|result)*pass(ed)?(or)?fail\w*",
-    Unsure.STATUS: r"\w{1,16}(status|result)|(status|result|estado|statut|статус)\w{1,16}",
+    Field.ACTUAL: rf"{_OF_A_RESULT}(\w{{0,8}}actual\w{{0,14}}(result|output|outcome|behavio)"
+    r"|actual(?!iz|is|source|target)|(result\w{2,4}|salida|saida|comport\w{5,7})(obt|real|reel)"
+    r"|tatsa?e?chlich|фактическ|[实實実][际際])\w*",
+    Field.VERDICT: r"(test|status|result)*pass(ed)?(or)?fail\w*|\w{1,12}verdict",
+    Unsure.STATUS: r"\w{1,16}(status|result)|(status|result|estado|statut|ergebnis|статус|результат)\w{1,16}",
     Field.ID: r"\w{0,10}(testcase|tc)(id|no|number|ref|code)+",
     Field.PROCEDURE: r"(test\w{0,12}|repro\w{0,6}|manual)?(steps|procedure)\w*"
-    r"|(pasos|passos|etapes|schritte|actions|шаги)\w+"
+    r"|(pasos|passos|etapes|schritte|actions|шаги)\w+|\w+schritte"
     r"|\w{1,4}(步骤|步驟|手順)",
-    Field.INPUT: r"(test)?input\w+|(testdata|datosde|dadosde|donneesd|[输輸]入|入力)\w+",
+    Field.INPUT: r"(test)?input\w+|(testdata|datosde|dadosde|donneesd|[输輸]入|入力)\w+|\w+(entrada|entree)|вход\w*",
     Field.PURPOSE: r"test\w{0,12}(description|title|objective|purpose|summary)"
     r"|(descri[pc]|objeti|objecti|titre|titulo|beschreibung|описание|название|e?scenario)\w+",
 }

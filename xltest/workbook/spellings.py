@@ -54,7 +54,8 @@ SPELLINGS: dict[Kind, str] = {
         verification, validation point, checkpoint, test point, what to check, cas, essai, controle, prova,
         verificacion, verificacao, prufung, prufpunkt, тест, кейс, проверки, что проверяем, 验证内容, 验证项,
         验收项, 案例, 案例名称, 測試項目, 測試案例, テスト, テスト名, 試験, 試験項目, 試験内容, 確認内容, 検証項目,
-        項目, 観点, ケース, functionality, feature to be tested, area tested, was prufen""",
+        項目, 観点, ケース, functionality, feature to be tested, area tested, was prufen, assertion, criterion,
+        criteria, funcionalidad, funcionalidade, fonctionnalite, funktion, функция, 功能点""",
     Field.PROCEDURE: """
         procedure, test steps, steps to execute, steps to reproduce, steps to be executed, steps to perform,
         steps to follow, steps to test, execution steps, step description, steps description, step details,
