@@ -18,15 +18,14 @@ class Left(NamedTuple):
     size: int  # Of their different rows, at most.
 
 
-def surplus(pairs: Sequence[Pair], sides: Sides, space: Workspace) -> Sides | None:
+def surplus(pairs: Sequence[Pair], sides: Sides, size: int, space: Workspace) -> Sides | None:
     """The rows that are left when each has cancelled an equal one on the other side. None if none are."""
     as_text = [pair for pair in pairs if pair.written_alike()]
-    left = Left(sides, sum(each.rows.count for each in pairs[0].values))
+    left = Left(sides, size)
     for stage in [as_text, []] if as_text else [[]]:
-        left = _cancel(pairs, stage, left, space)
-        if not left.size:
-            return None
-    return left.sides
+        if left.size:
+            left = _cancel(pairs, stage, left, space)
+    return left.sides if left.size else None
 
 
 def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], rows: Left, space: Workspace) -> Left:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from xltest.checks import bags
 from xltest.checks.pairs import SIDES, SOURCE, TARGET, Pair, Sides, cells_of, keyed, keys, same_keys
+from xltest.checks.sieve import sift
 from xltest.checks.tables import fetch, relation, store, store_sliced
 from xltest.workspace import Workspace
 
@@ -42,14 +43,25 @@ class Matcher:
         self.pairs, self.space = pairs, space
         source, target = (each.rows for each in pairs[0].values)
         self.counts = source.count, target.count
-        self.sides = self._side(SOURCE), self._side(TARGET)
+        self.whole = self.sides = self._sides([relation(source), relation(target)])
+        self.dropped = 0  # Rows that each of `whole` has and `sides` has not, as they are identical.
 
-    def _side(self, side: int) -> str:
-        cells = ", ".join(f"c{pair.values[side].index} {pair.cells[side]}" for pair in self.pairs)
-        return f"(select {cells} from {relation(self.pairs[0].values[side].rows)})"
+    def _sides(self, relations: Sequence[str]) -> Sides:
+        source, target = (
+            f"(select {', '.join(f'c{pair.values[side].index} {pair.cells[side]}' for pair in self.pairs)} from {rows})"
+            for side, rows in enumerate(relations)
+        )
+        return source, target
+
+    def _drop_identical_lines(self) -> None:
+        if rest := sift(self.pairs, self.space):
+            self.sides, self.dropped = self._sides(rest[0]), rest[1]
+            self.counts = self.counts[SOURCE] - self.dropped, self.counts[TARGET] - self.dropped
 
     def by_key(self, key: Sequence[Pair], *, keep_equal: bool = False) -> Differences:
         """With no key at all, each side must have one row."""
+        if not keep_equal:
+            self._drop_identical_lines()
         compared = [pair for pair in self.pairs if pair not in key]
         forms = [[pair.form_sql(side) for pair in key] for side in SIDES]
         joined = self._join([keyed(self.sides[side], forms[side]) for side in SIDES], len(key), compared, keep_equal)
@@ -59,10 +71,10 @@ class Matcher:
             for side in SIDES
             if joined.alone[side] > 1
         )
-        if not repeats:
+        if not (repeats or (self.dropped and self._may_repeat_a_dropped_key(forms, joined))):
             return self._settle(joined, compared)
-        repeated = tuple(store(self.space, _repeated(key, side, self.sides[side])) for side in SIDES)
-        surplus = bags.surplus(self.pairs, self.sides, self.space)
+        repeated = tuple(store(self.space, _repeated(key, side, self.whole[side])) for side in SIDES)
+        surplus = bags.surplus(self.pairs, self.sides, sum(self.counts), self.space)
         if not surplus:
             return Differences(repeated=repeated)
         numbered = [
@@ -72,8 +84,22 @@ class Matcher:
         ]
         return replace(self._settle(self._join(numbered, len(key) + 1, compared), compared), repeated=repeated)
 
+    def _may_repeat_a_dropped_key(self, forms: Sequence[Sequence[str]], joined: _Joined) -> bool:
+        """The rest has no repeats, so one whole side and the other's unpaired rows must all have different keys.
+
+        Two keys with the same hash only cost the time to find that they are not the same.
+        """
+        # A database's keys are the quicker to read.
+        side = TARGET if self.pairs[0].values[SOURCE].rows.from_file else SOURCE
+        other = 1 - side
+        parts = (self.whole[side], side), (f"(from {joined.suspects} where {_ALONE[other]})", other)
+        hashes = " union all ".join(f"select hash({', '.join(forms[of])}) from {rows}" for rows, of in parts)
+        [(different,)] = fetch(self.space, f"select count(*) from (select distinct * from ({hashes}))")
+        return bool(different != self.dropped + self.counts[side] + joined.alone[other])
+
     def as_bags(self, *, extra_offends: bool) -> Differences:
-        surplus = bags.surplus(self.pairs, self.sides, self.space)
+        self._drop_identical_lines()
+        surplus = bags.surplus(self.pairs, self.sides, sum(self.counts), self.space)
         if not surplus:
             return Differences()
         loose = [pair for pair in self.pairs if pair.allowances]
@@ -95,7 +121,7 @@ class Matcher:
         if not offenders(found):
             return found
         # Pairing equal rows first can strand others: 1 and 2 against 2 and 3, within 1. Either pairing is sound.
-        return min(found, nearest(bags.kin(self.pairs, self.sides, surplus)), key=offenders)
+        return min(found, nearest(bags.kin(self.pairs, self.whole, surplus)), key=offenders)
 
     def _join(self, sides: Sequence[str], width: int, compared: Sequence[Pair], keep_equal: bool = False) -> _Joined:
         cells = [cell for pair in self.pairs for cell in pair.cells]

@@ -6,17 +6,20 @@ Nothing is quoted, so the file can be split at any line break and read in parall
 
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.rows import Column, Row, Rows
-from xltest.workspace import Workspace, duckdb_text
+from xltest.workspace import FIRST_LINE, Spooled, Workspace, duckdb_text
 
 NULL = r"\N"
 # The backslash comes first, so that replacing them one after the other is right.
 ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r", "\0": r"\0"}
 _UNESCAPES = {escape: character for character, escape in ESCAPES.items()} | {r"\b": "\b", r"\f": "\f", r"\v": "\v"}
+PACKED_TAB, PACKED_NULL, PACKED_END = b"\xff", b"\xfe", b"\xfd"
+_SEPARATORS = bytes.maketrans(PACKED_TAB + PACKED_END, b"\t\n")
 _USUAL_LINE_BYTES = 2_000_000
 
 
@@ -28,6 +31,20 @@ def escape(text: str) -> str:
     for character, escaped in ESCAPES.items():
         text = text.replace(character, escaped)
     return text
+
+
+def unpacked(data: bytes) -> bytes:
+    """Lines from values that are not escaped, and are parted by bytes that UTF-8 never uses."""
+    for character, escaped in ESCAPES.items():
+        data = data.replace(character.encode(), escaped.encode())
+    return data.translate(_SEPARATORS).replace(PACKED_NULL, NULL.encode())
+
+
+def exact_path(path: Path) -> str:
+    """A literal in which DuckDB sees no wildcard."""
+    import glob
+
+    return duckdb_text(glob.escape(str(path)))
 
 
 def read_line(line: str) -> Row:
@@ -55,10 +72,11 @@ def mended(row: Row, mends: Mapping[int, Mend]) -> Row:
 class Lines:
     """A result as it arrives. It gets a file only once it outgrows the head."""
 
-    def __init__(self, space: Workspace, *, whole: bool = True) -> None:
+    def __init__(self, space: Workspace, *, whole: bool = True, blank_is_null: bool = False) -> None:
         self.count = 0
         self._space = space
         self._whole = whole
+        self._blank_is_null = blank_is_null
         self._start = b""
         self._path: Path | None = None
         self._has_escapes = False
@@ -73,8 +91,7 @@ class Lines:
         self.count += count
         if self._whole and self.count > EVIDENCE_ROWS and not self._path:
             self._path = self._space.new_file(".tsv")
-            # The first line is skipped. Without it DuckDB would drop a value's leading byte-order mark.
-            self._path.write_bytes(b"rows\n")
+            self._path.write_bytes(FIRST_LINE)
             self._write(self._path, self._start)
         self._space.advance(count)
         self._space.check()
@@ -82,7 +99,7 @@ class Lines:
     def _write(self, path: Path, lines: bytes) -> None:
         if b"\t" not in lines:
             # DuckDB counts the empty lines of a one-column result towards the length of the next line.
-            lines = re.sub(rb"(?m)^\n", rb"\\e\n", lines)
+            lines = re.sub(rb"(?m)^\n", rb"\\N\n" if self._blank_is_null else rb"\\e\n", lines)
         if not self._has_escapes and b"\\" in lines:
             self._has_escapes = re.search(rb"\\[^N]", lines) is not None
         if len(lines) > self._longest:
@@ -92,18 +109,27 @@ class Lines:
 
     def rows(self, columns: tuple[Column, ...], mends: Mapping[int, Mend]) -> Rows:
         first = self._start.split(b"\n", EVIDENCE_ROWS)[:-1]
-        head = tuple(mended(read_line(line.decode()), mends) for line in first)
-        return Rows(columns, self.count, head, self._relation(self._path, len(columns), mends) if self._path else "")
+        head = [mended(read_line(line.decode()), mends) for line in first]
+        if self._blank_is_null:
+            head = [tuple([text or None for text in row]) for row in head]
+        relation = self._path and Spooled(
+            self._path,
+            partial(self._relation, len(columns), mends),
+            {at: mend.sql for at, mend in mends.items()},
+            blank_is_null=self._blank_is_null,
+        )
+        return Rows(columns, self.count, tuple(head), relation or "")
 
-    def _relation(self, path: Path, width: int, mends: Mapping[int, Mend]) -> str:
+    def _relation(self, width: int, mends: Mapping[int, Mend], path: Path) -> str:
+        null = "" if self._blank_is_null and width > 1 else NULL
         fields = [f"f{at}" for at in range(width)]
         texts = map(_unescaped, fields) if self._has_escapes else fields
         outputs = (f"{mends[at].sql.format(text) if at in mends else text} as c{at}" for at, text in enumerate(texts))
         types = ", ".join(f"{field}: 'VARCHAR'" for field in fields)
         return (
-            f"(select {', '.join(outputs)} from read_csv({duckdb_text(path)}, columns = {{{types}}},"
+            f"(select {', '.join(outputs)} from read_csv({exact_path(path)}, columns = {{{types}}},"
             r" auto_detect = false, header = false, skip = 1, delim = '\t', new_line = '\n', quote = '', escape = '',"
-            f" nullstr = '{NULL}', hive_partitioning = false,"
+            f" nullstr = '{null}', hive_partitioning = false,"
             f" max_line_size = {self._longest + 16}, buffer_size = {4 * self._longest}))"
         )
 

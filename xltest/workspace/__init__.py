@@ -3,5 +3,6 @@
 from xltest.workspace.leftovers import temporary_prefix
 from xltest.workspace.scratch import Scratch, duckdb_text
 from xltest.workspace.space import Workspace
+from xltest.workspace.spooled import FIRST_LINE, Spooled
 
-__all__ = ["Scratch", "Workspace", "duckdb_text", "temporary_prefix"]
+__all__ = ["FIRST_LINE", "Scratch", "Spooled", "Workspace", "duckdb_text", "temporary_prefix"]

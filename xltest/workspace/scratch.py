@@ -1,6 +1,7 @@
 """One run's temporary folder and the DuckDB instance that judges tables. Each is made when first needed."""
 
 import itertools
+import os
 import shutil
 import threading
 from pathlib import Path
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 MEMORY_LIMIT = "600MB"
+_MOST_THREADS = 4  # Each has buffers of its own, which must fit in that limit.
 
 
 def duckdb_text(text: str | Path) -> str:
@@ -54,6 +56,7 @@ class Scratch:
                 self._duckdb = duckdb.connect(
                     config={
                         "memory_limit": MEMORY_LIMIT,
+                        "threads": min(os.cpu_count() or 1, _MOST_THREADS),
                         "temp_directory": str(self.new_path()),
                         "autoinstall_known_extensions": False,
                         "python_enable_replacements": False,

@@ -12,9 +12,9 @@ from xltest.sources.files.delimited import read_delimited
 from xltest.sources.files.fixed_width import read_fixed_width
 from xltest.sources.files.json_files import read_json
 from xltest.sources.files.parquet import read_parquet
-from xltest.sources.files.text import exact_path
 from xltest.sources.files.xlsx import read_xlsx
 from xltest.sources.files.xml_files import read_xml
+from xltest.sources.lines import exact_path
 from xltest.workspace import Workspace
 
 __all__ = ["exact_path", "read_files", "read_sheet", "read_typed", "table_of"]

@@ -6,7 +6,7 @@ from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.rows import Rows
 from xltest.model.sides import Options
 from xltest.sources.files.columns import named
-from xltest.sources.files.text import exact_path
+from xltest.sources.lines import exact_path
 from xltest.sources.spool import from_duckdb
 from xltest.workspace import Workspace
 

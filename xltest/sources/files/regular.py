@@ -1,9 +1,13 @@
 """Vouch for a block of CSV lines as a whole, at the speed of a byte search. In doubt it declines."""
 
+from xltest.sources.lines import PACKED_END, PACKED_TAB, unpacked
+
 
 class RegularBlocks:
     def __init__(self, delimiter: str, width: int, named_width: int) -> None:
         mark = delimiter.encode()
+        self._mark = mark
+        self._packing = bytes.maketrans(mark + b"\n", PACKED_TAB + PACKED_END)
         self._empty_line = mark * (width - 1) + b"\n"
         self._empty_ending = self._empty_line[named_width - 1 :] if width > named_width else b""
         ends = mark + b"\r\n"
@@ -13,7 +17,7 @@ class RegularBlocks:
         self._classes = b"".join(b"," if byte in ends else b'"' if byte == ord('"') else b"x" for byte in range(256))
 
     def clean(self, block: bytes) -> tuple[bytes, int, int] | None:
-        """The block with plain line ends, and its numbers of records and of lines.
+        """The block as `Lines` takes it, and its numbers of records and of lines.
 
         None unless every record is whole and has the usual width, and none is blank.
         """
@@ -26,8 +30,11 @@ class RegularBlocks:
             if len(block) - len(stripped) != block.count(b"\r\n"):
                 return None
             block = stripped
-        count = self._records(block, block)
-        return (block, count, count) if count else None
+        if not (count := self._records(block, block)):
+            return None
+        if b"\\" in block or b"\0" in block or (self._mark != b"\t" and b"\t" in block):
+            return unpacked(block.translate(self._packing)), count, count
+        return block.replace(self._mark, b"\t"), count, count
 
     def _quotes_are_needless(self, block: bytes) -> bool:
         """Whether each pair of quotes stands around a whole field that holds no quote, delimiter or line break."""
@@ -50,8 +57,12 @@ class RegularBlocks:
         classes = outside.translate(self._classes)
         if b'x"' in classes or b'"x' in classes:
             return None
-        count = self._records(outside, b"".join(parts).replace(b"\r", b""))
-        return (block, count, len(block.splitlines())) if count else None
+        if not (count := self._records(outside, b"".join(parts).replace(b"\r", b""))):
+            return None
+        # Where two quoted stretches meet, a quote was written twice.
+        first, *others = outside.translate(self._packing).split(b'"')
+        parts[::2] = [first, *[part or b'"' for part in others]]
+        return unpacked(b"".join(parts)), count, len(block.splitlines())
 
     def _records(self, outside: bytes, unquoted: bytes) -> int:
         """`outside` is the block without what is inside quotes, and `unquoted` is it without the quotes themselves."""

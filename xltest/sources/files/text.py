@@ -4,14 +4,13 @@ import codecs
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 
-from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
-from xltest.model.rows import Column, Row, Rows
+from xltest.model.rows import Column, Rows
+from xltest.sources.lines import Lines, escape, needs_escapes
 from xltest.values import show_count
-from xltest.workspace import Workspace, duckdb_text
+from xltest.workspace import Workspace
 
 BLOCK = 256 * 1024
 LONGEST_RECORD = 16 * 1024 * 1024
@@ -92,57 +91,29 @@ def lines_of(block: str) -> list[str]:
 
 
 class Records:
-    """A text file's records, checked and in one spelling, so that DuckDB's reader has nothing to decide."""
+    """A text file's records, checked and written as lines, so that DuckDB's reader has nothing to decide."""
 
     def __init__(self, width: int, delimiter: str, space: Workspace) -> None:
         self.delimiter = delimiter if delimiter.isascii() and len(delimiter) == 1 else ","
-        self.count = 0
         self._width = width
-        self._space = space
-        self._head: list[Row] = []
-        self._path: Path | None = None
-        # A first line to skip. Without it DuckDB would drop a value's leading byte-order mark.
-        self._unwritten = b"records\n"
-        self._longest = 2_000_000
+        self._lines = Lines(space, blank_is_null=True)
+        self.add_clean = self._lines.add
+
+    @property
+    def count(self) -> int:
+        return self._lines.count
 
     def add(self, records: Iterable[Sequence[str]]) -> None:
-        records, text = list(records), io.StringIO()
-        csv.writer(text, delimiter=self.delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(records)
-        self.add_clean(text.getvalue().encode(), len(records))
-
-    def add_clean(self, lines: bytes, count: int) -> None:
-        if len(self._head) < EVIDENCE_ROWS:
-            records = csv.reader(io.StringIO(lines.decode(), newline=""), delimiter=self.delimiter)
-            room = EVIDENCE_ROWS - len(self._head)
-            self._head += [tuple([value or None for value in record]) for record in islice(records, room)]
-        self.count += count
-        self._longest = max(self._longest, len(lines))
-        self._unwritten += lines
-        if self.count > EVIDENCE_ROWS:
-            self._path = self._path or self._space.new_file(".csv")
-            with self._path.open("ab") as file:
-                file.write(self._unwritten)
-            self._unwritten = b""
-        self._space.advance(count)
-        self._space.check()
+        if records := list(records):
+            if needs_escapes("".join(map("".join, records))):
+                records = [list(map(escape, record)) for record in records]
+            self._lines.add("\n".join([*map("\t".join, records), ""]).encode(), len(records))
 
     def rows(self, names: Sequence[str], delimiter: str = "") -> Rows:
         """Fields past the last of the `names` are left out."""
-        relation = ""
-        if self._path:
-            types = ", ".join(f"c{at}: 'VARCHAR'" for at in range(self._width))
-            relation = (
-                f"(select {', '.join(f'c{at}' for at in range(len(names)))} from read_csv({exact_path(self._path)},"
-                f" columns = {{{types}}}, auto_detect = false, header = false, skip = 1,"
-                f""" delim = {duckdb_text(self.delimiter)}, new_line = '\\n', quote = '"', escape = '"',"""
-                f" hive_partitioning = false, max_line_size = {self._longest + 16}, buffer_size = {4 * self._longest}))"
-            )
-        head = tuple(row[: len(names)] for row in self._head)
-        return Rows(tuple(map(Column, names)), self.count, head, relation, from_file=True, delimiter=delimiter)
-
-
-def exact_path(path: Path) -> str:
-    """A literal in which DuckDB sees no wildcard."""
-    import glob
-
-    return duckdb_text(glob.escape(str(path)))
+        rows = self._lines.rows((Column(""),) * self._width, {})
+        relation = rows.relation
+        if relation and len(names) < self._width:
+            relation = f"(select {', '.join(f'c{at}' for at in range(len(names)))} from {relation})"
+        head = tuple(row[: len(names)] for row in rows.head)
+        return Rows(tuple(map(Column, names)), rows.count, head, relation, from_file=True, delimiter=delimiter)

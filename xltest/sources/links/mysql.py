@@ -13,7 +13,7 @@ from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
 from xltest.model.rows import Rows
 from xltest.settings.schema import Connection
-from xltest.sources.lines import Lines
+from xltest.sources.lines import PACKED_END, Lines, unpacked
 from xltest.sources.links import base
 from xltest.sources.links import mysql_values as values
 from xltest.sources.links.urls import keywords_of
@@ -112,7 +112,7 @@ class MySQLLink(base.Link):
         self._cursor.execute(packing)
         lines = Lines(space, whole=whole)
         for batch in self._wire.remaining_values(self.connection):
-            lines.add(values.unpacked(batch), len(batch))
+            lines.add(unpacked(PACKED_END.join([*batch, b""])), len(batch))
         return lines.rows(tuple(map(values.column_of, fields)), values.mends_of(fields))
 
     def _fetch(self, sql: str, space: Workspace, *, whole: bool, only_result: bool) -> Rows | int | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from xltest.model.rows import Column, Kind
-from xltest.sources.lines import ESCAPES, NULL, Mend
+from xltest.sources.lines import PACKED_NULL, PACKED_TAB, Mend
 from xltest.sources.texts import shortest_float4
 
 _FLOAT, _BIT, _DECIMAL = 4, 16, 246
@@ -29,7 +29,6 @@ _TYPES = {
     245: (Kind.JSON, "JSON"),
     _DECIMAL: (Kind.DECIMAL, "DECIMAL"),
 }
-_SEPARATORS = bytes.maketrans(b"\xff\xfd", b"\t\n")
 _TEXT_TYPES = {253: "VARCHAR", 254: "CHAR"}
 
 
@@ -63,10 +62,11 @@ def _is_zero_filled(field: Any) -> bool:
 
 
 def packing(sql: str, fields: Sequence[Any]) -> str:
-    """A query for the rows of `sql`, each as one value. Bytes that UTF-8 never uses stand for tab and NULL."""
+    """A query for the rows of `sql`, each as one value. Escaping them here instead would double the server's time."""
     names = [f"c{at}" for at in range(len(fields))]
-    texts = (f"ifnull({_text(name, field)}, cast(x'fe' as binary))" for name, field in zip(names, fields, strict=True))
-    line = f"concat_ws(cast(x'ff' as binary), {', '.join(texts)})"
+    null, tab = (f"cast(x'{byte.hex()}' as binary)" for byte in (PACKED_NULL, PACKED_TAB))
+    texts = (f"ifnull({_text(name, field)}, {null})" for name, field in zip(names, fields, strict=True))
+    line = f"concat_ws({tab}, {', '.join(texts)})"
     return f"with xltest_rows ({', '.join(names)}) as ({sql}\n) select {line} from xltest_rows"
 
 
@@ -79,14 +79,6 @@ def _text(name: str, field: Any) -> str:
     if kind in (Kind.TEXT, Kind.JSON):
         return f"convert({name} using utf8mb4)"
     return f"{name} + 0" if is_shown_inexactly(field) else name
-
-
-def unpacked(values: list[bytes]) -> bytes:
-    """Packed rows as lines. Escaping here, a batch at a time, takes the server half the time."""
-    data = b"\xfd".join([*values, b""])
-    for character, escaped in ESCAPES.items():
-        data = data.replace(character.encode(), escaped.encode())
-    return data.translate(_SEPARATORS).replace(b"\xfe", NULL.encode())
 
 
 def mends_of(fields: Sequence[Any]) -> dict[int, Mend]:
