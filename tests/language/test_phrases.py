@@ -207,7 +207,7 @@ def test_each_line_is_a_condition_and_keeps_its_words():
         (TABLE, "id is unique and never reused", "each condition on a line of its own"),
         (SIDES, "The numbers tie up", "Counts match"),
         (JOB, "The load goes through", "Succeeds"),
-        (WRITE, "Duplicate entry error", "Error contains TEXT"),
+        (WRITE, "An error about the key", "Error contains TEXT"),
     ],
 )
 def test_prose_comes_with_a_phrase_that_would_automate_it(subject, line, suggestion):

@@ -6,7 +6,7 @@ from tests import servers
 from tests.support import Project
 
 ITEMS = """
-create table item (id integer, name text, band text, price numeric, added date);
+create table item (id integer unique, name text, band text, price numeric, added date);
 insert into item values (1, 'Acme Inc.', 'Negative', -5, '2026-03-02'), (2, 'NULL', '1 to 5', 7, '2026-03-25');
 create table options (name text)
 """
@@ -28,6 +28,9 @@ ROWS = [
     ("select min(price) from item", "negative", "Pass"),
     ("select min(price) from item", "−5", "Pass"),
     (COUNT, "２", "Pass"),
+    ("select name from options", "1.\tNo  orphan\trecords", "Pass"),
+    ("select 'a b'", 'Should  be  "a  b"', "Fail"),
+    ("Table: item", "Id Is Non-Negative", "Pass"),
     (COUNT, "ACTIVE", "Fail"),
     (COUNT, "2 or 3", "Pass"),
     (COUNT, "3+ rows", "Fail"),
@@ -44,11 +47,16 @@ ROWS = [
     ("Table: item", "added <= 25/03/2026", "Pass"),
     ("Table: item", "added < 25-Mar-2026", "Fail"),
     ("Table: item", "added > 01/02/2026", "Review"),
+    # Statements
+    ("delete from item where id = 9", "No rows deleted", "Pass"),
+    ("delete from item where id = 9", "Query OK, 0 rows affected (0.01 sec)", "Pass"),
+    ("insert into item (id) values (1)", 'Error contains "UNIQUE constraint"', "Pass"),
     # Where SQL is
     (f"```sql\n{COUNT}\n```", "2", "Pass"),
     (f'"{COUNT}"', "2", "Pass"),
     (f"SQL> {COUNT};", "2", "Pass"),
     (f"Verify the count using {COUNT}", "2", "Pass"),
+    ("File:\xa0a.csv\nOptions:\xa0skip\xa0header=0,\xa0trim", "1 row", "Pass"),
     ("count.sql", "2", "Pass"),
     ("select 'x' where 1", "x", "Pass"),
     ("select 'a' = 'a'", "1", "Pass"),
@@ -68,6 +76,7 @@ ROWS = [
     (f"Run in source:\n{COUNT}", "0", "Pass"),
     (f"SQL (source db): {COUNT}", "0", "Pass"),
     (f"Rows that are not in source: {COUNT}", "2", "Pass"),
+    (f"Depends on T1\n{COUNT}", "2", "Error"),
     (f"Connection = source\n{COUNT}", "2", "Error"),
     (f"Connection: source; {COUNT}", "2", "Error"),
     ("Source (local): select max(f.code) as zip from 'a.csv' f\nTarget: select '00420' zip", "Match", "Fail"),
@@ -90,6 +99,17 @@ def results(tmp_path_factory):
 @pytest.mark.parametrize("row", ROWS, ids=" | ".join)
 def test_a_row_gets_its_verdict(results, row):
     assert results[row].verdict == row[2], results[row].actual
+
+
+def test_a_named_constraint_is_told_from_the_others(project, new_database, database_kind):
+    tables = "create table p (id int primary key)", "create table c (p int not null, foreign key (p) references p (id))"
+    project.settings(writable=True, target=new_database(database_kind, *tables, "insert into p values (1)"))
+    broken = {"Duplicate entry error": "p values (1)", "Should fail with a not null violation": "c values (null)"}
+    if database_kind != "sqlite":  # It enforces no foreign keys by default.
+        broken["Foreign key violation"] = "c values (2)"
+    pairs = [(cause, line) for cause in broken for line in broken]
+    results = project.run(*((f"insert into {broken[cause]}", line) for cause, line in pairs))
+    assert [result.verdict for result in results] == ["Pass" if cause == line else "Fail" for cause, line in pairs]
 
 
 def test_local_says_how_to_read_a_file(project):

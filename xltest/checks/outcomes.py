@@ -1,5 +1,6 @@
 """Lines about how a job, a statement or a traced record fared."""
 
+import re
 from collections.abc import Sequence
 
 from xltest.checks.findings import decided, misfit, shown, with_tables
@@ -94,8 +95,10 @@ def unwanted_rejection(done: Executed, lines: Sequence[Expectation]) -> Judgemen
 
 def judge_statement(line: Expectation, done: Executed, case: Case, space: Workspace) -> Judgement:
     match line:
-        case Succeeds() | Fails():
-            return decided(bool(done.rejection) == isinstance(line, Fails), line, *statement_status(done))
+        case Succeeds():
+            return decided(not done.rejection, line, *statement_status(done))
+        case Fails(cause=cause):
+            return decided(bool(done.rejection and re.search(cause, done.rejection)), line, *statement_status(done))
         case Says(predicate=predicate, error=error) if error or done.rejection:
             found = contains(done.rejection, literal(predicate.operand).text)
             return decided(bool(done.rejection) and found != predicate.negated, line, *statement_status(done))

@@ -79,7 +79,9 @@ def read_expected(text: str) -> tuple[Said, ...]:
 
 def _without_lead_in(line: str, listed: bool) -> str:
     # On its own, `- 5` may be minus five.
-    if (marker := re.match(_MARKER, line)) and (listed or not re.fullmatch(r"[-–—] +[0-9.,]+", line)):
+    if (marker := re.match(_MARKER, line.replace("\t", " "))) and (
+        listed or not re.fullmatch(r"[-–—] +[0-9.,]+", line)
+    ):
         line = line[marker.end() :] or line
     return line[lead_in.end() :] if (lead_in := re.match(_LEAD_IN, line)) else line
 
@@ -96,7 +98,11 @@ def readings(line: str) -> Readings:
     # The dot that ends a pattern is part of it.
     if sentence != line and not sentence.endswith(("$", '"', "'", "”")) and any(map(_is_pattern, found)):
         return _phrases(line)
-    return found or _glossed(sentence)
+    if found := found or _glossed(sentence):
+        return found
+    # Only now, since the spaces of a text to look for are part of it.
+    squeezed = re.sub(r"""("[^"]*"|'[^']*'|[“‘][^”’]*[”’])|\s+""", lambda part: part[1] or " ", line)
+    return readings(squeezed) if squeezed != line else ()
 
 
 def without_full_stop(line: str) -> str:
@@ -114,8 +120,8 @@ def _is_pattern(reading: tuple[Meaning, ...]) -> bool:
 
 def _glossed(line: str) -> Readings:
     """`0 records (no duplicates)`: an aside may say the same again, and nothing more."""
-    if copied := re.fullmatch(r"\(([0-9]+ rows?)\)", line):
-        return readings(copied[1])
+    if copied := re.fullmatch(r"(?i)\(([0-9]+ rows?(?: affected)?)\)|(.* (?:set|affected)) \([0-9.]+ sec\)", line):
+        return readings(copied[1] or copied[2])
     parts = re.fullmatch(r"([^()]+?) ?\(([^()]+)\)|([^()]+?)(?:,? i\.e\.,?| [-–—]) ([^()]+)", line[:200])
     if not parts or len(line) > 200:
         return ()

@@ -25,6 +25,7 @@ from xltest.settings.jobs import CommandJob, Job, figure_name
 _NEVER_A_VALUE = ("match", "matches", "exists", "unchanged", "succeeds", "fails", "increases", "decreases")
 # A range, a share, money or a placeholder: one word, but no reason to fail.
 _NOT_QUITE_A_VALUE = r"[0-9.]+ ?[-–] ?[0-9.]+|[-+0-9.,]+ ?[%€k]|[$€£₹~≈][0-9.,]+|n/a|tb[dc]|-|\?+|[<>].*"
+_OUTPUTS = ("error", "log", "stdout", "console")
 _SPELT = r"(?i)(?:(?:the )?(?:query|result|value) )?(?:(?:should|must) (?:be|return)|returns|is) (.+)"
 _ONE_VALUE = ("result", "value", "total", "sum", "average", "difference", "diff", "variance", "answer")
 
@@ -222,6 +223,9 @@ class Fitting(Struct, frozen=True):
             if isinstance(self.subject, JobAlone) and is_about(predicate, is_number):
                 hint = did_you_mean(name, figures) or "Add it to the job's figures in the settings."
                 raise Fault(f"The job reports no figure '{name}'.", hint, name)
+        printed = isinstance(predicate, x.Contains) and name.lower() in _OUTPUTS
+        if printed and (self.writes or (self.job and name.lower() not in self.query.lower())):
+            return x.ForReview()  # The other reading, about what was printed, is the one meant.
         if self.query:
             in_query = re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w|\s*\()", self.query)
             if name.lower() in _ONE_VALUE and not in_query and not re.search(r"(?<!\()\*", self.query):
@@ -258,6 +262,8 @@ class Fitting(Struct, frozen=True):
     def _outcome(self, meaning: x.Succeeds | x.Fails | x.ExitsWith | x.Says, line: str) -> x.Expectation:
         if isinstance(meaning, x.ExitsWith) or (isinstance(meaning, x.Says) and not meaning.error):
             return meaning if self.job else _needs("a Run: line")
+        if isinstance(meaning, x.Fails) and meaning.cause:
+            return meaning if self.writes else _needs("a statement that writes")
         if self.job or self.writes or self.subject == Statements(()):
             # Beside a query, one word such as FAILED is the query's value.
             is_value = self._reads and line.isalpha() and line.lower() not in _NEVER_A_VALUE

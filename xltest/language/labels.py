@@ -9,7 +9,7 @@ from msgspec import Struct
 from xltest import sql
 from xltest.language.expected import is_about_data, is_checkable, read_expected
 from xltest.language.faults import Fault
-from xltest.language.label_names import FIXTURES, SIDES, Label, Naming, naming
+from xltest.language.label_names import FIXTURES, SIDES, SUBJECTS, Label, Naming, naming
 from xltest.language.operands import unquoted
 from xltest.model.problems import Cell
 
@@ -45,7 +45,7 @@ _PLACE = (
     r"(?i)(?:\b(?:on|in|(?:run|execute)\b.* against) (?:the )?|\()"
     r"([\w-]+)(?: (?:db|database|connection|server|side))?\)?$"
 )
-_NEARLY_A_CONNECTION = r"(?i)(?:db |database )?connection(?: name *:| *[=;–-]) *\w+\s*$"
+_NEARLY_A_LABEL = r"(?i)(?:(?:db )?connection(?: name *:| *[=;–-])|depends on |dependency *:) *[\w.-]+\s*$"
 _SPACES = str.maketrans("\xa0\t\u202f\u200b\ufeff", "     ")
 
 
@@ -118,7 +118,7 @@ class Scanner(Struct):
             if line:
                 has_sql = has_sql or line.is_sql
                 yield line
-            elif re.match(_NEARLY_A_CONNECTION, typed := text[opening.start : end]):
+            elif re.match(_NEARLY_A_LABEL, " ".join((typed := text[opening.start : end]).split())):
                 slip = typed
             elif not opening.words and re.search(_SQL_INSIDE, typed):
                 self.doubtful = typed
@@ -128,7 +128,7 @@ class Scanner(Struct):
             hint = "Put SQL: before it, or reword it if it is a step for a person."
             raise Fault("This line may be SQL too.", hint, self.doubtful)
         if has_sql and slip:
-            raise Fault("This line picks no connection as it stands.", "Write it like Connection: source.", slip)
+            raise Fault("This line has no effect.", "Write it like Connection: source, or Depends on: T1.", slip)
 
     def _connection_in(self, opening: _Opening) -> str:
         """The crm of `Check (crm):` or `Run this on the crm database:`, which must not run on the usual one."""
@@ -164,6 +164,8 @@ class Scanner(Struct):
             while "|" in text[end : (following := _line_end(text, end + 1))] and not _opens(text, end + 1):
                 end = following
         value = text[body:end].strip()
+        if label not in (*SUBJECTS, *FIXTURES):  # SQL is mended by its own rules, which spare what is in quotes.
+            value = value.replace("\xa0", " ")
         if named.says_sql and not self._is_sql(value, named):
             return None
         misspelt = opening.words if named.misspelt else ""

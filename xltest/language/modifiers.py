@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from xltest.language.faults import Fault
 from xltest.language.names import bare_name, column_names, split_outside_quotes
-from xltest.language.operands import without_quotes
+from xltest.language.operands import read_clock, without_quotes
 from xltest.model.cases import JobCall
 from xltest.model.problems import did_you_mean
 from xltest.model.sides import Options
@@ -185,6 +185,6 @@ def split_load(text: str) -> tuple[str, str, str] | None:
 
 
 def read_timeout(text: str) -> float:
-    if length := read_duration(text.removesuffix(".")):
+    if length := read_duration(text.removesuffix(".")) or read_clock(text):
         return length.total_seconds()
     raise Fault(f"'{text[:40]}' is not a length of time.", "Write it with its unit, such as 30 s or 5 min.")

@@ -86,7 +86,7 @@ JUDGING_WORDS = _set("""
     populated displayed shown loaded updated inserted deleted created generated trimmed truncated masked encrypted
     numeric alphanumeric uppercase lowercase mandatory required optional present available blank empty positive
     negative equal identical matching matched unchanged sorted source target src tgt today current integer date
-    successful proper good fine
+    successful proper good fine non-negative non-zero nonzero non-null
 """)
 
 # In an aside such as `(no mail sent)` they show that it is about something else than the rows found.

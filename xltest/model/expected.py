@@ -144,7 +144,7 @@ class Succeeds(Condition, frozen=True):
 
 
 class Fails(Condition, frozen=True):
-    pass
+    cause: str = ""  # A pattern for the database's words, where the line names a kind of constraint.
 
 
 class ExitsWith(Condition, frozen=True):

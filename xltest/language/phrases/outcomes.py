@@ -1,5 +1,6 @@
 """Phrases about what happened: to a job, a statement, a file or a traced record."""
 
+from xltest.language.grammar import Phrase
 from xltest.language.meanings import Affected
 from xltest.language.operands import operands_of
 from xltest.language.phrases.table import Built, row, topic
@@ -16,6 +17,15 @@ def _fails(amount: x.Predicate | None = None, said: x.Operand | None = None) -> 
     if said:
         return x.Says(x.Contains(said), error=True)
     return (x.Fails(), x.ExitsWith(amount)) if amount else x.Fails()
+
+
+def _violation(names: str, cause: str, example: str) -> Phrase[Built]:
+    """`cause` is how the databases word it."""
+    return row(
+        f"[[{{job}}] [{{should}}] (fails? with|throws?|raises?|gives?) [a|an]] ({names}) [constraint]"
+        " (violation [error]|error) [[{is}] (thrown|raised)]",
+        lambda: x.Fails(f"(?i){cause}"), "SQL is refused over that kind of constraint", example, f"No {example}",
+    )  # fmt: skip
 
 
 JOBS = topic(
@@ -36,6 +46,12 @@ JOBS = topic(
         _fails, "SQL is refused over a constraint or its data. A job also needs an exit code or some output",
         "Fails · Insert should be rejected · Fails with exit code 2", "Never fails · Fails sometimes",
     ),
+    _violation(
+        "duplicate (entry|key)|unique [key]|primary key", "duplicate (entry|key)|unique constraint",
+        "Duplicate entry error",
+    ),
+    _violation("foreign key", "foreign key|parent key not found|child record found", "Foreign key violation"),
+    _violation("not [-] null", "not.null constraint|cannot (be|insert( the value)?) null", "Not null violation"),
     row(
         "({exit_code} [:]|[{job}] [{should}] (exits?|ends?) with [exit|return] [code|status]) {amount}",
         lambda amount: x.ExitsWith(amount), "The job ends with that exit code", "Exit code 2 · Return code should be 0",
@@ -57,7 +73,7 @@ JOBS = topic(
         _fails, "It fails, and the error has that text", "Error contains UNIQUE", "Error contains no password",
     ),
     row(
-        "[query ok ,] ({amount}|no) {rows} [{is}] (affected|inserted|updated|deleted|changed) [successfully]",
+        "[query ok ,] (no|{amount}) {rows} [{is}] (affected|inserted|updated|deleted|changed) [successfully]",
         lambda amount=NONE: Affected(amount), "The statement changed that many rows",
         "1 row inserted · 3 rows affected",
         "3 rows updated twice",

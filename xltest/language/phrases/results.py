@@ -53,7 +53,7 @@ ROWS = topic(
         "|there {isnt} any {rows} [{here}]|{rows} ({not} exist|{isnt} (found|returned|present)) [{here}]",
         lambda: x.RowCount(NONE), "No rows, or a COUNT of 0",
         "No rows selected · No records should be returned · Query should not return any rows · No data found",
-        "No rows are missing from the report · No rows except test data · No rows should be changed",
+        "No rows are missing from the report · No rows except test data · No rows should be altered",
     ),
     row(
         "[{result}] [{is}] empty|[{returns}] [an] empty (set|results? [set]|resultset|table|file|output) [{found}]",
