@@ -48,6 +48,8 @@ MASKED = [
     ("select ssn as code from person", "2 rows"),
     ("SQL (local): select code from T23", "No rows"),
     ("SQL (local): select columns('s.*') as code from 'people.csv'", "No rows"),
+    ("File: family.json", "No rows"),
+    ("File: family.json", "As designed"),
     ("Trace: id = 1", "Dropped at Staff"),
 ]
 SECRET = [
@@ -76,6 +78,7 @@ def test_no_output_holds_a_secret_or_a_masked_value(project, new_database, datab
     project.file("people.csv", f"id,ssn\n7,{SSN}\n")
     project.file("ragged.csv", f"id,ssn\n7,{SSN}\n8,{SSN},extra\n")
     project.file("people.json", f'[{{"id": 7, "person": {{"ssn": "{SSN}"}}}}]')
+    project.file("family.json", f'[{{"children": [{{"ssn": "{SSN}"}}]}}]')
     stages = [["Stage", "Input", "Map"], ["People", "Table: person", ""], ["Staff", "Table: staff", "ssn = code"]]
     project.cases(*MASKED, *SECRET, Stages=stages)
     reports = "-o out/copy.xlsx --json out/a.json --junit out/a.xml --html out/a.html --evidence out/rows --email"

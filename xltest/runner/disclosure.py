@@ -1,6 +1,7 @@
 """The one place where masks are applied and secrets scrubbed: as a row's `Result` is built."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -20,6 +21,7 @@ from xltest.workspace import Workspace
 # The origin of an evidence column that may quote any column of the row's data.
 ANY_COLUMN = "*"
 STATEMENTS_SHOWN = 20
+_NESTED = re.compile(r"\w?\s*[\[{<]")
 
 
 class Disclosure:
@@ -59,6 +61,7 @@ class Disclosure:
     def saw(self, rows: Rows) -> None:
         if self._masks:
             self.uses(column.name for column in rows.columns)
+            self._discreet = self._discreet or any(self._nests_masked(value) for row in rows.head for value in row)
 
     def met(self, error: Exception) -> None:
         self._discreet = self._discreet or (bool(self._masks) and _quotes_data(error))
@@ -114,6 +117,10 @@ class Disclosure:
             return True
         return not tables or any(self._masks.cover(column.name) for table in tables for column in table.columns)
 
+    def _nests_masked(self, value: str | None) -> bool:
+        """Whether it is JSON or XML with a masked field inside. A value of a mixed column starts with a letter."""
+        return bool(value and _NESTED.match(value) and self._masks.named_in(value))
+
     def _hides(self, column: str) -> bool:
         if column == ANY_COLUMN:
             return self._discreet
@@ -121,12 +128,15 @@ class Disclosure:
 
     def _table(self, table: EvidenceTable, space: Workspace) -> EvidenceTable:
         hidden = {index for index, origins in enumerate(table.origins) if any(map(self._hides, origins))}
-        untouched = not hidden and not self._context.settings.secrets
+        untouched = not self._masks and not self._context.settings.secrets
 
         def shown(row: Row) -> Row:
             if untouched:
                 return row
-            return tuple(HIDDEN if at in hidden else value and self._scrub(value) for at, value in enumerate(row))
+            return tuple(
+                HIDDEN if at in hidden or self._nests_masked(value) else value and self._scrub(value)
+                for at, value in enumerate(row)
+            )
 
         def all_shown() -> Iterable[Row]:
             for row in table.every_row() if table.every_row else table.rows:
