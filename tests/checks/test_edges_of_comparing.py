@@ -28,6 +28,12 @@ def table(finding, title):
     [
         (one("t", "1:05 PM"), one("c", "13:05:00"), "Pass"),
         (one("t", "1:05 PM"), one("c", "01:05:00"), "Fail"),
+        (one("t", "1:05 AM"), one("c", "01:05:00"), "Pass"),
+        (one("t", "2026-03-01 or so"), one("d", "2026-03-01"), "Fail"),
+        (one("t", "2026-03-01 10:00:00"), one("t", "2026-03-01T10:00:00"), "Fail"),
+        (one("t", "", **FILE), one("t", None), "Pass"),
+        (one("t", "a\0b"), one("t", "a\0c"), "Fail"),
+        (one("m", "b1"), one("m", "t1"), "Pass"),
         (one("t", "12:05 AM"), one("c", "00:05:00"), "Pass"),
         (one("t", "13:05 PM"), one("c", "13:05:00"), "Fail"),
         (one("t", "2026-03-01 13:05 PM"), one("s", "2026-03-01 13:05:00"), "Fail"),
@@ -105,6 +111,7 @@ def two(header, source, target):
         (two("a:n", "100", "NaN"), tolerance("1"), "Fail"),
         (two("a", "2026-03-01T10:00:00", "2026-03-01T10:00:05"), tolerance("5 s"), "Pass"),
         (two("a", "1.99", "2"), tolerance("0.01"), "Pass"),
+        (two("a", "1.5x", "1.50x"), tolerance("0.01"), "Fail"),
         (two("a", "7", "007"), tolerance("0.01"), "Fail"),
         ((one("i", "2"), one("n", "2.01")), tolerance("0.01"), "Pass"),
         ((one("t", "2.01"), one("n", "2")), tolerance(v="0.01"), "Pass"),
@@ -218,6 +225,7 @@ TYPES = {
     "decimal(9,2)": Column("a", Kind.DECIMAL, "DECIMAL(9,2)", precision=9, scale=2),
     "decimal(1,1)": Column("a", Kind.DECIMAL, "DECIMAL(1,1)", precision=1, scale=1),
     "number": Column("a", Kind.DECIMAL, "NUMBER"),
+    "number(1)": Column("a", Kind.DECIMAL, "NUMBER(1)", precision=1, scale=0),
     "real": Column("a", Kind.FLOAT, "REAL"),
     "text": Column("a", Kind.TEXT, "TEXT"),
     "char(31)": Column("a", Kind.TEXT, "CHAR(31)", length=31),
@@ -252,6 +260,7 @@ def declared(text):
         ("sqlite numeric", "mysql date", "Fail"),
         ("mysql decimal(9,0)", "postgresql int", "Pass"),
         ("mysql decimal(9,2)", "postgresql int", "Fail"),
+        ("oracle number(1)", "postgresql boolean", "Pass"),
         ("mysql decimal(1,1)", "postgresql boolean", "Fail"),
         ("oracle number", "postgresql int", "Pass"),
         ("postgresql number", "mysql int", "Fail"),
@@ -346,3 +355,19 @@ def test_past_twelve_columns_only_those_that_differ_are_shown(space, width, chan
 def test_a_key_is_advised_when_there_are_rows_to_pair(space, size, advised):
     sides = (rows("a b", *((str(number), each) for number in range(size))) for each in "xy")
     assert ("Add a 'Key:' line" in compared(space, *sides).actual) == advised
+
+
+@pytest.mark.parametrize(("missing", "verdict"), [(2, "Pass"), (3, "Fail")])
+def test_a_percentage_of_rows_is_of_the_source_rows(space, missing, verdict):
+    source, target = (rows("a:i", *map(str, range(start, 20))) for start in (0, missing))
+    assert compared(space, source, target, tolerance=tolerance(rows="10%")).verdict == verdict
+
+
+def test_ignoring_every_column_is_an_error(space):
+    finding = compared(space, rows("a", "x"), rows("a", "x"), pairing=Pairing(ignore=("a",)))
+    assert (finding.verdict, finding.actual) == ("Error", "Every column is ignored, so nothing was compared")
+
+
+def test_the_values_of_a_sqlite_query_show_its_types(space):
+    source = Reading(rows("a:i", "1"), dialect="sqlite")
+    assert compared(space, source, declared("mysql int"), agreement=Agreement.COLUMNS).verdict == "Pass"

@@ -1,6 +1,6 @@
 """Lines about one result, job or trace that lie just inside or just outside a Pass, and what is said of them."""
 
-from datetime import timedelta
+from datetime import time, timedelta
 
 import pytest
 
@@ -26,6 +26,15 @@ ONE_PERCENT = {"tolerance": tolerance("1%")}
         ("n", "NaN", be("100"), ONE_PERCENT, "Fail"),
         ("n", "100", be("Infinity"), ONE_PERCENT, "Fail"),
         ("t", "many", be("100"), ONE_PERCENT, "Fail"),
+        ("t", "many", be("<> 100"), {}, "Pass"),
+        ("t", "many", be("> 100"), {}, "Fail"),
+        ("t", "2026-03-01 or so", be("2026-03-01"), {}, "Fail"),
+        ("t", "1.234,5", be("1234.5"), {}, "Pass"),
+        ("t", "1:05 AM", x.Compare(x.Sign.EQUAL, x.Literal("01:05", time(1, 5))), {}, "Pass"),
+        ("t", "1:05 AM", x.Compare(x.Sign.EQUAL, x.Literal("13:05", time(13, 5))), {}, "Fail"),
+        ("t", "costs 5$", x.Matches(r"5\$"), {}, "Fail"),
+        ("t", "v", be('"v"'), {}, "Pass"),
+        ("j", '{"b": 1, "a": 2}', be('"{"a": 2, "b": 1}"'), {}, "Pass"),
         ("t", "a", be("b"), ONE_PERCENT, "Fail"),
         ("t", None, be("a"), EMPTY_IS_NULL, "Fail"),
         ("t", None, be('""'), EMPTY_IS_NULL, "Pass"),
@@ -62,6 +71,7 @@ def test_text_that_is_just_what_was_typed_needs_no_reading(space):
         (rows("n:i", "0", "0"), x.RowCount(be("0"), counted=True), "Review"),
         (rows("a:i b:i", ("1", "1")), x.ValuesFrom("", typed("1"), typed("1")), "Review"),
         (rows("a:i", "1"), x.ValuesFrom("", typed("1"), typed("1")), "Pass"),
+        (rows("a", "", from_file=True), x.Value(x.IsNull()), "Pass"),
         (long(rows("a", "x", "y")), x.Unique(("a",)), "Pass"),
     ],
 )
@@ -120,6 +130,7 @@ def latest(text):
         (*latest("08 12:00:00"), "Latest t is 2026-03-08 12:00:00, 2 days ago"),
         (*latest("09 06:00:00"), "Latest t is 2026-03-09 06:00:00, 30 hours ago"),
         (*latest("10 11:54:30"), "Latest t is 2026-03-10 11:54:30, 5 minutes ago"),
+        (rows("a", *"1234567"), x.ForReview(), {}, "7 rows of 1 column\nExpected is blank."),
         (rows("a"), x.ForReview(), {}, "No rows\nExpected is blank."),
         (rows("a b c d e f g", tuple("1234567")), x.ForReview(), {}, "1 row of 7 columns\nExpected is blank."),
     ],
@@ -144,6 +155,7 @@ def test_the_discreet_account_of_a_tolerated_value_leaves_the_value_out(space, l
         (rows("a:i", "5", "5"), rows("a:i", "5"), be("0"), "Fail"),
         (rows("a:i", "5"), rows("a:i", None), be("> 0"), "Review"),
         (rows("a", "x"), rows("a", "y"), be("> 0"), "Review"),
+        (rows("a:i", None), rows("a:i", None), be("> 0"), "Fail"),
         (rows("a:n", "Infinity"), rows("a:n", "5"), be("< 0"), "Review"),
         (rows("a:d", "2026-03-01"), rows("a:d", "2026-03-02"), x.Between(typed("0"), typed("1")), "Review"),
         (rows("a b", ("x", "y")), rows("a", "x"), None, "Fail"),
@@ -198,3 +210,8 @@ def test_a_trace_shows_its_stages_when_it_fails(space, seen, actual, tables):
 def test_an_unknown_stage_is_an_error(space):
     with pytest.raises(CannotCheck, match="no stage 'Router'"):
         checks.judge(case(x.Reaches("Router")), journey(1, 1), space)
+
+
+def test_a_rows_tolerance_does_not_loosen_the_change_in_a_value(space):
+    more = {"seen": {"before": rows("a:i", "5")}, "tolerance": tolerance(rows="5")}
+    assert judged(space, rows("a:i", "8"), x.Changes(be("2")), **more).verdict == "Fail"

@@ -45,6 +45,9 @@ NO_ROWS = x.RowCount(sign("=", "0"))
         (QUERY, "contains OK", x.Value(x.Contains(word("OK")))),
         (QUERY, "contains data", x.RowCount(sign(">", "0"))),
         (QUERY, "No null or invalid or future dates", NO_ROWS),
+        (QUERY, "0 rows (no b)", NO_ROWS),
+        (QUERY, 'x contains "a"', x.EveryValue("x", x.Contains(quoted("a")))),
+        (QUERY, '"${loaded} min"', x.Value(sign("=", x.Pending("${loaded} min", quoted=True)))),
         (QUERY, "- 5 rows", x.RowCount(sign("=", "5"))),
         (QUERY, "2 min", x.Takes(sign("=", minutes("2 min", 2)))),
         (QUERY, "No null or invalid values", NO_ROWS),
@@ -75,6 +78,8 @@ def test_what_a_line_means(subject, line, meaning):
         (WRITE, "Exit code 0"),
         (WRITE, "Output contains done"),
         (TABLE, "Fails"),
+        (f"{QUERY};\nselect y from u;\n{COUNT}", "No rows"),
+        (COUNT, "between 1 and 2026-01-03"),
         (TABLE, "SUCCESS"),
         (TABLE, "No nulls customer orders"),
         (QUERY, "rc = 0"),
@@ -112,6 +117,12 @@ def test_a_line_that_does_not_fit_its_subject_is_for_review(subject, line):
         "message contains useful text",
         "Values from 2026-01-01 to 2026-01-03",
         "Duration is fine",
+        "contains nulls",
+        "matches ^A$|^B$ on 3",
+        "0 rows (no more than 3)",
+        "0 rows (no longer needed)",
+        "latest day within 5",
+        "No null unless invalid values",
         "0 rows (no kind C; all others too)",
         '"${loaded}" rows',
         "No invalid vat_no/x",
@@ -162,6 +173,7 @@ def test_prose_gets_the_nearest_phrase(subject, line, suggestion):
     [
         (QUERY, "between 1 and ${n}", {"n": "5"}, x.Value(x.Between(number("1"), number("5")))),
         (QUERY, "in (07, ${n})", {"n": "5"}, x.Value(x.OneOf((number("07"), number("5"))))),
+        (JOB, "under ${n}", {"n": "0:02:00"}, x.Takes(sign("<", minutes("0:02:00", 2)))),
         (QUERY, "a | b\n1 | ${n}", {"n": None}, x.ExactRows(TypedTable(("a", "b"), (("1", ""),)))),
         (f"{TABLE}\nKey: ${{key}}", "No duplicates", {"key": "a, b"}, x.Unique(("a", "b"))),
         (f'{TABLE}\nKey: "a, b", ${{key}}', "No duplicates", {"key": "c"}, x.Unique(("a, b", "c"))),
@@ -210,3 +222,17 @@ def test_a_pattern_that_cannot_be_used_prints_nothing(capfd):
 @pytest.mark.parametrize("line", ["10-20-30", ".", "TBD2"])
 def test_one_odd_word_is_a_value(line):
     assert [(type(each), each.predicate) for each in meant(QUERY, line)] == [(x.Value, sign("=", word(line)))]
+
+
+def test_prose_with_a_variable_in_it_is_not_exact_text():
+    [meaning] = bound(QUERY, "Loaded by ${n} overnight", n="Ann").expected
+    assert meaning.predicate == sign("=", word("Loaded by Ann overnight"))
+
+
+@pytest.mark.parametrize("text", ["±5 below", ("2026-01-03", Stored.DATE)])
+def test_an_ambiguous_tolerance_is_a_problem(text):
+    assert case(SIDES, "Match", tolerance=text).problems
+
+
+def test_a_typed_table_may_have_a_frame():
+    assert meant(QUERY, "| a | b |\n| 1 | 2 |") == [x.ExactRows(TypedTable(("a", "b"), (("1", "2"),)))]

@@ -31,6 +31,9 @@ def runs(*texts):
         ("Table\xa0: a", "1 row", Data(TableName("a", "target"))),
         ("Table\t: a", "1 row", Data(TableName("a", "target"))),
         ("select x y z w", "1", None),
+        ("Source: a", "1", None),
+        (f"SQL: {A}\nDepends on: none, nil", "1", runs(A)),
+        (f"Lookup query:{A}", "1", runs(A)),
         ("Select ${who} in the list", "1", None),
         (f"Query on the source system: {A}", "1", runs(A)),
         (f"- {A}\n- {B}", "1", runs(A, B)),
@@ -93,6 +96,11 @@ def test_what_a_cell_runs(text, expected, subject):
     ("text", "words"),
     [
         (f"Look at this one\nand at that one union\n{B}", "second half of a statement"),
+        ("Load (local): a.csv into a", "'local'"),
+        ("Table (no such one): a", "no such one"),
+        ("Table: [a] > 5", "not the name of one table"),
+        ("Source (nowhere): a\nTarget: b", "nowhere"),
+        (f"{A}\nOptions: encoding=cp1252, trimm", "not one encoding"),
         ("Tavle: a", "There is no label"),
         (f"{A}\nFle: a.csv", "There is no label"),
         (f"{A}\nDepandsan: T1", "There is no label"),
@@ -124,6 +132,11 @@ def test_a_problem(text, words):
     [
         (f"Run {A}", runs(A)),
         ("Query: checks/orders.sql", runs(COUNT)),
+        ("Query: select x y z w", runs("select x y z w")),
+        ("Query: Select the country", None),
+        ("Search query: select a country", None),
+        ("Query: ${kept}", runs("select * from stage where name <> '${who}'")),
+        ("Run:", None),
         ("Query: Select count(*) from orders", runs("Select count(*) from orders")),
         ("Lookup query: Select x from a", runs("Select x from a")),
         ("Source: a_old\nTarget: a_new", Comparison(TableName("a_old", "source"), TableName("a_new", "target"))),
@@ -171,6 +184,7 @@ def test_a_later_cell_may_repeat_a_label():
 def test_the_first_step_settles_how_a_plain_step_runs(text):
     step = {"id": "T1.2", "case": "T1", "input": text, "expected": "1"}
     assert cases({"input": B, "run": "N"}, step)[1].skipped
+    assert cases({"input": B, "run": "N"}, step, step | {"id": "T1.3"})[2].skipped
     assert cases({"input": "Table (source): b"}, step)[1].sides == (on(A, "source"),)
 
 
@@ -268,7 +282,9 @@ def test_the_columns_of_the_variables_sheet(sheet):
     assert Variables(suite_of(sheets={"Variables": sheet}), settings, TODAY).value("n") == "5"
 
 
-@pytest.mark.parametrize("sheet", [[["Stage", "Note"], ["Feed", "a"]], [["Note", "Input"], ["Feed", "a"]]])
+@pytest.mark.parametrize(
+    "sheet", [[["Stage", "Note"], ["Feed", "a"]], [["Note", "Input"], ["Feed", "a"]], [["Stage", "Input"]]]
+)
 def test_the_stages_sheet_needs_both_columns(sheet):
     with pytest.raises(CannotCheck, match="needs the columns Stage and Input"):
         read_stages(suite_of(sheets={"Stages": sheet}), settings, read_sql)
@@ -277,6 +293,7 @@ def test_the_stages_sheet_needs_both_columns(sheet):
 def test_a_trace_needs_a_stages_sheet():
     [found] = cases({"input": "Trace: x = 1"}, sheets={})
     assert "needs a sheet called Stages" in found.problems[0].message
+    assert not cases({"procedure": "Trace: x = 1"}, sheets={})[0].automated
 
 
 def test_a_manual_row_may_have_lines_that_would_be_problems():
@@ -297,3 +314,22 @@ def test_a_reusable_query_that_uses_itself_is_a_problem():
 def test_a_stage_needs_a_name():
     with pytest.raises(CannotCheck, match="needs a name and an Input"):
         read_stages(suite_of(sheets={"Stages": [["Stage", "Input"], ["Feed", "a"], [None, "b"]]}), settings, read_sql)
+
+
+def test_a_later_step_cannot_switch_off_the_steps_after_it():
+    steps = [{"id": f"T1.{number}", "case": "T1", "input": A, "run": run} for number, run in ((2, "N"), (3, ""))]
+    assert [each.skipped for each in cases({"input": B}, *steps)] == [False, True, False]
+
+
+def test_a_runtime_does_not_need_the_manual_steps_of_its_case():
+    step = {"id": "T1.2", "case": "T1", "input": "Run: load"}
+    assert cases({"input": "Log in"}, step, {"input": "Runtime of: T1"})[2].depends_on == ("T1.2",)
+
+
+def test_a_stage_may_say_that_it_has_no_map():
+    sheet = [["Stage", "Input", "Map"], ["Feed", "a", "NA"], ["-", "-", "-"]]
+    assert [each.map for each in read_stages(suite_of(sheets={"Stages": sheet}), settings, read_sql)] == [()]
+
+
+def test_a_write_after_a_plain_query_on_its_line_is_seen():
+    assert case(f"{A}; {WRITE}", "1").writes
