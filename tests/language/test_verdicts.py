@@ -66,6 +66,8 @@ ROWS = [
     ("Select India from Country", "The flag is shown", "Manual"),
     ("Delete from item", "It is no longer listed", "Manual"),
     ("Delete from item", "Succeeds", "Error"),
+    ("Drop table here", "It lands on the canvas", "Manual"),
+    ("Truncate table item", "Succeeds", "Error"),
     ("Payload: DROP TABLE item;", "The input is refused", "Manual"),
     ("Do not run: DELETE FROM item;", "Succeeds", "Manual"),
     ("Call login(user, password) with valid data", "Succeeds", "Manual"),

@@ -75,7 +75,6 @@ Show status
 Show all tables in the list
 Show columns in the grid
 Create table view
-Drop table here
 Create table
 Create account
 Create user admin

@@ -199,7 +199,7 @@ class Scanner(Struct):
             if sql.reads_both_ways(first_line.strip()) and not re.search(_GOES_ON, statement):
                 if not (is_checkable(read_expected(self.expected)) if self.expected else self.trusted):
                     continue
-                if statement.startswith("Delete"):
+                if not statement.startswith("Select"):
                     hint = "Put SQL: before it or ; after it, or reword it if it is a step for a person."
                     raise Fault("This line may be SQL that deletes every row, so it was not run.", hint, first_line)
             as_code = bool(re.match(_AS_CODE, statement))

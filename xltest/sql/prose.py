@@ -121,7 +121,8 @@ def is_sql(text: str, dialect: str = "") -> bool:
 
 def reads_both_ways(text: str) -> bool:
     """Whether it is both a whole statement and a whole sentence, as "Select India from Country" is."""
-    return bool(re.fullmatch(r"(?:Select (?!1 )[A-Za-z0-9]+|Delete) from [A-Za-z]+", text)) and is_sql(text.lower())
+    sentence = r"(?:(?:Select (?!1 )[A-Za-z0-9]+|Delete) from|(?:Drop|Truncate) table) [A-Za-z]+"
+    return bool(re.fullmatch(sentence, text)) and is_sql(text.lower())
 
 
 @lru_cache(maxsize=1024)

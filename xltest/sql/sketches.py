@@ -19,9 +19,7 @@ _KEYWORDS = words("""
     top union update using values when where with
 """)
 _NEVER_FUNCTIONS = _KEYWORDS - {"left", "right", "if"}
-_PROSE = words(
-    "a the an any your my our their its this that these those each every some another both please which here"
-)
+_PROSE = words("a the an any your my our their its this that these those each every some another both please which")
 _SCREEN = words("""
     bar basket box browser button calendar cart catalog catalogue checkbox checkboxes choices combo combobox computer
     dashboard desktop device dialog down dropdown dropdowns explorer field filter filters folder gallery grid header
