@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from xltest.checks import bags
 from xltest.checks.pairs import SIDES, SOURCE, TARGET, Pair, Sides, cells_of, keyed, keys, same_keys
 from xltest.checks.sieve import sift
-from xltest.checks.tables import fetch, relation, store, store_sliced
+from xltest.checks.tables import COLUMNS_THAT_SPILL, fetch, relation, store, store_sliced
 from xltest.workspace import Workspace
 
 _ALONE = ("not in_target", "not in_source")  # A row that only the source has, and one that only the target has.
@@ -127,16 +127,27 @@ class Matcher:
         cells = [cell for pair in self.pairs for cell in pair.cells]
         suspect = [str(keep_equal), "in_source is null", "in_target is null", *map(Pair.suspect_sql, compared)]
 
+        narrow = len(self.pairs) <= COLUMNS_THAT_SPILL
+
+        def carried(side: int) -> str:
+            """DuckDB can spill a wide row only as one list."""
+            return "*" if narrow else f"{keys(width)}, [{cells_of(self.pairs, side)}] cells{side}"
+
+        spread = (f"cells{side}[{at}] {pair.cells[side]}" for at, pair in enumerate(self.pairs, 1) for side in SIDES)
+        outputs = ", ".join(["in_source", "in_target", *(cells if narrow else spread)])
+
         def join(within: str) -> str:
             # One scan must both count the rows and keep the suspects, so each other row leaves a NULL.
             # The limit ends a join that repeated keys would make enormous.
             return f"""select in_source is not null in_source, in_target is not null in_target,
                     case when {" or ".join(suspect)} then [{", ".join(cells)}] end cells
-                from (select true in_source, * from {sides[SOURCE]} where {within}) s
-                full join (select true in_target, * from {sides[TARGET]} where {within}) t on {same_keys(width)}
-                limit {sum(self.counts) + 1}"""
+                from (select {outputs}
+                    from (select true in_source, {carried(SOURCE)} from {sides[SOURCE]} where {within}) s
+                    full join (select true in_target, {carried(TARGET)} from {sides[TARGET]} where {within}) t
+                    on {same_keys(width)})
+                limit {sum(self.counts) + 2 * self.dropped + 1}"""
 
-        table, _ = store_sliced(self.space, join, keys(width), max(self.counts), len(self.pairs))
+        table, _ = store_sliced(self.space, join, keys(width), max(self.counts), 1)
         tally = f"select count(cells), count(*) filter (in_source), count(*) filter (in_target), {_UNPAIRED}"
         [(count, source_rows, target_rows, missing, extra)] = fetch(self.space, f"{tally} from {table}")
         unpacked = ", ".join(f"cells[{position}] {cell}" for position, cell in enumerate(cells, 1))

@@ -6,13 +6,13 @@ from typing import Any
 
 from xltest import notation
 from xltest.checks.forms import FAMILY, Family, Unsettled
-from xltest.model.problems import CannotCheck, did_you_mean
+from xltest.model.problems import CannotCheck, QuotesData, did_you_mean
 from xltest.model.rows import Column, Kind, Row, Rows, plain_name
 from xltest.workspace import Workspace, duckdb_text
 
 UNSETTLED = "xltest: unsettled notation"
 _FRUGAL_MEMORY = "300MB"
-_COLUMNS_THAT_SPILL = 40
+COLUMNS_THAT_SPILL = 40
 _CELLS_IN_MEMORY = 8_000_000
 _MOST_SLICES = 64
 
@@ -60,7 +60,7 @@ def fetch(space: Workspace, sql: str, *, frugal: bool = False) -> list[tuple[Any
         cause = str(error).partition("\n")[0]
         if UNSETTLED in cause:
             raise Unsettled from None
-        raise CannotCheck(f"The rows could not be checked: {cause}", "The rows could not be checked.") from error
+        raise QuotesData(f"The rows could not be checked: {cause}", "The rows could not be checked.") from error
     # DuckDB can start to spill too late. This makes it start sooner, which would slow a result that just fits.
     space.duckdb().execute(f"set operator_memory_limit = '{_FRUGAL_MEMORY}'")
     return fetch(space, sql, frugal=True)
@@ -78,7 +78,7 @@ def store_sliced(space: Workspace, query: Callable[[str], str], keys: str, rows:
     DuckDB cannot spill very wide rows within its limit, so they are taken a slice of the keys at a time.
     """
     name = space.new_table()
-    slices = 1 + rows * columns // _CELLS_IN_MEMORY if columns > _COLUMNS_THAT_SPILL else 1
+    slices = 1 + rows * columns // _CELLS_IN_MEMORY if columns > COLUMNS_THAT_SPILL else 1
     while True:
         try:
             count = 0
@@ -122,10 +122,11 @@ def shown_row(rows: Rows, row: Sequence[str | None]) -> Row:
 
 
 class Values:
-    """One column of some rows."""
+    """One column of some rows, or of those that their server did not discard."""
 
     def __init__(self, rows: Rows, index: int, space: Workspace) -> None:
-        self.rows, self.index, self.space = rows, index, space
+        self.rows, self.index, self.space = rows.rest or rows, index, space
+        self._first_rows = rows.head
         self.column = rows.columns[index]
         self.name = self.column.name
         self.mixed = self.column.kind is Kind.MIXED
@@ -165,7 +166,8 @@ class Values:
 
     @property
     def first_texts(self) -> list[str]:
-        return [text.strip(notation.PADDING) for kind, text in self.head if text and kind is Kind.TEXT]
+        cells = (self.split(row[self.index]) for row in self._first_rows)
+        return [text.strip(notation.PADDING) for kind, text in cells if text and kind is Kind.TEXT]
 
     def texts_sql(self) -> str:
         """A subquery with its text values, as `x`."""
