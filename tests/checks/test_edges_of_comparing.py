@@ -168,6 +168,7 @@ def test_rows_that_were_only_counted_are_never_compared(space):
 @pytest.mark.parametrize(
     ("source", "target", "more", "verdict"),
     [
+        (rows("n:i"), rows("n:i", "5"), {}, "Fail"),
         (rows("n:i", "0", "5"), rows("n:i", "0", "5"), {}, "Pass"),
         (rows("n:i", "0"), rows("n:i", "1"), {"tolerance": tolerance("1")}, "Pass"),
         (rows("n:i", "1"), rows("n:i", "0"), {"tolerance": tolerance("1")}, "Pass"),
