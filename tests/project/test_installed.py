@@ -51,10 +51,11 @@ def test_a_new_user_installs_it_and_tests_a_migration(tmp_path, new_database):
         git = servers.program("git", "git")
     call(git, "clone", "--quiet", ROOT, "clone", cwd=tmp_path)
     call(pip, "uninstall", "--yes", "xltest", cwd=tmp_path)
-    call(pip, "install", f"xltest[postgres,mysql] @ git+{(tmp_path / 'clone').as_uri()}", cwd=tmp_path)
+    call(pip, "install", f"git+{(tmp_path / 'clone').as_uri()}", cwd=tmp_path)
     call(xltest, "init", "second", cwd=tmp_path)
     call(xltest, "run", "second/cases.xlsx", cwd=tmp_path)
 
+    call(pip, "install", ".[postgres,mysql]", cwd=tmp_path / "clone")
     call(xltest, "generate", "-o", "cases.xlsx", *both, cwd=tmp_path)
     call(xltest, "run", "cases.xlsx", *both, cwd=tmp_path)
     servers.execute(target, "update t7 set amount = 7.51 where id = 1")
