@@ -98,10 +98,9 @@ ORDER_SIGNS = ((DAY_FIRST, ""), (MONTH_FIRST, ""), (EITHER_FIRST, DAY_IS_MONTH))
 
 
 def tally(texts: Collection[str], signs: Sequence[Sign]) -> list[int]:
-    return [
-        sum(1 for text in texts if compiled(has).fullmatch(text) and not compiled(lacks).fullmatch(text))
-        for has, lacks in signs
-    ]
+    matches = {pattern: compiled(pattern).fullmatch for sign in signs for pattern in sign}
+    having = {has: list(filter(matches[has], texts)) for has in dict(signs)}
+    return [len(having[has]) - len(list(filter(matches[lacks], having[has]))) for has, lacks in signs]
 
 
 def decimal_mark(counts: Sequence[int], delimiter: str, column: str) -> str:

@@ -32,7 +32,8 @@ FIELD_WIDTH = 32
 
 @dataclass(frozen=True)
 class Table:
-    side: str  # source; target; or changed, in which every row differs.
+    # source; target; changed, in which every row differs; or the source with its rows shuffled or its columns turned.
+    side: str
     rows: int
     width: int = len(COLUMNS)
 
@@ -43,7 +44,7 @@ class Table:
     @property
     def columns(self):
         more = {f"c{n}": COLUMNS[("customer_id", "status", "ordered_on")[n % 3]] for n in range(10, self.width)}
-        return COLUMNS | more
+        return dict(list((COLUMNS | more).items())[:: -1 if self.side == "turned" else 1])
 
     @property
     def planted(self):
@@ -61,7 +62,7 @@ class Table:
             rows = f"""select i, (i % {PERIOD} in (2, 3))::int as changed from {numbers} where i % {PERIOD} <> 1
                 union all select i + {self.rows}, 0 from {numbers} where i % {PERIOD} = 4"""
         values = ", ".join(f'({value})::{kind} as "{name}"' for name, (kind, value) in self.columns.items())
-        return f"select {values} from ({rows})"
+        return f"select {values} from ({rows})" + " order by hash(i)" * (self.side == "shuffled")
 
     def definition(self, name=None, timestamp="timestamp"):
         columns = ", ".join(f"{column} {kind}" for column, (kind, _) in self.columns.items())
@@ -71,6 +72,7 @@ class Table:
 def write_file(table, path):
     """In the format that the suffix names; .txt is fixed-width."""
     with duckdb.connect() as engine:
+        engine.execute("set enable_progress_bar = false")
         if path.suffix in (".xml", ".xlsx"):
             rows = engine.execute(table.query).fetchall()
             (_write_xml if path.suffix == ".xml" else _write_xlsx)(path, list(table.columns), rows)

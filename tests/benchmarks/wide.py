@@ -21,8 +21,8 @@ API = "import xltest; print(*(f'{n} {v}' for v, n in xltest.run('cases.xlsx', ou
 LAST_ROW = 1_048_576
 
 
-def compare(lab, name, rows, pair=("csv", "postgres"), more="Key: id", side="target", width=10):
-    return lab.comparison(name, Table("source", rows, width), Table(side, rows, width), pair, more)
+def compare(lab, name, rows, pair=("csv", "postgres"), more="Key: id", side="target", width=10, source="source"):
+    return lab.comparison(name, Table(source, rows, width), Table(side, rows, width), pair, more)
 
 
 def no_key(lab, name, rows, pair=("mariadb", "postgres")):
@@ -172,11 +172,17 @@ ENTRIES = {
     "no-key-one-server": _rows(no_key, pair=ONE_SERVER),
     "text-key": _rows(compare, more="Key: code"),
     "composite-key": _rows(compare, more="Key: ordered_on, status, id"),
+    "other-row-order": _rows(compare, source="shuffled"),
+    "other-column-order": _rows(compare, source="turned"),
+    "200-columns-other-order": _rows(compare, 10_000, width=200, source="turned"),
     "200-columns": _rows(compare, 10_000, width=200),
     "200-columns-one-server": _rows(compare, 10_000, width=200, pair=ONE_SERVER),
     "all-different": _rows(compare, side="changed"),
     "all-different-one-server": _rows(compare, side="changed", pair=ONE_SERVER),
-    **{f"file-{kind}": _rows(compare, pair=(kind, "postgres")) for kind in ("csv", "tsv", "json", "parquet", "xml")},
+    **{
+        f"file-{kind}": _rows(compare, pair=(kind, "postgres"))
+        for kind in ("csv", "tsv", "json", "jsonl", "parquet", "xml")
+    },
     "file-xlsx": _rows(compare, 20_000, pair=("xlsx", "postgres")),
     "file-fixed-width": _rows(compare, pair=("txt", "postgres"), more=f"Key: id\n{FIXED_WIDTH}"),
     **{f"side-{kind}": _rows(compare, pair=(kind, "postgres")) for kind in ("sqlite", "duckdb")},

@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.checks.making import QUERY, compared, counts, long, rows, tolerance
+from xltest.checks import tables
 from xltest.model.cases import Pairing
 from xltest.model.expected import Agreement
 from xltest.model.observations import Reading
@@ -163,8 +164,10 @@ def test_rows_pair_by_key_or_as_bags(space, source, target, key, verdict, expect
 
 @pytest.mark.parametrize(("key", "expected"), [("id", (1, 1, 1)), ("", (2, 2, 0))])
 def test_wide_rows_taken_in_slices_give_the_same_counts(space, monkeypatch, key, expected):
-    monkeypatch.setattr("xltest.checks.tables._COLUMNS_THAT_SPILL", 1)
-    monkeypatch.setattr("xltest.checks.tables._CELLS_IN_MEMORY", 4)
+    for module in ("tables", "differences", "bags"):
+        monkeypatch.setattr(f"xltest.checks.{module}.COLUMNS_THAT_SPILL", 1)
+    for module in ("tables", "bags"):
+        monkeypatch.setattr(f"xltest.checks.{module}.CELLS_IN_MEMORY", 4)
     assert counts(compared(space, long(SHOP, 1), long(COPY, 1), key)) == expected
 
 
@@ -467,3 +470,18 @@ def test_a_type_that_nothing_shows_is_not_taken_to_match(space):
 def test_columns_match_names_a_dropped_column(space):
     result = compared(space, SHOP, rows("id:i land"), agreement=Agreement.COLUMNS, sides=(QUERY, QUERY))
     assert (result.verdict, result.actual) == ("Fail", "Column only in the source: takings")
+
+
+def test_work_that_runs_out_of_memory_is_tried_again_in_slices(space):
+    def gathered(where):
+        return lambda within: (
+            f"""select len(list(repeat('x', 200) || k0)) n from range(400000) r(k0)
+            where {where} or {within}"""
+        )
+
+    space.duckdb().execute("set memory_limit = '50MB'")
+    table, slices = tables.store_sliced(space, gathered("false"), "k0", 400_000, 1)
+    assert slices > 1
+    assert tables.fetch(space, f"select sum(n) from {table}") == [(400_000,)]
+    with pytest.raises(CannotCheck, match="too wide to check in the memory allowed"):
+        tables.store_sliced(space, gathered("true"), "k0", 400_000, 1)

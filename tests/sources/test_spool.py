@@ -70,3 +70,18 @@ AWKWARD = st.none() | st.text("\\Nnt0b\t\n\r\0\"', é\u2028\x0b", max_size=6)
 def test_any_text_survives_the_file(space, texts):
     rows = collect([Column("a"), "b"], [texts] * 101, space, whole=True)
     assert list(every_row(rows, space)) == texts * 101
+
+
+@pytest.mark.parametrize("times", [1, 101])
+@pytest.mark.parametrize(
+    ("early", "last", "texts"),
+    [
+        ([-1, None, 2.5], "x", ["i-1", None, "f2.5", "tx"]),
+        ([1, 2.0], 10**15, ["i1", "f2.0", "i1000000000000000"]),
+        (["", "a\tb", "\\N"], 1, ["t", "ta\tb", "t\\N", "i1"]),
+    ],
+)
+def test_earlier_rows_keep_their_kinds_when_a_column_turns_mixed(early, last, texts, times, space):
+    rows = collect(["v"], [[(value,) for value in early]] * times + [[(last,)]], space, whole=True)
+    assert [text for (text,) in every_row(rows, space)] == texts[:-1] * times + texts[-1:]
+    assert [text for (text,) in rows.head] == (texts[:-1] * times + texts[-1:])[:100]

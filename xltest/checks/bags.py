@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xltest.checks.arithmetic_sql import digits_of, rough_room_sql
 from xltest.checks.forms_sql import let
 from xltest.checks.pairs import SIDES, SOURCE, TARGET, Pair, Sides, cells_of, keyed, keys, same_keys
-from xltest.checks.tables import store, store_sliced
+from xltest.checks.tables import CELLS_IN_MEMORY, COLUMNS_THAT_SPILL, store, store_sliced
 from xltest.workspace import Workspace
 
 # Each costs two sorts, and by then a cluster seldom has more than one row of each side.
@@ -30,8 +30,11 @@ def surplus(pairs: Sequence[Pair], sides: Sides, size: int, space: Workspace) ->
 
 def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], rows: Left, space: Workspace) -> Left:
     """Rows cancel if they have the same text in `as_text`, and the same forms in the other columns."""
-    width = len(pairs)
     tokens = [[pair.cells[side] if pair in as_text else pair.form_sql(side) for pair in pairs] for side in SIDES]
+    digested = len(pairs) > COLUMNS_THAT_SPILL and rows.size * len(pairs) > CELLS_IN_MEMORY
+    if digested:
+        tokens = [[_digest(each)] for each in tokens]
+    width = len(tokens[SOURCE])
     sides = [keyed(rows.sides[side], tokens[side]) for side in SIDES]
     signed = " union all ".join(
         f"select {keys(width)}, {sign} n from {sides[side]}" for side, sign in enumerate((1, -1))
@@ -44,7 +47,7 @@ def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], rows: Left, space: W
 
     def left(side: int) -> str:
         cells, times = cells_of(pairs, side), "n" if side == SOURCE else "-n"
-        if len(as_text) == width:
+        if len(as_text) == width and not digested:
             return f"(select {cells} from (select {keys(width)}, unnest(range({times})) from {table}) v({cells}))"
 
         def originals(within: str) -> str:
@@ -53,9 +56,15 @@ def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], rows: Left, space: W
                 join (select rowid id, * from {table} where {times} > 0 and {within}) t on {same_keys(width)}
                 qualify row_number() over (partition by id order by {cells}) <= {times}"""
 
-        return store_sliced(space, originals, keys(width), count, width)[0]
+        return store_sliced(space, originals, keys(width), count, len(pairs))[0]
 
     return Left((left(SOURCE), left(TARGET)) if count else rows.sides, count)
+
+
+def _digest(texts: Sequence[str]) -> str:
+    """Stands for a row that is too wide to group. A sort key tells NULL from text, and where each text ends."""
+    ordered = ", ".join(f"{text}, 'asc nulls last'" for text in texts)
+    return f"sha256(create_sort_key({ordered}))"
 
 
 def kin(pairs: Sequence[Pair], sides: Sides, some: Sides) -> Sides:

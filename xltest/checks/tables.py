@@ -13,7 +13,7 @@ from xltest.workspace import Workspace, duckdb_text
 UNSETTLED = "xltest: unsettled notation"
 _FRUGAL_MEMORY = "300MB"
 COLUMNS_THAT_SPILL = 40
-_CELLS_IN_MEMORY = 8_000_000
+CELLS_IN_MEMORY = 8_000_000
 _MOST_SLICES = 64
 
 
@@ -78,7 +78,7 @@ def store_sliced(space: Workspace, query: Callable[[str], str], keys: str, rows:
     DuckDB cannot spill very wide rows within its limit, so they are taken a slice of the keys at a time.
     """
     name = space.new_table()
-    slices = 1 + rows * columns // _CELLS_IN_MEMORY if columns > COLUMNS_THAT_SPILL else 1
+    slices = 1 + rows * columns // CELLS_IN_MEMORY if columns > COLUMNS_THAT_SPILL else 1
     while True:
         try:
             count = 0

@@ -5,10 +5,11 @@ Nothing is quoted, so the file can be split at any line break and read in parall
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.rows import Column, Row, Rows
@@ -93,6 +94,7 @@ class Lines:
             self._path = self._space.new_file(".tsv")
             self._path.write_bytes(FIRST_LINE)
             self._write(self._path, self._start)
+            self._space.scratch.warm_up()
         self._space.advance(count)
         self._space.check()
 
@@ -106,6 +108,21 @@ class Lines:
             self._longest = max(self._longest, *map(len, lines.split(b"\n")))
         with path.open("ab") as file:
             file.write(lines)
+
+    def rewrite(self, change: Callable[[int, bytes], bytes], count: int) -> None:
+        """Change the first `count` lines, given their numbers from 0. One may grow to twice its length."""
+
+        def changed(lines: BinaryIO) -> Iterator[bytes]:
+            for number, line in enumerate(lines):
+                self._space.check()
+                yield change(number, line) if number < count else line
+
+        self._start = b"".join(changed(BytesIO(self._start)))
+        if old := self._path:
+            self._path, self._longest = self._space.new_file(".tsv"), 2 * self._longest
+            with old.open("rb") as source, self._path.open("wb") as file:
+                file.write(source.readline())
+                file.writelines(changed(source))
 
     def rows(self, columns: tuple[Column, ...], mends: Mapping[int, Mend]) -> Rows:
         first = self._start.split(b"\n", EVIDENCE_ROWS)[:-1]

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, repeat
+from operator import add
 from zoneinfo import ZoneInfo
 
 from xltest import notation
 from xltest.model.problems import CannotCheck
-from xltest.model.rows import MOMENTS, NUMBERS, Column, Kind, Rows, TableSchema, plain_name
+from xltest.model.rows import MOMENTS, NUMBERS, Column, Kind, Row, Rows, TableSchema, plain_name
 from xltest.model.sides import Options
 from xltest.sources.dialects import dialect_of
 from xltest.sources.spool import every_row
@@ -21,6 +22,8 @@ from xltest.workspace import Workspace
 
 _BATCH_ROWS = 2_000
 _BATCH_CHARACTERS = 2**20
+_DAY_OR_MONTH_FIRST = r"\d\d?[-/.]\d\d?[-/.]\d.*"
+_ORDER_SIGNS = ((".*", ""), (".*", notation.YEAR_LAST), *notation.ORDER_SIGNS)
 
 
 class Load:
@@ -40,20 +43,38 @@ class Load:
             raise CannotCheck(f"There is no column to load into '{table.name}'.")
         if twice := [column.name for at, column in enumerate(self.columns) if column in self.columns[:at]]:
             raise CannotCheck(f"Two columns would be loaded into '{twice[0]}'. Remove or rename one of them.")
-        self._writers = [self._writer(at, column) for at, column in zip(self._places, self.columns, strict=True)]
+        targets = dict(zip(self._places, self.columns, strict=True))
+        self._signs = self._survey(targets)
+        self._writers = [(at, self._writer(at, column), self._plain(at, column)) for at, column in targets.items()]
 
     def batches(self) -> Iterator[Sequence[Sequence[object]]]:
+        for texts in self._columns():
+            values = (
+                texts[at]
+                if not write or _all_fit(plain, texts[at])
+                else [None if text is None else write(text) for text in texts[at]]
+                for at, write, plain in self._writers
+            )
+            yield list(zip(*values, strict=True))
+
+    def _columns(self) -> Iterator[list[Row]]:
+        """Batches of the rows, each as its columns."""
         rows = every_row(self._rows, self._space)
         longest = max((sum(map(len, filter(None, row))) for row in self._rows.head), default=0)
         size = max(min(_BATCH_ROWS, _BATCH_CHARACTERS // (longest + 1)), 1)
         while batch := list(islice(rows, size)):
             self._space.check()
-            texts = list(zip(*batch, strict=True))
-            values = (
-                [None if text is None else write(text) for text in texts[at]] if write else texts[at]
-                for at, write in zip(self._places, self._writers, strict=True)
-            )
-            yield list(zip(*values, strict=True))
+            yield list(zip(*batch, strict=True))
+
+    def _plain(self, at: int, target: Column) -> str:
+        """A pattern for texts that the column's writer would leave as they are, or nothing."""
+        if self._rows.columns[at].kind is Kind.MIXED or not (target.declared and dialect_of(self._dialect).native):
+            return ""
+        if target.kind in NUMBERS and not target.declared.startswith(("BIT", "TINYINT(1)")):
+            return r"-?[0-9]+" + r"(?:\.[0-9]+)?" * (self._decimal_mark(at) == ".")
+        if target.kind in (Kind.DATE, Kind.TIMESTAMP) and not self._date_order(at):
+            return r"\d{4}-\d\d-\d\d" + r"(?: \d\d:\d\d:\d\d)?" * (target.kind is Kind.TIMESTAMP)
+        return ""
 
     def _writer(self, at: int, target: Column) -> Callable[[str], object] | None:
         source, options = self._rows.columns[at], self._options
@@ -110,33 +131,49 @@ class Load:
     def _reader(self, at: int, target: Column) -> Callable[[str], str]:
         """For the values that are text."""
         if target.kind in NUMBERS:
-            mark = self._options.decimal or self._decimal_mark(at)
+            mark = self._decimal_mark(at)
             return lambda text: _number(text, mark)
         if target.kind in MOMENTS:
             order = self._date_order(at)
             return lambda text: _moment(text, order)
         return str
 
-    def _texts(self, at: int, pattern: str) -> set[str]:
-        """The distinct texts of a column that match."""
-        column = self._rows.columns[at]
-        if column.kind not in (Kind.TEXT, Kind.MIXED):
-            return set()
-        values = (column.untag(text) for (text,) in every_row(self._rows, self._space, column=at) if text)
-        texts = (text.strip(notation.PADDING) for kind, text in values if kind is Kind.TEXT)
-        return set(filter(notation.compiled(pattern).fullmatch, texts))
+    def _survey(self, targets: dict[int, Column]) -> dict[int, list[int]]:
+        """For each column of numbers or dates, how many of its texts show each sign of how they are written."""
+        ways = {
+            **dict.fromkeys(() if self._options.decimal else NUMBERS, (".*[.,].*", notation.DECIMAL_SIGNS)),
+            **dict.fromkeys(() if self._options.date_format else MOMENTS, (_DAY_OR_MONTH_FIRST, _ORDER_SIGNS)),
+        }
+        asked = {at: ways[target.kind] for at, target in targets.items() if target.kind in ways}
+        counts = {at: [0] * len(signs) for at, (_, signs) in asked.items()}
+        asked = {at: way for at, way in asked.items() if self._rows.columns[at].kind in (Kind.TEXT, Kind.MIXED)}
+        for columns in self._columns() if asked else ():
+            for at, (pattern, signs) in asked.items():
+                source, texts = self._rows.columns[at], set(filter(None, columns[at]))
+                if source.kind is Kind.MIXED:
+                    texts = {text for kind, text in map(source.untag, texts) if kind is Kind.TEXT}
+                bare = map(str.strip, texts, repeat(notation.PADDING))
+                more = notation.tally(list(filter(notation.compiled(pattern).fullmatch, bare)), signs)
+                counts[at] = list(map(add, counts[at], more))
+        return counts
 
     def _decimal_mark(self, at: int) -> str:
-        counts = notation.tally(self._texts(at, ".*[.,].*"), notation.DECIMAL_SIGNS)
-        return notation.decimal_mark(counts, self._rows.delimiter, self._rows.columns[at].name)
+        name = self._rows.columns[at].name
+        return self._options.decimal or notation.decimal_mark(self._signs[at], self._rows.delimiter, name)
 
     def _date_order(self, at: int) -> str:
         if self._options.date_format:
             return notation.date_order(self._options.date_format)
-        name, dates = self._rows.columns[at].name, self._texts(at, r"\d\d?[-/.]\d\d?[-/.]\d.*")
-        if not all(map(notation.compiled(notation.YEAR_LAST).fullmatch, dates)):
+        name, (dates, without_a_year_last, *counts) = self._rows.columns[at].name, self._signs[at]
+        if without_a_year_last:
             raise notation.no_order(name)  # The database would make its own guess.
-        return notation.order_shown(notation.tally(dates, notation.ORDER_SIGNS), name) if dates else ""
+        return notation.order_shown(counts, name) if dates else ""
+
+
+def _all_fit(pattern: str, texts: Row) -> bool:
+    if not pattern or "" in texts:
+        return False
+    return bool(notation.compiled(f"(?:{pattern}\n)*+").fullmatch("\n".join([*filter(None, texts), ""])))
 
 
 # For drivers that would leave the reading of text to the language that the server is set to.

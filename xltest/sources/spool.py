@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time
+from functools import partial
 from types import NoneType
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.rows import Column, Kind, Row, Rows
-from xltest.sources.lines import ESCAPES, NULL, Lines, Mend, escape, needs_escapes, read_line
+from xltest.sources.lines import ESCAPES, NULL, Lines, escape, needs_escapes, read_line
 from xltest.sources.texts import FORMS, kind_and_text
 from xltest.workspace import Workspace
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 BATCH_ROWS = 5_000
-_UNTAG = Mend(lambda text: text[1:], "substr({}, 2)")
 _DUCKDB_KINDS = {
     **{sign + size + "INT": Kind.INTEGER for sign in ("", "U") for size in ("TINY", "SMALL", "BIG", "HUGE")},
     **dict.fromkeys(["INTEGER", "UINTEGER", "BIGNUM"], Kind.INTEGER),
@@ -61,18 +61,21 @@ def collect(
             forms, texts = zip(*(field.written(values) for field, values in pairs), strict=True)
             line = "\t".join(forms) + "\n"
             lines.add("".join(map(line.__mod__, zip(*texts, strict=True))).encode(), len(batch))
-    settled = tuple(field.settled() for field in fields)
-    tagged = [at for at, field in enumerate(fields) if field.by_value and settled[at].kind is not Kind.MIXED]
-    return replace(lines.rows(settled, dict.fromkeys(tagged, _UNTAG)), count=lines.count + passed_over)
+    if late := {at: field for at, field in enumerate(fields) if field.untagged and field.kind is Kind.MIXED}:
+        lines.rewrite(partial(_with_tags, late), max(field.untagged for field in late.values()))
+    return replace(lines.rows(tuple(field.settled() for field in fields), {}), count=lines.count + passed_over)
 
 
 class _Field:
-    """One column on its way into lines. If it is typed by value its texts are tagged, since the last row can decide."""
+    """One column on its way into lines. Its texts are tagged from the batch on that makes it MIXED."""
 
     def __init__(self, column: Column) -> None:
         self._column = column
-        self.by_value = column.kind is Kind.MIXED
+        self._by_value = column.kind is Kind.MIXED
+        self.kind = Kind.TEXT if self._by_value else column.kind
+        self.untagged = 0
         self._kinds: set[Kind] = set()
+        self._untagged_kinds: set[Kind] = set()
         self._has_long_integers = False
 
     def written(self, values: Sequence[Any]) -> tuple[str, Sequence[object]]:
@@ -80,35 +83,60 @@ class _Field:
         types = set(map(type, values))
         has_nulls = NoneType in types
         types.discard(NoneType)
-        if int in types and self.by_value and not self._has_long_integers:
+        if int in types and self._by_value and not self._has_long_integers:
             integers = [value for value in values if type(value) is int] if has_nulls or len(types) > 1 else values
             self._has_long_integers = max(max(integers), -min(integers)) >= 10**15
+        if types == {int, float} and not self._has_long_integers and self._kinds <= {Kind.INTEGER, Kind.FLOAT}:
+            # As SQLite holds amounts: the whole ones as integers.
+            self._take({Kind.INTEGER}, 0)
+            types = {float}
         # Whether a time has a zone is not told by its type.
         if len(types) != 1 or (only := types.pop()) not in FORMS or only in (datetime, time):
-            return "%s", [NULL if value is None else self._one(value) for value in values]
-        kind, show = FORMS[only]
-        self._kinds.add(kind)
-        tag = kind.value if self.by_value else ""
-        if show is not str:
-            values = [None if value is None else escape(show(value)) for value in values]
-        elif only is str and needs_escapes("".join(filter(None, values))):
+            cells = [None if value is None else kind_and_text(value) for value in values]
+            tags = self._take({cell[0] for cell in cells if cell}, len(values))
+            values = [cell and (cell[0] + cell[1] if tags else cell[1]) for cell in cells]
+            tag, only = "", str
+        else:
+            kind, show = FORMS[only]
+            tag = kind.value if self._take({kind}, len(values)) else ""
+            if show is not str:
+                values, only = [None if value is None else show(value) for value in values], str
+        if only is str and needs_escapes("".join(filter(None, values))):
             values = [value and escape(value) for value in values]
         if has_nulls:
             return "%s", [NULL if value is None else f"{tag}{value}" for value in values]
         return tag + "%s", values
 
-    def _one(self, value: object) -> str:
-        kind, text = kind_and_text(value)
-        self._kinds.add(kind)
-        return escape(kind + text if self.by_value else text)
+    def _take(self, kinds: set[Kind], count: int) -> bool:
+        """Learn of a batch's kinds, and say whether it needs tags."""
+        if self._by_value:
+            self._kinds |= kinds
+            kinds = self._kinds or {Kind.TEXT}
+            if len(kinds) == 2 and (Kind.DECIMAL in kinds or (Kind.FLOAT in kinds and not self._has_long_integers)):
+                kinds = kinds - {Kind.INTEGER}
+            self.kind = next(iter(kinds)) if len(kinds) == 1 else Kind.MIXED
+            if self.kind is not Kind.MIXED:
+                self.untagged += count
+                self._untagged_kinds = set(self._kinds)
+        return self.kind is Kind.MIXED
+
+    def tag_of(self, untagged: bytes) -> bytes:
+        """Only integers can have shared the column with another kind."""
+        kinds = self._untagged_kinds
+        if len(kinds) > 1:
+            kinds = {Kind.INTEGER} if untagged.lstrip(b"-").isdigit() else kinds - {Kind.INTEGER}
+        return next(iter(kinds)).encode()
 
     def settled(self) -> Column:
-        if not self.by_value:
-            return self._column
-        kinds = self._kinds or {Kind.TEXT}
-        if len(kinds) == 2 and (Kind.DECIMAL in kinds or (Kind.FLOAT in kinds and not self._has_long_integers)):
-            kinds = kinds - {Kind.INTEGER}
-        return replace(self._column, kind=next(iter(kinds)) if len(kinds) == 1 else Kind.MIXED)
+        return replace(self._column, kind=self.kind) if self._by_value else self._column
+
+
+def _with_tags(fields: dict[int, _Field], number: int, line: bytes) -> bytes:
+    texts = line[:-1].split(b"\t")
+    for at, field in fields.items():
+        if number < field.untagged and texts[at] != NULL.encode():
+            texts[at] = field.tag_of(texts[at]) + texts[at]
+    return b"\t".join(texts) + b"\n"
 
 
 def from_duckdb(connection: "DuckDBPyConnection", sql: str, space: Workspace, *, whole: bool) -> Rows:
@@ -159,17 +187,15 @@ def _duckdb_field(value: str, column: Column) -> str:
     return f"coalesce({text}, '{NULL}')"
 
 
-def every_row(rows: Rows, space: Workspace, column: int | None = None) -> Iterator[Row]:
-    """Every row of a whole result, or only one column of each, in the order in which they came."""
+def every_row(rows: Rows, space: Workspace) -> Iterator[Row]:
+    """Every row of a whole result, in the order in which they came."""
     if not rows.relation:
         if len(rows.head) < rows.count:
             raise ValueError("These rows were only counted.")
-        yield from rows.head if column is None else (row[column : column + 1] for row in rows.head)
+        yield from rows.head
         return
     # A cursor of its own, so that the caller may use the workspace's between rows.
     with space.scratch.cursor() as cursor:
-        for batch in batches_of(
-            cursor.execute(f"select {'*' if column is None else f'c{column}'} from {rows.relation}")
-        ):
+        for batch in batches_of(cursor.execute(f"from {rows.relation}")):
             space.check()
             yield from batch

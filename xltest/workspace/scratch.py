@@ -4,6 +4,7 @@ import itertools
 import os
 import shutil
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -23,15 +24,18 @@ def duckdb_text(text: str | Path) -> str:
 
 class Scratch:
     def __init__(self) -> None:
-        self._lock = threading.RLock()
+        self._lock, self._starting = threading.Lock(), threading.Lock()
         self._numbers = itertools.count(1)
         self._folder: Path | None = None
         self._duckdb: DuckDBPyConnection | None = None
+        self._warming: threading.Thread | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._warming:
+            self._warming.join()
         if self._duckdb:
             self._duckdb.close()
         if self._folder:
@@ -48,8 +52,19 @@ class Scratch:
                 self._folder = Path(tempfile.mkdtemp(prefix=temporary_prefix(Path(tempfile.gettempdir()))))
             return self._folder / (self.new_name() + suffix)
 
-    def cursor(self) -> "DuckDBPyConnection":
+    def warm_up(self) -> None:
+        """Start DuckDB while rows are still arriving, now that they are too many to judge without it."""
         with self._lock:
+            if not (self._duckdb or self._warming):
+                self._warming = threading.Thread(target=self._start_quietly)
+                self._warming.start()
+
+    def _start_quietly(self) -> None:
+        with suppress(Exception):  # The row that needs it meets the same error.
+            self.cursor().close()
+
+    def cursor(self) -> "DuckDBPyConnection":
+        with self._starting:
             if self._duckdb is None:
                 import duckdb
 

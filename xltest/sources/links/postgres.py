@@ -52,6 +52,7 @@ _EXACT_TEXT = (
 )
 _UNPAD = Mend(unpadded, "rtrim({}, ' ')")
 _CHUNK_BYTES = 2**19
+_GATHER_SECONDS = 0.001  # To wake for every packet of a long result would cost both ends a tenth more.
 
 
 class PostgresLink(base.Link):
@@ -156,6 +157,11 @@ class PostgresLink(base.Link):
             next_line = self._pq.get_copy_data
             while True:
                 size, line = next_line(1)
+                if not size:
+                    if lines.count:
+                        time.sleep(_GATHER_SECONDS)
+                    self._wait()
+                    continue
                 while size > 0:
                     chunk += line
                     size, line = next_line(1)
@@ -164,7 +170,7 @@ class PostgresLink(base.Link):
                 if len(chunk) > _CHUNK_BYTES:
                     lines.add(bytes(chunk), chunk.count(b"\n"))
                     chunk.clear()
-                self._wait()
+                self._pq.consume_input()
             result = self._result()
         self._result()
         if result.status != _COMMAND_OK:
