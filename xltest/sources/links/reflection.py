@@ -99,6 +99,8 @@ class Reflection:
             unique = _if_known(inspector.get_multi_unique_constraints, which)
             indexes = _if_known(inspector.get_multi_indexes, which | {"include_auto_indexes": True})
             _mark_json(inspector, schema, columns)
+            if schema and inspector.dialect.name == "postgresql":
+                _name_schemas(inspector, foreign)
         return [
             TableSchema(
                 self._spelt(table[1]),
@@ -167,6 +169,14 @@ def _mark_json(inspector: Any, schema: str | None, columns: Any) -> None:
         for table, column in texts:
             if (table, f"json_valid(`{column['name']}`)") in checks:
                 column["type"] = sa.JSON()
+
+
+def _name_schemas(inspector: Any, foreign: Any) -> None:
+    """PostgreSQL leaves out the schema of a table that is on the search path."""
+    query = "select nspname from pg_class join pg_namespace n on n.oid = relnamespace"
+    query += " where relname = %s and pg_table_is_visible(pg_class.oid)"
+    for key in (key for keys in foreign.values() for key in keys if not key["referred_schema"]):
+        key["referred_schema"] = inspector.bind.exec_driver_sql(query, (key["referred_table"],)).scalar()
 
 
 def _if_known(ask: Callable[..., Any], which: dict[str, Any]) -> Any:
