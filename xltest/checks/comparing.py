@@ -11,7 +11,7 @@ from xltest.checks.evidence import SideBySide, in_order, repeated_keys, variance
 from xltest.checks.findings import rows_allowed, shown_value
 from xltest.checks.lenses import Reader, reading
 from xltest.checks.pairing import Paired, choose_key, make_pairs, pair_columns
-from xltest.checks.pairs import SIDES, SOURCE, Pair
+from xltest.checks.pairs import SIDES, SOURCE, TARGET, Pair
 from xltest.checks.tables import Values, all_in_head, fetch, names_of
 from xltest.model.cases import Case
 from xltest.model.expected import Tolerance
@@ -26,7 +26,7 @@ _COLUMNS_IN_A_SENTENCE = 5
 
 
 class Task(Struct, frozen=True):
-    """Two whole results to compare."""
+    """Two results to compare, each whole or with its `rest`."""
 
     source: Rows
     target: Rows
@@ -59,19 +59,22 @@ def position_words(paired: Paired) -> list[str]:
     return [f"Paired by position: {names}"] if names else []
 
 
+def pairs_of(task: Task, paired: Paired, case: Case, reader: Reader, space: Workspace) -> tuple[list[Pair], list[int]]:
+    """With the positions of those that make the key."""
+    columns = [(Values(task.source, left, space), Values(task.target, right, space)) for left, right in paired.pairs]
+    key = choose_key(columns, case.pairing.key, task.natural_keys)
+    # Without a key, some of the numbers in grouped rows may name the group, as a year does.
+    figures = task.aggregate and (bool(key) or task.source.count == task.target.count == 1)
+    return make_pairs(columns, key, task.tolerance, reader, aggregate=figures), key
+
+
 class _Comparison:
     def __init__(self, task: Task, paired: Paired, case: Case, reader: Reader, space: Workspace) -> None:
         self.task, self.paired, self.space = task, paired, space
-        self.rows = task.source, task.target
-        columns = [
-            (Values(task.source, left, space), Values(task.target, right, space)) for left, right in paired.pairs
-        ]
-        key = choose_key(columns, case.pairing.key, task.natural_keys)
+        self.rows = task.source.rest or task.source, task.target.rest or task.target
+        self.pairs, key = pairs_of(task, paired, case, reader, space)
         # One row of totals on each side needs no key to be paired.
         self.totals = task.aggregate and not key and task.source.count == task.target.count == 1
-        # Without a key, some of the numbers in grouped rows may name the group, as a year does.
-        figures = self.totals or (task.aggregate and bool(key))
-        self.pairs = make_pairs(columns, key, task.tolerance, reader, aggregate=figures)
         self.key = [self.pairs[index] for index in key]
         self.shows_groups = task.aggregate and bool(key) and any(pair.allowances for pair in self.pairs)
 
@@ -117,7 +120,7 @@ class _Comparison:
 
     def _plainly_equal(self) -> bool:
         """Two short results whose forms are all the same need no DuckDB, which takes longer to start than they do."""
-        if self.task.source.count != self.task.target.count or not all(map(all_in_head, self.rows)):
+        if self.rows[SOURCE].count != self.rows[TARGET].count or not all(map(all_in_head, self.rows)):
             return False
         if any(pair.shadowed(side) for pair in self.pairs for side in SIDES):
             return False
@@ -129,7 +132,7 @@ class _Comparison:
             for side in SIDES
         )
         keys = {tuple(row[pair.number] for pair in self.key) for row in source}
-        return source == target and (not self.key or len(keys) == self.task.source.count)
+        return source == target and (not self.key or len(keys) == self.rows[SOURCE].count)
 
     def _counts(self, found: Differences, causes: dict[int, str], offenders: int) -> str:
         count, word = self.task.source.count, self.task.words[SOURCE]

@@ -41,7 +41,7 @@ from xltest.model.expected import (
 from xltest.model.observations import Fetched
 from xltest.model.problems import CannotCheck
 from xltest.model.results import EvidenceTable, Judgement
-from xltest.model.rows import Kind
+from xltest.model.rows import Kind, Rows
 from xltest.model.verdicts import Verdict
 from xltest.values import show_count
 from xltest.workspace import Workspace
@@ -51,16 +51,37 @@ def judge_rule(rule: ColumnRule, seen: Fetched, case: Case, space: Workspace) ->
     return reading(case.options, lambda reader: _Rule(rule, seen, case, reader, space).judge())
 
 
+def columns_of(rule: ColumnRule, rows: Rows, space: Workspace) -> list[Values]:
+    """Those that it names, or else all."""
+    named = [Values.named(rows, name, space) for name in _names(rule)]
+    return named or [Values(rows, index, space) for index in range(len(rows.columns))]
+
+
+def _names(rule: ColumnRule) -> tuple[str, ...]:
+    return rule.columns if isinstance(rule, Unique) else (rule.column,) if rule.column else ()
+
+
+def misread(rule: EveryValue, values: Values) -> str:
+    """Why a person must judge it, if it may not mean what it was read as."""
+    for each in operands(rule.predicate) if isinstance(rule.predicate, Compare | Between) else ():
+        if isinstance(each.value, str) and not each.quoted and find_column(names_of(values.rows), each.text):
+            return f"'{each.text}' could be a column or a value. Quote a value, or compare the columns in the query."
+    word = stray_word(rule.predicate, values)
+    return word and f"'{rule.line}' was not understood: {values.name} can never be '{word}'."
+
+
 class _Rule:
     def __init__(self, rule: ColumnRule, seen: Fetched, case: Case, reader: Reader, space: Workspace) -> None:
         self.rule, self.seen, self.case, self.reader, self.space = rule, seen, case, reader, space
-        self.rows = seen.rows
-        self.everything = [Values(self.rows, index, space) for index in range(len(self.rows.columns))]
-        names = rule.columns if isinstance(rule, Unique) else (rule.column,) if rule.column else ()
-        self.columns = [Values.named(self.rows, name, space) for name in names] or self.everything
+        rows = seen.sifted.get(rule, seen.rows)
+        self.rows, self.total = rows.rest or rows, rows.count
+        self.everything = [Values(rows, index, space) for index in range(len(rows.columns))]
+        self.columns = columns_of(rule, rows, space)
 
     def judge(self) -> Judgement:
         rule = self.rule
+        if self.total and not self.rows.count:
+            return self._verdict(0, "")
         if isinstance(rule, ExistsIn):
             other = Values.named(self.seen.others[rule.table], rule.other, self.space, f" in {rule.table.name}")
         if not self.rows.count:
@@ -80,13 +101,8 @@ class _Rule:
                 assert_never(rule)
 
     def _every_value(self, rule: EveryValue) -> Judgement:
-        for each in operands(rule.predicate) if isinstance(rule.predicate, Compare | Between) else ():
-            if isinstance(each.value, str) and not each.quoted and find_column(names_of(self.rows), each.text):
-                return for_review(
-                    f"'{each.text}' could be a column or a value. Quote a value, or compare the columns in the query."
-                )
-        if word := stray_word(rule.predicate, self.columns[0]):
-            return for_review(f"'{rule.line}' was not understood: {self.columns[0].name} can never be '{word}'.")
+        if why := misread(rule, self.columns[0]):
+            return for_review(why)
         allowed = [(each, allowances_for(self.case.tolerance, each.name)) for each in self.columns]
         # A short result that passes needs no DuckDB, which takes longer to start than this does.
         if all_in_head(self.rows) and all(
@@ -154,7 +170,7 @@ class _Rule:
         if len(self.columns) > 1:
             return for_review(f"'{rule.line}' does not say which column it is about.")
         [own] = self.columns
-        low, high = _whole_number(rule.low), _whole_number(rule.high)
+        low, high = whole_number(rule.low), whole_number(rule.high)
         if low > high:
             raise CannotCheck(f"In '{rule.line}' the first number is larger than the last.")
         lens = self.reader.lens(own, Values.single(Kind.INTEGER, "0", self.space))
@@ -194,10 +210,10 @@ class _Rule:
         return with_tables(finding, self._table(table, names, count)) if count else finding
 
     def _verdict(self, offenders: int, how: str) -> Judgement:
-        line, total = self.rule.line, show_count(self.rows.count)
+        line, total = self.rule.line, show_count(self.total)
         if not offenders:
             return Judgement(Verdict.PASS, f"{line}: true of {total}", f"A rule held for {total}")
-        names = ", ".join(each.name for each in self.columns) if self.columns is not self.everything else ""
+        names = ", ".join(each.name for each in self.columns) if _names(self.rule) else ""
         said = f"{offenders:,} of {total} {how or ('breaks' if offenders == 1 else 'break') + ' the rule'}"
         return self._allowed(offenders, f"{names}: {said}" if names else said)
 
@@ -205,9 +221,9 @@ class _Rule:
         allowance = self.case.tolerance.rows
         said += f", {allowance.text} allowed" if allowance else ""
         discreet = said
-        if self.rows.count == 1 and len(self.columns) == 1 and isinstance(self.rule, EveryValue) and not allowance:
+        if self.total == 1 and len(self.columns) == 1 and isinstance(self.rule, EveryValue) and not allowance:
             said = f"{self.columns[0].name} = {shown_value(self.columns[0])}"
-        return decided(offenders <= rows_allowed(allowance, self.rows.count), self.rule, said, discreet)
+        return decided(offenders <= rows_allowed(allowance, self.total), self.rule, said, discreet)
 
     def _table(self, rows: str, flags: Sequence[str], total: int) -> EvidenceTable:
         cells = [each.untagged_sql(f"c{each.index}") for each in self.everything]
@@ -227,7 +243,7 @@ def _form_sql(values: Values, lens: Lens) -> str:
     return by_kind(f"c{values.index}", values.kinds, lambda kind, text: form_sql(kind, text, lens), mixed=values.mixed)
 
 
-def _whole_number(operand: Operand) -> int:
+def whole_number(operand: Operand) -> int:
     value = literal(operand).value
     if not isinstance(value, Decimal) or value != int(value) or abs(value) >= 10**38:
         raise CannotCheck(f"'Values from' needs whole numbers of up to 38 digits, and '{operand.text}' is not one.")

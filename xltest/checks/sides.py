@@ -20,26 +20,38 @@ from xltest.model.verdicts import Verdict
 from xltest.workspace import Workspace
 
 
-def judge_sides(line: SidesMatch, seen: TwoSides, case: Case, space: Workspace) -> Judgement:
+def task_of(line: SidesMatch, seen: TwoSides, case: Case) -> Task | None:
+    """None if the line does not compare rows."""
     source, target = seen.source, seen.target
-    named = (case.subject.source, case.subject.target) if isinstance(case.subject, Comparison) else ()
-    queries = [isinstance(side, Query) for side in named] or [True, True]
     if line.agreement is Agreement.COLUMNS:
-        return judge_columns(source, target, case.pairing)
+        return None
     if line.agreement is Agreement.COUNTS and not (source.aggregate and target.aggregate):
-        return judge_counts(source, target, queries, case)
+        return None
     tolerance = case.tolerance
     if source.count_only and target.count_only:
         tolerance = replace(tolerance, plain=count_allowances(tolerance), rows=None)
-    task = Task(
+    return Task(
         source.rows,
         target.rows,
         tolerance,
         ((SOURCE, source.grouped_by), (TARGET, target.grouped_by), (TARGET, target.primary_key)),
         aggregate=source.aggregate or target.aggregate,
-        positional=all(queries),
+        positional=all(_queries(case)),
         extra_offends=line.agreement is not Agreement.SOURCE_IN_TARGET,
     )
+
+
+def _queries(case: Case) -> list[bool]:
+    named = (case.subject.source, case.subject.target) if isinstance(case.subject, Comparison) else ()
+    return [isinstance(side, Query) for side in named] or [True, True]
+
+
+def judge_sides(line: SidesMatch, seen: TwoSides, case: Case, space: Workspace) -> Judgement:
+    source, target = seen.source, seen.target
+    if line.agreement is Agreement.COLUMNS:
+        return judge_columns(source, target, case.pairing)
+    if not (task := task_of(line, seen, case)):
+        return judge_counts(source, target, _queries(case), case)
     finding = compare(task, case, space)
     if case.may_be_empty or finding.verdict is not Verdict.PASS:
         return finding

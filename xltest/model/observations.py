@@ -5,6 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from xltest.model.expected import ColumnRule
 from xltest.model.results import EvidenceTable
 from xltest.model.rows import Column, Rows
 from xltest.model.sides import Side
@@ -20,6 +21,7 @@ class Fetched(Struct, frozen=True):
     others: Mapping[Side, Rows] = {}  # The rows that `ExactRows` and `ExistsIn` name.
     key: tuple[str, ...] = ()  # The GROUP BY columns or primary key, for `ExactRows` without a `Key:`.
     aggregate: bool = False
+    sifted: Mapping[ColumnRule, Rows] = {}  # `rows` again, with the `rest` that may break each rule.
 
 
 class Absent(Struct, frozen=True):

@@ -60,6 +60,8 @@ class Rows(Struct, frozen=True):
     timezone: str = "UTC"
     from_file: bool = False  # An empty field is None here, and equals both NULL and ''.
     delimiter: str = ""  # A text file's, as a hint to its decimal mark.
+    # If its server discarded the rows that certainly pass the check in hand: all the others.
+    rest: "Rows | None" = None
 
 
 class ForeignKey(Struct, frozen=True):

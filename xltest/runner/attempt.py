@@ -148,10 +148,10 @@ class Attempt:
         case, context = self._case, self._context
         count = 0
         if isinstance(seen, Fetched):
-            count = seen.rows.count if seen.rows.relation else 0
+            count = sum(map(_travelled, seen.sifted.values() or [seen.rows]))
             self._leave_for_later_rows(seen)
         elif isinstance(seen, TwoSides):
-            count = seen.source.rows.count + seen.target.rows.count
+            count = _travelled(seen.source.rows) + _travelled(seen.target.rows)
         elif isinstance(seen, Executed) and seen.rejection:
             self.went_wrong = True
         self._seconds += seen.seconds if isinstance(seen, Fetched | TwoSides | Executed | Timed) else 0
@@ -169,6 +169,11 @@ class Attempt:
                 context.masked.add(case.id)
         if case.id in context.wanted:
             context.sources.local.keep(case.id, seen.rows, self._space)
+
+
+def _travelled(rows: Rows) -> int:
+    rows = rows.rest or rows
+    return rows.count if rows.relation else 0
 
 
 def _judged(subject: Subject) -> list[Side]:

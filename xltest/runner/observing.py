@@ -1,7 +1,9 @@
 """Fetch what a row's conditions need to see, and no more."""
 
 import time
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -28,6 +30,9 @@ from xltest.runner.disclosure import Disclosure
 from xltest.sources.sides import Reader
 from xltest.workspace import Workspace
 
+if TYPE_CHECKING:
+    from xltest.runner.sifting import Sifting
+
 
 class Observer:
     def __init__(self, case: Case, reader: Reader, space: Workspace, context: Context, disclosure: Disclosure) -> None:
@@ -52,6 +57,8 @@ class Observer:
         whole = checks.needs_every_row(case) or case.id in self._context.wanted
         self._reader.connect(side, self._space)
         started = time.perf_counter()
+        if whole and isinstance(side, TableName) and (sifted := self._sifting().rules(side)):
+            return sifted
         try:
             rows = self._statement(side, whole) if isinstance(side, Query) else self.rows(side, whole=whole)
         except NotFound as error:
@@ -69,7 +76,7 @@ class Observer:
             return rows
         fetched = Fetched(rows, seconds, self._context.now(), before, self._others())
         if self._expects(ExactRows, Changes):
-            reading = self._described(side, rows, self._shape(side))
+            reading = self._described(side, rows)
             return replace(fetched, key=reading.grouped_by or reading.primary_key, aggregate=reading.aggregate)
         return fetched
 
@@ -81,7 +88,7 @@ class Observer:
                 self._disclosure.ran(side, self._space)
         started = time.perf_counter()
         if _connection(source) == _connection(target) != "":
-            readings = self._reading(source), self._reading(target)
+            readings = self._on_one_connection(source, target)
         else:
             with ThreadPoolExecutor(1) as pool:
                 coming = pool.submit(self._reading, source)
@@ -92,6 +99,17 @@ class Observer:
                     raise
                 readings = coming.result(), target_reading
         return TwoSides(*readings, time.perf_counter() - started)
+
+    def _sifting(self) -> "Sifting":
+        from xltest.runner.sifting import Sifting
+
+        return Sifting(self._case, self._reader, self._space, self._context, self._disclosure)
+
+    def _on_one_connection(self, source: Side, target: Side) -> tuple[Reading, Reading]:
+        known: Mapping[Side, Reading] = {}
+        if self._needs_every_row(source) and self._needs_every_row(target):
+            known = self._sifting().sides(source, target, self._described)
+        return known.get(source) or self._reading(source), known.get(target) or self._reading(target)
 
     def _expects(self, *kinds: type) -> bool:
         return any(isinstance(line, kinds) for line in self._case.expected)
@@ -127,24 +145,31 @@ class Observer:
             return sql.shape(side.sql, self._context.settings.dialect(side.connection))
         return None
 
-    def _reading(self, side: Side) -> Reading:
+    def _needs_every_row(self, side: Side) -> bool:
         shape = self._shape(side)
         # Only a query that certainly lists plain rows can be counted without being read.
         plain = not isinstance(side, Query) or (shape is not None and not _aggregates(shape))
         enough = {Agreement.COUNTS, Agreement.COLUMNS} if plain else {Agreement.COLUMNS}
-        whole = not self._agreements() <= enough
-        return self._described(side, self.rows(side, whole=whole), shape)
+        return not self._agreements() <= enough
 
-    def _described(self, side: Side, rows: Rows, shape: sql.Shape | None) -> Reading:
+    def _reading(self, side: Side) -> Reading:
+        return self._described(side, self.rows(side, whole=self._needs_every_row(side)))
+
+    def _described(self, side: Side, rows: Rows) -> Reading:
         if not isinstance(side, Query | TableName):
             return Reading(rows)
         reading = Reading(rows, dialect=self._context.settings.dialect(side.connection))
         if isinstance(side, TableName):
-            if self._case.pairing.key and Agreement.COLUMNS not in self._agreements():
+            session = self._reader.session(side.connection)
+            if Agreement.COLUMNS in self._agreements():
+                schema = session.schema(side.name, self._space)
+                return replace(reading, primary_key=schema.primary_key, declared=schema.columns)
+            # Only the target's key pairs rows.
+            subject = self._case.subject
+            if self._case.pairing.key or (isinstance(subject, Comparison) and side != subject.target):
                 return reading
-            schema = self._reader.session(side.connection).schema(side.name, self._space)
-            return replace(reading, primary_key=schema.primary_key, declared=schema.columns)
-        if shape is None:
+            return replace(reading, primary_key=session.primary_key(side.name, self._space))
+        if (shape := self._shape(side)) is None:
             # A query that cannot be parsed may be an aggregate. Its one row must then not pass as a count of 1.
             return replace(reading, aggregate=True)
         grouped_by = tuple(rows.columns[position].name for position in shape.group_by)

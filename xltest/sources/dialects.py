@@ -28,6 +28,10 @@ class Dialect(Struct, frozen=True):
     types: Mapping[Kind, str] = {}  # For the tables that xltest creates.
     varchar: str = "varchar({})"
     table_options: str = ""
+    # Quicker than reflection. Each row has a column of the key, and whether the key certainly holds.
+    primary_key: str = ""
+    has_keys: bool = True
+    is_view: str = ""  # It returns a row for a view.
 
     def type_of(self, column: Column) -> str:
         if column.kind is Kind.TEXT and column.length:
@@ -37,7 +41,19 @@ class Dialect(Struct, frozen=True):
 
 
 _DIALECTS = {
-    "postgresql": Dialect("postgres.PostgresLink", native=True, driver="psycopg", extra="postgres", fold=str.lower),
+    "postgresql": Dialect(
+        "postgres.PostgresLink",
+        native=True,
+        driver="psycopg",
+        extra="postgres",
+        fold=str.lower,
+        # A key does not cover the tables that inherit from its own.
+        primary_key="""select attname, not condeferrable and (relkind = 'p' or not relhassubclass)
+            from pg_constraint join pg_class c on c.oid = conrelid
+            join pg_attribute on attrelid = conrelid and attnum = any(conkey)
+            where conrelid = {quoted}::regclass and contype = 'p' order by array_position(conkey, attnum)""",
+        is_view="select 1 from pg_class where oid = {quoted}::regclass and relkind = 'v'",
+    ),
     "mysql": Dialect(
         "mysql.MySQLLink",
         native=True,
@@ -45,6 +61,11 @@ _DIALECTS = {
         extra="mysql",
         types={Kind.TEXT: "longtext", Kind.TIMESTAMP: "datetime(6)"},
         table_options=" character set utf8mb4",
+        primary_key="""select column_name, 't' from information_schema.statistics
+            where table_schema = coalesce({schema}, database()) and table_name = {name} and index_name = 'PRIMARY'
+            order by seq_in_index""",
+        is_view="""select 1 from information_schema.tables
+            where table_schema = coalesce({schema}, database()) and table_name = {name} and table_type = 'VIEW'""",
     ),
     "sqlite": Dialect("sqlite.SQLiteLink", native=True),
     "duckdb": Dialect("duck.DuckDBLink", native=True),
@@ -68,7 +89,11 @@ _DIALECTS = {
     ),
     "snowflake": Dialect("vendors.SnowflakeLink", extra="snowflake", fold=str.upper),
     "trino": Dialect(
-        "trino.TrinoLink", extra="trino", fold=str.lower, types={Kind.TEXT: "varchar", Kind.TIMESTAMP: "timestamp(6)"}
+        "trino.TrinoLink",
+        extra="trino",
+        fold=str.lower,
+        types={Kind.TEXT: "varchar", Kind.TIMESTAMP: "timestamp(6)"},
+        has_keys=False,
     ),
 }
 _USUAL = Dialect()

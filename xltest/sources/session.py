@@ -11,7 +11,7 @@ from xltest import sql as sql_text
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.observations import Executed
 from xltest.model.problems import CannotCheck
-from xltest.model.rows import Column, Rows, TableSchema
+from xltest.model.rows import Column, Row, Rows, TableSchema
 from xltest.model.sides import Options
 from xltest.sources.connecting import Connector
 from xltest.sources.dialects import dialect_of
@@ -39,6 +39,11 @@ class Session:
         self._link: Link | None = None
         self._holding = self._holds_writes = self._has_state = False
 
+    @property
+    def has_changes(self) -> bool:
+        """Whether the case may have a transaction open, or has left anything else in the connection."""
+        return self._holding or self._has_state
+
     def connect(self, space: Workspace) -> None:
         """Connect now, so that the next statement is not timed with it."""
         with self._lock:
@@ -57,29 +62,62 @@ class Session:
         self._vet(sql)
         self._use(space, lambda link: link.verify(sql))
 
+    def query(self, sql: str, space: Workspace, *, whole: bool) -> Rows:
+        """A query of xltest's own."""
+        rows = self._run(sql, space, whole=whole, writes=False)
+        assert isinstance(rows, Rows)
+        return rows
+
+    def find(self, name: str, space: Workspace) -> Table:
+        def columns_of(table: str) -> tuple[Column, ...]:
+            return self.first_rows(table, 0, space).columns
+
+        return find_table(name, self.dialect, columns_of, lambda work: self._use(space, work))
+
+    def first_rows(self, table: str, count: int, space: Workspace) -> Rows:
+        sql = self._differences.first_rows.format(query=f"select * from {table}", count=count)
+        return self.query(sql, space, whole=False)
+
     def table_sql(self, name: str, space: Workspace, columns: Sequence[str] = ()) -> str:
-        table = self._find(name, space)
+        table = self.find(name, space)
         chosen = ", ".join(self._quote(table.column(each).name) for each in columns)
         return f"select {chosen or '*'} from {table.sql}"
 
     def table(self, name: str, space: Workspace, *, whole: bool) -> Rows:
         """Unless `whole`, the server counts the rows."""
-        table = self._find(name, space).sql
+        table = self.find(name, space).sql
         if whole:
-            return self._query(f"select * from {table}", space, whole=True)
-        rows = self._first_rows(table, EVIDENCE_ROWS, space)
+            return self.query(f"select * from {table}", space, whole=True)
+        rows = self.first_rows(table, EVIDENCE_ROWS, space)
         if rows.count < EVIDENCE_ROWS:
             return rows
-        [(count,)] = self._query(f"select {self._differences.count} from {table}", space, whole=False).head
+        [(count,)] = self.query(f"select {self._differences.count} from {table}", space, whole=False).head
         return replace(rows, count=int(count or 0))
 
     def schema(self, name: str, space: Workspace) -> TableSchema:
         known = {} if self._has_state else self._schemas
         if found := known.get((self.name, name)):
             return found
-        table = self._find(name, space)
+        table = self.find(name, space)
         found = known[self.name, name] = self._use(space, table.described)
         return found
+
+    def primary_key(self, name: str, space: Workspace) -> tuple[str, ...]:
+        if not self._differences.has_keys:
+            return ()
+        # A temporary table can hide another from the case, but not from the catalog.
+        if not (question := self._differences.primary_key) or self._has_state:
+            return self.schema(name, space).primary_key
+        return tuple(str(column) for column, _ in self._about(self.find(name, space), question, space))
+
+    def enforced_key(self, table: Table, space: Workspace) -> tuple[str, ...]:
+        """The primary key, if no two rows can share it."""
+        rows = self._about(table, question, space) if (question := self._differences.primary_key) else ()
+        return tuple(str(column) for column, holds in rows if holds == "t")
+
+    def is_view(self, table: Table, space: Workspace) -> bool:
+        """False also where that is not known."""
+        return bool(self._differences.is_view and self._about(table, self._differences.is_view, space))
 
     def schemas(self, space: Workspace, schema: str | None = None) -> list[TableSchema]:
         """Every table, but no view."""
@@ -96,7 +134,7 @@ class Session:
         from xltest.sources.loading import Load
 
         self._need_writable("Load changes data")
-        into = self._find(table, space)
+        into = self.find(table, space)
         load = Load(rows, self.schema(table, space), options, self.dialect, self._timezone, space)
         names = [self._quote(column.name) for column in load.columns]
         self._use(space, lambda link: link.append(into.sql, names, load.batches(), space))
@@ -134,7 +172,7 @@ class Session:
 
     def reset(self) -> None:
         """Leave nothing of one case for the next to find."""
-        if self._holding or self._has_state:
+        if self.has_changes:
             self._holding = self._holds_writes = self._has_state = False
             self.close()
 
@@ -172,20 +210,10 @@ class Session:
             return replace(outcome, timezone=self._timezone)
         return outcome
 
-    def _query(self, sql: str, space: Workspace, *, whole: bool) -> Rows:
-        rows = self._run(sql, space, whole=whole, writes=False)
-        assert isinstance(rows, Rows)
-        return rows
-
-    def _first_rows(self, table: str, count: int, space: Workspace) -> Rows:
-        sql = self._differences.first_rows.format(query=f"select * from {table}", count=count)
-        return self._query(sql, space, whole=False)
-
-    def _find(self, name: str, space: Workspace) -> Table:
-        def columns_of(table: str) -> tuple[Column, ...]:
-            return self._first_rows(table, 0, space).columns
-
-        return find_table(name, self.dialect, columns_of, lambda work: self._use(space, work))
+    def _about(self, table: Table, question: str, space: Workspace) -> tuple[Row, ...]:
+        quoted, name = (sql_text.text_literal(each, self.dialect) for each in (table.sql, table.parts[-1]))
+        schema = sql_text.text_literal(table.parts[-2], self.dialect) if table.parts[1:] else "null"
+        return self.query(question.format(quoted=quoted, schema=schema, name=name), space, whole=False).head
 
     def _quote(self, name: str) -> str:
         return sql_text.quote(name, self.dialect)
