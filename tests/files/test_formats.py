@@ -85,6 +85,11 @@ def test_json_is_read_across_blocks_and_a_late_field_is_a_column(read, monkeypat
     assert table == [("n", "late"), *((str(10**9 + number), None) for number in range(1500)), (None, "x")]
 
 
+def test_a_late_list_makes_its_whole_column_json(read):
+    table = read("a.jsonl", '{"a": "x", "b": null}\n' * 2500 + '{"a": [1], "b": {"c": 2}}')
+    assert (table[0], table[1], table[-1], len(table)) == (("a", "b.c"), ('"x"', None), ("[1]", "2"), 2502)
+
+
 def test_json_lines_with_long_records_is_not_taken_for_one_document(read, monkeypatch):
     monkeypatch.setattr(text, "BLOCK", 7)
     with pytest.raises(CannotCheck, match="more than one document"):

@@ -25,7 +25,7 @@ class _Unreadable(Exception):
 
 def read_json(path: Path, options: Options, space: Workspace) -> Rows:
     try:
-        return rows_of_fields(map(_fields, _records(path, options, space)), path.name, space)
+        return rows_of_fields(lambda: map(_fields, _records(path, options, space)), path.name, space)
     except _Unreadable as fault:
         raise CannotCheck(f"{path.name}: {fault}") from None
     except RecursionError:
@@ -113,7 +113,7 @@ def _object(pairs: list[tuple[str, Any]]) -> Fields:
 
 
 def _number(text: str) -> Decimal:
-    if "e" in text.lower() and len(text.lower().partition("e")[2].lstrip("+-0")) > 3:
+    if ("e" in text or "E" in text) and len(text.lower().partition("e")[2].lstrip("+-0")) > 3:
         raise _Unreadable("a number's exponent is over 999.")
     return Decimal(text)
 

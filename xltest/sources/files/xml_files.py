@@ -1,7 +1,7 @@
 """XML, read a record at a time. No entity is expanded and nothing that the file points to is fetched."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from pyexpat import ErrorString, ExpatError, ParserCreate
 from typing import NoReturn
@@ -26,12 +26,8 @@ class _Element:
     def __init__(self, name: str) -> None:
         self.name = name
         self.count = 0
-        self.has_attributes = False
+        self.has_fields = False  # Attributes, or elements of its own.
         self.children: dict[str, _Element] = {}
-
-    @property
-    def has_fields(self) -> bool:
-        return self.has_attributes or bool(self.children)
 
     def descendants(self) -> Iterator["_Element"]:
         for child in self.children.values():
@@ -49,7 +45,8 @@ def read_xml(path: Path, options: Options, space: Workspace) -> Rows:
             raise CannotCheck(f"{path.name} has no element '{options.record}'. {did_you_mean(options.record, known)}")
     else:
         wanted = _row_elements(next(document.descendants()), path.name)
-    return replace(rows_of_fields(_records(path, options, document, wanted, space), path.name, space), from_file=True)
+    read = partial(_records, path, options, document, wanted, space)
+    return replace(rows_of_fields(read, path.name, space), from_file=True)
 
 
 def _row_elements(parent: _Element, file: str) -> set[_Element]:
@@ -77,12 +74,13 @@ def _survey(path: Path, options: Options, space: Workspace) -> _Element:
         element = trail[-1].children.get(tag)
         if element is None:
             element = trail[-1].children[tag] = _Element(_local(tag))
+            trail[-1].has_fields = True
             kinds += 1
             if len(trail) > _DEEPEST or kinds > _MOST_KINDS:
                 raise CannotCheck(f"{path.name} is nested too deeply, or too irregular, to be a table.")
         element.count += 1
         if attributes and not all(name.startswith(_ABOUT_THE_SCHEMA) for name in attributes):
-            element.has_attributes = True
+            element.has_fields = True
         trail.append(element)
 
     for _ in _parse(path, options, start, lambda _: trail.pop(), None):
@@ -96,47 +94,49 @@ def _records(
     """An inner element or attribute is a column such as address.city, and a second phone is phone.2."""
     trail, ready = [document], list[Fields]()
     record: Fields = {}
-    seen: Counter[str] = Counter()
-    # For each open element of a record: its column's name, and its text.
-    names: list[str] = []
-    texts: list[list[str]] = []
+    seen: dict[str, int] = {}
+    texts: list[str] = []  # Of the open elements, and between records.
+    opened: list[tuple[str, int]] = []  # For each open element of a record: its column, and where its texts start.
 
     def column(name: str) -> str:
-        name = f"{names[-1]}.{name}" if names[-1] else name
-        seen[name] += 1
-        return name if seen[name] == 1 else f"{name}.{seen[name]}"
+        if outer := opened[-1][0]:
+            name = f"{outer}.{name}"
+        times = seen[name] = seen.get(name, 0) + 1
+        return name if times == 1 else f"{name}.{times}"
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         element = trail[-1].children.get(tag)
         if element is None:
             raise CannotCheck(f"{path.name} changed while it was being read.")
         trail.append(element)
-        if names or element in wanted:
-            names.append(column(element.name) if names else "")
-            texts.append([])
-            for name, value in attributes.items():
-                if not name.startswith(_ABOUT_THE_SCHEMA):
-                    record[column(_local(name))] = value or None
+        if opened or element in wanted:
+            opened.append((column(element.name) if opened else "", len(texts)))
+            if attributes:
+                for name, value in attributes.items():
+                    if not name.startswith(_ABOUT_THE_SCHEMA):
+                        record[column(_local(name))] = value or None
 
     def end(_: str) -> None:
         nonlocal record
         element = trail.pop()
-        if names:
-            text = "".join(texts.pop())
-            if text.strip() or not element.has_fields:
-                record[names[-1] or column(element.name)] = text or None
-            names.pop()
-            if not names:
-                ready.append(record)
-                record = {}
-                seen.clear()
+        if not opened:
+            return
+        name, first = opened[-1]
+        text = "".join(texts[first:])
+        del texts[first:]
+        if not element.has_fields or text.strip():
+            record[name or column(element.name)] = text or None
+        opened.pop()
+        if not opened:
+            ready.append(record)
+            record = {}
+            seen.clear()
+            texts.clear()
 
-    def add_text(text: str) -> None:
-        if texts:
-            texts[-1].append(text)
-
-    for _ in _parse(path, options, start, end, add_text):
+    for _ in _parse(path, options, start, end, texts.append):
         space.check()
+        if not opened:
+            texts.clear()
         yield from ready
         ready.clear()
 
