@@ -77,9 +77,9 @@ def literal(value, place):
     return "'" + (text.replace("\\", "\\\\") if place == "mariadb" else text) + "'"
 
 
-def plant(chance, size):
+def plant(chance, size, alike=False):
     """Column types, source rows, target rows, and the counts of missing, extra and different rows."""
-    types = chance.sample(sorted(TYPES), chance.randint(2, len(TYPES)))
+    types = ["whole", "words"] if alike else chance.sample(sorted(TYPES), chance.randint(2, len(TYPES)))
 
     def row(number):
         return [10**29 + number, *(None if chance.random() < 0.1 else TYPES[each][0](chance) for each in types)]
@@ -87,6 +87,8 @@ def plant(chance, size):
     source = [row(number) for number in range(size)]
     missing, extra, different = (chance.choice([0, 1, 3]) for _ in range(3))
     target = [list(each) for each in chance.sample(source, size - missing)]
+    if alike:
+        target.sort()
     for changed in chance.sample(target, different):
         for position in chance.sample(range(1, len(types) + 1), chance.randint(1, 2)):
             draw, nudge, _ = TYPES[types[position - 1]]
@@ -115,8 +117,9 @@ def test_exactly_the_planted_differences_are_found(project, new_database, source
     chance = random.Random(f"{source} {target}")
     setup, cases, planted = {"source": [], "target": []}, [], []
     # Short results stay in memory and long ones go through a file, so there are some of each.
-    for number, size in enumerate([8, 40, 250]):
-        types, *both, (missing, extra, different) = plant(chance, size)
+    # The last is written alike everywhere and is in one order, so that most of its lines are dropped unread.
+    for number, size in enumerate([8, 40, 250, 1000]):
+        types, *both, (missing, extra, different) = plant(chance, size, alike=size == 1000)
         sides = ""
         for side, place, rows in zip(setup, (source, target), both, strict=True):
             name = f"{side}{number}"

@@ -32,12 +32,13 @@ def text_file(rows, space):
 def dropped(monkeypatch):
     """How many rows each comparison dropped. The limits are so low that a few hundred rows reach every route."""
     limits = {"_BUFFER_BYTES": 512, "_STRIDE_BYTES": 64, "_HELD_BYTES": 8000, "_PART_BYTES": 1000}
-    for name, limit in (limits | {"_MOST_PART_BYTES": 3000, "_CELLS_WORTH_SCATTERING": 100}).items():
+    limits |= {"_MOST_PART_BYTES": 3000, "_CELLS_TO_SCATTER": 100, "_KEYED_CELLS_TO_SCATTER": 100}
+    for name, limit in limits.items():
         monkeypatch.setattr(sieve, name, limit)
     numbers = []
 
-    def sift(pairs, space):
-        rest = sieve.sift(pairs, space)
+    def sift(pairs, space, keyed):
+        rest = sieve.sift(pairs, space, keyed=keyed)
         numbers.append(rest[1] if rest else 0)
         return rest
 

@@ -53,15 +53,15 @@ class Matcher:
         )
         return source, target
 
-    def _drop_identical_lines(self) -> None:
-        if rest := sift(self.pairs, self.space):
+    def _drop_identical_lines(self, *, keyed: bool) -> None:
+        if rest := sift(self.pairs, self.space, keyed=keyed):
             self.sides, self.dropped = self._sides(rest[0]), rest[1]
             self.counts = self.counts[SOURCE] - self.dropped, self.counts[TARGET] - self.dropped
 
     def by_key(self, key: Sequence[Pair], *, keep_equal: bool = False) -> Differences:
         """With no key at all, each side must have one row."""
         if not keep_equal:
-            self._drop_identical_lines()
+            self._drop_identical_lines(keyed=True)
         compared = [pair for pair in self.pairs if pair not in key]
         forms = [[pair.form_sql(side) for pair in key] for side in SIDES]
         joined = self._join([keyed(self.sides[side], forms[side]) for side in SIDES], len(key), compared, keep_equal)
@@ -98,7 +98,7 @@ class Matcher:
         return bool(different != self.dropped + self.counts[side] + joined.alone[other])
 
     def as_bags(self, *, extra_offends: bool) -> Differences:
-        self._drop_identical_lines()
+        self._drop_identical_lines(keyed=False)
         surplus = bags.surplus(self.pairs, self.sides, sum(self.counts), self.space)
         if not surplus:
             return Differences()

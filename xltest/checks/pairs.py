@@ -112,7 +112,7 @@ class Pair:
             {compiled(r"\d").sub("9", text.lstrip("-0123456789")) for _, text in each.head if text}
             for each in self.values
         ]
-        return shapes[SOURCE] == shapes[TARGET]
+        return bool(shapes[SOURCE] & shapes[TARGET]) or not all(shapes)
 
     def suspect_sql(self) -> str:
         """False for most cells that are equal, and for none that differ. It costs far less than `differs_sql`."""

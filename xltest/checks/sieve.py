@@ -26,8 +26,8 @@ _LINE_OVERHEAD_BYTES = 200
 _PART_BYTES = 2**20
 _MOST_PARTS = 1024
 _MOST_PART_BYTES = 2**25
-# DuckDB pairs fewer cells than this without spilling and on every core, and so sooner than they can be scattered.
-_CELLS_WORTH_SCATTERING = 12_000_000
+# DuckDB pairs fewer cells than these on every core and without spilling, and so sooner than they can be scattered.
+_CELLS_TO_SCATTER, _KEYED_CELLS_TO_SCATTER = 500_000, 12_000_000
 
 
 class _Side(NamedTuple):
@@ -47,7 +47,7 @@ class _Side(NamedTuple):
                 yield block
 
 
-def sift(pairs: Sequence[Pair], space: Workspace) -> tuple[list[str], int] | None:
+def sift(pairs: Sequence[Pair], space: Workspace, *, keyed: bool) -> tuple[list[str], int] | None:
     """Table expressions for the rest of the two sides, and how many rows each has lost. None if none."""
     both = [each.rows for each in pairs[0].values]
     spools = [rows.relation for rows in both if isinstance(rows.relation, Spooled)]
@@ -62,7 +62,8 @@ def sift(pairs: Sequence[Pair], space: Workspace) -> tuple[list[str], int] | Non
         for rows, own, other in zip(both, spools, spools[::-1], strict=True)
     ]
     sides = _in_step(sides, space)
-    if min(side.rows for side in sides) * len(pairs) > _CELLS_WORTH_SCATTERING and _mostly_shared(sides, space):
+    cells = min(side.rows for side in sides) * len(pairs)
+    if cells > (_KEYED_CELLS_TO_SCATTER if keyed else _CELLS_TO_SCATTER) and _mostly_shared(sides, space):
         sides = _in_any_order(sides, space)
     dropped = both[0].count - sides[0].rows
     return ([spool.reading(side.path) for spool, side in zip(spools, sides, strict=True)], dropped) if dropped else None
@@ -90,7 +91,8 @@ def _in_step(sides: list[_Side], space: Workspace) -> list[_Side]:
         kept = [files.enter_context(_writer(path)) for path in paths]
         # Only a side that needs no rewriting can be read by the other's length.
         turn = -1 if sides[0].plain is bytes else 1
-        walk = _Walk(*(files.enter_context(side.open()) for side in sides[::turn]), sides[::turn][0].plain)
+        first, second = sides[::turn]
+        walk = _Walk(files.enter_context(first.open()), files.enter_context(second.open()), first.plain)
         paying = True
         while paying:
             before = walk.dropped

@@ -152,13 +152,21 @@ class PostgresLink(base.Link):
         # The server has parsed `sql` on its own, so it cannot close this bracket.
         self._pq.send_query_params(f"copy ({sql}\n) to stdout".encode(), None)
         self._flush()
-        lines, chunk = Lines(space), bytearray()
+        lines, mends, padded = Lines(space), self._mends(shape), False
+        for chunk in self._copied(after):
+            lines.add(chunk, chunk.count(b"\n"))
+            padded = padded or (_UNPAD in mends.values() and re.search(rb" [\t\n]", chunk) is not None)
+        # A mend that has nothing to do would keep these lines from being held against another database's.
+        return lines.rows(_columns(shape), {at: mend for at, mend in mends.items() if padded or mend is not _UNPAD})
+
+    def _copied(self, after: bytes) -> Iterator[bytes]:
+        """Whole lines. The last come only once the statement has ended well."""
+        next_line, chunk, long = self._pq.get_copy_data, bytearray(), False
         if (result := self._result()).status == _COPY_OUT:
-            next_line = self._pq.get_copy_data
             while True:
                 size, line = next_line(1)
                 if not size:
-                    if lines.count:
+                    if long:
                         time.sleep(_GATHER_SECONDS)
                     self._wait()
                     continue
@@ -168,16 +176,15 @@ class PostgresLink(base.Link):
                 if size < 0:
                     break
                 if len(chunk) > _CHUNK_BYTES:
-                    lines.add(bytes(chunk), chunk.count(b"\n"))
-                    chunk.clear()
+                    yield bytes(chunk)
+                    chunk, long = bytearray(), True
                 self._pq.consume_input()
             result = self._result()
         self._result()
         if result.status != _COMMAND_OK:
             raise _error(result)
         self._send(after)
-        lines.add(bytes(chunk), chunk.count(b"\n"))
-        return lines.rows(_columns(shape), self._mends(shape))
+        yield bytes(chunk)
 
     def _send(self, sql: bytes) -> None:
         if sql:
