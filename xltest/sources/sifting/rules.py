@@ -75,7 +75,7 @@ class Suspects:
         # Only a number can be looked up in an index whatever its collation.
         if not other.primary_key or own.kind not in NUMBERS or known != f"o.{other.cells[0]}":
             raise Unsiftable
-        return f"where {token} is not null and not exists (select 1 from {other.name} o where {known} = {token})"
+        return f"left join {other.name} o on {known} = {token} where {token} is not null and {known} is null"
 
 
 def _unless(condition: str) -> str:
