@@ -37,7 +37,7 @@ AS_SAVED = {
     "labels": "Orders\nExported,2026-03-01\nBy,QA\n\n" + CLEAN,
     "remark": "# made by a,b\n" + CLEAN,
     "blank lines": "\n" + CLEAN.replace("\n", "\n\n") + " \n",
-    "empty rows at the end": CLEAN + ",,\n\n,,\n",
+    "empty rows": CLEAN.replace("\n", "\n,,\n"),
     "trailing columns": CLEAN.replace("\n", ",,\n"),
     "trailing delimiter in the header": CLEAN.replace("\n", ",\n", 1),
     "trailing delimiter in the rows": "id,name,price\n007,Peña,7.50,\n2,Desk,,\n",
@@ -144,9 +144,10 @@ def test_a_long_header_and_trailer_are_skipped_whatever_the_block_size(read, blo
     assert len(read("a.csv", content, skip_header=40, skip_trailer=400)) == 301
 
 
-def test_a_line_of_only_delimiters_before_a_record_is_a_record(read, blocks):
-    table = read("a.csv", "a,b\n" + "1,2\n" * 20 + ',\n\n"",""\n' + "3,4\n" * 20 + ",\n" * 20)
-    assert table[1:] == [("1", "2")] * 20 + [(None, None)] * 2 + [("3", "4")] * 20
+def test_empty_rows_among_the_records_are_not_passed_over_in_silence(project):
+    project.file("a.csv", "a,b\n" + "1,2\n" * 20 + ',\n\n"",""\n' + "3,4\n" * 20 + ",\n" * 20)
+    (result,) = project.run(("File: a.csv", "40 rows"))
+    assert (result.verdict, result.actual) == ("Pass", "40 rows\na.csv: 2 lines of only delimiters taken as blank.")
 
 
 def test_a_semicolon_is_handed_on_as_a_hint_to_the_decimal_mark(rows_of):

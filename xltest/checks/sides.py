@@ -10,7 +10,7 @@ from xltest.checks.pairs import SOURCE, TARGET
 from xltest.checks.schemas import judge_columns
 from xltest.checks.single import count_allowances
 from xltest.checks.tables import find_column, names_of, shown_row
-from xltest.model.cases import Case, Comparison
+from xltest.model.cases import Case
 from xltest.model.expected import Agreement, ExactRows, SidesMatch
 from xltest.model.observations import Fetched, TwoSides
 from xltest.model.results import Judgement
@@ -42,8 +42,7 @@ def task_of(line: SidesMatch, seen: TwoSides, case: Case) -> Task | None:
 
 
 def _queries(case: Case) -> list[bool]:
-    named = (case.subject.source, case.subject.target) if isinstance(case.subject, Comparison) else ()
-    return [isinstance(side, Query) for side in named] or [True, True]
+    return [isinstance(side, Query) for side in case.sides]
 
 
 def judge_sides(line: SidesMatch, seen: TwoSides, case: Case, space: Workspace) -> Judgement:

@@ -94,7 +94,7 @@ class Disclosure:
         return Result(
             self._case,
             judgement.verdict,
-            self.words(judgement),
+            "\n".join([self.words(judgement), *map(self._scrub, space.remarks)]),
             executed_at,
             seconds,
             judgement.comparison,

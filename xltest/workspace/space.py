@@ -18,6 +18,7 @@ class Workspace:
     def __init__(self, scratch: Scratch, on_rows: Callable[[int], None] = lambda count: None) -> None:
         self.scratch = scratch
         self.advance = on_rows  # Told of each batch of rows that is read, for the progress bar.
+        self.remarks: dict[str, None] = {}
         self._lock = threading.RLock()
         self._cleanup = ExitStack()
         self._cancels: list[Callable[[], object]] = []
@@ -31,6 +32,10 @@ class Workspace:
         with self._lock:
             self._cancels.clear()
         self._cleanup.close()
+
+    def remark(self, text: str) -> None:
+        """Add a line, which quotes no data, to the row's Actual Results."""
+        self.remarks[text] = None
 
     def new_file(self, suffix: str = "") -> Path:
         path = self.scratch.new_path(suffix)

@@ -51,6 +51,9 @@ def read_delimited(path: Path, options: Options, space: Workspace) -> Rows:
         return NO_ROWS
     reader = _Reader(path.name, layout, len(names), space)
     reader.read(chain(["".join(lines[layout.lines_above :])], texts))
+    if count := reader.empty_among_records:
+        # Such a line could also be a record of NULLs, so it is not passed over in silence.
+        space.remark(f"{path.name}: {show_count(count, 'line')} of only delimiters taken as blank.")
     return named(reader.records.rows(names, layout.delimiter), path.name, space)
 
 
@@ -108,7 +111,8 @@ class _Reader:
         self._layout = layout
         self._line = layout.lines_above
         self._named = named_width
-        self._empty = 0  # Lines of only delimiters since the last record. Excel leaves them at the end of a file.
+        self._empty = 0  # Lines of only delimiters so far, which is how Excel saves an empty row.
+        self.empty_among_records = 0
         # A delimiter at the end of a line is allowed if it is the file's habit. A stray one may mean a shifted row.
         self._width = max(named_width, layout.usual_width)
         self._widest = max(self._width, len(layout.header))
@@ -120,7 +124,7 @@ class _Reader:
         for text in texts:
             if quick and (regular := checker.clean(text.encode())):
                 block, records, lines = regular
-                self.records.add(self._empty_records())
+                self.empty_among_records = self._empty
                 self.records.add_clean(block, records)
                 self._line += lines
             else:
@@ -158,19 +162,13 @@ class _Reader:
                 continue
             if not len(record) == self._named == self._width:
                 record = self._fitted(record or [""], self._line + done + 1)
-            if self._empty:
-                records += self._empty_records()
+            self.empty_among_records = self._empty
             records.append(record)
             if len(records) >= 10_000:
                 self.records.add(records)
                 records = []
         self.records.add(records)
         self._line += last
-
-    def _empty_records(self) -> list[list[str]]:
-        """With a record after them, they are records too, whose every field is NULL."""
-        count, self._empty = self._empty, 0
-        return [[""] * self._width] * count
 
     def _fitted(self, record: list[str], line: int) -> list[str]:
         if not self._named <= len(record) <= self._widest or "".join(record[self._named :]).strip():
