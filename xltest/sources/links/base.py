@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 CONNECT_SECONDS = 10
 CANCEL_SECONDS = 3
+GATHER_SECONDS = 0.001  # To wake for every packet of a long result would cost both ends more than this wait does.
 QUERY_WORDS = frozenset({"select", "with", "values", "table"})
 SHOW_WORDS = frozenset({"show", "explain", "describe", "desc"})
 

@@ -5,6 +5,7 @@ It is the only module that uses PyMySQL's private names.
 
 import socket
 import struct
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -14,8 +15,9 @@ from pymysql.constants import COMMAND, CR
 from pymysql.protocol import FieldDescriptorPacket, MysqlPacket
 
 from xltest.model.problems import CannotCheck
-from xltest.sources.links.base import has_input
+from xltest.sources.links.base import GATHER_SECONDS, has_input
 
+_BATCH_BYTES = 2**18
 _FULL_PACKET = 0xFFFFFF
 _SHORT = 251  # The length of a value that is shorter takes one byte.
 _NULL, _END, _ERROR = 0xFB, 0xFE, 0xFF
@@ -82,11 +84,13 @@ def _remaining(
     if not connection._result.unbuffered_active:
         return
     connection._result.unbuffered_active = False
-    data, carried, ended = b"", b"", False
+    data, carried, ended, long = b"", b"", False, False
+    rows, size_of_rows = list[bytes](), 0
     try:
         while not ended:
+            if long and not has_input(connection._sock):
+                time.sleep(GATHER_SECONDS)
             data += _receive(connection, data)
-            rows: list[bytes] = []
             at = 0
             while not ended:
                 at = at if carried else take_short(data, at, rows)
@@ -104,8 +108,10 @@ def _remaining(
                     ended = True
                 else:
                     rows.append(take(packet))
-            data = data[at:]
-            yield rows
+            data, size_of_rows = data[at:], size_of_rows + at
+            if ended or size_of_rows > _BATCH_BYTES:
+                yield rows
+                rows, size_of_rows, long = [], 0, True
     finally:
         if not ended:
             drop(connection)

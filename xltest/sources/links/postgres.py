@@ -52,7 +52,6 @@ _EXACT_TEXT = (
 )
 _UNPAD = Mend(unpadded, "rtrim({}, ' ')")
 _CHUNK_BYTES = 2**19
-_GATHER_SECONDS = 0.001  # To wake for every packet of a long result would cost both ends a tenth more.
 
 
 class PostgresLink(base.Link):
@@ -167,7 +166,7 @@ class PostgresLink(base.Link):
                 size, line = next_line(1)
                 if not size:
                     if long:
-                        time.sleep(_GATHER_SECONDS)
+                        time.sleep(base.GATHER_SECONDS)
                     self._wait()
                     continue
                 while size > 0:
