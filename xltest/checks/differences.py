@@ -126,7 +126,6 @@ class Matcher:
     def _join(self, sides: Sequence[str], width: int, compared: Sequence[Pair], keep_equal: bool = False) -> _Joined:
         cells = [cell for pair in self.pairs for cell in pair.cells]
         suspect = [str(keep_equal), "in_source is null", "in_target is null", *map(Pair.suspect_sql, compared)]
-
         narrow = len(self.pairs) <= COLUMNS_THAT_SPILL
 
         def carried(side: int) -> str:
@@ -138,7 +137,7 @@ class Matcher:
 
         def join(within: str) -> str:
             # One scan must both count the rows and keep the suspects, so each other row leaves a NULL.
-            # The limit ends a join that repeated keys would make enormous.
+            # The limit ends a join that repeated keys would make enormous. It allows for both whole sides.
             return f"""select in_source is not null in_source, in_target is not null in_target,
                     case when {" or ".join(suspect)} then [{", ".join(cells)}] end cells
                 from (select {outputs}

@@ -25,7 +25,7 @@ _HELD_BYTES = 2**24  # Of the lines that wait for their twins.
 _LINE_OVERHEAD_BYTES = 200
 _PART_BYTES = 2**20
 _MOST_PARTS = 1024
-_MOST_PART_BYTES = 2**25
+_MOST_PART_BYTES = 2**23  # A larger part, as one value repeated millions of times makes, is left to DuckDB.
 # DuckDB pairs fewer cells than these on every core and without spilling, and so sooner than they can be scattered.
 _CELLS_TO_SCATTER, _KEYED_CELLS_TO_SCATTER = 500_000, 12_000_000
 

@@ -99,10 +99,6 @@ class Records:
         self._lines = Lines(space, blank_is_null=True)
         self.add_clean = self._lines.add
 
-    @property
-    def count(self) -> int:
-        return self._lines.count
-
     def add(self, records: Iterable[Sequence[str]]) -> None:
         if records := list(records):
             if needs_escapes("".join(map("".join, records))):
