@@ -185,6 +185,8 @@ def holds(
         # Text that is just what was typed needs no reading, be it `1,500` or `30 days`.
         if sign is Sign.EQUAL and kind is Kind.TEXT and loosened(text, own) == loosened(literal(operand).text, own):
             return True
+        if sign is Sign.EQUAL and kind is Kind.INTEGER and text == literal(operand).text:
+            return True  # Nor does the commonest of all, a count that is right.
         lens, expected = facing(operand, values, kind, reader)
         actual = form(kind, text, lens) or "t"
         return equal(expected, actual, room) if sign is Sign.EQUAL else _ordered(actual, sign, expected)

@@ -73,7 +73,9 @@ class CaseRun:
         self._given_up = True
         for step in self._steps:
             if step.id in self._selected:
-                result = self._without_running(step) or Result(step, Verdict.ERROR, why, datetime.now().astimezone())
+                result = self._without_running(step) or Result(
+                    step, Verdict.ERROR, why, datetime.now(self._context.zone)
+                )
                 self._context.results.setdefault(step.id, result)
 
     def _run_steps(self) -> None:
@@ -113,13 +115,13 @@ class CaseRun:
             return Result(step, Verdict.SKIPPED)
         if step.problems:
             text = self._context.settings.secrets.scrub("\n".join(problem.brief() for problem in step.problems))
-            return Result(step, Verdict.ERROR, text, datetime.now().astimezone())
+            return Result(step, Verdict.ERROR, text, datetime.now(self._context.zone))
         if step.subject is not None:
             return None
         if step.id in self._context.ran_before and step.row.text(Field.RUN).strip().casefold() != "manual":
             # Its old verdict would otherwise stand as if a tester had given it.
             text = "This row ran before, and now has nothing to run. Mend its Input, or put Manual in a Run column."
-            return Result(step, Verdict.ERROR, text, datetime.now().astimezone())
+            return Result(step, Verdict.ERROR, text, datetime.now(self._context.zone))
         return Result(step, Verdict.MANUAL)
 
     def _blocked(self, step: Case) -> Result | None:
@@ -133,7 +135,7 @@ class CaseRun:
                 why = why or f"It needs {name}, which was left out of this run. Select both."
             elif needed.verdict is not Verdict.PASS:
                 why = why or f"It needs {name}, which did not pass: its verdict is {needed.verdict}."
-        return Result(step, Verdict.BLOCKED, why, datetime.now().astimezone()) if why else None
+        return Result(step, Verdict.BLOCKED, why, datetime.now(self._context.zone)) if why else None
 
     @contextmanager
     def _workspace(self, limit: float, endures: int = 0) -> Iterator[Workspace]:
@@ -149,7 +151,7 @@ class CaseRun:
 
     def _run_step(self, step: Case) -> Result:
         context = self._context
-        executed_at, started = datetime.now().astimezone(), time.perf_counter()
+        executed_at, started = datetime.now(self._context.zone), time.perf_counter()
         disclosure = Disclosure(step, context, self._reader)
         with self._workspace(step.timeout or context.timeout) as space:
             try:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Iterable, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 
 from msgspec import Struct, field
 
@@ -38,6 +38,9 @@ class Context(Struct):
     # The judge's memory limit is for the whole run, so large tables take turns.
     large_table: threading.Lock = field(default_factory=threading.Lock)
 
+    # Looked up once, as that takes longer than judging a value. Times stay right across a change of the clocks.
+    zone: tzinfo | None = field(default_factory=lambda: datetime.now().astimezone().tzinfo)
+
     def now(self) -> datetime:
-        now = datetime.now().astimezone()
+        now = datetime.now(self.zone)
         return datetime.combine(self.as_of, now.timetz()) if self.as_of else now

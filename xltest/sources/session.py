@@ -47,12 +47,12 @@ class Session:
     def connect(self, space: Workspace) -> None:
         """Connect now, so that the next statement is not timed with it."""
         with self._lock:
-            self._live_link(space)
+            if self._link is None:
+                self._live_link(space)
 
     def run(self, sql: str, space: Workspace, *, whole: bool) -> Rows | Executed:
         """Run one statement. Unless `whole`, its rows past the head are only counted."""
         writes = self._vet(sql)
-        self.connect(space)
         started = time.perf_counter()
         outcome = self._run(sql, space, whole=whole, writes=writes)
         return outcome if isinstance(outcome, Rows) else Executed(time.perf_counter() - started, outcome)
