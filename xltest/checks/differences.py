@@ -10,8 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest.checks import bags
+from xltest.checks.identical_lines import drop_identical
 from xltest.checks.pairs import SIDES, SOURCE, TARGET, Pair, Sides, cells_of, keyed, keys, same_keys
-from xltest.checks.sieve import sift
 from xltest.checks.tables import COLUMNS_THAT_SPILL, fetch, relation, store, store_sliced
 from xltest.workspace import Workspace
 
@@ -54,7 +54,7 @@ class Matcher:
         return source, target
 
     def _drop_identical_lines(self, *, keyed: bool) -> None:
-        if rest := sift(self.pairs, self.space, keyed=keyed):
+        if rest := drop_identical(self.pairs, self.space, keyed=keyed):
             self.sides, self.dropped = self._sides(rest[0]), rest[1]
             self.counts = self.counts[SOURCE] - self.dropped, self.counts[TARGET] - self.dropped
 

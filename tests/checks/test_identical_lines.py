@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.checks.making import compared, counts, tolerance
-from xltest.checks import differences, sieve
+from xltest.checks import differences, identical_lines
 from xltest.model.rows import Column, Kind
 from xltest.model.sides import Options
 from xltest.sources import collect
@@ -34,19 +34,19 @@ def dropped(monkeypatch):
     limits = {"_BUFFER_BYTES": 512, "_STRIDE_BYTES": 64, "_HELD_BYTES": 8000, "_PART_BYTES": 1000}
     limits |= {"_MOST_PART_BYTES": 3000, "_CELLS_TO_SCATTER": 100, "_KEYED_CELLS_TO_SCATTER": 100}
     for name, limit in limits.items():
-        monkeypatch.setattr(sieve, name, limit)
+        monkeypatch.setattr(identical_lines, name, limit)
     numbers = []
 
     def sift(pairs, space, keyed):
-        rest = sieve.sift(pairs, space, keyed=keyed)
+        rest = identical_lines.drop_identical(pairs, space, keyed=keyed)
         numbers.append(rest[1] if rest else 0)
         return rest
 
-    monkeypatch.setattr(differences, "sift", sift)
+    monkeypatch.setattr(differences, "drop_identical", sift)
     return numbers
 
 
-def without_the_sieve(rows):
+def with_every_line(rows):
     return replace(rows, relation=f"{rows.relation} ")
 
 
@@ -81,7 +81,7 @@ def test_the_findings_are_those_of_a_comparison_without_it(space, dropped, seed)
 
     found = compared(space, *sides, key, **more)
 
-    assert told(found) == told(compared(space, *map(without_the_sieve, sides), key, **more))
+    assert told(found) == told(compared(space, *map(with_every_line, sides), key, **more))
     assert dropped[-1] == 0
 
 

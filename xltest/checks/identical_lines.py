@@ -47,7 +47,7 @@ class _Side(NamedTuple):
                 yield block
 
 
-def sift(pairs: Sequence[Pair], space: Workspace, *, keyed: bool) -> tuple[list[str], int] | None:
+def drop_identical(pairs: Sequence[Pair], space: Workspace, *, keyed: bool) -> tuple[list[str], int] | None:
     """Table expressions for the rest of the two sides, and how many rows each has lost. None if none."""
     both = [each.rows for each in pairs[0].values]
     spools = [rows.relation for rows in both if isinstance(rows.relation, Spooled)]
