@@ -66,7 +66,7 @@ def test_a_long_run_on_a_terminal_shows_progress(project, url):
     with subprocess.Popen(command, cwd=project.folder, stdout=terminal, stderr=terminal, env=env):
         os.close(terminal)
         shown = b""
-        with open(watcher, "rb", buffering=0) as screen, suppress(OSError):  # Linux ends a terminal with an error.
+        with os.fdopen(watcher, "rb", buffering=0) as screen, suppress(OSError):  # Linux ends a terminal with an error.
             while chunk := screen.read(4096):
                 shown += chunk
     assert b"1/2" in shown and b"Results:" in shown

@@ -141,10 +141,18 @@ def test_an_interrupt_ends_the_job_runs_teardown_and_writes_the_copy(project, ur
 @pytest.mark.parametrize(
     ("kind", "query", "running"),
     [
-        ("postgres", "select pg_sleep(600)", "select 1 from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()"),
-        ("mariadb", "select sleep(600)", "select 1 from information_schema.processlist where state = 'User sleep' and db = database()"),
+        (
+            "postgres",
+            "select pg_sleep(600)",
+            "select 1 from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()",
+        ),
+        (
+            "mariadb",
+            "select sleep(600)",
+            "select 1 from information_schema.processlist where state = 'User sleep' and db = database()",
+        ),
     ],
-)  # fmt: skip
+)
 def test_an_interrupt_cancels_queries_on_the_server(project, new_database, kind, query, running):
     url = new_database(kind)
     project.settings(target=url)

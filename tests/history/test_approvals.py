@@ -56,10 +56,12 @@ def test_a_second_approval_replaces_the_first(desk, approved):
     assert (result.verdict, result.tables[0].rows) == ("Review", (("Approved", "Chair", "50"), ("Now", "Chair", "45")))
 
 
-def test_a_change_below_the_rows_that_are_shown_is_noticed(desk):
+@pytest.mark.parametrize("expected", [PROSE[1], "Correct"])
+def test_a_change_below_the_rows_that_are_shown_is_noticed(desk, expected):
     desk.sql("with recursive n(i) as (select 4 union all select i + 1 from n where i < 300) "
              "insert into items select i, 'x', i from n")  # fmt: skip
-    approved = desk.type(desk.copy(PROSE), 1, Status="Pass")
+    approved = desk.type(desk.copy((PROSE[0], expected)), 1, Status="Pass")
+    assert verdicts(desk.run(baseline=approved)) == ["Pass"]
     desk.sql("update items set price = 0 where id = 300")
     result = desk.run(baseline=approved).results[0]
     assert (result.verdict, result.tables[0].title) == ("Review", "As approved: Rows returned")

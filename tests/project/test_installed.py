@@ -39,7 +39,7 @@ def test_a_new_user_installs_it_and_tests_a_migration(tmp_path, new_database):
         statement
         for number in range(10)
         for statement in (
-            f"create table t{number} (id integer primary key, name varchar(20) not null, amount decimal(9,2), day date)",
+            f"create table t{number} (id integer primary key, name varchar(9) not null, amount decimal(9,2), day date)",
             f"insert into t{number} values (1, 'Peña', 7.50, '2026-03-01'), (2, 'O''Neil', null, null)",
         )
     ]

@@ -65,10 +65,10 @@ def test_steps_share_a_transaction_that_is_rolled_back(project, url):
 def test_steps_share_a_connection_and_teardown_follows_the_last(project, url):
     results = run_steps(
         project,
-        ["T1", "Setup: create temporary table seen (n integer)\nSQL: select count(*) from seen\nTeardown: drop table seen", 0],
+        ["T1", "Setup: create temporary table seen (n integer)\nTable: seen\nTeardown: drop table seen", "No rows"],
         ["", "SQL: insert into seen values (1)", "Succeeds"],
         ["", "select count(*) from seen", 1],
-    )  # fmt: skip
+    )
     assert verdicts(results) == ["Pass"] * 3
 
 

@@ -16,7 +16,10 @@ def load(project, text, **flags):
     ("text", "said"),
     [
         ("maks = ['ssn']", "unknown key 'maks'. Did you mean 'mask'?"),
-        ("[connections.a]\nurl = 'sqlite://'\nwriteable = true", "[connections.a] has an unknown key 'writeable'. Did you mean 'writable'?"),
+        (
+            "[connections.a]\nurl = 'sqlite://'\nwriteable = true",
+            "[connections.a] has an unknown key 'writeable'. Did you mean 'writable'?",
+        ),
         ("[connections.a]\nwritable = true", "[connections.a] needs the key 'url'"),
         ("[connections.a]\nurl = 'sqlite://'\nwritable = 'perhaps'", "connections.a.writable must be true or false"),
         ("[connections.a]\nurl = 'warehouse.db'", "needs a URL"),
@@ -30,7 +33,7 @@ def load(project, text, **flags):
         ("[environments.uat]\nmaks = []", "Did you mean 'mask'?"),
         (b"mask = ['Pe\xf1a']", "UTF-8"),
     ],
-)  # fmt: skip
+)
 def test_a_bad_setting_names_the_file_and_the_remedy(project, text, said):
     with pytest.raises(CannotRun) as refusal:
         load(project, text)

@@ -20,6 +20,7 @@ from xltest.model.expected import (
     Says,
     SidesMatch,
     Succeeds,
+    Value,
 )
 from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
 from xltest.model.problems import NotFound, Rejected
@@ -74,6 +75,9 @@ class Observer:
         seconds = time.perf_counter() - started
         if isinstance(rows, Executed):
             return rows
+        if not whole and rows.count > len(rows.head) and self._expects(Value) and not self._writes(side):
+            # One value was expected, so this is for Review, and an approval has to cover every row.
+            rows = self.rows(side, whole=True)
         fetched = Fetched(rows, seconds, self._context.now(), before, self._others())
         if self._expects(ExactRows, Changes):
             reading = self._described(side, rows)
@@ -110,6 +114,9 @@ class Observer:
         if self._needs_every_row(source) and self._needs_every_row(target):
             known = self._sifting().sides(source, target, self._described)
         return known.get(source) or self._reading(source), known.get(target) or self._reading(target)
+
+    def _writes(self, side: Side) -> bool:
+        return isinstance(side, Query) and sql.writes(side.sql, self._context.settings.dialect(side.connection))
 
     def _expects(self, *kinds: type) -> bool:
         return any(isinstance(line, kinds) for line in self._case.expected)
