@@ -25,7 +25,10 @@ _NESTED = re.compile(r"\w?\s*[\[{<]")
 
 
 class Disclosure:
-    """Notes what a row touches as it runs, and so knows how much of its outcome may be shown."""
+    """Notes what a row touches as it runs, and so knows how much of its outcome may be shown.
+
+    The two sides of a comparison report from different threads, so a flag is only ever set, never written back.
+    """
 
     def __init__(self, case: Case, context: Context, reader: Reader) -> None:
         self.output = ""
@@ -55,19 +58,24 @@ class Disclosure:
         self.reads(query, space)
 
     def reads(self, query: Query, space: Workspace) -> None:
-        if self._masks and not self._counts_only:
-            self._counts_only = self._masks.named_in(query.sql) or self._may_rename_masked(query, space)
+        if not self._masks or self._counts_only:
+            return
+        if self._masks.named_in(query.sql) or self._may_rename_masked(query, space):
+            self._counts_only = True
 
     def saw(self, rows: Rows) -> None:
         if self._masks:
             self.uses(column.name for column in rows.columns)
-            self._discreet = self._discreet or any(self._nests_masked(value) for row in rows.head for value in row)
+            if any(self._nests_masked(value) for row in rows.head for value in row):
+                self._discreet = True
 
     def met(self, error: Exception) -> None:
-        self._discreet = self._discreet or (bool(self._masks) and _quotes_data(error))
+        if self._masks and _quotes_data(error):
+            self._discreet = True
 
     def uses(self, columns: Iterable[str]) -> None:
-        self._discreet = self._discreet or any(map(self._masks.cover, columns))
+        if any(map(self._masks.cover, columns)):
+            self._discreet = True
 
     def renames(self, pairs: Iterable[tuple[str, str]]) -> None:
         for pair in pairs:
