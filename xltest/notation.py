@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import cache
+from typing import Any
 
 from xltest.model.problems import CannotCheck
 
@@ -47,6 +48,20 @@ DAY_IS_MONTH = "(?:" + "|".join(f"0?{n}[-/.]0?{n}" for n in range(1, 13)) + ")" 
 @cache
 def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII)
+
+
+@cache
+def tester_pattern(pattern: str) -> Any:
+    """The pattern of a `matches` line, by the engine that DuckDB uses too. It never backtracks."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        cause = error.args[0].decode() if isinstance(error.args[0], bytes) else error.args[0]
+        raise CannotCheck(f"The pattern {pattern} cannot be used: {cause}.") from None
 
 
 def date_order(date_format: str) -> str:

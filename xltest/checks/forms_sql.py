@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Mapping
 
 from xltest import notation
 from xltest.checks.forms import EPOCH_SHIFT, FAMILY, JSON_TOKEN, NANOS, Family, Lens, typed
-from xltest.checks.tables import UNSETTLED, text_sql
+from xltest.checks.tables import UNSETTLED
 from xltest.model.rows import Kind
+from xltest.workspace import text_sql
 
 WHOLE_NUMBER = r"0|-?[1-9]\d*"
 _SLASHED = r"\d\d?[/.]\d\d?[/.][1-9]\d{3}"

@@ -5,9 +5,10 @@ from typing import TypeVar
 
 from xltest import notation
 from xltest.checks.forms import FAMILY, Family, Lens, Unsettled
-from xltest.checks.tables import Values, all_in_head, fetch, text_sql
+from xltest.checks.tables import Values, all_in_head, fetch
 from xltest.model.rows import Kind
 from xltest.model.sides import Options
+from xltest.workspace import text_sql
 
 T = TypeVar("T")
 

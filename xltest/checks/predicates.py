@@ -4,7 +4,6 @@ import operator
 from collections.abc import Callable
 from datetime import datetime, time, timedelta
 from decimal import Decimal
-from functools import cache
 from typing import Any, assert_never
 
 from xltest import notation
@@ -134,22 +133,9 @@ def _ordered(actual: str, sign: Sign, bound: str) -> bool:
 def search_pattern(matches: Matches, ignore_case: bool) -> str:
     """Without an anchor of its own, a pattern must fit the whole value."""
     pattern = matches.pattern
-    _regex(pattern)
+    notation.tester_pattern(pattern)
     anchored = pattern.startswith("^") or (pattern.endswith("$") and not pattern.endswith(r"\$"))
     return "(?i)" * ignore_case + (pattern if anchored else f"^(?:{pattern})$")
-
-
-@cache
-def _regex(pattern: str) -> Any:
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        return re2.compile(pattern, options)
-    except re2.error as error:
-        cause = error.args[0].decode() if isinstance(error.args[0], bytes) else error.args[0]
-        raise CannotCheck(f"The pattern {pattern} cannot be used: {cause}.") from None
 
 
 def expects_empty(predicate: Predicate, values: Values, reader: Reader) -> bool:
@@ -207,6 +193,6 @@ def holds(
             return text_values.contains(loosened(text, own), part) != negated
         case Matches():
             pattern = search_pattern(predicate, own.ignore_case)
-            return _regex(pattern).search(loosened(text, Lens(trim=own.trim))) is not None
+            return notation.tester_pattern(pattern).search(loosened(text, Lens(trim=own.trim))) is not None
         case _:
             assert_never(predicate)

@@ -8,7 +8,7 @@ from xltest.checks.forms import Family, Lens, family_of, loosened
 from xltest.checks.forms_sql import by_kind, form_sql, let, loosened_sql
 from xltest.checks.lenses import Reader
 from xltest.checks.predicates import expects_empty, facing, fitting, literal, search_pattern
-from xltest.checks.tables import Values, text_sql
+from xltest.checks.tables import Values
 from xltest.model.expected import (
     Allowance,
     Between,
@@ -22,6 +22,7 @@ from xltest.model.expected import (
     Sign,
 )
 from xltest.model.rows import Kind
+from xltest.workspace import text_sql
 
 # `values.contains` without lookarounds, which RE2 lacks.
 _NOT_AFTER_A_NUMBER = r"(?:^|[^0-9.,-]|(?:^|[^0-9]),|[A-Za-z]\.|[0-9A-Za-z]-)"

@@ -8,19 +8,13 @@ from xltest import notation
 from xltest.checks.forms import FAMILY, Family, Unsettled
 from xltest.model.problems import CannotCheck, QuotesData, did_you_mean
 from xltest.model.rows import Column, Kind, Row, Rows, plain_name
-from xltest.workspace import Workspace, duckdb_text
+from xltest.workspace import Workspace, text_sql
 
 UNSETTLED = "xltest: unsettled notation"
 _FRUGAL_MEMORY = "300MB"
 COLUMNS_THAT_SPILL = 40
 CELLS_IN_MEMORY = 8_000_000
 _MOST_SLICES = 64
-
-
-def text_sql(text: str | None) -> str:
-    if text is None:
-        return "null::varchar"
-    return duckdb_text(text) if "\0" not in text else f"decode(unhex('{text.encode().hex()}'))"
 
 
 def all_in_head(rows: Rows) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from xltest import notation
 from xltest.language.expected import Said
 from xltest.language.faults import Fault, Reading
 from xltest.language.fitting import Fitting
@@ -14,6 +15,7 @@ from xltest.language.sides import require_two_things
 from xltest.language.suggestions import suggest
 from xltest.model import expected as x
 from xltest.model.cases import Case, Comparison, JobAlone, Statements, Subject
+from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Entry, Field, Stored
 from xltest.model.sides import LOCAL, Query, SheetName, TableName
 
@@ -85,13 +87,9 @@ def _vetted(condition: x.Expectation, entry: Entry, case: Case, given: Instructi
 
 
 def _vet_pattern(pattern: str) -> None:
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
     try:
-        re2.compile(pattern, options)
-    except (re2.error, UnicodeError):
+        notation.tester_pattern(pattern)
+    except (CannotCheck, UnicodeError):
         hint = r"Check its brackets. Look-arounds such as (?=…) and back-references such as \1 are not available."
         raise Fault("This is not a regular expression that xltest can use.", hint, pattern) from None
 

@@ -25,7 +25,7 @@ from xltest.model.expected import (
 from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
 from xltest.model.problems import NotFound, Rejected
 from xltest.model.rows import Rows
-from xltest.model.sides import Options, Query, Side, TableName
+from xltest.model.sides import Query, Side, TableName
 from xltest.runner.context import Context
 from xltest.runner.disclosure import Disclosure
 from xltest.sources.sides import Reader
@@ -43,13 +43,11 @@ class Observer:
         self._context = context
         self._disclosure = disclosure
 
-    def rows(self, side: Side, *, whole: bool, options: Options | None = None) -> Rows:
+    def rows(self, side: Side, *, whole: bool) -> Rows:
         case = self._case
         if isinstance(side, Query):
             self._disclosure.ran(side, self._space)
-        rows = self._reader.rows(
-            side, self._space, whole=whole, options=options or case.options, results=case.reads_results
-        )
+        rows = self._reader.rows(side, self._space, whole=whole, options=case.options, results=case.reads_results)
         self._disclosure.saw(rows)
         return rows
 

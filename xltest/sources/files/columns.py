@@ -9,7 +9,7 @@ from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
 from xltest.model.rows import Column, Kind, Rows, plain_name
 from xltest.sources.lines import NULL, Lines, escape
-from xltest.workspace import Workspace, duckdb_text
+from xltest.workspace import Workspace, text_sql
 
 NO_ROWS = Rows((), 0, (), from_file=True)
 
@@ -18,13 +18,9 @@ def table_of(rows: Rows) -> str:
     """The rows as a DuckDB table expression, also when there are too few to have one."""
     if rows.relation:
         return rows.relation
-    values = ", ".join(f"({', '.join(map(_literal, row))})" for row in rows.head or [(None,) * len(rows.columns)])
+    values = ", ".join(f"({', '.join(map(text_sql, row))})" for row in rows.head or [(None,) * len(rows.columns)])
     names = ", ".join(f"c{at}" for at in range(len(rows.columns)))
     return f"(select * from (values {values}) v({names}) limit {len(rows.head)})"
-
-
-def _literal(text: str | None) -> str:
-    return "null::varchar" if text is None else duckdb_text(text).replace("\0", "' || chr(0) || '")
 
 
 def named(rows: Rows, file: str, space: Workspace) -> Rows:
