@@ -80,6 +80,7 @@ class Case(Struct, frozen=True):
     tags: tuple[str, ...] = ()
     skipped: bool = False
     problems: tuple[Problem, ...] = ()  # With any, the verdict is Error and nothing runs.
+    unused: tuple[Problem, ...] = ()  # What the tester wrote, could matter and was not used. With any, it cannot pass.
 
     @property
     def id(self) -> str:

@@ -6,6 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from xltest.model.expected import ColumnRule
+from xltest.model.problems import Constraint
 from xltest.model.results import EvidenceTable
 from xltest.model.rows import Column, Rows
 from xltest.model.sides import Side
@@ -36,6 +37,7 @@ class Executed(Struct, frozen=True):
     seconds: float
     changed: int | None = None
     rejection: str = ""
+    constraint: Constraint | None = None
 
 
 class JobRun(Struct, frozen=True):

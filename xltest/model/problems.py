@@ -1,6 +1,7 @@
 """What can go wrong, said so that a tester can put it right."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 
 from msgspec import Struct
 
@@ -59,8 +60,19 @@ class QuotesData(CannotCheck):
     """Its message may quote any column of a row, so it is not shown while any column is masked."""
 
 
+class Constraint(StrEnum):
+    UNIQUE = "unique"  # A primary key too.
+    FOREIGN_KEY = "foreign key"
+    NOT_NULL = "not null"
+    CHECK = "check"
+
+
 class Rejected(QuotesData):
     """The database refused a statement over a constraint or its data, which is an answer to `Fails`."""
+
+    def __init__(self, message: str, discreet: str | None = None, constraint: Constraint | None = None) -> None:
+        super().__init__(message, discreet)
+        self.constraint = constraint  # By the error's code, since its words may quote a name or a value.
 
 
 class Interrupted(Exception):

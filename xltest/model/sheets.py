@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from msgspec import Struct
 
-from xltest.model.problems import Cell
+from xltest.model.problems import Cell, Problem
 from xltest.model.verdicts import Verdict
 
 SUMMARY_SHEET = "xltest Summary"
@@ -132,6 +132,7 @@ class CaseRow(Struct, frozen=True):
     id: str  # Unique in the workbook: T005, T005.2, Sheet!12 or Sheet!T005.
     case: str  # The ID of the case's first step, which for most rows is `id`.
     entries: Mapping[Field, Entry]
+    unused: tuple[Problem, ...] = ()  # Cells in other columns that could change its verdict, as a second Expected can.
 
     def text(self, field: Field) -> str:
         entry = self.entries.get(field)
@@ -159,7 +160,8 @@ class Suite(Struct, frozen=True):
     tables: tuple[CaseTable, ...]
     sheet_names: tuple[str, ...]
     sheet: Callable[[str], Sheet | None]  # By name, in any letter case.
-    notices: tuple[str, ...] = ()  # Such as a sheet that holds SQL but was not recognised.
+    notices: tuple[str, ...] = ()
+    unused: tuple[Problem, ...] = ()  # Checks or verdicts that belong to no case, as SQL on an unknown sheet does.
 
     @property
     def rows(self) -> list[CaseRow]:

@@ -22,6 +22,7 @@ from xltest.runner.context import Context
 from xltest.runner.disclosure import Disclosure
 from xltest.runner.interrupts import Interrupts
 from xltest.runner.rounds import rounds_of
+from xltest.runner.unused import accounted_for
 from xltest.workspace import Workspace
 
 _TIDIES = re.compile(r"(?i)\bte\w* ?down\s*:|\broll ?back\b")
@@ -155,7 +156,7 @@ class CaseRun:
         disclosure = Disclosure(step, context, self._reader)
         with self._workspace(step.timeout or context.timeout) as space:
             try:
-                judgement = self._run_rounds(step, space, disclosure)
+                judgement = accounted_for(self._run_rounds(step, space, disclosure), step, space)
                 result = disclosure.result(judgement, executed_at, time.perf_counter() - started, space)
             except Exception as error:
                 result = disclosure.result(mishap(error, space), executed_at, time.perf_counter() - started, space)

@@ -69,7 +69,7 @@ class Observer:
             # Prose beside a statement that writes may well describe its rejection.
             if not (self._expects(Fails, Says, Succeeds) or (case.writes and self._expects(ForReview))):
                 raise
-            return Executed(time.perf_counter() - started, rejection=str(error))
+            return Executed(time.perf_counter() - started, rejection=str(error), constraint=error.constraint)
         seconds = time.perf_counter() - started
         if isinstance(rows, Executed):
             return rows

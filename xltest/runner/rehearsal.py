@@ -44,7 +44,7 @@ class Rehearsal:
 
     def understand(self, case: Case) -> Understood:
         """Call in sheet order."""
-        problems = list(case.problems)
+        problems = [*case.problems, *(() if case.skipped else case.unused)]
         doubts: list[Problem] = []
         if case.subject and not case.problems and not case.skipped:
             self._data_may_change |= case.writes or case.job is not None
