@@ -62,3 +62,17 @@ def contains(whole: str, part: str) -> bool:
     before = r"(?<![0-9])(?<![0-9][.,])(?<!(?<![0-9A-Za-z])[-.])" if re.match(r"[0-9]", part) else ""
     after = r"(?![0-9])(?![.,][0-9])" if re.search(r"[0-9]\Z", part) else ""
     return part in whole and re.search(before + re.escape(part) + after, whole) is not None
+
+
+def may_contain(whole: str, part: str) -> bool:
+    """What `does not contain` rules out: `part` anywhere, even inside a number, or as whole words in another case."""
+    if part in whole:
+        return True
+    whole, part = lowered(whole), lowered(part)
+    pattern = r"(?<!\w)" * part[0].isalpha() + re.escape(part) + r"(?!\w)" * part[-1].isalpha()
+    return part in whole and re.search(pattern, whole) is not None
+
+
+def lowered(text: str) -> str:
+    """As DuckDB does it: each letter alone, into one letter."""
+    return text.replace("İ", "i").lower().replace("ς", "σ")

@@ -15,6 +15,7 @@ from msgspec import Struct
 from xltest import notation
 from xltest.model.rows import MOMENTS, NUMBERS, Kind
 from xltest.notation import compiled
+from xltest.values import lowered
 
 UNROUNDED = Context(prec=MAX_PREC)  # For adding and multiplying only.
 NANOS = 10**9
@@ -77,8 +78,7 @@ def form(kind: Kind, text: str | None, lens: Lens) -> str | None:
 
 def loosened(text: str, lens: Lens) -> str:
     text = text.strip(notation.PADDING) if lens.trim else text
-    # DuckDB lowers each letter alone, into one letter.
-    return text.replace("İ", "i").lower().replace("ς", "σ") if lens.ignore_case else text
+    return lowered(text) if lens.ignore_case else text
 
 
 def family_of(a_form: str) -> Family:

@@ -190,7 +190,8 @@ def holds(
             return any(meets(Sign.EQUAL, each) for each in many) != negated
         case Contains(operand, negated):
             part = loosened(literal(operand).text, Lens(ignore_case=own.ignore_case))
-            return text_values.contains(loosened(text, own), part) != negated
+            whole = loosened(text, own)
+            return not text_values.may_contain(whole, part) if negated else text_values.contains(whole, part)
         case Matches():
             pattern = search_pattern(predicate, own.ignore_case)
             return notation.tester_pattern(pattern).search(loosened(text, Lens(trim=own.trim))) is not None

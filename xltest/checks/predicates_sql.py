@@ -22,11 +22,28 @@ from xltest.model.expected import (
     Sign,
 )
 from xltest.model.rows import Kind
+from xltest.values import lowered
 from xltest.workspace import text_sql
 
 # `values.contains` without lookarounds, which RE2 lacks.
 _NOT_AFTER_A_NUMBER = r"(?:^|[^0-9.,-]|(?:^|[^0-9]),|[A-Za-z]\.|[0-9A-Za-z]-)"
 _NOT_BEFORE_A_NUMBER = r"(?:$|[^0-9.,]|[.,](?:$|[^0-9]))"
+
+
+def _contains_sql(whole: str, part: str) -> str:
+    before = _NOT_AFTER_A_NUMBER * bool(re.match("[0-9]", part))
+    return _search_sql(whole, before, part, _NOT_BEFORE_A_NUMBER * bool(re.match("[0-9]", part[-1:])))
+
+
+def _may_contain_sql(whole: str, part: str) -> str:
+    lower, word = loosened_sql(whole, Lens(ignore_case=True)), lowered(part)
+    before, after = r"(?:^|[^\pL\pN_])" * word[:1].isalpha(), r"(?:$|[^\pL\pN_])" * word[-1:].isalpha()
+    return f"(contains({whole}, {text_sql(part)}) or {_search_sql(lower, before, word, after)})"
+
+
+def _search_sql(whole: str, before: str, part: str, after: str) -> str:
+    escaped = "".join(rf"\x{{{ord(letter):x}}}" for letter in part)
+    return f"regexp_matches({whole}, {text_sql(before + escaped + after)})"
 
 
 def null_sql(values: Values, reader: Reader) -> str:
@@ -88,10 +105,8 @@ def _of_one_kind(
             held = f"({' or '.join(meets(Sign.EQUAL, each) for each in many)}) <> {negated}"
         case Contains(operand, negated):
             part = loosened(literal(operand).text, Lens(ignore_case=own.ignore_case))
-            pattern = "".join(rf"\x{{{ord(letter):x}}}" for letter in part)
-            pattern = _NOT_AFTER_A_NUMBER * bool(re.match("[0-9]", part)) + pattern
-            pattern += _NOT_BEFORE_A_NUMBER * bool(re.match("[0-9]", part[-1:]))
-            held = f"regexp_matches({loosened_sql(text, own)}, {text_sql(pattern)}) <> {negated}"
+            whole = loosened_sql(text, own)
+            held = f"not {_may_contain_sql(whole, part)}" if negated else _contains_sql(whole, part)
         case Matches():
             pattern = search_pattern(predicate, own.ignore_case)
             held = f"regexp_matches({loosened_sql(text, Lens(trim=own.trim))}, {text_sql(pattern)})"
