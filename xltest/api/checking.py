@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from xltest import runner
 from xltest.api import opening
 from xltest.api.opening import AnyPath, Several
 from xltest.api.saving import vet_report, write_report
@@ -27,13 +28,16 @@ def check(
         if connect:
             settings.require("connections", "variables", "folders")
         suite = opening.open_book(Path(workbook), settings).suite
+        read = opening.cases_of(suite, settings)
+        runner.require_variables_named(variables or (), read, suite, settings)
         if json:
-            vet_report("--json", Path(json), [Path(workbook), settings.path])
+            inputs = [Path(workbook), settings.path, *opening.files_read(read, suite, settings, None)]
+            vet_report("--json", Path(json), inputs)
         with Sources(settings, suite) as sources:
             rehearsal = Rehearsal(opening.context_for(sources, None))
             connections = rehearsal.connect() if connect else {}
-            cases = tuple(map(rehearsal.understand, opening.cases_of(suite, settings)))
-        checked = Checked(suite.tables, cases, suite.notices, connections)
+            cases = tuple(map(rehearsal.understand, read))
+        checked = Checked(suite.tables, cases, suite.notices, connections, suite.unused)
         if json:
             from xltest.reports.check_json import check_json
 

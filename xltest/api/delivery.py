@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
 
-from xltest.api.saving import vet_folder, vet_report, write_report
+from xltest.api.saving import set_aside, vet_folder, vet_report, write_report
 from xltest.model.problems import CannotRun
 from xltest.model.results import Run
 from xltest.runner import EvidenceSink, with_cells_scrubbed
@@ -14,7 +14,12 @@ from xltest.workspace import Scratch, Workspace
 
 class Delivery:
     def __init__(
-        self, settings: Settings, files: Mapping[str, Path], evidence: Path | None, email: bool, taken: Collection[Path]
+        self,
+        settings: Settings,
+        files: Mapping[str, Path],
+        evidence: Path | None,
+        email: bool,
+        taken: Collection[Path | None],
     ) -> None:
         self._settings = settings
         self._files = files
@@ -61,7 +66,11 @@ class Delivery:
             from xltest.reports.junit import junit_xml as render
         else:
             from xltest.reports.html import html_page as render
-        write_report(self._files[flag], render(run))
+        try:
+            write_report(self._files[flag], render(run))
+        except CannotRun:
+            set_aside([self._files[flag]], ())
+            raise
 
     def _log(self, run: Run) -> None:
         from xltest.reports import log

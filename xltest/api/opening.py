@@ -7,12 +7,11 @@ from datetime import date
 from functools import cache, partial
 from pathlib import Path
 
-from xltest import language, workbook
+from xltest import language, runner, workbook
 from xltest.model import limits
 from xltest.model.cases import Case
 from xltest.model.problems import CannotCheck, CannotRun
 from xltest.model.sheets import Suite
-from xltest.runner import Context
 from xltest.settings import Settings, load_settings
 from xltest.sources.sides import Sources
 
@@ -53,11 +52,16 @@ def cases_of(suite: Suite, settings: Settings) -> list[Case]:
     return language.read_cases(suite, settings, partial(_read_sql, settings))
 
 
-def context_for(sources: Sources, as_of: date | None, timeout: float = limits.ROW_SECONDS) -> Context:
+def context_for(sources: Sources, as_of: date | None, timeout: float = limits.ROW_SECONDS) -> runner.Context:
     suite, settings = sources.suite, sources.settings
     variables = language.Variables(suite, settings, as_of or date.today())
     stages = cache(partial(language.read_stages, suite, settings, partial(_read_sql, settings)))
-    return Context(settings, sources, variables, stages, timeout, as_of)
+    return runner.Context(settings, sources, variables, stages, timeout, as_of)
+
+
+def files_read(cases: Iterable[Case], suite: Suite, settings: Settings, as_of: date | None) -> list[Path | None]:
+    with Sources(settings, suite) as sources:
+        return list(runner.files_read(cases, context_for(sources, as_of)))
 
 
 @contextmanager

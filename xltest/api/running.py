@@ -15,7 +15,7 @@ from xltest import history, runner
 from xltest.api import opening
 from xltest.api.delivery import Delivery
 from xltest.api.opening import AnyPath, Several
-from xltest.api.saving import Destination
+from xltest.api.saving import Destination, nothing_older_left, set_aside
 from xltest.model import limits
 from xltest.model.cases import Case
 from xltest.model.problems import CannotRun
@@ -80,12 +80,19 @@ def run(
         raise CannotRun("-j must be at least 1, and --timeout more than 0.")
     started = datetime.now().astimezone()
     home = opening.home_of(workbook, config)
-    settings = opening.settings_for(home, config, env, db, variables)
-    with opening.refusing(settings):
+    files = {flag: Path(each) for flag, each in (("--json", json), ("--junit", junit), ("--html", html)) if each}
+    outputs = [*files.values(), *([Path(output)] if output else [])]
+    inputs: list[Path | None] = [Path(each) for each in (workbook, baseline) if each]
+    with (
+        nothing_older_left(outputs, inputs),
+        opening.refusing(settings := opening.settings_for(home, config, env, db, variables)),
+    ):
         settings.require("connections", "variables", "folders")
         path = Path(workbook) if workbook else home / (re.sub(r"\W+", "_", table or "") + ".xlsx")
         book, notices = _table_as_book(table, settings) if table else (opening.open_book(path, settings), ())
         cases = opening.cases_of(book.suite, settings)
+        inputs += [settings.path, *(opening.files_read(cases, book.suite, settings, as_of) if outputs else ())]
+        runner.require_variables_named(variables or (), cases, book.suite, settings)
         past = history.Past(book, settings, history.read_copy(Path(baseline), settings) if baseline else None)
         if failed and not past.is_copy and not baseline:
             raise CannotRun(f"--failed: {path} was never run. Run a filled copy, or name one with --baseline.")
@@ -95,11 +102,8 @@ def run(
             tags=opening.comma_separated(tags),
             failed=past.failed if failed else None,
         )
-        inputs = [settings.path, *(Path(each) for each in (workbook, baseline) if each)]
         destination = Destination(path, Path(output) if output else None, inputs, started)
-        files = {flag: Path(each) for flag, each in (("--json", json), ("--junit", junit), ("--html", html)) if each}
-        taken = [*inputs, *runner.files_read(cases, settings)] if files else []
-        delivery = Delivery(settings, files, Path(evidence) if evidence else None, email, taken)
+        delivery = Delivery(settings, files, Path(evidence) if evidence else None, email, inputs)
 
         with runner.Interrupts() as interrupts:
             with Sources(settings, book.suite) as sources:
@@ -119,6 +123,8 @@ def run(
                 copy, fault = destination.save(build_copy(book, done, past.records(done)))
             except CannotRun as error:
                 copy, fault = None, str(error)  # The other outputs may still get through.
+            if fault and output:
+                set_aside([Path(output)], inputs)
         return Report(done, copy, tuple(filter(None, [fault, *delivery.deliver(done, copy)])))
 
 

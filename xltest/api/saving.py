@@ -1,9 +1,10 @@
 """Write a run's files whole or not at all, and never over something of the tester's."""
 
 import os
+import re
 import tempfile
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -13,12 +14,18 @@ from xltest.model.problems import CannotRun
 from xltest.workspace import temporary_prefix
 
 _ENDINGS = {"--json": (".json",), "--junit": (".xml",), "--html": (".html", ".htm")}
+# How the JSON reports, the JUnit file and the page start.
+_OUR_REPORT = re.compile(
+    rb'\{\s+"name": .*\s+"version": .*\s+"sha256": |\{\s+"xltest": '
+    rb'|<\?xml .*\s<testsuites name=.*<property name="Cases" '
+    rb"|(?s:<!doctype html>.{0,200}default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-)"
+)
 
 
 class Destination:
     """Where the copy goes. Making one finds out, before anything runs, whether it can go there."""
 
-    def __init__(self, workbook: Path, output: Path | None, inputs: Collection[Path], started: datetime) -> None:
+    def __init__(self, workbook: Path, output: Path | None, inputs: Collection[Path | None], started: datetime) -> None:
         # A copy of a copy is named after the original, or its name would grow with each run.
         self._stem = f"{workbook.stem.partition('.results-')[0]}.results-{started:%Y%m%d-%H%M%S}"
         self._suffix = workbook.suffix
@@ -69,10 +76,10 @@ class Destination:
         return (folder / f"{self._stem}{f'-{number}' * (number > 1)}{self._suffix}" for number in count(1))
 
 
-def is_among(path: Path, others: Collection[Path]) -> bool:
+def is_among(path: Path, others: Collection[Path | None]) -> bool:
     return any(
         path.samefile(other) if path.exists() and other.exists() else path.resolve() == other.resolve()
-        for other in others
+        for other in filter(None, others)
     )
 
 
@@ -84,13 +91,42 @@ def vet_folder(folder: Path, remedy: str) -> None:
         raise CannotRun(f"{folder} cannot be written to ({error.strerror}). {remedy}") from error
 
 
-def vet_report(flag: str, path: Path, taken: Collection[Path]) -> None:
-    """A report replaces only a file of its own type that the run has no other use for."""
+def vet_report(flag: str, path: Path, taken: Collection[Path | None]) -> None:
+    """A report replaces only a file of its own type that no case reads. A None in `taken` could be any file."""
     vet_folder(path.parent, f"Give {flag} a place that you can write to.")
     if is_among(path, taken) or path.suffix.lower() in (".xlsx", ".xlsm"):
         raise CannotRun(f"{path} is a workbook or another file of this run. Give {flag} another name.")
     if path.exists() and (not path.is_file() or (path.stat().st_size and path.suffix.lower() not in _ENDINGS[flag])):
         raise CannotRun(f"{path} exists and is no {_ENDINGS[flag][0]} file to replace. Give {flag} another name.")
+    if None in taken and path.exists() and path.stat().st_size and not _is_ours(path):
+        raise CannotRun(f"{path} exists, and a case may read it. Give {flag} another name.")
+
+
+@contextmanager
+def nothing_older_left(outputs: Iterable[Path], inputs: Collection[Path | None]) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        set_aside(outputs, inputs)
+        raise
+
+
+def set_aside(outputs: Iterable[Path], inputs: Collection[Path | None]) -> None:
+    """Rename what earlier runs left under names that this one could not write, or it would be taken for this run's."""
+    for path in outputs:
+        older = path.with_name(f"{path.name}.old")
+        with suppress(OSError):
+            if _is_ours(path) and not is_among(path, inputs):
+                if older.exists() and not _is_ours(older):
+                    older = path.with_name(f"{path.name}.{os.urandom(3).hex()}.old")
+                path.replace(older)
+
+
+def _is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(_OUR_REPORT.match(file.read(4096))) or history.is_unedited_copy(path)
 
 
 def write_report(path: Path, content: bytes) -> None:

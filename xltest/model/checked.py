@@ -22,10 +22,11 @@ class Checked(Struct, frozen=True):
     cases: tuple[Understood, ...]
     notices: tuple[str, ...] = ()
     connections: Mapping[str, str] = {}  # With `--connect`: why each one could not be reached, or nothing.
+    unused: tuple[Problem, ...] = ()  # Checks or verdicts that belong to no case.
 
     @property
     def problems(self) -> list[Problem]:
-        return [problem for each in self.cases for problem in each.problems]
+        return [*(problem for each in self.cases for problem in each.problems), *self.unused]
 
     @property
     def exit_code(self) -> ExitCode:

@@ -36,6 +36,7 @@ def check_json(checked: Checked) -> bytes:
             name: {"connected": not why, "error": why or None} for name, why in checked.connections.items()
         },
         "notices": checked.notices,
+        "unused": list(map(_problem, checked.unused)),
     }
     return msgspec.json.format(msgspec.json.encode(document)) + b"\n"
 

@@ -2,7 +2,7 @@
 
 from xltest.runner.context import Context, EvidenceSink
 from xltest.runner.disclosure import with_cells_scrubbed
-from xltest.runner.inputs import files_read
+from xltest.runner.inputs import files_read, require_variables_named
 from xltest.runner.interrupts import Interrupts
 from xltest.runner.schedule import Progress, run_cases
 from xltest.runner.selection import select
@@ -14,6 +14,7 @@ __all__ = [
     "Interrupts",
     "Progress",
     "files_read",
+    "require_variables_named",
     "run_cases",
     "select",
     "trace_record",
