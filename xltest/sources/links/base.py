@@ -3,12 +3,12 @@
 import re
 import select
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
-from xltest.model.problems import CannotCheck, Rejected
+from xltest.model.problems import CannotCheck, Constraint, Rejected
 from xltest.model.rows import Rows, TableSchema
 from xltest.settings.schema import Connection
 from xltest.sources.links.urls import url_of
@@ -28,6 +28,20 @@ Batches = Iterable[Sequence[Sequence[object]]]
 
 # A comment that databases read in different ways, or run, ends the search.
 _FIRST_WORD = re.compile(r"(?:[\s(]|(?:--|#)[^\r\n]*+\r?\n|/\*(?![!]|M!)(?:(?!/\*|\*/).)*+\*/)*+([A-Za-z]*)", re.DOTALL)
+
+_CONSTRAINT_STATES = {
+    "23505": Constraint.UNIQUE,
+    "23503": Constraint.FOREIGN_KEY,
+    "23001": Constraint.FOREIGN_KEY,
+    "23502": Constraint.NOT_NULL,
+    "23514": Constraint.CHECK,
+}
+_CONSTRAINT_WORDS = (
+    r"(?i)(?P<UNIQUE>duplicate (?:key|entry)|contains duplicates|(?:primary key|unique(?: key)?) constraint)"
+    r"|(?P<FOREIGN_KEY>(?:foreign key(?: same table)?|reference) constraint)|(?P<CHECK>check constraint)"
+    r"|(?P<NOT_NULL>not.null (?:constraint|column)|non-nullable column|cannot (?:be|insert(?: the value)?) null)"
+    r"""|"[^"]*"|'[^']*'"""
+)
 
 
 class NoSuchTable(CannotCheck):
@@ -134,9 +148,20 @@ def first_word(sql: str) -> str:
     return found[1].lower() if found else ""
 
 
-def refusal(message: str, code: object, *, rejected: bool = False, no_table: bool = False) -> CannotCheck:
-    kind: Callable[[str, str], CannotCheck] = Rejected if rejected else NoSuchTable if no_table else CannotCheck
-    return kind(message.strip(), f"The database reported error {code}. Its message is left out, as it may quote data.")
+def refusal(
+    message: str, code: object, *, rejected: bool = False, no_table: bool = False, constraint: Constraint | None = None
+) -> CannotCheck:
+    discreet = f"The database reported error {code}. Its message is left out, as it may quote data."
+    if rejected:
+        return Rejected(message.strip(), discreet, constraint or _CONSTRAINT_STATES.get(str(code)))
+    return (NoSuchTable if no_table else CannotCheck)(message.strip(), discreet)
+
+
+def constraint_named(message: str) -> Constraint | None:
+    """Where one code covers every constraint. The database's own words come before any name or value."""
+    return next(
+        (Constraint[each.lastgroup] for each in re.finditer(_CONSTRAINT_WORDS, message) if each.lastgroup), None
+    )
 
 
 def read_only() -> CannotCheck:

@@ -168,7 +168,9 @@ class DBAPILink(base.Link):
         message = str(error)
         rejected = isinstance(error, self._driver.IntegrityError | self._driver.DataError)
         no_table = re.search(_NO_TABLE, message, re.IGNORECASE) and not re.search(_NO_RIGHT, message, re.IGNORECASE)
-        return base.refusal(message, type(error).__name__, rejected=rejected, no_table=bool(no_table))
+        constraint = base.constraint_named(message) if isinstance(error, self._driver.IntegrityError) else None
+        code = getattr(error, "sqlstate", None) or type(error).__name__
+        return base.refusal(message, code, rejected=rejected, no_table=bool(no_table), constraint=constraint)
 
     @cached_property
     def catalog(self) -> base.Catalog:

@@ -191,7 +191,8 @@ class DuckDBLink(base.Link):
         no_table = bool(
             re.match(r'Catalog Error: (Table|Schema) with name|Binder Error: Catalog ".*" does not', message)
         )
-        return base.refusal(message, type(error).__name__, rejected=rejected, no_table=no_table)
+        constraint = base.constraint_named(message) if isinstance(error, duckdb.ConstraintException) else None
+        return base.refusal(message, type(error).__name__, rejected=rejected, no_table=no_table, constraint=constraint)
 
     @cached_property
     def catalog(self) -> base.Catalog:

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from xltest.model.limits import EVIDENCE_ROWS
-from xltest.model.problems import CannotCheck
+from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.rows import Rows
 from xltest.settings.schema import Connection
 from xltest.sources.lines import PACKED_END, Lines, unpacked
@@ -21,8 +21,13 @@ from xltest.sources.spool import batches_of, collect
 from xltest.workspace import Workspace
 
 # By number, because the SQLSTATE for constraints also covers typing mistakes such as an ambiguous column.
-_CONSTRAINTS = {1048, 1062, 1138, 1169, 1216, 1217, 1364, 1369, 1451, 1452, 1526, 1557, 1586, 1644, 3819, 4025}
-_BAD_DATA = {1263, 1264, 1265, 1292, 1365, 1366, 1367, 1406, 1411, 1690, 3140}
+_CONSTRAINTS = {
+    **dict.fromkeys([1062, 1169, 1557, 1586], Constraint.UNIQUE),
+    **dict.fromkeys([1216, 1217, 1451, 1452], Constraint.FOREIGN_KEY),
+    **dict.fromkeys([1048, 1138, 1263, 1364], Constraint.NOT_NULL),
+    **dict.fromkeys([3819, 4025], Constraint.CHECK),
+}
+_BAD_DATA = {1264, 1265, 1292, 1365, 1366, 1367, 1369, 1406, 1411, 1526, 1644, 1690, 3140}
 _NO_TABLE = {1049, 1146}
 _WOULD_COMMIT, _NOT_ROLLED_BACK, _CANNOT_PREPARE = 1399, 1196, 1295
 _EXACT_TEXT = (
@@ -185,4 +190,5 @@ class MySQLLink(base.Link):
         if code == _WOULD_COMMIT and self.held:
             return base.would_commit()
         rejected = code in _CONSTRAINTS or code in _BAD_DATA
-        return base.refusal(message or "The connection was lost.", code, rejected=rejected, no_table=code in _NO_TABLE)
+        said, constraint = message or "The connection was lost.", _CONSTRAINTS.get(code)
+        return base.refusal(said, code, rejected=rejected, no_table=code in _NO_TABLE, constraint=constraint)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from xltest.model.problems import CannotCheck
+from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.rows import Rows
 from xltest.settings.schema import Connection
 from xltest.sources.links import base
@@ -19,6 +19,12 @@ from xltest.workspace import Workspace
 # With an argument, any other pragma changes something.
 _ASKING_PRAGMAS = re.compile(r"(table|index)_(x?info|list)|foreign_key_(list|check)|(integrity|quick)_check")
 _QUOTED = re.compile(r"""'[^']*'|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|"((?:[^"]|"")*+)\"""", re.DOTALL)
+_CONSTRAINTS = {
+    **dict.fromkeys(["UNIQUE", "PRIMARYKEY", "ROWID"], Constraint.UNIQUE),
+    "FOREIGNKEY": Constraint.FOREIGN_KEY,
+    "NOTNULL": Constraint.NOT_NULL,
+    "CHECK": Constraint.CHECK,
+}
 
 
 class SQLiteLink(base.Link):
@@ -102,7 +108,10 @@ class SQLiteLink(base.Link):
         if code == "SQLITE_AUTH":
             message = "A workbook may not open other files or change this connection's safeguards."
         rejected = isinstance(error, sqlite3.IntegrityError | sqlite3.DataError) or message == "integer overflow"
-        return base.refusal(message, code, rejected=rejected, no_table=message.startswith("no such table"))
+        # ON DELETE RESTRICT has a trigger's code.
+        kind = "FOREIGNKEY" if message == "FOREIGN KEY constraint failed" else code.removeprefix("SQLITE_CONSTRAINT_")
+        no_table = message.startswith("no such table")
+        return base.refusal(message, code, rejected=rejected, no_table=no_table, constraint=_CONSTRAINTS.get(kind))
 
 
 class _Memory:

@@ -109,7 +109,9 @@ class TrinoLink(DBAPILink):
     def explain(self, error: Exception) -> CannotCheck:
         name = getattr(error, "error_name", None) or type(error).__name__
         no_table = name in ("TABLE_NOT_FOUND", "SCHEMA_NOT_FOUND")
-        return base.refusal(getattr(error, "message", str(error)), name, rejected=name in _BAD_DATA, no_table=no_table)
+        message = getattr(error, "message", str(error))
+        constraint = base.constraint_named(message) if name == "CONSTRAINT_VIOLATION" else None
+        return base.refusal(message, name, rejected=name in _BAD_DATA, no_table=no_table, constraint=constraint)
 
 
 def _with_offset(text: str) -> str:

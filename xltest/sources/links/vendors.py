@@ -4,13 +4,21 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from xltest.model.problems import CannotCheck
+from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.rows import Column, Kind, Rows
 from xltest.sources.links import base
 from xltest.sources.links.dbapi import DATA_WORDS, Convert, DBAPILink
 from xltest.sources.texts import shortest_float4, unpadded
 from xltest.sql import text_literal
 from xltest.workspace import Workspace
+
+_ORACLE_CONSTRAINTS = {
+    1: Constraint.UNIQUE,
+    **dict.fromkeys([2291, 2292], Constraint.FOREIGN_KEY),
+    **dict.fromkeys([1400, 1407], Constraint.NOT_NULL),
+    2290: Constraint.CHECK,
+}
+_SNOWFLAKE_NULL = 100072
 
 
 class SQLServerLink(DBAPILink):
@@ -106,7 +114,10 @@ class OracleLink(DBAPILink):
     def explain(self, error: Exception) -> CannotCheck:
         code = getattr(error.args[0], "code", 0) if error.args else 0
         rejected = isinstance(error, self._driver.IntegrityError) or code in self._BAD_DATA
-        return base.refusal(str(error), f"ORA-{code:05}", rejected=rejected, no_table=code == 942)
+        constraint = _ORACLE_CONSTRAINTS.get(code)
+        return base.refusal(
+            str(error), f"ORA-{code:05}", rejected=rejected, no_table=code == 942, constraint=constraint
+        )
 
 
 class SnowflakeLink(DBAPILink):
@@ -133,6 +144,6 @@ class SnowflakeLink(DBAPILink):
 
     def explain(self, error: Exception) -> CannotCheck:
         state = getattr(error, "sqlstate", None) or ""
-        return base.refusal(
-            str(error), state, rejected=state.startswith(("22", "23")), no_table=state in ("42S02", "02000")
-        )
+        rejected, no_table = state.startswith(("22", "23")), state in ("42S02", "02000")
+        constraint = Constraint.NOT_NULL if getattr(error, "errno", 0) == _SNOWFLAKE_NULL else None
+        return base.refusal(str(error), state, rejected=rejected, no_table=no_table, constraint=constraint)
