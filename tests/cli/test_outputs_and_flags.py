@@ -30,7 +30,7 @@ def outputs(project):
         ([("SQL (local): select * from 'feed.json'", "1 row")], {}),
         ([("SQL (local): select * from '${feed}'", "1 row")], NAMED),
         ([("File: ${feed}", "1 row")], NAMED),
-        ([("For each: Feeds\nselect 1 id", "File: ${name}.json")], {"Feeds": [["name"], ["feed"]]}),
+        ([("For each: Feeds\nSQL: select 1 as id", "File: ${name}.json")], {"Feeds": [["name"], ["feed"]]}),
         ([("For each: Feeds\nFile: ${name}.json", "1 row")], {"Feeds": [["name"], ["other"], ["feed"]]}),
         ([("Trace: id = 1", "Reaches Feed")], {"Stages": [["Stage", "Input"], ["Feed", "File: feed.json"]]}),
         ([("select 'feed.json'\nSave as: found", ""), ("File: ${found}", "1 row")], {}),
