@@ -19,6 +19,7 @@ from xltest.model.sides import Options
 from xltest.sources.files.columns import NO_ROWS, named
 from xltest.sources.files.headers import SAMPLE_LINES, header_index, looks_like_data, names_in
 from xltest.sources.files.regular import RegularBlocks
+from xltest.sources.files.skipped import note_renamed
 from xltest.sources.files.text import BLANK, Records, blocks, lines_of
 from xltest.values import show_count
 from xltest.workspace import Workspace
@@ -54,7 +55,15 @@ def read_delimited(path: Path, options: Options, space: Workspace) -> Rows:
     if count := reader.empty_among_records:
         # Such a line could also be a record of NULLs, so it is not passed over in silence.
         space.remark(f"{path.name}: {show_count(count, 'line')} of only delimiters taken as blank.")
-    return named(reader.records.rows(names, layout.delimiter), path.name, space)
+    rows = reader.records.rows(names, layout.delimiter)
+    note_renamed(rows, [_fields(line, layout) for line in lines[: layout.header_line - 1]], options, space)
+    return named(rows, path.name, space)
+
+
+def _fields(line: str, layout: _Layout) -> list[str]:
+    """Of a line outside the table, whose quotes need not be in order."""
+    mark = layout.delimiter if len(layout.delimiter) == 1 else _STAND_IN
+    return next(csv.reader([_with_stand_in(line, layout.delimiter)], delimiter=mark, skipinitialspace=mark != " "))
 
 
 def _layout(lines: Sequence[str], options: Options) -> _Layout:

@@ -9,6 +9,7 @@ from xltest.model.rows import Rows
 from xltest.model.sides import Options
 from xltest.sources.files.columns import NO_ROWS, named
 from xltest.sources.files.headers import names_in
+from xltest.sources.files.skipped import note_renamed
 from xltest.sources.files.text import BLANK, Records, blocks, lines_of
 from xltest.values import show_count
 from xltest.workspace import Workspace
@@ -50,7 +51,11 @@ def read_fixed_width(path: Path, options: Options, space: Workspace) -> Rows:
         above += len(lines)
         kept = [line for line in lines if line.strip(BLANK)]
         records.add(zip(*([line[place].strip(" ") for line in kept] for place in places), strict=True))
-    return named(records.rows(names), path.name, space)
+    rows = records.rows(names)
+    note_renamed(
+        rows, [[line[place] for place in places] for line in first[: options.skip_header or 0]], options, space
+    )
+    return named(rows, path.name, space)
 
 
 def _lines(block: str) -> list[str]:

@@ -19,6 +19,7 @@ from xltest.sources.files.cells import unusable
 from xltest.sources.files.columns import NO_ROWS, named
 from xltest.sources.files.fields import BATCH
 from xltest.sources.files.headers import SAMPLE_LINES, header_index, names_in
+from xltest.sources.files.skipped import note_renamed
 from xltest.sources.spool import collect
 from xltest.workspace import Workspace
 
@@ -99,7 +100,9 @@ def _lines(sheet: Any, file: str) -> Iterator[Line]:
 
 
 def _table(lines: Iterator[Line], file: str, options: Options, space: Workspace) -> Rows:
-    lines = _without_trailer((line for line in lines if line[0] > (options.skip_header or 0)), options.skip_trailer)
+    top = list(islice(lines, options.skip_header or 0))
+    above = [_texts(values) for number, values in top if number <= (options.skip_header or 0)]
+    lines = _without_trailer(chain(top[len(above) :], lines), options.skip_trailer)
     first = list(islice(lines, SAMPLE_LINES))
     names = list(options.columns)
     if first and not names:
@@ -108,7 +111,7 @@ def _table(lines: Iterator[Line], file: str, options: Options, space: Workspace)
         for at, (number, values) in enumerate(first):
             sample += [[""]] if at and number > first[at - 1][0] + 1 else []
             places[len(sample)] = at
-            sample.append(["" if value is None else str(value) for value in values])
+            sample.append(_texts(values))
         index = header_index(sample) if options.skip_header is None else 0
         names = names_in(sample[index], f"{file}, row {first[places[index]][0]}", guessed=options.skip_header is None)
         first = first[places[index] + 1 :]
@@ -116,7 +119,13 @@ def _table(lines: Iterator[Line], file: str, options: Options, space: Workspace)
         return NO_ROWS
     rows = (_fitted(line, len(names), file) for line in chain(first, lines))
     batches = iter(lambda: list(islice(rows, BATCH)), [])
-    return named(replace(collect(names, batches, space, whole=True), from_file=True), file, space)
+    table = replace(collect(names, batches, space, whole=True), from_file=True)
+    note_renamed(table, above, options, space)
+    return named(table, file, space)
+
+
+def _texts(values: list[object]) -> list[str]:
+    return ["" if value is None else str(value) for value in values]
 
 
 def _without_trailer(lines: Iterator[Line], trailer: int) -> Iterator[Line]:

@@ -32,6 +32,9 @@ _HOW_TO_READ = "Name a file in quotes, as in from 'in/orders.csv', or an earlier
 class _Stored(Struct, frozen=True):
     rows: Rows  # For their columns and head. Their relation is gone with the row that read them.
     path: Path
+    # What reading them brought to light, which holds for each row that reads them again.
+    renamed: set[tuple[str, str]]
+    unused: dict[str, str]
     types: dict[Options, list[str]] = {}
 
 
@@ -70,6 +73,9 @@ class Local:
                 raise CannotCheck(f"'{name}' is also typed in another letter case. Type it the same way each time.")
             if re.fullmatch(_FILE_NAME, name) and any(f"{mark}{name}{mark}" in sql for mark in "'\""):
                 tables[name.casefold()] = name, self._file(name, options, space)
+        for _, table in tables.values():
+            space.renamed |= table.renamed
+            space.unused |= table.unused
         with self._cursor(space) as cursor:
             digits = {each for name, table in tables.values() for each in _show(cursor, name, table, options)}
             cursor.execute("begin transaction read only")
@@ -97,7 +103,7 @@ class Local:
         paths = self._folders.find(pattern)
         # By content, since a job can rewrite a file within one tick of its clock.
         key = (options, *((path, _digest(path)) for path in paths))
-        if key not in self._files:
+        if key not in self._files or self._files[key].unused:
             self._files[key] = self._store(read_files(paths, options, space), space)
         return self._files[key]
 
@@ -106,7 +112,7 @@ class Local:
         if rows.columns:
             with _explained(space):
                 space.duckdb().execute(f"copy (from {table_of(rows)}) to {duckdb_text(path)} (format parquet)")
-        return _Stored(replace(rows, relation=""), path)
+        return _Stored(replace(rows, relation=""), path, set(space.renamed), dict(space.unused))
 
     @contextmanager
     def _cursor(self, space: Workspace) -> Iterator["DuckDBPyConnection"]:
