@@ -4,6 +4,7 @@ from types import TracebackType
 
 from msgspec import Struct
 
+from xltest.model.clock_formulas import STALE
 from xltest.model.problems import CannotCheck, Cell, Problem
 from xltest.model.sheets import Entry, Stored
 
@@ -59,6 +60,8 @@ def require_value(entry: Entry) -> None:
     if entry.stored is Stored.UNSAVED:
         hint = "Open the workbook in Excel and save it. If the cell was meant as text, type an apostrophe first."
         raise Fault("The cell is a formula with no saved value.", hint)
+    if entry.stored is Stored.STALE:
+        raise Fault(f"The cell {STALE}", "Type ${today} or ${today-1} in its place, or open the workbook and save it.")
     if entry.stored is Stored.ERROR:
         hint = "Mend its formula. If the cell was meant as text, type an apostrophe first."
         raise Fault(f"The cell shows the error {entry.text}.", hint)

@@ -13,6 +13,7 @@ from xltest.model.verdicts import Verdict
 SUMMARY_SHEET = "xltest Summary"
 EVIDENCE_SHEET = "xltest Evidence"
 RECORD_SHEET = "xltest"
+OUR_SHEETS = frozenset(name.casefold() for name in (SUMMARY_SHEET, EVIDENCE_SHEET, RECORD_SHEET))
 
 
 class Field(StrEnum):
@@ -71,6 +72,7 @@ class Stored(Enum):
     DATE = auto()  # 2026-03-01, or 2026-03-01 10:30:00.
     TIME = auto()  # 2:30:00. The hours may pass 24.
     UNSAVED = auto()  # A formula with no saved value. The text is the formula.
+    STALE = auto()  # A formula that rests on TODAY() or NOW() of an earlier day. The text is its value then.
     ERROR = auto()  # #N/A, #REF! and the like.
 
 

@@ -1,41 +1,61 @@
 """A tester's workbook: its cases, and the copy of it that holds their results."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from types import MappingProxyType
 
+from msgspec.structs import replace
+
+from xltest.model.clock_formulas import day_saved
 from xltest.model.problems import CannotRun, Cell
 from xltest.model.records import is_sealed
-from xltest.model.sheets import RECORD_SHEET, SUMMARY_SHEET, Entry, Field, Filling, Sheet, Stored, Suite
+from xltest.model.sheets import OUR_SHEETS, RECORD_SHEET, SUMMARY_SHEET, Entry, Field, Filling, Sheet, Stored, Suite
 from xltest.model.verdicts import Verdict
-from xltest.workbook.areas import reference
+from xltest.workbook.areas import Place, reference
+from xltest.workbook.assigning import RESULTS
 from xltest.workbook.editing import SheetXml
 from xltest.workbook.filling import fill_table, writes
+from xltest.workbook.formulas import Formulas, Spot
 from xltest.workbook.grafting import AFTER_CALCULATION, graft
-from xltest.workbook.grid import Reader
+from xltest.workbook.grid import Grid, Reader
 from xltest.workbook.layout import Layout
 from xltest.workbook.markup import child
 from xltest.workbook.package import Package, damage_reported, open_package, workbook_part
 from xltest.workbook.pruning import prune_strings
 from xltest.workbook.ranges import extend_ranges
+from xltest.workbook.rows import has_work
 from xltest.workbook.styles import Styles
-from xltest.workbook.suite import HEADER_RULE, OUR_SHEETS, case_tables, find_layouts
+from xltest.workbook.suite import HEADER_RULE, case_tables, find_layouts
+
+_FOR_PEOPLE = {Field.ID, Field.PURPOSE, Field.TAGS, Field.PRIORITY, Field.REQUIREMENT, Field.DEFECT, *RESULTS}
 
 
 class Book:
     """The file is read once, whole, so that it is never held open and the copy is of what was run."""
 
-    def __init__(self, path: Path, data: bytes, sheets: Sequence[str], columns: Mapping[Field, str]) -> None:
+    def __init__(
+        self, path: Path, data: bytes, sheets: Sequence[str], columns: Mapping[Field, str], to_run: bool
+    ) -> None:
         self.path = path
         self.sha256 = sha256(data).hexdigest()
         self._data = data
-        self._reader = reader = Reader(open_package(path, data))
+        self._changed_at = path.stat().st_mtime
+        self._to_run = to_run
+        self._package = open_package(path, data)
+        self._reader = reader = Reader(self._package)
+        self._formulas = Formulas(self._package, reader)
         try:
             if (name := reader.find(RECORD_SHEET)) and name not in reader.hidden and not reader.find(SUMMARY_SHEET):
                 raise CannotRun(f"The sheet name '{name}' is kept for xltest's own records. Rename that sheet.")
             self._layouts, unread = find_layouts(reader, sheets, columns)
+            for layout in self._layouts:
+                for line in layout.lines if layout.grid.formulas else ():
+                    # On a manual row, a date is for the tester, who sees it recalculated.
+                    for field in line.entries.keys() - _FOR_PEOPLE if self._stale and has_work(line.entries) else ():
+                        line.entries[field] = self._dated(line.entries[field])
             tables, repeated = case_tables(self._layouts)
         except CannotRun as error:
             raise CannotRun(f"{path}: {error}") from None
@@ -43,7 +63,26 @@ class Book:
 
     def _sheet(self, name: str) -> Sheet | None:
         with damage_reported(self.path):
-            return Sheet(found, self._reader.grid(found).rows) if (found := self._reader.find(name)) else None
+            if not (found := self._reader.find(name)):
+                return None
+            grid = self._reader.grid(found)
+            if not grid.formulas or not self._stale:
+                return Sheet(found, grid.rows)
+            rows = grid.rows.items()
+            return Sheet(found, {row: {at: self._dated(each) for at, each in cells.items()} for row, cells in rows})
+
+    @cached_property
+    def _stale(self) -> set[Cell]:
+        if not self._to_run:
+            return set()
+        part = self._package.related("", "core-properties")
+        stamp = self._package.xml(part).findtext("{*}modified") if part else ""
+        spots = self._formulas.stale(day_saved(stamp or "", self._changed_at))
+        return {Cell(sheet, reference(place)) for sheet, place in spots}
+
+    def _dated(self, entry: Entry) -> Entry:
+        stale = entry.at in self._stale and entry.stored not in (Stored.UNSAVED, Stored.ERROR)
+        return replace(entry, stored=Stored.STALE) if stale else entry
 
     def replaced(self, fillings: Sequence[Filling]) -> list[Entry]:
         """What stands in the result cells that these fillings would overwrite. Of a formula, that is its text."""
@@ -82,7 +121,11 @@ class Book:
             for layout in self._layouts:
                 if layout.lines:  # An empty template is left as it is.
                     tables[layout.grid.name].append(layout)
-            lost = [self._fill_sheet(package, styles, layouts, by_sheet[name]) for name, layouts in tables.items()]
+            outdated = self._outdated(by_sheet)
+            lost = [
+                self._fill_sheet(package, styles, grid, tables[grid.name], by_sheet[grid.name], outdated[grid.name])
+                for grid in map(self._reader.grid, tables | outdated)
+            ]
             if any(lost) or self._reader.find(SUMMARY_SHEET):
                 # Excel rebuilds its list of formulas, but asks for a repair if the list names one that is gone.
                 package.drop(main, {relation.id for relation in package.relations(main, "calcChain")})
@@ -92,10 +135,37 @@ class Book:
             child(package.edit(main), "calcPr", AFTER_CALCULATION).set("fullCalcOnLoad", "1")
             return package.save()
 
-    def _fill_sheet(self, package: Package, styles: Styles, layouts: list[Layout], rows: dict[int, Filling]) -> bool:
+    def _outdated(self, fillings: dict[str, dict[int, Filling]]) -> dict[str, list[Place]]:
+        """By sheet, the team's formulas over what this copy changes. Previews and LibreOffice would show old totals."""
+        written: Iterator[Spot] = (
+            (layout.grid.name, place)
+            for layout in self._layouts
+            for _, place, _ in writes(layout, fillings[layout.grid.name])
+        )
+        ours = (name for name in self._reader.parts if name.casefold() in OUR_SHEETS)
+        found = defaultdict(list)
+        if spots := self._formulas.reading(written, ours):
+            # A case's own cells keep the values that it ran with.
+            kept = {each.at for row in self.suite.rows for field, each in row.entries.items() if field not in RESULTS}
+            for sheet, place in spots:
+                if Cell(sheet, reference(place)) not in kept:
+                    found[sheet].append(place)
+        return found
+
+    def _fill_sheet(
+        self,
+        package: Package,
+        styles: Styles,
+        grid: Grid,
+        layouts: list[Layout],
+        rows: dict[int, Filling],
+        outdated: list[Place],
+    ) -> bool:
         """Says whether a formula was overwritten."""
-        part = layouts[0].grid.part
+        part = grid.part
         sheet = SheetXml(package.read(part))
+        for place in outdated:
+            sheet.forget_value(*place)
         for layout in layouts:
             fill_table(sheet, styles, layout, rows, self._reader.from_1904)
             extend_ranges(package, package.edit(workbook_part(package)), sheet, layout)
@@ -124,8 +194,12 @@ def open_workbook(
     sheets: Sequence[str] = (),
     columns: Mapping[Field, str] = MappingProxyType({}),
     cases: bool = True,
+    to_run: bool = False,
 ) -> Book:
-    """Read a workbook. With `cases`, one that has no case table is refused."""
+    """Read a workbook. With `cases`, one that has no case table is refused.
+
+    With `to_run`, an earlier day's TODAY() is marked as stale. Without, a copy reads as it did on the day that it ran.
+    """
     path = Path(path)
     if path.name.startswith("~$"):
         raise CannotRun(f"{path} is the lock file that Excel keeps beside an open workbook. Name the workbook itself.")
@@ -136,7 +210,7 @@ def open_workbook(
     except OSError as error:
         raise CannotRun(f"{path} cannot be read ({error.strerror}). Close it in other programs, or copy it.") from error
     with damage_reported(path):
-        book = Book(path, data, sheets, columns)
+        book = Book(path, data, sheets, columns, to_run)
     if cases and not book.suite.tables:
         raise CannotRun(f"{path} has no case table on any sheet ({', '.join(book.suite.sheet_names)}). {HEADER_RULE}")
     return book

@@ -136,6 +136,13 @@ class SheetXml:
         form = self._text_cell if text else self._number_cell if number else self._blank_cell
         self._new[row][column] = form.format(letters(column), row, style, encode(text) if text else number)
 
+    def forget_value(self, row: int, column: int) -> None:
+        """Leave a formula with no saved value, so that whatever opens the file calculates it."""
+        if (cell := self._cells(row).get(column)) is not None:
+            cell[:] = cell.findall(FORMULA)
+            for name in ("t", "vm"):
+                cell.attrib.pop(name, "")
+
     def _release(self, formula: Element, origin: str) -> None:
         """Before a formula is overwritten, give the cells that share it formulas of their own."""
         self.lost_formulas = True

@@ -5,12 +5,11 @@ from copy import deepcopy
 
 from lxml import etree
 
-from xltest.model.sheets import Stored
+from xltest.model.sheets import OUR_SHEETS, Stored
 from xltest.workbook.markup import MAIN, RELATION_ID, Element, child, remove
 from xltest.workbook.numbers import DAYS_TO_1904, meanings
 from xltest.workbook.package import Package, relations_part, relative, workbook_part
 from xltest.workbook.styles import Styles
-from xltest.workbook.suite import OUR_SHEETS
 
 AFTER_CALCULATION = """oleSize customWorkbookViews pivotCaches smartTagPr smartTagTypes webPublishing fileRecoveryPr
     webPublishObjects extLst""".split()  # noqa: SIM905

@@ -4,6 +4,7 @@ The cells are walked here, and not by openpyxl's worksheet parser, because that 
 value but not both, garbles `_x005F_`, and takes longer to import than a thousand cases take to read.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
@@ -12,8 +13,8 @@ from threading import Lock
 from msgspec import Struct
 
 from xltest.model.problems import Cell
-from xltest.model.sheets import Entry, Stored
-from xltest.workbook.areas import DIGITS, Area, column_number, letters, read_area
+from xltest.model.sheets import OUR_SHEETS, Entry, Stored
+from xltest.workbook.areas import DIGITS, Area, Place, column_number, letters, read_area
 from xltest.workbook.folding import fold_blank_rows
 from xltest.workbook.markup import (
     FORMULA,
@@ -54,7 +55,9 @@ class Grid:
         self.rows: dict[int, Cells] = {}
         self.merges: list[Area] = []
         self.dropdowns: list[Dropdown] = []
-        self.formulas: dict[tuple[int, int], str] = {}
+        self.formulas: dict[Place, str] = {}
+        self.shared: dict[Place, Place] = {}  # A formula that was filled down is spelt out only in its first cell.
+        self.arrays: list[Area] = []  # Cells that one formula fills together.
         self._merged: dict[int, dict[int, Area]] = {}
 
     @cached_property
@@ -93,7 +96,10 @@ class Reader:
         self.parts = {name: parts[key] for name, each in sheets.items() if (key := each.get(RELATION_ID)) in parts}
         self.hidden = {name for name, each in sheets.items() if each.get("state", "visible") != "visible"}
         self.from_1904 = is_on(book.find(MAIN + "workbookPr"), "date1904")
-        self._names = {each.get("name", "").casefold(): each.text or "" for each in book.iter(MAIN + "definedName")}
+        self.names: dict[str, str] = {}  # Sheets can each give one name a meaning of their own.
+        for each in book.iter(MAIN + "definedName"):
+            name = each.get("name", "").casefold()
+            self.names[name] = f"{self.names.get(name, '')}\n{each.text or ''}".strip()
         styles, strings = (package.related(self._main, kind) for kind in ("styles", "sharedStrings"))
         self._meanings = meanings(package.xml(styles)) if styles else {}
         self._strings = [read_string(item) for item in stream(package.read(strings), MAIN + "si")] if strings else []
@@ -112,13 +118,22 @@ class Reader:
                 self._grids[name] = self._read(name)
             return self._grids[name]
 
+    def with_formulas(self) -> list[str]:
+        """The tester's sheets that have any, found without reading the cells of a sheet that is not needed."""
+        return [
+            name
+            for name, part in self.parts.items()
+            if name.casefold() not in OUR_SHEETS
+            and (self._grids[name].formulas if name in self._grids else re.search(rb"[/:]f>", self._package.read(part)))
+        ]
+
     def choices(self, grid: Grid, cells: Area) -> list[str]:
         """What the dropdowns on these cells offer."""
         offered = []
         for dropdown in grid.dropdowns:
             if not any(area.meets(cells) for area in dropdown.areas):
                 continue
-            source = self._names.get(dropdown.source.casefold(), dropdown.source)
+            source = self.names.get(dropdown.source.casefold(), dropdown.source).rpartition("\n")[2]
             sheet, _, ref = source.rpartition("!")
             name = self.find(sheet.strip("'").replace("''", "'") or grid.name)
             if source.startswith('"'):
@@ -145,10 +160,11 @@ class Reader:
     def _read(self, name: str) -> Grid:
         grid = Grid(name, self.parts[name])
         number = 0
+        firsts: dict[str, Place] = {}
         for element in stream(fold_blank_rows(self._package.read(grid.part))[0], ROW, _MERGE, *_VALIDATIONS):
             if element.tag == ROW:
                 number = row_number(element, number)
-                if cells := self._cells(grid, number, element):
+                if cells := self._cells(grid, number, element, firsts):
                     grid.rows[number] = grid.rows[number] | cells if number in grid.rows else cells
             elif element.tag == _MERGE:
                 grid.merges += filter(None, [read_area(element.get("ref", ""))])
@@ -159,7 +175,7 @@ class Reader:
         grid.rows = dict(sorted(grid.rows.items()))
         return grid
 
-    def _cells(self, grid: Grid, number: int, row: Element) -> Cells | None:
+    def _cells(self, grid: Grid, number: int, row: Element, firsts: dict[str, Place]) -> Cells | None:
         cells: Cells = {}
         column = 0
         blank = True
@@ -179,6 +195,10 @@ class Reader:
                     text, stored = read_string(part), plain
                 elif tag == FORMULA:
                     formula = grid.formulas[number, column] = "=" + (part.text or "")
+                    if index := part.get("si"):
+                        grid.shared[number, column] = firsts.setdefault(index, (number, column))
+                    elif area := read_area(part.get("ref", "")):
+                        grid.arrays.append(area)
                     if not text:
                         text, stored = formula, Stored.UNSAVED
             if text:

@@ -22,6 +22,7 @@ _FOOTER = (
     r"|sign[- ]?off|date|(?:prepared|reviewed|approved|tested|executed|created|signed|verified) (?:by|on)"
     r"|pass (?:rate|%)|(?:no\.?|number|end) of [\w ]{1,30}|gesamt|summe|итого|всего|合计|总计|合計)\s*(?::.*)?"
 )
+_TALLY = r'=[^"]*(?:COUNT|SUM|\d\)?[-+/*])'
 _NO_VALUE = (Stored.UNSAVED, Stored.ERROR)
 _DIGIT = re.compile(r"\d")
 
@@ -56,7 +57,7 @@ def read_lines(
                     is_banner = is_banner or field in _SUBSTANCE
                 elif rows[0] <= area.top < number and (entry := grid.entry(area.top, area.left)):
                     inherited[field] = entry
-        shares_check = bool(inherited) and (_runs(inherited) or not QUERIES.isdisjoint(inherited))
+        shares_check = bool(inherited) and has_work(inherited)
         if shares_check and own.keys() <= {Field.PURPOSE, Field.PROCEDURE} and not _runs(own):
             # More prose beside a merged check. As a step, it would run that check, and any write in it, once more.
             last = number
@@ -89,6 +90,10 @@ def _runs(cells: dict[Field, Entry]) -> bool:
     return any(may_run(cells[field].text) for field in _RUNS.intersection(cells))
 
 
+def has_work(cells: dict[Field, Entry]) -> bool:
+    return not QUERIES.isdisjoint(cells) or _runs(cells)
+
+
 def _is_case(own: dict[Field, Entry], is_banner: bool, follows: bool, has_ids: bool) -> bool:
     identity = own.get(Field.ID)
     numbered = identity is not None and (identity.stored is not Stored.TEXT or bool(_DIGIT.search(identity.text)))
@@ -97,7 +102,10 @@ def _is_case(own: dict[Field, Entry], is_banner: bool, follows: bool, has_ids: b
         return True
     if not own or (is_banner and not (numbered and substance)) or _is_footer(own):
         return False
-    if substance & QUERIES or len(substance) > 1 or any(own[field].stored in _NO_VALUE for field in substance & _RUNS):
+    if substance & QUERIES or len(substance) > 1:
+        return True
+    # A total over the verdicts has no saved value in a copy.
+    if any(own[field].stored in _NO_VALUE and not re.match(_TALLY, own[field].text) for field in substance & _RUNS):
         return True
     if identity:
         return (numbered and Field.PURPOSE in own) or bool(substance and (numbered or follows or len(own) > 2))

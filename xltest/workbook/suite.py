@@ -5,16 +5,15 @@ from collections.abc import Mapping, Sequence
 
 from xltest.model import limits
 from xltest.model.problems import CannotRun, did_you_mean
-from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseTable, Field
+from xltest.model.sheets import OUR_SHEETS, RECORD_SHEET, CaseTable, Field
 from xltest.workbook.areas import letters, reference
 from xltest.workbook.finding import find_blocks
 from xltest.workbook.grid import Grid, Reader
 from xltest.workbook.headers import QUERIES, Vocabulary, plain
 from xltest.workbook.layout import Layout, Surroundings, lay_out_form, lay_out_table
-from xltest.workbook.rows import name_rows
-from xltest.workbook.runnable import holds_sql, may_run
+from xltest.workbook.rows import has_work, name_rows
+from xltest.workbook.runnable import holds_sql
 
-OUR_SHEETS = frozenset(name.casefold() for name in (SUMMARY_SHEET, EVIDENCE_SHEET, RECORD_SHEET))
 HEADER_RULE = (
     "A header row needs Expected or Query, and one more column such as ID or Input. "
     "Name a team's own headers under [columns] in xltest.toml."
@@ -59,11 +58,7 @@ def find_layouts(reader: Reader, sheets: Sequence[str], columns: Mapping[Field, 
 
 
 def _has_work(layout: Layout) -> bool:
-    return any(
-        field in QUERIES or (field in _RUNS and may_run(entry.text))
-        for line in layout.lines
-        for field, entry in line.entries.items()
-    )
+    return any(has_work(line.entries) for line in layout.lines)
 
 
 def _without_data(layouts: list[Layout]) -> tuple[list[Layout], list[str]]:

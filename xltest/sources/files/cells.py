@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
+from xltest.model.clock_formulas import STALE
 from xltest.model.problems import CannotCheck
 from xltest.model.rows import Column, Rows
 from xltest.model.sheets import Entry, Sheet, Stored
@@ -54,6 +55,8 @@ def _value(entry: Entry) -> object:
             case Stored.TIME:
                 hours, minutes, seconds = map(float, text.lstrip("-").split(":"))
                 return timedelta(hours=hours, minutes=minutes, seconds=seconds) * (-1 if text[0] == "-" else 1)
+            case Stored.STALE:
+                raise CannotCheck(f"{entry.at} {STALE} Open the workbook in Excel and save it.")
             case Stored.UNSAVED | Stored.ERROR:
                 raise unusable(str(entry.at), text if entry.stored is Stored.ERROR else None)
     return text
