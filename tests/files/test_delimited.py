@@ -144,12 +144,6 @@ def test_a_long_header_and_trailer_are_skipped_whatever_the_block_size(read, blo
     assert len(read("a.csv", content, skip_header=40, skip_trailer=400)) == 301
 
 
-def test_empty_rows_among_the_records_are_not_passed_over_in_silence(project):
-    project.file("a.csv", "a,b\n" + "1,2\n" * 20 + ',\n\n"",""\n' + "3,4\n" * 20 + ",\n" * 20)
-    (result,) = project.run(("File: a.csv", "40 rows"))
-    assert (result.verdict, result.actual) == ("Pass", "40 rows\na.csv: 2 lines of only delimiters taken as blank.")
-
-
 def test_a_semicolon_is_handed_on_as_a_hint_to_the_decimal_mark(rows_of):
     assert rows_of("a.csv", AS_SAVED["semicolons"]).delimiter == ";"
 

@@ -43,7 +43,7 @@ def ask(local, space):
 
 
 def test_a_file_is_a_table_whose_numbers_and_dates_can_be_worked_with(ask):
-    assert ask("select sum(amount), max(day) - min(day), min(code) from 'in/orders.csv'") == [("7.60", "21", "00420")]
+    assert ask("select sum(amount), max(day) - min(day), first(code) from 'in/orders.csv'") == [("7.60", "21", "00420")]
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ _SWITCHES = {
     **dict.fromkeys(["trim", "trim spaces"], "trim"),
     **dict.fromkeys(["empty is null", "blank is null"], "empty_is_null"),
     **dict.fromkeys(["rollback", "roll back"], "rollback"),
+    **dict.fromkeys(["skip empty rows", "skip blank rows"], "skip_empty_rows"),
 }
 _SETTINGS = (
     "date format",

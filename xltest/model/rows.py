@@ -9,6 +9,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 Row = tuple[str | None, ...]
+NULL_WORDS = (r"\N", *(form.format(word) for form in ("{}", "({})", "<{}>", "[{}]") for word in ("NULL", "null")))
 
 
 class Kind(StrEnum):
@@ -48,6 +49,18 @@ class Column(Struct, frozen=True):
         return (Kind(text[0]), text[1:]) if self.kind is Kind.MIXED else (self.kind, text)
 
 
+class Doubt(StrEnum):
+    """A second way to read a file, which matters to some checks and not to others."""
+
+    NAMES = "names"  # What gave the columns their names may be something else. To name one of them settles it.
+    EMPTY_RECORD = "empty record"  # A line that was taken for an empty row may be a record of NULLs.
+    EMPTY_END = "empty end"  # The same below the last record, where Excel leaves such lines.
+
+
+def null_word_in(column: str) -> str:
+    return rf"{column} holds \N or the word NULL, as some exports write a NULL. Export NULL as an empty field."
+
+
 class Rows(Struct, frozen=True):
     """A result: always its columns, its exact count and its first rows, and the rest if they were asked for."""
 
@@ -62,6 +75,7 @@ class Rows(Struct, frozen=True):
     delimiter: str = ""  # A text file's, as a hint to its decimal mark.
     # If its server discarded the rows that certainly pass the check in hand: all the others.
     rest: "Rows | None" = None
+    doubts: tuple[tuple[Doubt, str], ...] = ()  # Each with what to tell the tester.
 
 
 class ForeignKey(Struct, frozen=True):

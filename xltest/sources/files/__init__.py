@@ -33,7 +33,20 @@ _REMEDIES = {
 
 def read_files(paths: Sequence[Path], options: Options, space: Workspace) -> Rows:
     """Every row of these files, as they are now: a job that rewrites one later does not change the result."""
-    return stack([(path.name, _read(path, options, space)) for path in paths], space)
+    before = [_stamp(path) for path in paths]
+    rows = stack([(path.name, _read(path, options, space)) for path in paths], space)
+    for path, stamp in zip(paths, before, strict=True):
+        if _stamp(path) != stamp:
+            space.stop_pass(f"{path.name} changed while it was read. Run this row again once it is complete.")
+    return rows
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _read(path: Path, options: Options, space: Workspace) -> Rows:

@@ -12,6 +12,7 @@ from xltest.model.rows import Column, Rows
 from xltest.model.sheets import Entry, Sheet, Stored
 from xltest.model.sides import TypedTable
 from xltest.sources.files.columns import named
+from xltest.sources.files.ends import watched
 from xltest.sources.spool import collect
 from xltest.workspace import Workspace
 
@@ -20,7 +21,8 @@ def read_sheet(sheet: Sheet, space: Workspace) -> Rows:
     header, entries = sheet.table()
     if not header:
         raise CannotCheck(f"The sheet '{sheet.name}' is empty. It needs a row of column names.")
-    rows = collect(header, [[[entry and _value(entry) for entry in row] for row in entries]], space, whole=True)
+    values = ([entry and _value(entry) for entry in row] for row in entries)
+    rows = collect(header, [list(watched(values, [header], f"The sheet '{sheet.name}'", space))], space, whole=True)
     return named(replace(rows, from_file=True), f"The sheet '{sheet.name}'", space)
 
 

@@ -77,6 +77,7 @@ def stack(files: Sequence[tuple[str, Rows]], space: Workspace) -> Rows:
         _union(parts, space) if count > EVIDENCE_ROWS else "",
         from_file=all(part.from_file for part in parts),
         delimiter=model.delimiter if all(part.delimiter == model.delimiter for part in parts) else "",
+        doubts=tuple(doubt for part in parts for doubt in part.doubts),
     )
 
 

@@ -17,10 +17,11 @@ from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.rows import Rows
 from xltest.model.sides import Options
 from xltest.sources.files.columns import NO_ROWS, named
-from xltest.sources.files.headers import SAMPLE_LINES, header_index, looks_like_data, names_in
+from xltest.sources.files.ends import vetted
+from xltest.sources.files.headers import SAMPLE_LINES, extent, header_index, looks_like_data, names_in
+from xltest.sources.files.misreading import Watch, note_other_delimiter
 from xltest.sources.files.regular import RegularBlocks
-from xltest.sources.files.skipped import note_renamed
-from xltest.sources.files.text import BLANK, Records, blocks, lines_of
+from xltest.sources.files.text import BLANK, Records, blocks, lines_of, with_empty_lines
 from xltest.values import show_count
 from xltest.workspace import Workspace
 
@@ -39,7 +40,8 @@ class _Layout(Struct, frozen=True):
 
 
 def read_delimited(path: Path, options: Options, space: Workspace) -> Rows:
-    texts = blocks(path, options.encoding, options.skip_trailer)
+    left: list[str] = []
+    texts = blocks(path, options.encoding, options.skip_trailer, left.extend)
     lines = lines_of(next(texts, ""))
     if len(lines) < (options.skip_header or 0):
         raise CannotCheck(f"{path.name} is shorter than its header of {show_count(options.skip_header or 0, 'line')}.")
@@ -50,14 +52,20 @@ def read_delimited(path: Path, options: Options, space: Workspace) -> Rows:
         if any(line.strip(BLANK + layout.delimiter) for line in lines[layout.lines_above - 1 :]):
             raise CannotCheck(f"{where}: the column names cannot be read. Check its quotes, or set 'skip header='.")
         return NO_ROWS
-    reader = _Reader(path.name, layout, len(names), space)
+    above = [_fields(line, layout) for line in lines[: layout.header_line - 1]]
+    # With `columns=`, the file's own names are those in the last line that was skipped.
+    own = [line for line in above[-1:] if options.columns and extent(line) == len(names)]
+    watch = Watch(path.name, [names, *own], layout.delimiter, space)
+    watch.record(layout.header)
+    reader = _Reader(path.name, layout, len(names), watch, space)
     reader.read(chain(["".join(lines[layout.lines_above :])], texts))
-    if count := reader.empty_among_records:
-        # Such a line could also be a record of NULLs, so it is not passed over in silence.
-        space.remark(f"{path.name}: {show_count(count, 'line')} of only delimiters taken as blank.")
+    below = [_fields(line, layout) for line in left]
+    empty = reader.empty + sum(len(line) >= max(len(names), 2) and not any(line) for line in below)
     rows = reader.records.rows(names, layout.delimiter)
-    note_renamed(rows, [_fields(line, layout) for line in lines[: layout.header_line - 1]], options, space)
-    return named(rows, path.name, space)
+    if len(names) > 1 or not options.columns:
+        note_other_delimiter(rows, path.name, layout.header[: len(names)], space)
+    rows = with_empty_lines(rows, path.name, empty, reader.empty_among_records or reader.quoted_empty, options)
+    return named(vetted(rows, path.name, above, below, options, space), path.name, space)
 
 
 def _fields(line: str, layout: _Layout) -> list[str]:
@@ -115,17 +123,18 @@ def _with_stand_in(text: str, delimiter: str) -> str:
 
 
 class _Reader:
-    def __init__(self, file: str, layout: _Layout, named_width: int, space: Workspace) -> None:
+    def __init__(self, file: str, layout: _Layout, named_width: int, watch: Watch, space: Workspace) -> None:
         self._file = file
         self._layout = layout
         self._line = layout.lines_above
         self._named = named_width
-        self._empty = 0  # Lines of only delimiters so far, which is how Excel saves an empty row.
+        self.empty = 0  # Lines of only delimiters so far, which is how Excel saves an empty row.
         self.empty_among_records = 0
+        self.quoted_empty = False
         # A delimiter at the end of a line is allowed if it is the file's habit. A stray one may mean a shifted row.
         self._width = max(named_width, layout.usual_width)
         self._widest = max(self._width, len(layout.header))
-        self.records = Records(self._width, layout.delimiter, space)
+        self.records = Records(self._width, layout.delimiter, watch, space)
 
     def read(self, texts: Iterator[str]) -> None:
         quick = self.records.delimiter == self._layout.delimiter and not self._layout.spaced
@@ -133,7 +142,7 @@ class _Reader:
         for text in texts:
             if quick and (regular := checker.clean(text.encode())):
                 block, records, lines = regular
-                self.empty_among_records = self._empty
+                self.empty_among_records = self.empty
                 self.records.add_clean(block, records)
                 self._line += lines
             else:
@@ -167,11 +176,13 @@ class _Reader:
                 record = [field.replace(mark, delimiter) for field in record]
             # In a file of one column, an empty line is how a NULL is written.
             if self._width > 1 and not (any(record) and (len(record) > 1 or record[0].strip(BLANK))):
-                self._empty += len(record) >= max(self._named, 2)
+                self.empty += len(record) >= max(self._named, 2)
+                # No spreadsheet writes an empty row with quotes.
+                self.quoted_empty |= len(record) > 1 and '"' in "".join(lines[done : done + 1])
                 continue
             if not len(record) == self._named == self._width:
                 record = self._fitted(record or [""], self._line + done + 1)
-            self.empty_among_records = self._empty
+            self.empty_among_records = self.empty
             records.append(record)
             if len(records) >= 10_000:
                 self.records.add(records)

@@ -8,9 +8,10 @@ from xltest.model.problems import CannotCheck
 from xltest.model.rows import Rows
 from xltest.model.sides import Options
 from xltest.sources.files.columns import NO_ROWS, named
+from xltest.sources.files.ends import vetted
 from xltest.sources.files.headers import names_in
-from xltest.sources.files.skipped import note_renamed
-from xltest.sources.files.text import BLANK, Records, blocks, lines_of
+from xltest.sources.files.misreading import Watch
+from xltest.sources.files.text import BLANK, Records, blocks, lines_of, with_empty_lines
 from xltest.values import show_count
 from xltest.workspace import Workspace
 
@@ -20,16 +21,22 @@ def read_fixed_width(path: Path, options: Options, space: Workspace) -> Rows:
         widths, columns = show_count(len(options.widths), "width"), show_count(len(options.columns), "column")
         raise CannotCheck(f"Options gives {widths} but {columns}.")
     places = [slice(*ends) for ends in pairwise([0, *accumulate(options.widths)])]
-    parts = (_lines(block) for block in blocks(path, options.encoding, options.skip_trailer))
+    left: list[str] = []
+    parts = (_lines(block) for block in blocks(path, options.encoding, options.skip_trailer, left.extend))
+
+    def fields(line: str) -> list[str]:
+        return [line[place] for place in places]
+
     first, above = next(parts, []), options.skip_header or 0
     if len(first) < above:
         raise CannotCheck(f"{path.name} is shorter than its header of {show_count(above, 'line')}.")
+    skipped = [fields(line) for line in first[:above]]
     names = list(options.columns)
     if not names:
         above = next((at for at in range(above, len(first)) if first[at].strip(BLANK)), len(first)) + 1
         if above > len(first):
             return NO_ROWS
-        header = [first[above - 1][place] for place in places]
+        header = fields(first[above - 1])
         names = names_in(header, f"{path.name}, line {above}", guessed=options.skip_header is None)
         if len(names) < len(places) or not all(names):
             raise CannotCheck(
@@ -40,7 +47,9 @@ def read_fixed_width(path: Path, options: Options, space: Workspace) -> Rows:
     # Where lines are padded to the full width, one that stops early was cut off, or is a header or trailer.
     lengths = Counter(len(line) for line in first[above:] if line.strip(BLANK))
     shortest = places[-1].start if lengths[full] * 2 >= lengths.total() else 0
-    records = Records(len(places), ",", space)
+    headers = [names, *(line for line in skipped[-1:] if "".join(line).strip())]
+    records = Records(len(places), ",", Watch(path.name, headers, "", space), space)
+    empty = 0
     for lines in chain([first[above:]], parts):
         for number, line in enumerate(lines, above + 1):
             if (len(line) < shortest or line[full:].strip(BLANK)) and line.strip(BLANK):
@@ -50,12 +59,14 @@ def read_fixed_width(path: Path, options: Options, space: Workspace) -> Rows:
                 )
         above += len(lines)
         kept = [line for line in lines if line.strip(BLANK)]
+        if len(kept) < len(lines):
+            empty += sum(len(line) >= full and not line.strip(BLANK) for line in lines)
         records.add(zip(*([line[place].strip(" ") for line in kept] for place in places), strict=True))
-    rows = records.rows(names)
-    note_renamed(
-        rows, [[line[place] for place in places] for line in first[: options.skip_header or 0]], options, space
-    )
-    return named(rows, path.name, space)
+    rows, among_records = records.rows(names), empty
+    empty += sum(len(line) >= full and not line.strip(BLANK) for line in _lines("".join(left)))
+    rows = with_empty_lines(rows, path.name, empty, among_records, options)
+    below = [fields(line) for line in _lines("".join(left)) if len(line) >= shortest and not line[full:].strip(BLANK)]
+    return named(vetted(rows, path.name, skipped, below, options, space), path.name, space)
 
 
 def _lines(block: str) -> list[str]:

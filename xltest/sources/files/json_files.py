@@ -4,16 +4,27 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
+from types import NoneType
 from typing import Any, NoReturn
 
+from msgspec.structs import replace
+
 from xltest.model.problems import CannotCheck, did_you_mean
-from xltest.model.rows import Rows
+from xltest.model.rows import Doubt, Rows
 from xltest.model.sides import Options
-from xltest.sources.files.fields import Fields, rows_of_fields
-from xltest.sources.files.text import LONGEST_RECORD, blocks, decoded
+from xltest.sources.files.documents import (
+    is_a_collection,
+    is_a_complaint,
+    is_a_key,
+    is_about_the_rows,
+    may_be_elsewhere,
+)
+from xltest.sources.files.fields import MOST_COLUMNS, Fields, rows_of_fields
+from xltest.sources.files.text import LONGEST_RECORD, blocks, decoded, lines_of
 from xltest.workspace import Workspace
 
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -24,8 +35,10 @@ class _Unreadable(Exception):
 
 
 def read_json(path: Path, options: Options, space: Workspace) -> Rows:
+    doubts: dict[str, Doubt] = {}
     try:
-        return rows_of_fields(lambda: map(_fields, _records(path, options, space)), path.name, space)
+        rows = rows_of_fields(lambda: map(_fields, _records(path, options, doubts, space)), path.name, space)
+        return replace(rows, doubts=tuple((doubt, why) for why, doubt in doubts.items()))
     except _Unreadable as fault:
         raise CannotCheck(f"{path.name}: {fault}") from None
     except RecursionError:
@@ -34,10 +47,12 @@ def read_json(path: Path, options: Options, space: Workspace) -> Rows:
         raise CannotCheck(f"{path.name} has a \\u escape that is only half of a character.") from None
 
 
-def _records(path: Path, options: Options, space: Workspace) -> Iterator[object]:
+def _records(path: Path, options: Options, doubts: dict[str, Doubt], space: Workspace) -> Iterator[object]:
+    left: list[str] = []
+
     def opened() -> "_Stream":
         if options.skip_trailer:
-            return _Stream(path.name, blocks(path, options.encoding, options.skip_trailer), options, space)
+            return _Stream(path.name, blocks(path, options.encoding, options.skip_trailer, left.extend), options, space)
         return _Stream(path.name, decoded(path, options.encoding), options, space)
 
     stream = opened()
@@ -45,8 +60,9 @@ def _records(path: Path, options: Options, space: Workspace) -> Iterator[object]
         options.record or not (path.suffix.lower() != ".json" or opened().has_a_second_value())
     ):
         lists: dict[str, bool] = {}
+        others: dict[str, type] = {}
         while stream.peek():
-            yield from _lists_in(stream, "", options.record.casefold(), lists)
+            yield from _lists_in(stream, "", options.record.casefold(), lists, others)
             if stream.peek() and not options.record:
                 raise _Unreadable("it has more than one document. If it has one on each line, call it .jsonl.")
         wanted = [name for name in lists if _is_wanted(name, options.record.casefold())]
@@ -55,27 +71,65 @@ def _records(path: Path, options: Options, space: Workspace) -> Iterator[object]
             raise _Unreadable(f"it has no list '{options.record}'. {did_you_mean(options.record, lists)}")
         if len(chosen) > 1:
             raise _Unreadable(f"it has several lists. Say which holds the rows, as in 'Options: record={chosen[0]}'.")
+        if not options.record and (taken := _in_doubt(lists, others)):
+            doubts[may_be_elsewhere(path.name, taken)] = Doubt.NAMES
         if wanted:
             return
         stream = opened()
+    keys: set[str] = set()
     while sign := stream.peek():
         if sign == "[":
             yield from stream.items()
         else:
-            yield stream.value()
+            yield (record := stream.value())
+            if (options.skip_header or options.skip_trailer) and isinstance(record, dict) and len(keys) < MOST_COLUMNS:
+                keys.update(record)
+    for line in (*stream.skipped, *left):
+        with suppress(ValueError):
+            if isinstance(record := json.loads(line), dict) and record and record.keys() <= keys:
+                space.stop_pass(
+                    f"{path.name}: a line that 'skip header=' or 'skip trailer=' leaves out has a record's keys. "
+                    "If the file has no such line, lower that number or remove the option."
+                )
+
+
+def _in_doubt(lists: dict[str, bool], others: dict[str, type]) -> str:
+    """What was taken for the rows, if the document has another part that could be. `others` are its other members."""
+    is_a_record = any(is_a_key(name) for name in others if "." not in name)
+    nested = [name for name, kind in others.items() if kind in (list, dict, NoneType) and not _is_aside(name)]
+    if not lists:
+        has_more = nested or any(map(_is_aside, others)) or any(map(is_a_collection, others))
+        return "the whole document was taken for one row" if has_more and not is_a_record else ""
+    name = max(lists, key=lambda each: (lists[each], not _is_aside(each)))
+    rivals = [each for each in lists if each != name and not _is_aside(each)]
+    # Beside a list that has rows and is not called `errors`, other members only describe it.
+    if not lists[name] or _is_aside(name):
+        rivals += [each for each in nested if not name.startswith(each + ".")]
+    else:
+        rivals += [each for each in nested if others[each] is NoneType and is_a_collection(each)]
+    doubtful = (rivals and (any(lists.values()) or set(rivals) - set(lists))) or is_a_record or is_about_the_rows(name)
+    return f"its list '{name}' was taken for the rows" if doubtful else ""
+
+
+def _is_aside(name: str) -> bool:
+    return any(is_about_the_rows(part) or is_a_complaint(part) for part in name.split("."))
 
 
 def _is_wanted(name: str, record: str) -> bool:
     return not record or record in (name.casefold(), name.casefold().rpartition(".")[2])
 
 
-def _lists_in(stream: "_Stream", prefix: str, record: str, lists: dict[str, bool]) -> Iterator[object]:
+def _lists_in(
+    stream: "_Stream", prefix: str, record: str, lists: dict[str, bool], others: dict[str, type]
+) -> Iterator[object]:
     """The records of the wanted lists in an object. `lists` learns of each list of records, and if it has any."""
     for _ in stream.members("{}"):
         name = prefix + str(stream.value())
         stream.take(":")
         if stream.peek() == "{":
-            yield from _lists_in(stream, name + ".", record, lists)
+            if len(others) < MOST_COLUMNS:
+                others[name] = dict
+            yield from _lists_in(stream, name + ".", record, lists, others)
         elif stream.peek() == "[":
             items = stream.items()
             first = list(islice(items, 1))
@@ -83,9 +137,13 @@ def _lists_in(stream: "_Stream", prefix: str, record: str, lists: dict[str, bool
                 lists[name] = lists.get(name) or bool(first)
                 if _is_wanted(name, record):
                     yield from chain(first, items)
+            else:
+                others[name] = list
             deque(items, maxlen=0)
         else:
-            stream.value()
+            kind = type(stream.value())
+            if len(others) < MOST_COLUMNS:
+                others[name] = kind
 
 
 def _fields(record: object) -> Fields:
@@ -128,6 +186,7 @@ class _Stream:
         self._more()
         for _ in range(options.skip_header or 0):
             self._at = self._text.find("\n", self._at) + 1 or len(self._text)
+        self.skipped = lines_of(self._text[: self._at])
 
     def _more(self) -> bool:
         """Read on, at least doubling what is held, so that a long record is not parsed over and over."""

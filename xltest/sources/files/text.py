@@ -3,11 +3,14 @@
 import codecs
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from xltest.model.problems import CannotCheck
-from xltest.model.rows import Column, Rows
+from xltest.model.rows import Column, Doubt, Rows
+from xltest.model.sides import Options
 from xltest.sources.lines import Lines, escape, needs_escapes
 from xltest.values import show_count
 from xltest.workspace import Workspace
@@ -54,8 +57,11 @@ def _first_bad_line(path: Path, encoding: str) -> int:
             return 1
 
 
-def blocks(path: Path, encoding: str, trailer: int) -> Iterator[str]:
-    """Whole lines, up to the last that is not blank, and without the `trailer` lines that end the file."""
+def blocks(path: Path, encoding: str, trailer: int, left: Callable[[list[str]], object] = len) -> Iterator[str]:
+    """Whole lines, up to the last that is not blank, and without the `trailer` lines that end the file.
+
+    `left` is given all the lines after those.
+    """
     held = ""
     for piece in decoded(path, encoding):
         end = _before_last_lines(held, trailer + 1) if len(held) >= BLOCK else 0
@@ -67,7 +73,9 @@ def blocks(path: Path, encoding: str, trailer: int) -> Iterator[str]:
     end = _before_last_lines(held, trailer) if trailer else len(held)
     if end is None:
         raise CannotCheck(f"{path.name} is shorter than its trailer of {show_count(trailer, 'line')}.")
-    if (last := _before_last_lines(held[:end], 1)) is not None:
+    last = _before_last_lines(held[:end], 1)
+    left(lines_of(held) if last is None else lines_of(held[last:])[1:])
+    if last is not None:
         yield held[:last] + lines_of(held[last:end])[0].rstrip("\r\n\x1a") + "\n"
 
 
@@ -90,20 +98,35 @@ def lines_of(block: str) -> list[str]:
     return io.StringIO(block, newline="").readlines()
 
 
+def with_empty_lines(rows: Rows, file: str, count: int, among_records: int, options: Options) -> Rows:
+    """Excel saves an empty row as a line of empty fields, and a database saves a record of NULLs the same way."""
+    if not count or options.skip_empty_rows:
+        return rows
+    why = (
+        f"{file} has {show_count(count, 'line')} of only empty fields, which can be an empty row or a record of NULLs. "
+        "If such lines are not records, add 'Options: skip empty rows'."
+    )
+    return replace(rows, doubts=((Doubt.EMPTY_RECORD if among_records else Doubt.EMPTY_END, why),))
+
+
 class Records:
     """A text file's records, checked and written as lines, so that DuckDB's reader has nothing to decide."""
 
-    def __init__(self, width: int, delimiter: str, space: Workspace) -> None:
+    def __init__(self, width: int, delimiter: str, watch: Callable[[bytes], None], space: Workspace) -> None:
         self.delimiter = delimiter if delimiter.isascii() and len(delimiter) == 1 else ","
         self._width = width
         self._lines = Lines(space, blank_is_null=True)
-        self.add_clean = self._lines.add
+        self._watch = watch
+
+    def add_clean(self, block: bytes, count: int) -> None:
+        self._watch(block)
+        self._lines.add(block, count)
 
     def add(self, records: Iterable[Sequence[str]]) -> None:
         if records := list(records):
             if needs_escapes("".join(map("".join, records))):
                 records = [list(map(escape, record)) for record in records]
-            self._lines.add("\n".join([*map("\t".join, records), ""]).encode(), len(records))
+            self.add_clean("\n".join([*map("\t".join, records), ""]).encode(), len(records))
 
     def rows(self, names: Sequence[str], delimiter: str = "") -> Rows:
         """Fields past the last of the `names` are left out."""

@@ -12,14 +12,16 @@ from typing import Any
 from msgspec.structs import replace
 
 from xltest.model import limits
+from xltest.model.clock_formulas import STALE
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.rows import Rows
 from xltest.model.sides import Options
 from xltest.sources.files.cells import unusable
 from xltest.sources.files.columns import NO_ROWS, named
+from xltest.sources.files.ends import vetted, watched
 from xltest.sources.files.fields import BATCH
 from xltest.sources.files.headers import SAMPLE_LINES, header_index, names_in
-from xltest.sources.files.skipped import note_renamed
+from xltest.sources.files.xlsx_clock import stale_cells
 from xltest.sources.spool import collect
 from xltest.workspace import Workspace
 
@@ -36,7 +38,10 @@ def read_xlsx(path: Path, options: Options, space: Workspace) -> Rows:
             if sum(part.file_size for part in ZipFile(file).infolist()) > limits.UNPACKED_BYTES:
                 raise CannotCheck(f"{path.name} unpacks to over {limits.UNPACKED_BYTES:,} bytes. Save it as .csv.")
             with closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
-                return _table(_lines(_sheet(book, path.name, options.record), path.name), path.name, options, space)
+                sheet = _sheet(book, path.name, options.record)
+                cells = stale_cells(path, ZipFile(file), book, space).items()
+                stale = {column: rows for (title, column), rows in cells if title == sheet.title.upper()}
+                return _table(_lines(sheet, path.name), path.name, stale, options, space)
     except (CannotCheck, PermissionError):
         raise
     except Exception:  # openpyxl has no error of its own for a damaged file.
@@ -99,10 +104,13 @@ def _lines(sheet: Any, file: str) -> Iterator[Line]:
                 yield number, values
 
 
-def _table(lines: Iterator[Line], file: str, options: Options, space: Workspace) -> Rows:
+def _table(
+    lines: Iterator[Line], file: str, stale: dict[int, tuple[int, int]], options: Options, space: Workspace
+) -> Rows:
     top = list(islice(lines, options.skip_header or 0))
     above = [_texts(values) for number, values in top if number <= (options.skip_header or 0)]
-    lines = _without_trailer(chain(top[len(above) :], lines), options.skip_trailer)
+    trailer: deque[Line] = deque()
+    lines = _without_trailer(chain(top[len(above) :], lines), options.skip_trailer, trailer)
     first = list(islice(lines, SAMPLE_LINES))
     names = list(options.columns)
     if first and not names:
@@ -117,19 +125,28 @@ def _table(lines: Iterator[Line], file: str, options: Options, space: Workspace)
         first = first[places[index] + 1 :]
     if not names:
         return NO_ROWS
-    rows = (_fitted(line, len(names), file) for line in chain(first, lines))
+    rows = watched((_fitted(line, len(names), file) for line in chain(first, lines)), [names, *above[-1:]], file, space)
+    for column, (start, end) in stale.items():
+        if first and end >= first[0][0]:
+            space.stop_pass(
+                f"{file}, row {max(start, first[0][0])}: column {column} {STALE} Open the file in Excel and save it."
+            )
     batches = iter(lambda: list(islice(rows, BATCH)), [])
     table = replace(collect(names, batches, space, whole=True), from_file=True)
-    note_renamed(table, above, options, space)
-    return named(table, file, space)
+    below = [
+        _texts(values + [None] * (len(names) - len(values)))
+        for _, values in trailer
+        if len(values) > 1 or len(names) == 1
+    ]
+    return named(vetted(table, file, above, below, options, space), file, space)
 
 
 def _texts(values: list[object]) -> list[str]:
     return ["" if value is None else str(value) for value in values]
 
 
-def _without_trailer(lines: Iterator[Line], trailer: int) -> Iterator[Line]:
-    held = deque(islice(lines, trailer))
+def _without_trailer(lines: Iterator[Line], trailer: int, held: deque[Line]) -> Iterator[Line]:
+    held.extend(islice(lines, trailer))
     for line in lines:
         held.append(line)
         yield held.popleft()

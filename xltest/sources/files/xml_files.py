@@ -9,10 +9,11 @@ from typing import NoReturn
 from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, did_you_mean
-from xltest.model.rows import Rows
+from xltest.model.rows import Doubt, Rows
 from xltest.model.sides import Options
 from xltest.sources.files.fields import Fields, rows_of_fields
 from xltest.sources.files.text import BLOCK, decoded
+from xltest.sources.files.xml_rows import Element, doubts_about, row_elements
 from xltest.workspace import Workspace
 
 _DEEPEST = 100
@@ -20,61 +21,32 @@ _MOST_KINDS = 100_000
 _ABOUT_THE_SCHEMA = "http://www.w3.org/2001/XMLSchema-instance "
 
 
-class _Element:
-    """All the elements that have one path from the root."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.count = 0
-        self.has_fields = False  # Attributes, or elements of its own.
-        self.children: dict[str, _Element] = {}
-
-    def descendants(self) -> Iterator["_Element"]:
-        for child in self.children.values():
-            yield child
-            yield from child.descendants()
-
-
 def read_xml(path: Path, options: Options, space: Workspace) -> Rows:
     document = _survey(path, options, space)
+    root = next(document.descendants())
+    doubts: tuple[tuple[Doubt, str], ...] = ()
     if options.record:
         wanted = {each for each in document.descendants() if each.name.casefold() == options.record.casefold()}
-        root = next(document.descendants())
         if not wanted and root.children:
             known = [each.name for each in document.descendants() if each.has_fields]
             raise CannotCheck(f"{path.name} has no element '{options.record}'. {did_you_mean(options.record, known)}")
     else:
-        wanted = _row_elements(next(document.descendants()), path.name)
+        wanted = row_elements(root, path.name)
+        doubts = tuple(doubt for row in wanted for doubt in doubts_about(row, root, path.name, space))
     read = partial(_records, path, options, document, wanted, space)
-    return replace(rows_of_fields(read, path.name, space), from_file=True)
+    return replace(rows_of_fields(read, path.name, space), from_file=True, doubts=doubts)
 
 
-def _row_elements(parent: _Element, file: str) -> set[_Element]:
-    """The outermost element that repeats, or in a file of one record the outermost that has plain fields."""
-    children = list(parent.children.values())
-    nested = [child for child in children if child.has_fields]
-    repeated = [child for child in nested or children if child.count > 1]
-    if not nested:
-        return set(children) if len(children) == len(repeated) == 1 or not children else {parent}
-    holders = [child for child in nested if any(each.count > 1 and each.has_fields for each in child.descendants())]
-    choices = repeated or holders or nested
-    if len(choices) > 1:
-        names = " or ".join(f"'Options: record={each.name}'" for each in choices[:3])
-        raise CannotCheck(f"{file} has several kinds of record. Say which element is a row, as in {names}.")
-    [choice] = choices
-    is_record = repeated or not choice.children or any(not each.has_fields for each in choice.children.values())
-    return {choice} if is_record else _row_elements(choice, file)
-
-
-def _survey(path: Path, options: Options, space: Workspace) -> _Element:
-    trail, kinds = [_Element("")], 0
+def _survey(path: Path, options: Options, space: Workspace) -> Element:
+    trail, kinds = [Element("")], 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal kinds
         element = trail[-1].children.get(tag)
         if element is None:
-            element = trail[-1].children[tag] = _Element(_local(tag))
+            element = trail[-1].children[tag] = Element(_local(tag))
             trail[-1].has_fields = True
+            element.attributes = set(map(_local, attributes))
             kinds += 1
             if len(trail) > _DEEPEST or kinds > _MOST_KINDS:
                 raise CannotCheck(f"{path.name} is nested too deeply, or too irregular, to be a table.")
@@ -89,7 +61,7 @@ def _survey(path: Path, options: Options, space: Workspace) -> _Element:
 
 
 def _records(
-    path: Path, options: Options, document: _Element, wanted: set[_Element], space: Workspace
+    path: Path, options: Options, document: Element, wanted: set[Element], space: Workspace
 ) -> Iterator[Fields]:
     """An inner element or attribute is a column such as address.city, and a second phone is phone.2."""
     trail, ready = [document], list[Fields]()

@@ -12,13 +12,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, QuotesData
-from xltest.model.rows import Column, Kind, Rows
+from xltest.model.rows import Column, Doubt, Kind, Rows, plain_name
 from xltest.model.sides import LOCAL, Options
 from xltest.settings import Settings
 from xltest.sources.files import exact_path, read_files, table_of
-from xltest.sources.local.types import typed
+from xltest.sources.local.text_uses import vet_text
+from xltest.sources.local.types import stays_text, typed
 from xltest.sources.spool import from_duckdb
 from xltest.sql import quote, table_names, writes
+from xltest.sql.uses import Uses
 from xltest.workspace import Scratch, Workspace, duckdb_text
 
 if TYPE_CHECKING:
@@ -77,7 +79,10 @@ class Local:
             space.renamed |= table.renamed
             space.unused |= table.unused
         with self._cursor(space) as cursor:
-            digits = {each for name, table in tables.values() for each in _show(cursor, name, table, options)}
+            uses = Uses(sql)
+            digits = {
+                each for name, table in tables.values() for each in _show(cursor, name, table, options, uses, space)
+            }
             cursor.execute("begin transaction read only")
             rows = from_duckdb(cursor, sql, space, whole=whole)
         # A file's 420 was only lent a type. Handed back as a number it would equal a database's text 00420.
@@ -86,8 +91,10 @@ class Local:
             Column(each.name) if each.name.casefold() in digits and each.declared == "BIGINT" else each
             for each in rows.columns
         )
+        read = [table.rows for _, table in tables.values()]
+        doubts = tuple(doubt for each in read for doubt in _doubts(each, sql))
         return replace(
-            rows, columns=columns, from_file=bool(tables) and all(each.rows.from_file for _, each in tables.values())
+            rows, columns=columns, from_file=bool(read) and all(each.from_file for each in read), doubts=doubts
         )
 
     def close(self) -> None:
@@ -100,7 +107,7 @@ class Local:
         return self._results[case_id]
 
     def _file(self, pattern: str, options: Options, space: Workspace) -> _Stored:
-        paths = self._folders.find(pattern)
+        paths = self._folders.find(pattern, space.stop_pass)
         # By content, since a job can rewrite a file within one tick of its clock.
         key = (options, *((path, _digest(path)) for path in paths))
         if key not in self._files or self._files[key].unused:
@@ -146,7 +153,9 @@ def _locked_down(tables: Path, spill: Path) -> "DuckDBPyConnection":
     return connection
 
 
-def _show(cursor: "DuckDBPyConnection", name: str, table: _Stored, options: Options) -> set[str]:
+def _show(
+    cursor: "DuckDBPyConnection", name: str, table: _Stored, options: Options, uses: Uses, space: Workspace
+) -> set[str]:
     """Make the table a view of that name. Gives the columns of text that it shows as whole numbers."""
     columns = table.rows.columns
     if not columns:
@@ -159,9 +168,23 @@ def _show(cursor: "DuckDBPyConnection", name: str, table: _Stored, options: Opti
     if options not in table.types:
         table.types[options] = [typed(at, table.rows, options, ask) for at in range(len(columns))]
     pairs = list(zip(columns, table.types[options], strict=True))
+    for column, value in pairs:
+        # A database's or a Parquet file's text is text by its own word.
+        if stays_text(value) and not (column.kind is Kind.TEXT and column.declared and not table.rows.from_file):
+            vet_text(uses, name, column.name, value, ask, space, from_file=table.rows.from_file)
     outputs = (f"{value} as {quote(column.name or '?column?', 'duckdb')}" for column, value in pairs)
     cursor.execute(f"create temp view {quote(name, 'duckdb')} as select {', '.join(outputs)} from {source}")
     return {column.name.casefold() for column, value in pairs if column.kind is Kind.TEXT and value.endswith("bigint")}
+
+
+def _doubts(rows: Rows, sql: str) -> Iterator[tuple[Doubt, str]]:
+    """Those of a file that the query leaves open."""
+    words = {plain_name(each) for found in re.findall(r"""'[^']*'|"([^"]+)"|(\w+)""", sql) for each in found if each}
+    for doubt, why in rows.doubts:
+        if doubt is Doubt.EMPTY_END and words & {"null", "isnull", "coalesce", "ifnull"}:
+            yield Doubt.EMPTY_RECORD, why
+        elif doubt is not Doubt.NAMES or words.isdisjoint(plain_name(column.name) for column in rows.columns):
+            yield doubt, why
 
 
 def _with_aliases(names: set[str], sql: str) -> set[str]:

@@ -43,6 +43,11 @@ def typed(at: int, rows: Rows, options: Options, ask: Ask) -> str:
     return "null" if first is None else _by_values(first.strip(), value, rows.delimiter, options, ask) or value
 
 
+def stays_text(sql: str) -> bool:
+    """Of what `typed` gave."""
+    return sql != "null" and not re.search("::|try_|unhex", sql)
+
+
 def _own_type(column: Column, value: str, ask: Ask) -> str:
     if column.kind in (Kind.INTEGER, Kind.DECIMAL):
         return _number(value, r"-?\d+(?:\.\d+)?", ask) or value
