@@ -1,27 +1,52 @@
 """Lines about a result before and after a job."""
 
+import re
+
 from xltest.checks.comparing import Task, compare
-from xltest.checks.findings import decided, for_review, gap_between, shown_value
+from xltest.checks.contents import count_columns, counts_nothing, is_nothing
+from xltest.checks.findings import decided, for_review, gap_between, proves_nothing, shown_value
 from xltest.checks.forms import Family, family_of, form, plain
 from xltest.checks.lenses import Reader
 from xltest.checks.pairs import TARGET, looks_like_dates
 from xltest.checks.predicates import operands
-from xltest.checks.single import allowances_for, count_allowances, is_single, measure
+from xltest.checks.single import allowances_for, count_allowances, is_single, measure, unless_too_loose
 from xltest.checks.tables import Values
 from xltest.model.cases import Case, Statements
 from xltest.model.expected import Changes, Predicate, Tolerance
 from xltest.model.observations import Fetched
 from xltest.model.results import Judgement
-from xltest.model.rows import Kind
+from xltest.model.rows import Kind, Rows
 from xltest.model.verdicts import Verdict
 from xltest.values import show_count
 from xltest.workspace import Workspace
 
 
 def judge_change(line: Changes, seen: Fetched, case: Case, space: Workspace) -> Judgement:
-    before, after = seen.before, seen.rows
+    before, query = seen.before, seen.query
     if before is None:
         return for_review(f"'{line.line}' needs a 'Run:' line, to look before and after.")
+    finding = _judge(line, before, seen, case, space)
+    if finding.verdict is not Verdict.PASS:
+        return finding
+    both = (before, seen.rows)
+    if not case.may_be_empty and all(not rows.count or (seen.aggregate and _only_zeros(rows, query)) for rows in both):
+        return proves_nothing(f"There are {'only zeros and NULLs' if before.count else 'no rows'} before and after")
+    # The value and the number of rows can move apart. Unchanged covers both.
+    if line.difference and query and not seen.aggregate and re.search(r"(?i)count|number of", line.line):
+        counts, one_value = count_columns(seen.rows, query), all(map(is_single, both))
+        if (counts and not one_value) or (one_value and not counts and re.search(r"(?i)row|record", line.line)):
+            return for_review(
+                f"'{line.line}' may be about the number of rows or about a column. Select one COUNT or SUM."
+            )
+    return finding
+
+
+def _only_zeros(rows: Rows, query: str) -> bool:
+    return is_nothing(rows, query) or counts_nothing(rows, query)
+
+
+def _judge(line: Changes, before: Rows, seen: Fetched, case: Case, space: Workspace) -> Judgement:
+    after = seen.rows
     one_value = is_single(before) and is_single(after) and (seen.aggregate or isinstance(case.subject, Statements))
     if line.difference is None:
         keys = ((TARGET, seen.key),)
@@ -59,4 +84,7 @@ def _judge_difference(
     said += f" ({'+' * (apart[0] > 0)}{plain(apart[0])})" if family_of(earlier) is Family.NUMBER else ""
     difference = Values.single(Kind.DECIMAL, plain(gap), before.space)
     allowances = count_allowances(case.tolerance) if unit else allowances_for(case.tolerance, after.name)
-    return measure(line, predicate, difference, case, allowances, said, said if unit else "1 value, before and after")
+    finding = measure(
+        line, predicate, difference, case, allowances, said, said if unit else "1 value, before and after"
+    )
+    return unless_too_loose(finding, predicate, gap, case) if unit else finding

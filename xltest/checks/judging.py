@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from xltest.checks import outcomes, review, single
 from xltest.checks.findings import combined, decided, for_review, misfit
+from xltest.checks.other_readings import reconsidered
 from xltest.checks.tables import find_column, names_of
 from xltest.model.cases import Case
 from xltest.model.expected import (
@@ -63,6 +64,9 @@ def judge(case: Case, seen: Observation, space: Workspace, job: JobRun | None = 
 
     findings = [outcomes.judge_job(line, job, case, space) for line in job_lines if job]
     findings += [_judge_line(line, seen, case, space) for line in lines]
+    if isinstance(seen, Fetched):
+        judged = zip(findings, [*job_lines, *lines], strict=True)
+        findings = [reconsidered(finding, line, seen, case, space) for finding, line in judged]
     findings = findings or [_without_lines(case, seen, space)]
     result = combined(findings)
     if result.verdict is not Verdict.REVIEW:

@@ -3,19 +3,18 @@
 from msgspec.structs import replace
 
 from xltest.checks.comparing import Task, compare
+from xltest.checks.contents import counts_nothing, is_nothing, queries_of
 from xltest.checks.counts import judge_counts
-from xltest.checks.findings import proves_nothing
-from xltest.checks.forms import Lens, form
+from xltest.checks.findings import for_review, proves_nothing
 from xltest.checks.pairs import SOURCE, TARGET
 from xltest.checks.schemas import judge_columns
-from xltest.checks.single import count_allowances
-from xltest.checks.tables import find_column, names_of, shown_row
+from xltest.checks.single import count_allowances, counted, too_loose
+from xltest.checks.tables import find_column, names_of
 from xltest.model.cases import Case
 from xltest.model.expected import Agreement, ExactRows, SidesMatch
-from xltest.model.observations import Fetched, TwoSides
+from xltest.model.observations import Fetched, Reading, TwoSides
 from xltest.model.results import Judgement
-from xltest.model.rows import Kind, Rows
-from xltest.model.sides import Query
+from xltest.model.rows import Rows
 from xltest.model.verdicts import Verdict
 from xltest.workspace import Workspace
 
@@ -36,36 +35,36 @@ def task_of(line: SidesMatch, seen: TwoSides, case: Case) -> Task | None:
         tolerance,
         ((SOURCE, source.grouped_by), (TARGET, target.grouped_by), (TARGET, target.primary_key)),
         aggregate=source.aggregate or target.aggregate,
-        positional=all(_queries(case)),
+        positional=all(queries_of(case)),
         extra_offends=line.agreement is not Agreement.SOURCE_IN_TARGET,
     )
-
-
-def _queries(case: Case) -> list[bool]:
-    return [isinstance(side, Query) for side in case.sides]
 
 
 def judge_sides(line: SidesMatch, seen: TwoSides, case: Case, space: Workspace) -> Judgement:
     source, target = seen.source, seen.target
     if line.agreement is Agreement.COLUMNS:
         return judge_columns(source, target, case.pairing)
-    if not (task := task_of(line, seen, case)):
-        return judge_counts(source, target, _queries(case), case)
-    finding = compare(task, case, space)
-    if case.may_be_empty or finding.verdict is not Verdict.PASS:
+    task = task_of(line, seen, case)
+    finding = compare(task, case, space) if task else judge_counts(source, target, case, space)
+    if finding.verdict is not Verdict.PASS:
         return finding
+    if source.count_only and target.count_only and (why := too_loose(counted(source.rows), counted(target.rows), case)):
+        return replace(for_review(why), comparison=finding.comparison)
+    if case.may_be_empty:
+        return finding
+
+    def only_zeros(side: Reading, query: str) -> bool:
+        if line.agreement is Agreement.COUNTS and query and counts_nothing(side.rows, query):
+            return True
+        return bool(task and side.rows.count) and is_nothing(side.rows, query if side.aggregate else "")
+
     if not source.rows.count:
         nothing = "The source is empty" if target.rows.count else "Both sides are empty"
-    elif _only_zeros(source.rows) and _only_zeros(target.rows):
+    elif all(map(only_zeros, (source, target), queries_of(case))):
         nothing = "Both sides have only zeros and NULLs"
     else:
         return finding
     return replace(proves_nothing(nothing), comparison=finding.comparison)
-
-
-def _only_zeros(rows: Rows) -> bool:
-    forms = {form(Kind.DECIMAL, text, Lens()) for row in rows.head[:1] for text in shown_row(rows, row)}
-    return rows.count == 1 and forms in ({None}, {"0"}, {None, "0"})
 
 
 def judge_golden(line: ExactRows, seen: Fetched, case: Case, space: Workspace) -> Judgement:

@@ -5,10 +5,19 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from xltest.checks.findings import decided, first_rows, for_review, gap_between, shown_length, shown_value, with_tables
+from xltest.checks.findings import (
+    combined,
+    decided,
+    first_rows,
+    for_review,
+    gap_between,
+    shown_length,
+    shown_value,
+    with_tables,
+)
 from xltest.checks.forms import Family, Lens, family_of, form, plain
 from xltest.checks.lenses import Reader
-from xltest.checks.predicates import MEASURED, clock_text, facing, fitting, holds, literal, operands, stray_word
+from xltest.checks.predicates import MEASURED, clock_text, equal, facing, fitting, holds, literal, operands, stray_word
 from xltest.checks.tables import Values, find_column, unknown_column
 from xltest.model.cases import Case
 from xltest.model.expected import (
@@ -83,6 +92,17 @@ def allowances_for(tolerance: Tolerance, *names: str) -> tuple[Allowance, ...]:
 def count_allowances(tolerance: Tolerance) -> tuple[Allowance, ...]:
     """Between two counts, `5 rows` can only mean that they may be five apart."""
     return tolerance.plain + ((tolerance.rows,) if tolerance.rows else ())
+
+
+def too_loose(expected: int | Decimal | None, found: int | Decimal | None, case: Case) -> str:
+    """Why a count that passed proves nothing, if no rows at all would have passed too."""
+    tolerance = case.tolerance
+    allowances = count_allowances(tolerance) if tolerance.rows or expected != found else ()
+    if not allowances or not (expected or found) or not equal(plain(Decimal(expected or 0)), "0", allowances):
+        return ""
+    return (
+        f"The Tolerance '{allowances[0].text}' is as large as the count, so even no rows would pass. Make it smaller."
+    )
 
 
 def require_tolerated_columns(tolerance: Tolerance, names: list[str]) -> None:
@@ -187,7 +207,18 @@ def judge_count(condition: RowCount, count: int, case: Case, space: Workspace, v
     none = any(not each.value for each in operands(condition.predicate))
     value = Values.single(Kind.INTEGER, str(count), space)
     said = (show_count(count) if count else "No rows") + verb
-    return measure(condition, condition.predicate, value, case, () if none else count_allowances(case.tolerance), said)
+    finding = measure(
+        condition, condition.predicate, value, case, () if none else count_allowances(case.tolerance), said
+    )
+    return unless_too_loose(finding, condition.predicate, count, case)
+
+
+def unless_too_loose(finding: Judgement, predicate: Predicate, found: int | Decimal, case: Case) -> Judgement:
+    if finding.verdict is Verdict.PASS and isinstance(predicate, Compare) and predicate.sign is Sign.EQUAL:
+        expected = literal(predicate.operand).value
+        if isinstance(expected, Decimal) and expected and (why := too_loose(expected, found, case)):
+            return combined([finding, for_review(why)])
+    return finding
 
 
 def judge_row_count(condition: RowCount, rows: Rows, case: Case, space: Workspace) -> Judgement:

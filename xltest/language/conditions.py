@@ -42,10 +42,9 @@ def conditions(
                 why = f"'{said.line}' would mean different things for the queries in this cell."
                 fitted = (x.ForReview(why, "each query in a row of its own", line=said.line),)
             found += [_vetted(each, entry, case, given) for each in fitted]
-    only_timed = not case.job and all(isinstance(each, x.Takes) for each in found)
-    if isinstance(subject, Comparison) and (only_timed or not lines):
-        return (*found, x.SidesMatch(x.Agreement.ROWS))
-    if lines or case.save_as:
+    if isinstance(subject, Comparison) and not any(isinstance(each, x.SidesMatch | x.ForReview) for each in found):
+        found.append(x.SidesMatch(x.Agreement.ROWS))
+    if found or lines or case.save_as:
         return (*found, *_doubts_about_failure(found)) if case.job and not first.writes else tuple(found)
     if first.writes or subject in (JobAlone(), Statements(())):
         return (x.Succeeds(),)

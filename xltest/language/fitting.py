@@ -11,6 +11,7 @@ from xltest import sql
 from xltest.language.expected import Said, is_compound, readings, without_full_stop
 from xltest.language.faults import Fault
 from xltest.language.meanings import Affected, Count, MayBeEmpty, Meaning, Named, NoDifference, Offenders, Totals
+from xltest.language.offenders import doubt_about, doubt_about_having
 from xltest.language.operands import is_about, is_number, operands_of
 from xltest.language.predicates import NONE
 from xltest.language.sides import Places
@@ -191,10 +192,8 @@ class Fitting(Struct, frozen=True):
             return offenders.on_data or _needs("a query that finds the offending rows")
         if self.writes or (re.search(r"(?i)\berrors?\b", line) and "err" not in self.query.lower()):
             return x.ForReview("It may be about rows or about how the row ran.", "No rows, or Succeeds")
-        squeezed = re.sub(r"[\s_]", "", self.query.lower())
-        if self.query and any(re.sub(r"[\s_]", "", name.lower()) not in squeezed for name in offenders.where):
-            return x.ForReview("It names something that the query does not.", "No rows")
-        return self._rows(NONE)
+        none = self._rows(NONE)
+        return (isinstance(none, x.RowCount) and doubt_about(offenders, self.query, self.dialect)) or none
 
     def _no_difference(self, agreement: x.Agreement) -> x.Expectation:
         if isinstance(self.subject, Comparison):
@@ -253,7 +252,7 @@ class Fitting(Struct, frozen=True):
         if (shape := self._shape) is None:
             return _UNKNOWN_SHAPE
         if shape.having:
-            return self._rows(NONE)
+            return doubt_about_having(unique.columns, self.query, self.dialect) or self._rows(NONE)
         if shape.grouped or shape.distinct or shape.numbered or shape.aggregate or shape.subtracts:
             why = "The query groups, uses DISTINCT or numbers its rows, so this would hold whatever the data."
             return x.ForReview(why, "the same line, with Table: NAME in Input")

@@ -10,6 +10,7 @@ class Offenders(Struct, frozen=True):
 
     on_data: Expectation | None = None  # What it means for a table or a file, if anything.
     where: tuple[str, ...] = ()  # The email of `No nulls in email`, which a query has to mention.
+    fault: str = ""  # The first word for what is wrong with them, in lower case.
 
 
 class NoDifference(Struct, frozen=True):

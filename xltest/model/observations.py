@@ -23,6 +23,8 @@ class Fetched(Struct, frozen=True):
     key: tuple[str, ...] = ()  # The GROUP BY columns or primary key, for `ExactRows` without a `Key:`.
     aggregate: bool = False
     sifted: Mapping[ColumnRule, Rows] = {}  # `rows` again, with the `rest` that may break each rule.
+    query: str = ""  # Empty for a table or a file.
+    count_only: bool = False  # Known only if a line is about time.
 
 
 class Absent(Struct, frozen=True):

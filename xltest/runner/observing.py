@@ -20,6 +20,7 @@ from xltest.model.expected import (
     Says,
     SidesMatch,
     Succeeds,
+    Takes,
     Value,
 )
 from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
@@ -73,10 +74,19 @@ class Observer:
         seconds = time.perf_counter() - started
         if isinstance(rows, Executed):
             return rows
-        if not whole and rows.count > len(rows.head) and self._expects(Value) and not self._writes(side):
-            # One value was expected, so this is for Review, and an approval has to cover every row.
+        query = _sql(side)
+        # If one value was expected, this is for Review, and an approval has to cover every row.
+        if (
+            not whole
+            and rows.count > len(rows.head)
+            and (self._expects(Value) or checks.may_be_about_every_row(case, rows, query))
+            and not self._writes(side)
+        ):
             rows = self.rows(side, whole=True)
-        fetched = Fetched(rows, seconds, self._context.now(), before, self._others())
+        count_only = self._expects(Takes) and (shape := self._shape(side)) is not None and shape.count_only
+        fetched = Fetched(
+            rows, seconds, self._context.now(), before, self._others(), query=query, count_only=count_only
+        )
         if self._expects(ExactRows, Changes):
             reading = self._described(side, rows)
             return replace(fetched, key=reading.grouped_by or reading.primary_key, aggregate=reading.aggregate)
@@ -100,7 +110,18 @@ class Observer:
                     self._space.stop(error)  # There is no point in waiting for the other side.
                     raise
                 readings = coming.result(), target_reading
+        if Agreement.COUNTS in self._agreements() and checks.shared_counts(
+            self._case, readings[0].rows, readings[1].rows
+        ):
+            # Their figures are compared too.
+            readings = self._whole(source, readings[0]), self._whole(target, readings[1])
         return TwoSides(*readings, time.perf_counter() - started)
+
+    def _whole(self, side: Side, reading: Reading) -> Reading:
+        rows = reading.rows
+        if rows.relation or rows.rest or rows.count == len(rows.head) or self._writes(side):
+            return reading
+        return replace(reading, rows=self.rows(side, whole=True))
 
     def _sifting(self) -> "Sifting":
         from xltest.runner.sifting import Sifting
@@ -183,6 +204,10 @@ class Observer:
 
 def _aggregates(shape: sql.Shape) -> bool:
     return shape.aggregate or shape.grouped or shape.count_only
+
+
+def _sql(side: Side) -> str:
+    return side.sql if isinstance(side, Query) else ""
 
 
 def _connection(side: Side) -> str:

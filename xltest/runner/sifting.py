@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from xltest.checks import may_be_about_every_row
 from xltest.model.cases import Case
 from xltest.model.expected import (
     ColumnRule,
@@ -72,6 +73,8 @@ class Sifting:
             session = self._reader.session(table.connection)
             sifter = Sifter(session, self._space, comparing=False)
             sample = self._sample(sifter, table)
+            if may_be_about_every_row(case, sample.rows, ""):
+                return None
             if sample.is_whole:
                 return None if references else Fetched(sample.rows, time.perf_counter() - started, self._context.now())
             from xltest.checks.discarding import for_rule

@@ -31,7 +31,7 @@ def _column_rule(column: str, predicate: x.Predicate) -> Named | None:
 
 
 def _offenders(offenders: tuple[str, ...] = ("such",), columns: tuple[str, ...] = ()) -> Offenders:
-    return Offenders(_on_data(offenders, columns), columns)
+    return Offenders(_on_data(offenders, columns), columns, offenders[0].lower())
 
 
 def _on_data(offenders: tuple[str, ...], columns: tuple[str, ...]) -> x.Expectation | None:

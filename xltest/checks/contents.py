@@ -1,0 +1,103 @@
+"""What a result seems to hold, by its names and first rows: counts, times, or nothing at all."""
+
+import re
+
+from xltest.checks.single import is_single
+from xltest.checks.tables import all_in_head, shown_row
+from xltest.model.cases import Case
+from xltest.model.rows import MOMENTS, NUMBERS, Kind, Rows, plain_name
+from xltest.model.sides import Query
+
+_COUNTED = "rows?|records?|recs?|total|source|src|target|tgt"
+_ROW_COUNT = rf"(?:{_COUNTED})*(?:count|cnt)(?:\W.*|star.*)?|(?:n|num|noof|numberof|total)?(?:rows|records)"
+_ANY_COUNT = r"count|cnt|rows|records|recs"
+_OF_TIME = (
+    "ms|(?:milli)?sec(?:ond)?s|minutes|mins|hours|hrs|days|duration|elapsed|runtime|lag|latency|delay|time"
+    "|(?:date|time|timestamp)diff|epoch|julianday"
+)
+_A_LENGTH = r"-?\d+:\d\d|-?[\d.]+ (?:year|mon|day|hour|min|sec)"
+_A_DATE = r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[-/.]\w{1,3}[-/.]\d{4}"
+_NARROW = 3  # Columns. A wider result lists records, and its stock_count is one of their fields.
+
+
+def column_texts(rows: Rows, index: int) -> list[str | None]:
+    return [text and rows.columns[index].untag(text)[1] for text in (row[index] for row in rows.head)]
+
+
+def _has_word(name: str, words: str) -> bool:
+    return any(re.fullmatch(words, word.lower()) for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name))
+
+
+def count_columns(rows: Rows, query: str) -> list[int]:
+    """Those that hold counts. Without a query, only a name such as row_count shows that."""
+    counting = re.search(r"(?i)\bcount(?:_big|_if)?\s*\(|\bthen\s+1\b", query)
+
+    def is_count(name: str) -> bool:
+        if re.fullmatch(_ROW_COUNT, plain_name(name)):
+            return True
+        if counting and re.search(rf"(?i)(?:\)|\bas\s)\s*[\"`\[]?{re.escape(name)}(?![\w.])", query):
+            return True
+        unnamed = counting and name in ("coalesce", "?column?", "sum", "")
+        return bool(
+            unnamed or (query and len(rows.columns) <= _NARROW and (name == "n" or _has_word(name, _ANY_COUNT)))
+        )
+
+    return [
+        index
+        for index, column in enumerate(rows.columns)
+        if is_count(column.name)
+        and all(re.fullmatch(r"\d+(?:\.0*)?", each or "0") for each in column_texts(rows, index))
+    ]
+
+
+def shared_counts(case: Case, source: Rows, target: Rows) -> bool:
+    """Whether both sides of a comparison hold counts, and a query returns them."""
+    either = " ".join(queries_of(case)).strip()
+    return bool(either and count_columns(source, either) and count_columns(target, either))
+
+
+def queries_of(case: Case) -> list[str]:
+    return [side.sql if isinstance(side, Query) else "" for side in case.sides]
+
+
+def is_one_number(rows: Rows) -> bool:
+    """Or NULL, which may stand for one."""
+    text = rows.head[0][0] if is_single(rows) else ""
+    return text is None or (bool(text) and rows.columns[0].untag(text)[0] in NUMBERS)
+
+
+def length_column(rows: Rows, query: str) -> str | None:
+    """The first that holds lengths of time."""
+    for index, column in enumerate(rows.columns):
+        named = _has_word(f"{column.name} {query if is_one_number(rows) else ''}", _OF_TIME)
+        if named or column.kind is Kind.TIME or _has_text(rows, index, _A_LENGTH):
+            return column.name
+    return None
+
+
+def moment_column(rows: Rows) -> str | None:
+    columns = enumerate(rows.columns)
+    return next((each.name for at, each in columns if each.kind in MOMENTS or _has_text(rows, at, _A_DATE)), None)
+
+
+def _has_text(rows: Rows, index: int, pattern: str) -> bool:
+    return any(re.match(pattern, text or "") for text in column_texts(rows, index))
+
+
+def starts_blank(rows: Rows) -> bool:
+    return bool(rows.head) and not any(text and text.strip() for row in rows.head for text in shown_row(rows, row))
+
+
+def is_nothing(rows: Rows, totals: str = "") -> bool:
+    """No rows, or what totals of no rows give. `totals` is their query, whose own labels are no data."""
+    if not all_in_head(rows) or (rows.count > 1 and not totals):
+        return False
+    texts = [text for row in rows.head for text in shown_row(rows, row)]
+    others = [text for text in texts if text is not None and not re.fullmatch(r"-?0+(?:\.0*)?", text)]
+    return not others or (len(others) < len(texts) and all(f"'{text}'" in totals for text in others))
+
+
+def counts_nothing(rows: Rows, query: str) -> bool:
+    """Whether it has counts, and every one is 0."""
+    texts = [text for index in count_columns(rows, query) for text in column_texts(rows, index)]
+    return all_in_head(rows) and bool(texts) and not any(text and text.strip("0.") for text in texts)
