@@ -33,7 +33,7 @@ def test_every_phrase_is_documented(phrase):
 @pytest.mark.parametrize("line", [*LINES, re.search(r"(?s)```text\n(.*?)```", EXPECTED)[1]])
 def test_every_documented_expected_is_understood(line):
     totals = "Source: select sum(x) from a\nTarget: select sum(x) from b"
-    found = [case(subject, line) for subject in [*SUBJECTS, totals]]
+    found = [case(subject, line) for subject in [*SUBJECTS, totals, "select x from t where x < 0"]]
     assert any(not each.problems and not any(map(is_unread, each.expected)) for each in found)
 
 

@@ -14,6 +14,7 @@ from xltest.model.sides import FileName, SheetName, TableName, TypedTable
 
 QUERY, TABLE, SIDES = "select x from t", "Table: t", "Source: a\nTarget: b"
 JOB, WRITE, AROUND, TRACE = "Run: load", "insert into t values (1)", "Run: load\nselect x from t", "Trace: a = 1"
+FINDER = "select x from t where x is null or n > 1"
 
 
 def number(text):
@@ -71,8 +72,9 @@ REWORDINGS = [
     (QUERY, x.RowCount(sign("=", "0")), "No rows · no rows selected · No Records Found · 0 rows · (0 rows) · 0 row(s)"
      " · Zero records returned · The query should return no rows · Query must not return any records · No results"
      " · Result set should be empty · Set is empty · Nothing should be returned · There should not be any records"
-     " · Row count is zero · Record count: 0 · Count = 0 · Expected 0 rows · - No rows returned! · None · Must be none"
-     " · 0 records (no duplicates) · 0 records (no kind C) · 0 records - no orphans · No duplicates (0 rows)"
+     " · Row count is zero · Record count: 0 · Count = 0 · Expected 0 rows · - No rows returned!"
+     " · 0 records (no duplicates) · 0 records (no kind C) · 0 records - no orphans"),
+    (FINDER, x.RowCount(sign("=", "0")), "None · Must be none · No duplicates (0 rows)"
      " · No duplicate records should exist · No duplicate Employee IDs · No future hire dates · No null or blank values"
      " · No orphan records · Zero duplicates · Table should not contain duplicate records · Verify that no rows exist"),
     (QUERY, x.RowCount(sign("=", "3")), "3 rows · 3 Rows Selected. · Three records are returned · Should return 3 rows"

@@ -155,7 +155,7 @@ def test_how_a_problem_is_shown():
         ({"input": "Open the page"}, "Manual: nothing to run."),
         ({"input": ONE, "run": "N"}, "Skipped: its Run cell says no."),
         (
-            {"input": "select count(*) from t", "expected": "No duplicates"},
+            {"input": "select count(*) from t", "expected": "No rows"},
             "Runs `select count(*) from t` on target. Passes if the COUNT is 0.",
         ),
         (

@@ -28,7 +28,7 @@ ROWS = [
     ("select min(price) from item", "negative", "Pass"),
     ("select min(price) from item", "−5", "Pass"),
     (COUNT, "２", "Pass"),
-    ("select name from options", "1.\tNo  orphan\trecords", "Pass"),
+    ("select name from options where name < ''", "1.\tNo  orphan\trecords", "Pass"),
     ("select 'a b'", 'Should  be  "a  b"', "Fail"),
     ("Table: item", "Id Is Non-Negative", "Pass"),
     (COUNT, "ACTIVE", "Fail"),

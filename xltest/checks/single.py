@@ -95,10 +95,9 @@ def count_allowances(tolerance: Tolerance) -> tuple[Allowance, ...]:
 
 
 def too_loose(expected: int | Decimal | None, found: int | Decimal | None, case: Case) -> str:
-    """Why a count that passed proves nothing, if no rows at all would have passed too."""
-    tolerance = case.tolerance
-    allowances = count_allowances(tolerance) if tolerance.rows or expected != found else ()
-    if not allowances or not (expected or found) or not equal(plain(Decimal(expected or 0)), "0", allowances):
+    """Why a count that needed its tolerance proves nothing, if no rows at all would have passed too."""
+    allowances = count_allowances(case.tolerance)
+    if not allowances or expected == found or not equal(plain(Decimal(expected or 0)), "0", allowances):
         return ""
     return (
         f"The Tolerance '{allowances[0].text}' is as large as the count, so even no rows would pass. Make it smaller."
