@@ -1,5 +1,6 @@
 import re
 import zipfile
+from datetime import date
 from hashlib import sha256
 
 import openpyxl
@@ -114,12 +115,13 @@ def test_verdicts_that_were_left_as_they_were_make_it_ready_only_if_they_still_c
     desk.sql(SHOP, "other.db")
     copy = desk.copy(PASSING, PASSING)
     copies = [
+        desk.run(copy, only="T1", since=date.min),
         desk.run(copy, only="T1"),
-        desk.run(desk.type(copy, 2, Expected="4"), only="T1"),
-        desk.run(copy, only="T1", db=f"target=sqlite:///{desk.folder}/other.db"),
+        desk.run(desk.type(copy, 2, Expected="4"), only="T1", since=date.min),
+        desk.run(copy, only="T1", since=date.min, db=f"target=sqlite:///{desk.folder}/other.db"),
         desk.run(desk.type(desk.workbook, 2, Status="Pass"), only="T1"),
     ]
-    assert [summary(each.copy)[2][0].partition(":")[0] for each in copies] == ["Ready", *["Not ready"] * 3]
+    assert [summary(each.copy)[2][0].partition(":")[0] for each in copies] == ["Ready", *["Not ready"] * 4]
 
 
 def test_it_links_to_each_failure_and_says_what_was_run(desk):

@@ -85,7 +85,7 @@ def test_steps_under_merged_result_cells(desk):
 @pytest.mark.parametrize(
     ("cell", "text", "message"),
     [
-        ("A1", "xltest record, format 2", "filled by a newer xltest.*Upgrade"),
+        ("A1", "xltest record, format 3", "filled by a newer xltest.*Upgrade"),
         ("A1", "My notes", "does not hold a record"),
         ("A3", "eJzLSM3JyQcABiwCFQ==", "does not hold a record"),
         ("A3", "eJyLjgUAARUAuQ==", "does not hold a record"),

@@ -61,7 +61,7 @@ def test_something_must_pass(desk):
 )
 def test_a_row_edited_after_it_ran_is_refused_until_it_runs_again(desk, cells, passes):
     edited = desk.type(desk.copy(PASSING, PASSING), 1, **cells)
-    assert xltest.status(edited).passed is xltest.status(desk.run(edited, only="T2").copy).passed is passes
+    assert xltest.status(edited).passed is xltest.status(desk.run(edited, only="T2").copy, since=TODAY).passed is passes
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_a_deleted_failure_is_refused_until_everything_runs_again(desk):
     assert [id for id, _ in refused(deleted)] == ["T3"]
     assert xltest.status(desk.run(deleted).copy).passed
     deleted = desk.edit(desk.copy(PASSING, PASSING, FAILING), lambda sheet: sheet.delete_rows(4))
-    assert [id for id, _ in refused(desk.run(deleted, only="T1").copy)] == ["T3"]
+    assert [id for id, _ in refused(desk.run(deleted, only="T1").copy, since=TODAY)] == ["T3"]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_mixed_environments(desk, options, mixed):
     desk.settings(after='[environments.uat.variables]\nday = "1"')
     options = {flag: value.format(desk.folder) for flag, value in options.items()}
     partly = desk.run(desk.copy(PASSING, PASSING), only="T2", **options).copy
-    assert ["mixed environments" in reason for _, reason in refused(partly)] == [True] * mixed
+    assert ["mixed environments" in reason for _, reason in refused(partly, since=TODAY)][-1:] == [True] * mixed
     assert xltest.status(desk.run(partly, **options).copy).passed
 
 
@@ -157,10 +157,10 @@ def test_accept_does_not_waive_an_edited_row(desk):
         (TODAY.isoformat(), True),
         (datetime.now() - timedelta(days=9), False),
         ("last week", False),
-        (None, False),
+        (None, True),
     ],
 )
-def test_since_refuses_older_and_undated_manual_verdicts(desk, dated, passes):
+def test_since_refuses_older_manual_verdicts(desk, dated, passes):
     copy = desk.type(desk.copy(BY_HAND, PASSING, SKIPPED), 1, Status="Pass", Executed_At=dated)
     assert xltest.status(copy, since=TODAY - timedelta(days=1)).passed is passes
 

@@ -1,23 +1,57 @@
 """`xltest.status`, `xltest.diff` and `xltest.trends`: what filled copies and the log say."""
 
-from datetime import date
-from pathlib import Path
+from datetime import date, datetime
+from pathlib import Path, PureWindowsPath
 
 from xltest import history
 from xltest.api import opening
 from xltest.api.opening import AnyPath, Several
+from xltest.model.problems import CannotRun
+from xltest.model.records import Stamp
 from xltest.model.release import Status, Trend
 from xltest.model.results import Change
+from xltest.settings import Settings
 from xltest.workspace import Scratch, Workspace
 
 
 def status(copy: AnyPath, *, accept: Several = (), since: date | None = None, config: AnyPath | None = None) -> Status:
-    """The release gate, over automated and hand-entered verdicts."""
+    """The release gate, over automated and hand-entered verdicts. `since` may be a `datetime`."""
     settings = opening.settings_for(opening.home_of(copy, config), config)
     with opening.refusing(settings):
-        filled = history.read_copy(Path(copy), settings)
+        filled, layout = history.read_copy(Path(copy), settings), (settings.sheets, settings.columns)
+    latest = next(iter(filled.records.stamps), Stamp(datetime.now(), "", "", {}))
+    places = _settings_of(latest, settings, given=config is not None)
+    with opening.refusing(settings := places[0]):
+        if (settings.sheets, settings.columns) != layout:
+            filled = history.read_copy(Path(copy), settings)
+        things = history.Things(filled.suite, [each.folders for each in places])
+        seen = settings.path.exists() and (
+            config is not None or settings.path.name == PureWindowsPath(latest.config).name
+        )
+        present = history.present_of(filled, things, latest, settings if seen else None)
         cases = opening.cases_of(filled.suite, settings)
-        return history.status(filled, cases, accept=opening.comma_separated(accept), since=since)
+        return history.status(filled, cases, present, accept=opening.comma_separated(accept), since=since)
+
+
+def _settings_of(stamp: Stamp, beside: Settings, *, given: bool) -> list[Settings]:
+    """The run's settings as they are now: for the copy's folder, and for the workbook's if that is another."""
+    home = beside.folders.home
+
+    def near(name: str) -> Path | None:
+        # Merely looking at a share that a workbook names would send that host the tester's login.
+        path = Path(name)
+        return path if path.anchor == home.anchor and path.exists() else None
+
+    own = Path(stamp.config)
+    named = [beside.path] if given else [home / own.name, near(stamp.config)] if own.suffix == ".toml" else []
+    # Unless it was the usual one beside the workbook, a file of that name beside the copy is another file.
+    named = named if given or str(own.parent) == stamp.home else named[::-1]
+    config = next((path for path in named if path and path.is_file()), None)
+    folders = dict.fromkeys(filter(None, [home, near(stamp.home)]))
+    try:
+        return [opening.settings_for(folder, config, stamp.environment) for folder in folders]
+    except CannotRun:  # They no longer have that environment.
+        return [opening.settings_for(folder, config) for folder in folders]
 
 
 def diff(old: AnyPath, new: AnyPath, *, config: AnyPath | None = None) -> tuple[Change, ...]:

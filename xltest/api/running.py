@@ -1,11 +1,11 @@
 """`xltest.run`: from a workbook to its filled copy."""
 
-import getpass
 import re
 import socket
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -19,6 +19,7 @@ from xltest.api.saving import Destination, nothing_older_left, set_aside
 from xltest.model import limits
 from xltest.model.cases import Case
 from xltest.model.problems import CannotRun
+from xltest.model.records import Stamp
 from xltest.model.results import Result, Run, Standing
 from xltest.model.sheets import Field
 from xltest.model.verdicts import ExitCode
@@ -58,6 +59,7 @@ def run(
     only: Several = (),
     tags: Several = (),
     failed: bool = False,
+    since: date | None = None,
     baseline: AnyPath | None = None,
     parallel: int = limits.PARALLEL,
     timeout: float = limits.ROW_SECONDS,
@@ -93,7 +95,10 @@ def run(
         cases = opening.cases_of(book.suite, settings)
         inputs += [settings.path, *(opening.files_read(cases, book.suite, settings, as_of) if outputs else ())]
         runner.require_variables_named(variables or (), cases, book.suite, settings)
-        past = history.Past(book, settings, history.read_copy(Path(baseline), settings) if baseline else None)
+        stamp = history.stamp_of(settings, started, as_of, variables or ())
+        past = history.Past(
+            book, cases, settings, stamp, history.read_copy(Path(baseline), settings) if baseline else None
+        )
         if failed and not past.is_copy and not baseline:
             raise CannotRun(f"--failed: {path} was never run. Run a filled copy, or name one with --baseline.")
         selected = runner.select(
@@ -108,19 +113,21 @@ def run(
         with runner.Interrupts() as interrupts:
             with Sources(settings, book.suite) as sources:
                 context = opening.context_for(sources, as_of, timeout)
-                context.approve, context.ran_before, context.evidence = past.approve, past.ran_before, delivery.evidence
+                context.approve = partial(past.approve, context.saved, context.masked)
+                context.ran_before, context.evidence = past.ran_before, delivery.evidence
                 results = runner.run_cases(cases, selected, context, interrupts, parallel=parallel, progress=progress)
             done = replace(
-                _described(table or path.name, results, started, settings),
+                _described(table or path.name, results, stamp),
                 standing=_standing(cases, selected),
                 left_out=len(cases) - len(selected),
                 sha256=book.sha256,
-                changes=past.changes(results),
                 notices=(*notices, *book.suite.notices),
                 interrupted=interrupts.count > 0,
             )
+            records = past.records(done)
+            done = replace(done, changes=past.changes(results, records), holds=past.holds(done, records, since))
             try:
-                copy, fault = destination.save(build_copy(book, done, past.records(done)))
+                copy, fault = destination.save(build_copy(book, done, records))
             except CannotRun as error:
                 copy, fault = None, str(error)  # The other outputs may still get through.
             if fault and output:
@@ -145,20 +152,16 @@ def _table_as_book(table: str, settings: Settings) -> tuple[Book, tuple[str, ...
             raise CannotRun(str(error).replace(str(path), table).replace(path.name, table)) from error
 
 
-def _described(name: str, results: tuple[Result, ...], started: datetime, settings: Settings) -> Run:
-    try:
-        user = getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        user = ""
+def _described(name: str, results: tuple[Result, ...], stamp: Stamp) -> Run:
     return Run(
         name,
         results,
-        started,
+        stamp.started,
         datetime.now().astimezone(),
-        user=user,
+        user=stamp.user,
         host=socket.gethostname(),
-        environment=settings.environment,
-        connections={name: settings.address(name) for name in settings.connections},
+        environment=stamp.environment,
+        connections=stamp.connections,
     )
 
 

@@ -1,6 +1,5 @@
 """The commands."""
 
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +8,7 @@ from typer import Argument, Option
 
 import xltest
 from xltest.cli import flags
-from xltest.cli.flags import AsOf, Config, Db, Env, Json, Var
+from xltest.cli.flags import AsOf, Config, Db, Env, Json, Since, Var
 from xltest.cli.printing import complain, exiting, progress_bar, screen, show
 from xltest.model import limits
 from xltest.model.verdicts import ExitCode
@@ -58,6 +57,7 @@ def run(
     only: Annotated[list[str] | None, Option(metavar="ID,ID", help="Run only these cases.")] = None,
     tag: Annotated[list[str] | None, Option(metavar="TAG,TAG", help="Run only cases with one of these tags.")] = None,
     failed: Annotated[bool, Option("--failed", help="In a copy, run only the Fail, Error and Blocked cases.")] = False,
+    since: Since = None,
     baseline: Annotated[
         Path | None, Option(metavar="FILE", help="An earlier copy: use its approvals, and show what changed.")
     ] = None,
@@ -90,6 +90,7 @@ def run(
             only=only or (),
             tags=tag or (),
             failed=failed,
+            since=since,
             baseline=baseline,
             parallel=parallel,
             timeout=timeout,
@@ -205,13 +206,11 @@ def trace(
     show((count_lines if record is None else journey_lines)(journey, screen()))
 
 
-@app.command(epilog="Example: xltest status results.xlsx --accept DW-412 --since 2026-03-01")
+@app.command(epilog='Example: xltest status results.xlsx --accept DW-412 --since "2026-03-01 14:30"')
 def status(
     copy: Annotated[Path, Argument(help="A filled copy.", show_default=False)],
     accept: Annotated[list[str] | None, Option(metavar="DEFECT", help="Waive the Fails with this Defect.")] = None,
-    since: Annotated[
-        date | None, Option(metavar="DATE", parser=flags.day, help="Refuse older and undated verdicts.")
-    ] = None,
+    since: Since = None,
     config: Config = None,
 ) -> None:
     """The release gate: exit 0 only if every case is Pass or Skipped."""

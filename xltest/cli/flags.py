@@ -1,19 +1,26 @@
 """The flags that several commands share, and how their values are read."""
 
-from datetime import date
+import re
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from xltest.values import read_duration, read_number
+from xltest.values import read_duration, read_moment, read_number
 
 
-def day(text: str) -> date:
+def day(text: str, example: str = ": 2026-03-01.") -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:
-        raise typer.BadParameter(f"'{text}' is not a date. Write it as year-month-day: 2026-03-01.") from None
+        raise typer.BadParameter(f"'{text}' is not a date. Write it as year-month-day{example}") from None
+
+
+def moment(text: str) -> datetime:
+    if found := read_moment(re.sub(r"[ T]+(?=\d:)", " 0", " ".join(text.split()))):
+        return found
+    return datetime.combine(day(text, ', with a time if need be: "2026-03-01 14:30".'), time())
 
 
 def seconds(text: str) -> float:
@@ -40,4 +47,13 @@ Db = Annotated[
 ]
 Var = Annotated[list[str] | None, typer.Option("--var", metavar="NAME=VALUE", help="Set a variable. May be repeated.")]
 AsOf = Annotated[date | None, typer.Option("--as-of", metavar="DATE", parser=day, help="Take this day for ${today}.")]
+Since = Annotated[
+    datetime | None,
+    typer.Option(
+        "--since",
+        metavar="WHEN",
+        parser=moment,
+        help="The data was not reloaded after this. Older verdicts are refused.",
+    ),
+]
 Json = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Also write the findings as JSON.")]

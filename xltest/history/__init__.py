@@ -2,8 +2,22 @@
 
 from xltest.history.changes import diff
 from xltest.history.copies import Copy, is_unedited_copy, read_copy
-from xltest.history.gate import status
+from xltest.history.fingerprints import Things
+from xltest.history.gate import present_of, status
 from xltest.history.past import Past
+from xltest.history.stamps import stamp_of
 from xltest.history.trends import read_folder, trend
 
-__all__ = ["Copy", "Past", "diff", "is_unedited_copy", "read_copy", "read_folder", "status", "trend"]
+__all__ = [
+    "Copy",
+    "Past",
+    "Things",
+    "diff",
+    "is_unedited_copy",
+    "present_of",
+    "read_copy",
+    "read_folder",
+    "stamp_of",
+    "status",
+    "trend",
+]

@@ -1,5 +1,6 @@
 """Approve once: which results a tester has passed, and what has changed since."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -7,26 +8,43 @@ from msgspec.structs import replace
 
 from xltest.history.copies import Line
 from xltest.history.references import sql_hash
-from xltest.model.records import Approval, Table
+from xltest.model.records import Approval, Fingerprint, Stamp, Table
 from xltest.model.results import EvidenceTable, Result
 from xltest.model.rows import Row
+from xltest.model.sheets import Field
+from xltest.model.sides import Query
 from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
 from xltest.settings.secrecy import HIDDEN
 
 _CHANGED, _AS_APPROVED = "What changed since it was approved", "As approved: "
+_ASKED = ("variable", "query", "sheet", "value")  # A file or a table is judged by the result that it gives.
+_SAYS_WHAT = (Field.PURPOSE, Field.PROCEDURE, Field.INPUT, Field.EXPECTED)
+_PERIOD = r"(?:minute|hour|hr|day|night|morning|evening|week|weekend|fortnight|month|quarter|year|\w{3,6}day)s?"
+_RELATIVE = (
+    r"(?i)\b(?:yesterday|today|tomorrow|tonight|overnight|ago|recent|fresh|stale|up.to.date|[mywq]td|[td] ?- ?[1-9])"
+    rf"(?:s|ly|ness)?\b|\b(?:this|last|next|past|previous|prev|prior|preceding|current|same)(?: [\w-]+){{0,2}}?[ _]"
+    rf"(?:{_PERIOD}|date)\b|\b(?:within|older than|newer than)(?: \w+){{0,3}} ?(?:{_PERIOD}|[0-9][hd])\b"
+    rf"|\b{_PERIOD} (?:old|before|back|to date)\b|\bin the (?:future|past)\b|\b(?:run|system|business) date\b"
+    r"|\b(?:current_(?:date|time\w*)|sys(?:utc)?(?:date|time)\w*|get(?:utc)?date|curdate|localtimestamp|utc_\w+|now)\b"
+)
 
 
-def approval_on(line: Line) -> Approval | None:
-    """The Pass typed over this row's Review, or else the approval that the row carries."""
+def approval_on(line: Line, stamps: Sequence[Stamp]) -> Approval | None:
+    """The Pass typed over this row's Review, or else the approval that the row carries. `stamps` are its copy's."""
     record = line.record
     if record is None:
         return None
+    stamp = stamps[record.stamp]
     if record.verdict is Verdict.REVIEW and line.verdict is Verdict.PASS and record.digest and not line.edited:
         tables = record.evidence.tables if record.evidence else ()
         own = tuple(table for table in tables if not table.title.startswith((_CHANGED, _AS_APPROVED)))
-        return Approval(_asked(line), record.sql, record.digest, record.at, record.actual.partition("\n")[0], own)
-    return record.approval
+        actual, rests_on = record.actual.partition("\n")[0], record.rests_on if stamp.config else None
+        return Approval(_asked(line), record.sql, record.digest, record.at, actual, own, stamp, rests_on)
+    if (carried := record.approval) and not carried.stamp:
+        # Format 1: it is taken to be from where it was last used.
+        return replace(carried, stamp=replace(stamp, started=carried.at))
+    return carried
 
 
 def is_withdrawn(line: Line, approval: Approval) -> bool:
@@ -41,28 +59,46 @@ def _asked(line: Line) -> str:
     return line.name.fingerprint + line.refers
 
 
-def _asks_the_same(approval: Approval, line: Line, result: Result) -> bool:
+def _asks_the_same(approval: Approval, line: Line, result: Result, rests_on: Fingerprint) -> bool:
+    then = approval.rests_on
+    if then is not None and any(then.get(key) != now for key, now in rests_on.items() if key.startswith(_ASKED)):
+        return False
     return approval.fingerprint == _asked(line) and approval.sql == sql_hash(result.case)
 
 
-def covers(approval: Approval, line: Line, result: Result) -> bool:
-    return approval.digest == result.digest and _asks_the_same(approval, line, result)
+def _elsewhere(approval: Approval, result: Result, stamp: Stamp, rests_on: Fingerprint) -> str:
+    """Why it was not given for this place or this day."""
+    given, case = approval.stamp or stamp, result.case
+    if places := given.unlike(stamp):
+        return f"It was approved in another environment ({places[0]}), and this run has {places[1]}."
+    texts = [*map(case.row.text, _SAYS_WHAT), *(side.sql for side in case.every_side if isinstance(side, Query))]
+    if given.day != stamp.day and ((day := re.search(_RELATIVE, "\n".join(texts))) or "day" in rests_on):
+        return f"It was approved for {given.day}, and '{day[0] if day else '${today}'}' means something else now."
+    return ""
 
 
-def judged(result: Result, line: Line, approvals: Sequence[Approval], settings: Settings) -> Result:
+def covers(approval: Approval, line: Line, result: Result, stamp: Stamp, rests_on: Fingerprint) -> bool:
+    same = approval.digest == result.digest and _asks_the_same(approval, line, result, rests_on)
+    return same and not _elsewhere(approval, result, stamp, rests_on)
+
+
+def judged(
+    result: Result, line: Line, approvals: Sequence[Approval], settings: Settings, stamp: Stamp, rests_on: Fingerprint
+) -> Result:
     """A Review result as a Pass if it was approved, or else with what differs from the latest approval."""
     came_back, _, advice = result.actual.partition("\n")
     for approval in approvals:
-        if covers(approval, line, result):
+        if covers(approval, line, result, stamp, rests_on):
             actual = f"{came_back}\nThe same as the approved result of {approval.at:%Y-%m-%d}."
             return replace(result, verdict=Verdict.PASS, approved=True, actual=actual)
     approval = disclosed(approvals[0], result, settings)
     since = f"since the approved result of {approval.at:%Y-%m-%d}"
     tables = result.tables
     if approval.digest == result.digest:
-        changed = f"The case was edited {since}, though it gives the same."
+        changed = _elsewhere(approval, result, stamp, rests_on)
+        changed = changed or f"The case was edited {since}, though it gives the same."
     else:
-        changed = f"{'Changed' if _asks_the_same(approval, line, result) else 'Edited and changed'} {since}"
+        changed = f"{'Changed' if _asks_the_same(approval, line, result, rests_on) else 'Edited and changed'} {since}"
         changed += f", which was: {approval.actual}" if approval.actual else "."
         differences = map(_differences, approval.tables, result.tables)
         tables = (*(table for table in differences if table.rows), *tables)

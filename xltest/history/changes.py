@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from xltest.history.copies import BAD, Copy, Line
 from xltest.history.names import pair
-from xltest.model.records import Name
+from xltest.history.waivers import defects_of, has_grown, sizes_of, waiver_of
+from xltest.model.records import Name, Record
 from xltest.model.results import Change, Shift
 from xltest.model.sheets import Field
 from xltest.model.verdicts import Verdict
@@ -22,16 +23,24 @@ class State(Struct, frozen=True):
     word: str
     seconds: float | None
     digest: str
+    record: Record | None = None
+    defect: str = ""
 
     @property
     def shown(self) -> str:
         return str(self.verdict or self.word or "No verdict")
 
 
-def state_of(line: Line) -> State:
+def states_of(copy: Copy) -> list[State]:
+    return list(map(_state, copy.lines, defects_of(copy.lines)))
+
+
+def _state(line: Line, defect: str) -> State:
     seconds = read_number(line.row.text(Field.DURATION))
     digest = line.record.digest if line.record and not line.edited else ""
-    return State(line.name, line.verdict, line.word, None if seconds is None else float(seconds), digest)
+    return State(
+        line.name, line.verdict, line.word, None if seconds is None else float(seconds), digest, line.record, defect
+    )
 
 
 def slowed(before: float | None, after: float | None) -> bool:
@@ -40,7 +49,7 @@ def slowed(before: float | None, after: float | None) -> bool:
 
 
 def diff(old: Copy, new: Copy) -> tuple[Change, ...]:
-    return compare(list(map(state_of, old.lines)), list(map(state_of, new.lines)))
+    return compare(states_of(old), states_of(new))
 
 
 def compare(old: Sequence[State], new: Sequence[State]) -> tuple[Change, ...]:
@@ -65,8 +74,18 @@ def _shifts(old: State | None, new: State) -> Iterator[tuple[Shift, str, str]]:
         return
     if old.shown != new.shown:
         yield _shift(old, new), old.shown, new.shown
+    elif new.verdict is Verdict.FAIL and _grew(old, new):
+        yield Shift.BROKE, old.shown, "Fail, and it has grown"
     if {old.verdict, new.verdict} <= RAN_THROUGH and slowed(old.seconds, new.seconds):
         yield Shift.SLOWED, show_seconds(old.seconds or 0), show_seconds(new.seconds or 0)
+
+
+def _grew(old: State, new: State) -> bool:
+    """Only a Fail with a defect can break: any other is in the way already."""
+    if not (old.record and new.record and (defect := new.defect or old.defect)):
+        return False
+    waiver = waiver_of(defect, old.record)
+    return bool(waiver and has_grown(waiver.sizes, new.record)) and has_grown(sizes_of(old.record), new.record)
 
 
 def _shift(old: State, new: State) -> Shift:

@@ -28,6 +28,7 @@ class Line(Struct, frozen=True):
     refers: str
     verdict: Verdict | None  # What its cell says now, whoever wrote it.
     record: Record | None
+    dated: datetime | None  # What its Executed At cell says, by the clock of whoever wrote it.
 
     @property
     def word(self) -> str:
@@ -38,12 +39,6 @@ class Line(Struct, frozen=True):
         """Whether what the row runs or expects has changed since xltest gave its verdict."""
         record = self.record
         return record is not None and (record.name.fingerprint, record.refers) != (self.name.fingerprint, self.refers)
-
-    @property
-    def dated(self) -> datetime | None:
-        """What its Executed At cell says, by the clock of whoever wrote it."""
-        moment = read_moment(self.row.text(Field.EXECUTED_AT).strip())
-        return moment and moment.replace(tzinfo=None)
 
 
 class Copy(Struct, frozen=True):
@@ -74,16 +69,19 @@ def copy_in(book: Book) -> Copy:
             references.of(row),
             read_verdict(word) if (word := row.text(Field.VERDICT)) else None,
             known[pairs[place]] if place in pairs else None,
+            (moment := read_moment(row.text(Field.EXECUTED_AT).strip())) and moment.replace(tzinfo=None),
         )
         for place, (row, name) in enumerate(zip(rows, names, strict=True))
     )
     found = set(pairs.values())
-    deleted = tuple(
-        record
-        for place, record in enumerate(known)
-        if place not in found and (record.verdict in BAD or record.verdict is Verdict.REVIEW)
-    )
+    deleted = tuple(record for place, record in enumerate(known) if place not in found and _is_open(record))
     return Copy(book.path, suite, tuple(_own_verdicts(lines)), records, deleted)
+
+
+def _is_open(record: Record) -> bool:
+    if record.manual:
+        return record.manual.verdict not in (Verdict.PASS, Verdict.SKIPPED) or bool(record.manual.void)
+    return record.verdict in BAD or record.verdict is Verdict.REVIEW
 
 
 def _own_verdicts(lines: Sequence[Line]) -> Iterator[Line]:

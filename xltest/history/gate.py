@@ -3,15 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from datetime import date
+from datetime import date, datetime, time, timedelta
 from itertools import combinations
 
+from msgspec.structs import replace
+
 from xltest.history.copies import BAD, Copy, Line
+from xltest.history.fingerprints import Present, Things
+from xltest.history.manual import DECIDED, origin_of, tested_at
 from xltest.history.references import names_sql_file, sql_hash
+from xltest.history.stamps import settings_now
+from xltest.history.waivers import defects_of, has_grown, waiver_of
 from xltest.model.cases import Case
-from xltest.model.release import Finding, Status
+from xltest.model.records import Stamp
+from xltest.model.release import Status
+from xltest.model.results import Finding
 from xltest.model.sheets import SUMMARY_SHEET, Field
 from xltest.model.verdicts import ExitCode, Verdict
+from xltest.settings import Settings
 from xltest.values import show_count
 
 _STILL_OPEN = {
@@ -23,24 +32,37 @@ _STILL_OPEN = {
 }
 
 
-def status(copy: Copy, cases: Sequence[Case], *, accept: Collection[str] = (), since: date | None = None) -> Status:
+def present_of(copy: Copy, things: Things, latest: Stamp, settings: Settings | None) -> Present:
+    """`settings` is None where they are those of the latest run, or cannot be seen."""
+    rows = [(line.row, line.record.saved if line.record else "") for line in copy.lines]
+    return Present(things, latest, settings_now(settings, latest) if settings else None, rows)
+
+
+def status(
+    copy: Copy, cases: Sequence[Case], present: Present, *, accept: Collection[str] = (), since: date | None = None
+) -> Status:
     by_id = {case.id: case for case in cases}
     accepted = {defect.strip().casefold(): defect for defect in accept}
     refusals, waived, typed_over = [], [], []
     used: set[str] = set()
     failed = False
-    case_defects: set[str] = set()
-    for line in copy.lines:
+    loaded = last_load(copy, cases)
+    for line, defect in zip(copy.lines, defects_of(copy.lines), strict=True):
         case, record = by_id[line.row.id], line.record
         if record and record.verdict and line.verdict and line.verdict is not record.verdict:
             typed_over.append(_finding(line, f"Typed over xltest's {record.verdict}."))
-        defects = _defects(line, accepted.keys())
-        if not line.name.step:
-            case_defects = defects
-        defects = defects or case_defects
-        reason = _untrusted(line, case) or (since and not case.skipped and _too_old(line, since))
+        reason = _untrusted(line, case) or _not_run(line, case)
+        reason = reason or (
+            "" if case.skipped and not _ran(line) else _outdated(line, case, copy, present, since, loaded)
+        )
         if line.verdict is Verdict.FAIL:
+            defects = _defects(defect, accepted.keys())
             used |= defects
+            if record and (waiver := waiver_of(defect, record)) and has_grown(waiver.sizes, record):
+                reason = reason or (
+                    f"It has grown since it was given its Defect, in the run of {waiver.at:%Y-%m-%d %H:%M}. "
+                    "Put it right, or add a new defect for what is new and accept that too."
+                )
             if not reason and defects and defects <= accepted.keys():
                 waived.append(_finding(line, f"Accepted as {', '.join(sorted(map(accepted.__getitem__, defects)))}."))
                 continue
@@ -49,18 +71,50 @@ def status(copy: Copy, cases: Sequence[Case], *, accept: Collection[str] = (), s
             failed |= line.verdict is Verdict.FAIL or bool(record and record.verdict is Verdict.FAIL)
     for record in copy.deleted:
         reason = "The row was deleted before it passed. Put it back, or run the whole workbook again."
-        refusals.append(Finding(record.name.id, None, str(record.verdict), reason))
-        failed |= record.verdict is Verdict.FAIL
+        verdict = record.manual.verdict if record.manual else record.verdict
+        refusals.append(Finding(record.name.id, None, verdict or "", reason))
+        failed |= verdict is Verdict.FAIL
+    refusals += [Finding("", each.at, "", f"{each.message} {each.hint}".rstrip()) for each in copy.suite.unused]
     totals = Counter(line.verdict for line in copy.lines)
-    refusals += [Finding("", None, "", reason) for reason in _about_the_workbook(copy, totals)]
+    refusals += [Finding("", None, "", reason) for reason in _about_the_workbook(copy, totals, since)]
     notices = [f"No case that failed has the Defect '{typed}'." for name, typed in accepted.items() if name not in used]
-    if unread := [case.id for case in cases if case.problems and names_sql_file(case.row)]:
+    # Format 1 knew a .sql file only through the row that names it.
+    older = [case.id for case in cases if case.problems and names_sql_file(case.row) and not present.latest.config]
+    if unseen := [*present.unseen, *(f"that of {id}" for id in older)]:
         notices.append(
-            f"An edit to the .sql files of {show_count(len(unread), 'case')} (first {unread[0]}) would not be noticed "
-            "from here. To have them compared, keep the copy beside the workbook and its settings."
+            f"{show_count(len(unseen), 'file')} that verdicts rest on cannot be found from here (first {unseen[0]}), "
+            "so an edit would not be noticed. To have them compared, keep the copy beside the workbook."
         )
     code = ExitCode.FAILED if failed else ExitCode.UNDECIDED if refusals else ExitCode.PASSED
     return Status(totals, tuple(refusals), tuple(waived), tuple(typed_over), (*copy.suite.notices, *notices), code)
+
+
+def holds(copy: Copy, cases: Sequence[Case], present: Present, since: date | None) -> tuple[Finding, ...]:
+    """For the banner: what the gate would still refuse if Pass were typed wherever a person may type it."""
+
+    def at_best(line: Line, case: Case) -> Line:
+        if case.skipped and line.verdict is Verdict.SKIPPED:
+            return line
+        if case.automated or _ran(line):
+            return replace(line, verdict=Verdict.PASS)
+        done = line.verdict in (Verdict.PASS, Verdict.SKIPPED)
+        return line if done else replace(line, verdict=Verdict.PASS, dated=datetime.now())
+
+    by_id = {case.id: case for case in cases}
+    lines = tuple(at_best(line, by_id[line.row.id]) for line in copy.lines)
+    return status(replace(copy, lines=lines), cases, present, since=since).refusals
+
+
+def last_load(copy: Copy, cases: Sequence[Case]) -> datetime | None:
+    """The start of the latest run in which xltest ran a job, or wrote data that it did not roll back."""
+    undone = {case.row.case for case in cases if case.options.rollback}
+    loads = {case.id for case in cases if case.job or (case.writes and case.row.case not in undone)}
+    stamps = [line.record.stamp for line in copy.lines if line.record and line.row.id in loads and _ran(line)]
+    return max(filter(None, [copy.records.loaded, *(copy.records.stamps[at].started for at in stamps)]), default=None)
+
+
+def _ran(line: Line) -> bool:
+    return line.record is not None and line.record.verdict not in (None, Verdict.SKIPPED)
 
 
 def _finding(line: Line, reason: str) -> Finding:
@@ -68,10 +122,10 @@ def _finding(line: Line, reason: str) -> Finding:
     return Finding(line.row.id, entry.at if entry else None, line.word, reason)
 
 
-def _defects(line: Line, accepted: Collection[str]) -> set[str]:
+def _defects(cell: str, accepted: Collection[str]) -> set[str]:
     """The defects that a row names. Spaces part them only where that gives accepted ones: `Bug 12` is one."""
     defects: set[str] = set()
-    for part in re.split(r"[,;\n]", line.row.text(Field.DEFECT).casefold()):
+    for part in re.split(r"[,;\n]", cell):
         words = part.split()
         defects.update(words if all(word in accepted for word in words) else [" ".join(words)])
     return defects
@@ -106,15 +160,39 @@ def _untrusted(line: Line, case: Case) -> str:
     return ""
 
 
-def _too_old(line: Line, since: date) -> str:
-    if line.verdict not in (Verdict.PASS, Verdict.FAIL, Verdict.SKIPPED):
+def _not_run(line: Line, case: Case) -> str:
+    """A person may pass a Review that names a line of Input, but no word stands in for a check that never ran."""
+    unused = case.row.unused if case.automated else (*case.row.unused, *case.unused)
+    return unused[0].brief() if unused and not case.skipped and line.verdict is not Verdict.SKIPPED else ""
+
+
+def _outdated(line: Line, case: Case, copy: Copy, present: Present, since: date | None, loaded: datetime | None) -> str:
+    if line.verdict not in DECIDED:
         return ""
-    record = line.record
-    ran_at = record.at if record and record.verdict not in (None, Verdict.SKIPPED) else None
-    days = [moment.date() for moment in (line.dated, ran_at) if moment]
-    if not days:
-        return f"Its verdict has no date. Type the day it was tested under Executed At, in the form {since}."
-    return f"Its verdict is from {min(days)}, before {since}. Test it again." if min(days) < since else ""
+    if (record := line.record) and _ran(line):
+        stamp = copy.records.stamps[record.stamp]
+        if thing := present.changed(record.rests_on, stamp) or present.moved(case, record.rests_on, stamp):
+            return f"{thing} has changed since it ran. Run it again."
+        if loaded and stamp.started < loaded:
+            return f"It ran before the run of {loaded:%Y-%m-%d %H:%M}, which ran a job or wrote data. Run it again."
+        at: datetime | None = max(record.at, stamp.started).replace(tzinfo=None)
+        if at and line.dated and line.dated < at - timedelta(minutes=1):
+            at = line.dated
+    else:
+        origin = origin_of(line, copy, present)
+        if origin.void:
+            return f"{origin.void} Clear the verdict, run this copy, and test it again."
+        at = tested_at(line, origin)
+    if since is None:
+        return ""
+    start = since if isinstance(since, datetime) else datetime.combine(since, time())
+    if start.tzinfo:
+        start = start.astimezone(record.at.tzinfo if record else None).replace(tzinfo=None)
+    if at is None:
+        return f"Its verdict has no date. Type when it was tested under Executed At, as in {start:%Y-%m-%d %H:%M}."
+    return (
+        f"Its verdict is from {at:%Y-%m-%d %H:%M}, before {start:%Y-%m-%d %H:%M}. Test it again." if at < start else ""
+    )
 
 
 def _still_open(line: Line) -> str:
@@ -123,19 +201,32 @@ def _still_open(line: Line) -> str:
     return f"'{line.word}' is not a verdict. Type Pass, Fail or Skipped." if line.word else "It has no verdict."
 
 
-def _about_the_workbook(copy: Copy, totals: Counter[Verdict | None]) -> Iterator[str]:
+def _about_the_workbook(copy: Copy, totals: Counter[Verdict | None], since: date | None) -> Iterator[str]:
     if not copy.records.stamps and SUMMARY_SHEET in copy.suite.sheet_names:
         yield "Its hidden sheet 'xltest' was deleted, so nothing shows what ran. Run the whole workbook again."
     if not totals[Verdict.PASS]:
         yield "No case passed."
+    stamps = copy.records.stamps
     ran: dict[int, list[str]] = {}
     for line in copy.lines:
-        if line.record and line.record.verdict not in (None, Verdict.SKIPPED):
+        if line.record and _ran(line):
             ran.setdefault(line.record.stamp, []).append(line.row.id)
     for first, second in combinations(ran, 2):
-        if places := copy.records.stamps[first].unlike(copy.records.stamps[second]):
+        if places := stamps[first].unlike(stamps[second]):
             yield (
                 f"The verdicts are from mixed environments: {ran[first][0]} ran with {places[0]}, and "
                 f"{ran[second][0]} with {places[1]}. Run every case in one environment."
             )
             return
+        if setting := stamps[first].differs(stamps[second]):
+            yield (
+                f"The verdicts were taken under different settings: {setting} was not the same for {ran[first][0]} "
+                f"and {ran[second][0]}. Run every case again."
+            )
+            return
+    if len(ran) > 1 and since is None:
+        earliest = min(stamps[at].started for at in ran)
+        yield (
+            f"The automated verdicts come from {len(ran)} runs, and the data may have been reloaded between them. "
+            f'Run every case again or, if it was not, say so: --since "{earliest:%Y-%m-%d %H:%M}".'
+        )

@@ -1,22 +1,28 @@
 """What a run takes over from its input, if that is a copy, and from its baseline."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import date
 from functools import cached_property
-from itertools import filterfalse
+from itertools import filterfalse, starmap
 from string import ascii_uppercase
 
 from msgspec.structs import replace
 
 from xltest.history.approvals import approval_on, covers, disclosed, is_withdrawn, judged
 from xltest.history.authorship import is_ours, result_cells
-from xltest.history.changes import State, compare, state_of
+from xltest.history.changes import State, compare, states_of
 from xltest.history.copies import BAD, Copy, Line, copy_in
+from xltest.history.fingerprints import Fingerprints, Things, hashed
+from xltest.history.gate import holds, last_load, present_of
+from xltest.history.manual import origin_of
 from xltest.history.names import pair
 from xltest.history.references import names_sql_file, sql_hash
+from xltest.history.waivers import defects_of, waiver_of
+from xltest.model.cases import Case
 from xltest.model.limits import CELL_CHARACTERS
 from xltest.model.problems import CannotRun
-from xltest.model.records import Approval, Evidence, Record, Records, Replaced, Stamp, Table
-from xltest.model.results import Change, EvidenceTable, Result, Run
+from xltest.model.records import Approval, Evidence, Manual, Record, Records, Replaced, Stamp, Table
+from xltest.model.results import Change, EvidenceTable, Finding, Result, Run
 from xltest.model.sheets import Field, Stored
 from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
@@ -26,7 +32,9 @@ _NOT_RUN = (Verdict.SKIPPED, Verdict.BLOCKED)
 
 
 class Past:
-    def __init__(self, book: Book, settings: Settings, baseline: Copy | None = None) -> None:
+    def __init__(
+        self, book: Book, cases: Sequence[Case], settings: Settings, stamp: Stamp, baseline: Copy | None
+    ) -> None:
         if baseline and not baseline.records.stamps:
             raise CannotRun(
                 f"{baseline.path} cannot be a baseline, because xltest did not fill it or its hidden sheet was "
@@ -35,9 +43,14 @@ class Past:
         self._book = book
         self._settings = settings
         self._baseline = baseline
+        self._cases, self._stamp = cases, stamp
+        self._things = Things(book.suite, [settings.folders])
+        self._fingerprints = Fingerprints(self._things, cases, settings, stamp)
+        self._saved: dict[str, str] = {}
         self._input = copy_in(book)
         lines = self._input.lines
         self._lines = {line.row.id: line for line in lines}
+        self._defects = dict(zip(self._lines, defects_of(lines), strict=True))
         earlier = baseline.lines if baseline else ()
         pairs = pair([line.name for line in lines], [line.name for line in earlier])
         self._earlier = {lines[now].row.id: earlier[before] for now, before in pairs.items()}
@@ -55,75 +68,123 @@ class Past:
             id for id, line in lines.items() if (line.verdict or (line.record and line.record.verdict)) in BAD
         )
 
-    def approve(self, result: Result) -> Result:
+    def approve(self, saved: Mapping[str, str | None], masked: Collection[str], result: Result) -> Result:
+        """Every result comes by here as its row ends, with the values saved so far and the rows that masks cover."""
+        if result.id in saved:
+            text = repr(saved[result.id])
+            self._saved[result.id] = hashed(text, result.id in masked or self._settings.secrets.scrub(text) != text)
         if result.verdict is Verdict.REVIEW and result.digest and (approvals := self._approvals(result.id)):
-            return judged(result, self._lines[result.id], approvals, self._settings)
+            rests_on = self._fingerprints.of(result.case, self._saved, files=False)
+            return judged(result, self._lines[result.id], approvals, self._settings, self._stamp, rests_on)
         return result
 
-    def changes(self, results: Sequence[Result]) -> tuple[Change, ...] | None:
+    def changes(self, results: Sequence[Result], records: Records) -> tuple[Change, ...] | None:
         if self._baseline is None:
             return None
-        states = {id: state_of(line) for id, line in self._lines.items()}
+        states = dict(zip(self._lines, states_of(self._input), strict=True))
+        recorded = {record.name.id: record for record in records.rows}
         for result in results:
             line = self._lines[result.id]
             if result.verdict is not Verdict.MANUAL or not line.word:
-                states[result.id] = State(line.name, result.verdict, result.verdict, result.seconds, result.digest)
-        changes = compare(list(map(state_of, self._baseline.lines)), list(states.values()))
+                kept = recorded.get(result.id), self._defects[result.id]
+                states[result.id] = State(
+                    line.name, result.verdict, result.verdict, result.seconds, result.digest, *kept
+                )
+        changes = compare(states_of(self._baseline), list(states.values()))
         left_out = self._lines.keys() - {result.id for result in results}
         return tuple(change for change in changes if change.id not in left_out or not change.after)
 
     def records(self, run: Run) -> Records:
         """What the new copy remembers: this run, and all that still stands of earlier ones."""
         results = {result.id: result for result in run.results}
-        stamps = [Stamp(run.started, run.user, run.environment, dict(run.connections))]
-        places: dict[int, int] = {}
+        stamps = [self._stamp]
+        present = present_of(self._input, self._things, self._stamp, None)
+
+        def place(stamp: Stamp) -> int:
+            stamps.extend([stamp] * (stamp not in stamps))
+            return stamps.index(stamp)
 
         def carried(record: Record) -> Record:
-            if record.stamp not in places:
-                places[record.stamp] = len(stamps)
-                stamps.append(self._input.records.stamps[record.stamp])
             evidence = record.evidence if _may_show(record.evidence, self._settings) else None
-            return replace(record, stamp=places[record.stamp], evidence=evidence)
+            return replace(record, stamp=place(self._input.records.stamps[record.stamp]), evidence=evidence)
 
         rows = []
-        for id, line in self._lines.items():
-            result = results.get(id)
+        for case in self._cases:
+            result, line = results.get(case.id), self._lines[case.id]
             if result and result.verdict is not Verdict.MANUAL:
                 rows.append(self._record(result, line, run))
-            elif line.record and not (result and _taken_over(line)):
+            elif line.record and line.record.verdict and not (result and _taken_over(line)):
                 # It keeps the fingerprint that it ran with, so that an edit since then still shows.
                 name = replace(line.name, fingerprint=line.record.name.fingerprint)
                 rows.append(carried(replace(line.record, name=name, approval=self._waiting_approval(line))))
-            elif not result and (approval := self._waiting_approval(line)):
+            elif not case.automated:
+                origin = origin_of(line, self._input, present)
+                rows.append(
+                    Record(
+                        line.name,
+                        place(origin.stamp or self._stamp),
+                        None,
+                        run.started,
+                        refers=line.refers,
+                        rests_on=self._fingerprints.of(case, self._saved),
+                        manual=Manual(line.verdict, line.dated, origin.in_copy, origin.void),
+                    )
+                )
+            elif approval := self._waiting_approval(line):
                 rows.append(Record(line.name, 0, None, run.started, refers=line.refers, approval=approval))
         deleted = tuple(map(carried, self._input.deleted)) if run.left_out else ()
         replaced = {(each.id, each.text): each for each in self._input.records.replaced}
         for each in self._replaced(run):
             replaced.setdefault((each.id, each.text), each)
-        return Records(tuple(stamps), tuple(rows), deleted, tuple(replaced.values()))
+        loaded = last_load(self._input, self._cases)
+        records = Records(tuple(stamps), tuple(rows), deleted, tuple(replaced.values()), loaded)
+        return replace(records, loaded=last_load(self._filled(run, records), self._cases))
+
+    def holds(self, run: Run, records: Records, since: date | None) -> tuple[Finding, ...]:
+        filled = self._filled(run, records)
+        return holds(filled, self._cases, present_of(filled, self._things, self._stamp, None), since)
+
+    def _filled(self, run: Run, records: Records) -> Copy:
+        """The new copy, as it will be read back."""
+        recorded = {record.name.id: record for record in records.rows}
+        given = {result.id: result.verdict for result in run.results if result.verdict is not Verdict.MANUAL}
+        lines = tuple(
+            replace(line, record=recorded.get(id), verdict=given[id], dated=None)
+            if id in given
+            else replace(line, record=recorded.get(id))
+            for id, line in self._lines.items()
+        )
+        return replace(self._input, lines=lines, records=records, deleted=records.deleted)
 
     def _approvals(self, id: str) -> list[Approval]:
         """The row's approvals in the input and the baseline, latest first. Either can withdraw the other's."""
-        lines = [line for line in (self._lines[id], self._earlier.get(id)) if line and line.record]
+        found = [(self._lines[id], self._input), (self._earlier.get(id), self._baseline)]
+        lines = [(line, copy.records.stamps) for line, copy in found if line and line.record and copy]
         approvals = [
             approval
-            for approval in map(approval_on, lines)
-            if approval and not any(is_withdrawn(line, approval) for line in lines)
+            for approval in starmap(approval_on, lines)
+            if approval and not any(is_withdrawn(line, approval) for line, _ in lines)
         ]
         return sorted(approvals, key=lambda approval: approval.at, reverse=True)
 
     def _waiting_approval(self, line: Line) -> Approval | None:
         """For a row that is left out. A Pass typed on it stays in its cell, where it can still be taken back."""
-        carried = line.record and line.record.approval
-        typed = approval_on(line) if line.record and approval_on(line) is not carried else None
+        own, record = approval_on(line, self._input.records.stamps), line.record
+        typed = (
+            own
+            if record and (record.verdict, line.verdict) == (Verdict.REVIEW, Verdict.PASS) and not line.edited
+            else None
+        )
         waiting = [approval for approval in self._approvals(line.row.id) if approval != typed]
         return disclosed(waiting[0], None, self._settings) if waiting else None
 
     def _record(self, result: Result, line: Line, run: Run) -> Record:
-        approvals = self._approvals(result.id) if line.record or self._earlier else []
+        earlier = self._earlier.get(result.id)
+        approvals = self._approvals(result.id) if line.record or earlier else []
+        rests_on = self._fingerprints.of(result.case, self._saved)
         if result.approved:
-            approvals = [approval for approval in approvals if covers(approval, line, result)]
-        return Record(
+            approvals = [approval for approval in approvals if covers(approval, line, result, self._stamp, rests_on)]
+        record = Record(
             line.name,
             0,
             result.verdict,
@@ -136,6 +197,15 @@ class Past:
             result.digest,
             sql_hash(result.case) if result.digest or names_sql_file(line.row) else "",
             disclosed(approvals[0], result, self._settings) if approvals else None,
+            rests_on,
+            self._saved.get(result.id, ""),
+            dict(result.sizes),
+        )
+        defect = self._defects[result.id]
+        return (
+            replace(record, waiver=waiver_of(defect, line.record, earlier.record if earlier else None, record))
+            if defect
+            else record
         )
 
     def _replaced(self, run: Run) -> Iterator[Replaced]:

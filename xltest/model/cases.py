@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from xltest.model.expected import Expectation, Tolerance
+from xltest.model.expected import ExactRows, ExistsIn, Expectation, Tolerance
 from xltest.model.problems import Problem
 from xltest.model.sheets import CaseRow
 from xltest.model.sides import FileName, Options, Query, SheetName, Side, TableName
@@ -95,6 +95,17 @@ class Case(Struct, frozen=True):
         if isinstance(subject, Comparison):
             return (subject.source, subject.target)
         return (subject.side,) if isinstance(subject, Data) else ()
+
+    @property
+    def every_side(self) -> list[Side]:
+        """With its fixtures, and what Expected compares with."""
+        loads = [side for load in self.loads for side in (load.data, load.into)]
+        others = [
+            line.golden if isinstance(line, ExactRows) else line.table
+            for line in self.expected
+            if isinstance(line, ExactRows | ExistsIn)
+        ]
+        return [*self.setup, *loads, *self.sides, *others, *self.teardown]
 
     @property
     def has_one_result(self) -> bool:

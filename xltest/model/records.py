@@ -1,12 +1,12 @@
 """What a copy remembers, in its hidden sheet.
 
-Released copies hold these very fields. Add one only at the end and with a default; any other change is a new FORMAT.
+Released copies hold these very fields. Format 2 added some at the ends, and their defaults are how format 1 reads.
 """
 
 import json
 import zlib
 from binascii import a2b_base64, b2a_base64
-from datetime import datetime
+from datetime import date, datetime
 from hashlib import sha256
 
 from msgspec import Struct, convert, to_builtins
@@ -17,7 +17,7 @@ from xltest.model.rows import Row
 from xltest.model.sheets import Sheet
 from xltest.model.verdicts import Verdict
 
-FORMAT = 1
+FORMAT = 2
 _TITLE = "xltest record, format "
 _NOTE = "xltest keeps what it ran and what was approved here. Do not edit or delete this sheet."
 _CELL = 32_000
@@ -25,6 +25,8 @@ _CELL = 32_000
 _USUAL_CONNECTIONS = frozenset({"default", "source", "target"})
 _SEAL = b"xltest "
 _SEAL_LENGTH = len(_SEAL) + 64
+
+Fingerprint = dict[str, str]  # A hash of each thing, by its kind and name: `variable min_amount`, `file gold.csv`.
 
 
 class Table(Struct, frozen=True):
@@ -53,6 +55,8 @@ class Approval(Struct, frozen=True):
     at: datetime  # When the result was fetched. Nothing tells when the tester typed.
     actual: str
     tables: tuple[Table, ...]
+    stamp: "Stamp | None" = None  # Format 1 did not say where a carried approval was given.
+    rests_on: Fingerprint | None = None
 
 
 class Stamp(Struct, frozen=True):
@@ -62,6 +66,22 @@ class Stamp(Struct, frozen=True):
     user: str
     environment: str
     connections: dict[str, str]
+    settings: Fingerprint = {}  # Its connections, with their resolved addresses, its jobs and its variables.
+    flagged: tuple[str, ...] = ()  # Those of them that `--db` and `--var` gave.
+    as_of: date | None = None
+    home: str = ""  # The workbook's folder.
+    config: str = ""  # The settings file.
+
+    @property
+    def day(self) -> date:
+        return self.as_of or self.started.date()
+
+    def differs(self, other: "Stamp") -> str:
+        """A setting that both runs had, with different values."""
+        if (self.as_of or other.as_of) and self.day != other.day:
+            return "--as-of"
+        differing = (key for key, value in self.settings.items() if other.settings.get(key, value) != value)
+        return next(("the {} '{}'".format(*key.split(" ", 1)) for key in differing), "")
 
     def unlike(self, other: "Stamp") -> list[str]:
         """Where each of two runs took place, if that was not the same environment."""
@@ -74,7 +94,12 @@ class Stamp(Struct, frozen=True):
         for name in sorted(names[0] | names[1]):
             addresses = [stamp.connections.get(name) for stamp in stamps]
             harmless = None in addresses and extended and (name.casefold() not in _USUAL_CONNECTIONS or not all(names))
-            if addresses[0] != addresses[1] and not harmless:
+            # One file has many spellings, and one spelling may be two files.
+            first, second = (stamp.settings.get(f"connection {name.casefold()}") for stamp in stamps)
+            same = first == second if first and second else addresses[0] == addresses[1]
+            if not same and addresses[0] == addresses[1]:
+                return [f"{name} = {addresses[0]}", f"{name} in another folder or with other options"]
+            if not same and not harmless:
                 return [f"{name} = {address}" if address else f"no connection '{name}'" for address in addresses]
         return []
 
@@ -90,12 +115,29 @@ class Name(Struct, frozen=True, array_like=True):
     fingerprint: str
 
 
+class Manual(Struct, frozen=True, array_like=True):
+    """What a manual row's cells said when a run last saw them."""
+
+    verdict: Verdict | None
+    dated: datetime | None
+    in_copy: bool  # It was typed in the copy that the record's run wrote, and not before that run.
+    void: str  # Why it does not count.
+
+
+class Waiver(Struct, frozen=True):
+    """A Fail as it was when it was given a defect."""
+
+    words: tuple[str, ...]  # Of its Defect cell.
+    at: datetime
+    sizes: dict[str, float]
+
+
 class Record(Struct, frozen=True, array_like=True, omit_defaults=True):
     """What xltest last wrote on one row."""
 
     name: Name
     stamp: int  # Its place in `Records.stamps`.
-    verdict: Verdict | None  # None on a row that was left out, and only carries a baseline's approval.
+    verdict: Verdict | None  # None on a manual row, and on one that was left out and only carries an approval.
     at: datetime
     seconds: float | None = None
     actual: str = ""
@@ -105,6 +147,11 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True):
     digest: str = ""
     sql: str = ""  # A hash of the SQL, since the fingerprint does not cover a .sql file.
     approval: Approval | None = None
+    rests_on: Fingerprint = {}
+    saved: str = ""  # A hash of the value that it saved.
+    sizes: dict[str, float] = {}  # Of a Fail: see `Judgement.sizes`.
+    waiver: Waiver | None = None
+    manual: Manual | None = None
 
 
 class Replaced(Struct, frozen=True):
@@ -121,6 +168,7 @@ class Records(Struct, frozen=True):
     rows: tuple[Record, ...] = ()
     deleted: tuple[Record, ...] = ()  # Rows that had not passed and are gone, until every row runs again.
     replaced: tuple[Replaced, ...] = ()
+    loaded: datetime | None = None  # The start of the latest run that ran a job or wrote data.
 
     def cells(self) -> list[str]:
         """Column A of the hidden sheet.

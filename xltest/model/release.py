@@ -4,16 +4,8 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from xltest.model.problems import Cell
-from xltest.model.results import Outcome
+from xltest.model.results import Finding, Outcome
 from xltest.model.verdicts import ExitCode, Verdict
-
-
-class Finding(Struct, frozen=True):
-    id: str  # Empty if it is about the whole workbook.
-    at: Cell | None
-    verdict: str
-    reason: str
 
 
 class Status(Struct, frozen=True):

@@ -13,6 +13,8 @@ from xltest.model.rows import Row
 from xltest.model.sheets import Filling
 from xltest.model.verdicts import ExitCode, Verdict, exit_code
 
+DISTANCE = " off by"  # Such a size tells the value that was found, so masks apply to it.
+
 
 class EvidenceTable(Struct, frozen=True):
     title: str
@@ -46,6 +48,8 @@ class Judgement(Struct, frozen=True):
     comparison: Counts | None = None
     first_missing: tuple[tuple[str, str | None], ...] = ()  # Source key columns and values of the first missing row.
     digest: str = ""  # On Review: of the whole result, in any row order.
+    # On Fail: how large each fault is, as a number of rows or a distance. Distances' names end in DISTANCE.
+    sizes: Mapping[str, float] = {}
 
 
 class Result(Struct, frozen=True):
@@ -62,6 +66,7 @@ class Result(Struct, frozen=True):
     output: str = ""  # The end of a job's output.
     digest: str = ""  # Of a result that is, or was before its approval, for Review.
     approved: bool = False  # It passed because a tester approved this very result.
+    sizes: Mapping[str, float] = {}
 
     @property
     def id(self) -> str:
@@ -70,6 +75,15 @@ class Result(Struct, frozen=True):
     def filling(self, evidence: Cell | None = None) -> Filling:
         row = self.case.row
         return Filling(row.sheet, row.row, self.verdict, self.actual, self.executed_at, self.seconds, evidence)
+
+
+class Finding(Struct, frozen=True):
+    """Something that the release gate has to say."""
+
+    id: str  # Empty if it is about the whole workbook.
+    at: Cell | None
+    verdict: str
+    reason: str
 
 
 class Standing(Struct, frozen=True):
@@ -124,6 +138,7 @@ class Run(Struct, frozen=True):
     changes: tuple[Change, ...] | None = None  # Since the baseline, if there is one.
     notices: tuple[str, ...] = ()
     interrupted: bool = False
+    holds: tuple[Finding, ...] = ()  # What the gate would refuse in the copy, whatever verdicts were typed there.
 
     @property
     def totals(self) -> Counter[Verdict]:

@@ -9,7 +9,6 @@ from xltest.language import bind, bind_stage
 from xltest.language.operands import VARIABLE
 from xltest.language.variables import variable_key
 from xltest.model.cases import Case
-from xltest.model.expected import ExactRows, ExistsIn
 from xltest.model.problems import CannotCheck, CannotRun, did_you_mean
 from xltest.model.sheets import Suite
 from xltest.model.sides import LOCAL, FileName, Query, Side
@@ -32,12 +31,12 @@ def _file_names(cases: Iterable[Case], context: Context) -> Iterator[str | None]
     for case in cases:
         if case.problems:
             yield None
-        elif case.job or case.variables or any(_names_in(sides_of(case))):
+        elif case.job or case.variables or any(_names_in(case.every_side)):
             try:
                 rounds = rounds_of(case.for_each, context.sources).values if case.for_each else [{}]
                 for values in rounds:
                     bound = bind(case, context.variables.with_values(values))
-                    yield from _names_in(sides_of(bound))
+                    yield from _names_in(bound.every_side)
                     yield from (value for _, value in (bound.job.parameters if bound.job else ()))
             except CannotCheck:
                 yield None
@@ -58,17 +57,6 @@ def _names_in(sides: Iterable[Side]) -> Iterator[str]:
             yield from sql.table_names(side.sql, "duckdb")
 
 
-def sides_of(case: Case) -> Iterator[Side]:
-    yield from case.setup
-    for load in case.loads:
-        yield from (load.data, load.into)
-    yield from case.sides
-    for line in case.expected:
-        if isinstance(line, ExactRows | ExistsIn):
-            yield line.golden if isinstance(line, ExactRows) else line.table
-    yield from case.teardown
-
-
 def require_variables_named(given: Iterable[str], cases: Sequence[Case], suite: Suite, settings: Settings) -> None:
     """A mistyped `--var` would leave the usual value in force, so the run would test, or change, something else."""
     if not (given := list(given)):
@@ -77,7 +65,7 @@ def require_variables_named(given: Iterable[str], cases: Sequence[Case], suite: 
     texts = [
         *(entry.text for case in cases for entry in case.row.entries.values()),
         *(entry.text for row in (stages.rows.values() if stages else ()) for entry in row.values()),
-        *(side.sql for case in cases for side in sides_of(case) if isinstance(side, Query)),
+        *(side.sql for case in cases for side in case.every_side if isinstance(side, Query)),
         repr(settings.jobs),
     ]
     named = {variable_key(name) for text in texts for name in VARIABLE.findall(text)}

@@ -13,7 +13,6 @@ from xltest.model.problems import CannotCheck, Cell, NotFound, Problem
 from xltest.model.sheets import Field
 from xltest.model.sides import FileName, Query, Side, TableName
 from xltest.runner.context import Context
-from xltest.runner.inputs import sides_of
 from xltest.runner.rounds import rounds_of
 from xltest.sources.sides import Reader
 from xltest.workspace import Workspace
@@ -78,7 +77,7 @@ class Rehearsal:
             return
         may_be_absent = any(isinstance(line, Exists) for line in case.expected)
         with closing(context.sources.reader()) as reader, Workspace(context.sources.scratch) as space:
-            for side in dict.fromkeys(sides_of(bound)):
+            for side in dict.fromkeys(bound.every_side):
                 try:
                     self._verify(side, reader, space)
                 except CannotCheck as error:

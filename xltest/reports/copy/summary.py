@@ -47,7 +47,8 @@ def write_summary(
     facts = (run.name, when, run.environment and f"environment {run.environment}", run.user and f"run by {run.user}")
     page.text(FIRST, "  ·  ".join(filter(None, facts)), "grey top")
     page.down(21)
-    _banner(page, totals, sum(_unproven(item, records) for item in items))
+    automated = {item.row.id for item in items if item.case.automated}
+    _banner(page, totals, len(run.holds), sum(each.id in automated for each in run.holds))
     _remarks(page, run, items)
     page.down(5)
     _chart(page, workbook, totals)
@@ -61,8 +62,8 @@ def write_summary(
     _about(page, sections, run, records)
 
 
-def _banner(page: Page, totals: Counter[Verdict | None], unproven: int) -> None:
-    """One sentence, as a formula and as the text that the formula gives now."""
+def _banner(page: Page, totals: Counter[Verdict | None], holds: int, unproven: int) -> None:
+    """One sentence, as a formula and as the text that the formula gives now. No typing lifts the gate's `holds`."""
     passed, failed, skipped = (totals[each] for each in (Verdict.PASS, Verdict.FAIL, Verdict.SKIPPED))
     passed_at, failed_at, skipped_at = (_CELL[each] for each in (Verdict.PASS, Verdict.FAIL, Verdict.SKIPPED))
     waiting = totals.total() - passed - failed - skipped
@@ -73,7 +74,8 @@ def _banner(page: Page, totals: Counter[Verdict | None], unproven: int) -> None:
         f'&IF({at}>0,", "&{at}&" {what}","")'
         for at, what in ((failed_at, "failed"), (waiting_at, "still open"), (skipped_at, "skipped"))
     )
-    done = f"Not ready: xltest has not passed {show_count(unproven, 'automated case')}. " if unproven else "Ready: "
+    why = f"xltest has not passed {show_count(unproven, 'automated case')}" if unproven else "see the reason below"
+    done = f"Not ready: {why}. " if holds else "Ready: "
     lead = "Not ready: " if failed or waiting or not passed else done
     lead_at = f'IF(OR({failed_at}>0,{waiting_at}>0,{passed_at}=0),"Not ready: ","{done}")'
     colour = Verdict.FAIL if failed else Verdict.PASS if lead == "Ready: " else Verdict.REVIEW
@@ -90,19 +92,6 @@ def _banner(page: Page, totals: Counter[Verdict | None], unproven: int) -> None:
     page.down(34)
 
 
-def _unproven(item: Item, records: Records) -> bool:
-    """Only xltest can pass such a row, so no typing turns the banner green while there is one."""
-    record = item.record
-    if not item.case.automated or (item.case.skipped and item.verdict is Verdict.SKIPPED):
-        return False
-    if record is None or record.verdict not in (Verdict.PASS, Verdict.REVIEW):
-        return True
-    if item.result:
-        return False
-    elsewhere = records.stamps[0].unlike(records.stamps[record.stamp])
-    return bool(elsewhere) or record.name.fingerprint != item.row.fingerprint()
-
-
 def _remarks(page: Page, run: Run, items: Sequence[Item]) -> None:
     places = "; ".join(f"{name} ({address})" for name, address in run.connections.items())
     remarks = [f"Against {brief(places, 200)}."] * bool(places) + ["The run was interrupted."] * run.interrupted
@@ -110,6 +99,11 @@ def _remarks(page: Page, run: Run, items: Sequence[Item]) -> None:
         remarks.append(f"This run left out {show_count(run.left_out)}, counted apart below with any earlier verdicts.")
     if approved := sum(bool(item.result and item.result.approved) for item in items):
         remarks.append(f"{show_count(approved, 'case')} passed with a result that a tester approved earlier.")
+    # The rows that did not pass are listed further down.
+    open_rows = {item.row.id for item in items if item.verdict is not Verdict.PASS and item.case.automated}
+    held = [each for each in run.holds if each.id not in open_rows]
+    remarks += [f"{each.id or each.at or 'In the way'}: {brief(each.reason, 300)}" for each in held[:3]]
+    remarks += [f"xltest status lists {len(held) - 3:,} more."] * (len(held) > 3)
     text = " ".join(remarks)
     page.text(FIRST, text, "grey wrap", LAST)
     page.down(page.lines(text, FIRST, LAST) * LINE_HEIGHT + 8 if text else 6)

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from xltest.model.release import Finding, Status, Trend
-from xltest.model.results import Change, Shift
+from xltest.model.release import Status, Trend
+from xltest.model.results import Change, Finding, Shift
 from xltest.model.verdicts import Verdict
 from xltest.reports.terminal.screen import Screen
 from xltest.reports.wording import one_line, printable

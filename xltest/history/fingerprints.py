@@ -1,0 +1,224 @@
+"""A verdict's fingerprint: a hash of each thing that it rests on beyond its own cells, by kind and name.
+
+A run stores the fingerprints. The gate looks each thing up again, and names the first that has changed.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import cache, cached_property, partial
+from pathlib import Path
+
+from xltest.language.operands import VARIABLE
+from xltest.language.variables import NamedCells, variable_key
+from xltest.model.cases import Case, Trace
+from xltest.model.problems import CannotCheck
+from xltest.model.records import Fingerprint, Stamp
+from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseRow, Field, Suite
+from xltest.model.sides import LOCAL, Query, SheetName, TableName
+from xltest.settings import Settings
+from xltest.settings.folders import Folders
+
+_SLOW = "~"
+_TYPED = (Field.PROCEDURE, Field.INPUT, Field.EXPECTED, Field.TOLERANCE)
+_QUERIES = (Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY)
+_SETTINGS = ("connection", "job", "variable")
+_TODAY = re.compile(r"today[_+\-0-9]*")
+
+
+def hashed(text: str, secret: bool = False) -> str:
+    """A quick hash of a short secret could be undone by trying each."""
+    data = text.encode(errors="backslashreplace")
+    return _SLOW + _stretched(data) if secret else hashlib.sha256(data).hexdigest()[:16]
+
+
+@cache
+def _stretched(data: bytes) -> str:
+    return hashlib.scrypt(data, salt=b"xltest", n=2**14, r=8, p=1, dklen=8).hex()
+
+
+def fits(stored: str, text: str) -> bool:
+    return stored == hashed(text, stored.startswith(_SLOW))
+
+
+def with_saved(row: CaseRow, saved: str) -> str:
+    return hashed(row.fingerprint() + saved)
+
+
+class Things:
+    """What a workbook's sheets and the files near it hold now."""
+
+    def __init__(self, suite: Suite, folders: Sequence[Folders]) -> None:
+        self._suite = suite
+        filled = {SUMMARY_SHEET, EVIDENCE_SHEET, RECORD_SHEET, *(table.sheet for table in suite.tables)}
+        self.data_sheets = [name.casefold() for name in suite.sheet_names if name not in filled]
+        self._folders = folders
+        self._named = {
+            "variable": NamedCells(suite, "Variables", ("value",)),
+            "query": NamedCells(suite, "Queries", ("sql", "query")),
+        }
+        self.text = cache(self._text)
+
+    def _text(self, key: str) -> str:
+        """Empty if there is no such thing."""
+        kind, _, name = key.partition(" ")
+        if kind in self._named:
+            return "\n".join(cell.text for cell in self._named[kind].names().get(name, ()) if cell)
+        if kind == "sheet" and (sheet := self._suite.sheet(name)):
+            # In any row order, but for stages. A value that moves to another column is a change.
+            rows = [
+                "\t".join(f"{column}: {entry.text}" for column, entry in row.items()) for row in sheet.rows.values()
+            ]
+            return "\n".join(rows if name == "stages" else sorted(rows))
+        for folders in self._folders if kind == "file" else ():
+            try:
+                return "".join(map(_content, folders.find(name)))
+            except (CannotCheck, OSError):
+                continue
+        return ""
+
+
+def _content(path: Path) -> str:
+    if path.suffix.lower() == ".sql":  # Version control changes the ends of its lines.
+        return hashed(repr(path.read_bytes().splitlines()))
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _connections(case: Case) -> list[str]:
+    names = [side.connection for side in case.every_side if isinstance(side, Query | TableName)]
+    return [f"connection {name.casefold()}" for name in names if name != LOCAL]
+
+
+class Fingerprints:
+    """Takes the fingerprints of one run's verdicts."""
+
+    def __init__(self, things: Things, cases: Sequence[Case], settings: Settings, stamp: Stamp) -> None:
+        self._things, self._settings, self._stamp = things, settings, stamp
+        self._cases = {case.id: case for case in cases}
+        self._given = {variable_key(name): value for name, value in settings.variables.items()}
+        self._hash = cache(self._hash_of)
+        self._steps: dict[str, list[Case]] = {}
+        for case in cases:
+            if case.writes or case.job:
+                self._steps.setdefault(case.row.case, []).append(case)
+        # Until a row runs, only SQL has been read. The other files were only looked for.
+        asked = settings.folders.asked
+        asked &= {name for name in asked if name.lower().endswith(".sql")}
+
+    def of(self, case: Case, saved: Mapping[str, str], *, files: bool = True) -> Fingerprint:
+        """`saved` has the hash of each row's saved value. A run's files are known only once it is over."""
+        keys, text = self._reach(case)
+        if files and case.automated and self._settings.folders.asked:
+            keys += [f"file {name}" for name in self._settings.folders.asked if name.replace("\\", "/") in text]
+            keys += self._unnamed_files if "${" in text or "sheet stages" in keys else []
+        found = {key: self._hash(key) for key in keys}
+        steps = [step for step in self._steps.get(case.row.case, ()) if step.row.row < case.row.row]
+        for other in (*steps, *map(self._cases.__getitem__, case.depends_on)):
+            found[f"case {other.id}"] = with_saved(other.row, saved.get(other.id, ""))
+            if other.id in saved:
+                found[f"value {other.save_as}"] = saved[other.id]
+        return found
+
+    def _hash_of(self, key: str) -> str:
+        if key == "day":
+            return str(self._stamp.day)
+        return self._stamp.settings.get(key) or hashed(self._things.text(key))
+
+    @cached_property
+    def _unnamed_files(self) -> list[str]:
+        """Those whose names were put together from variables. Any row with a variable may have read them."""
+        text = "\n".join(self._reach(case)[1] for case in self._cases.values())
+        return [f"file {name}" for name in self._settings.folders.asked if name.replace("\\", "/") not in text]
+
+    def _reach(self, case: Case) -> tuple[list[str], str]:
+        """What the row names, at first or second hand, and all the text that leads there."""
+        keys = list(self._named_by(case))
+        texts = [case.row.text(field) for field in (*_TYPED, *_QUERIES)]
+        texts += [side.sql for side in case.every_side if isinstance(side, Query)]
+        texts += [repr(self._settings.jobs.get(case.job.name))] if case.job else []
+        texts += [self._things.text("sheet stages")] if "sheet stages" in keys else []
+        for text in texts:  # It grows as definitions are found.
+            for name in map(variable_key, VARIABLE.findall(text)) if "${" in text else ():
+                if _TODAY.fullmatch(name):
+                    keys.append("day")
+                if f"variable {name}" not in keys:
+                    named = [f"variable {name}", f"query {name}"]
+                    keys += named
+                    texts += [self._given.get(name, ""), *map(self._things.text, named)]
+        return keys, "\n".join(texts).replace("\\", "/")
+
+    def _named_by(self, case: Case) -> Iterator[str]:
+        sides = case.every_side
+        if isinstance(case.subject, Trace):
+            yield "sheet stages"
+        if not sides:  # Nothing tells where a person, a job or a trace looked.
+            yield from (f"connection {name.casefold()}" for name in self._settings.connections)
+        yield from _connections(case)
+        if case.job:
+            yield f"job {case.job.name}"
+        for name in filter(None, (case.for_each, *(side.name for side in sides if isinstance(side, SheetName)))):
+            pattern = VARIABLE.sub(partial(self._value_in, case), name).casefold().strip()
+            yield from (f"sheet {each}" for each in self._things.data_sheets if fnmatchcase(each.strip(), pattern))
+
+    def _value_in(self, case: Case, variable: re.Match[str]) -> str:
+        """A wildcard, where only the run can tell."""
+        name = variable_key(variable[1])
+        value = self._given.get(name) or self._things.text(f"variable {name}")
+        return "*" if case.for_each or case.depends_on or "${" in value else value or "*"
+
+
+class Present:
+    """What things are now, for a copy whose latest run has this stamp."""
+
+    def __init__(
+        self,
+        things: Things,
+        latest: Stamp,
+        settings: Mapping[str, str | None] | None,
+        rows: Iterable[tuple[CaseRow, str]],
+    ) -> None:
+        """`settings` is None if they cannot be seen. `rows` come with the hashes of the values that they saved."""
+        self.unseen: dict[str, None] = {}  # The files that are not there to be compared.
+        self._things, self.latest, self._settings, self._rows = things, latest, settings, rows
+        self._holds = cache(self._still_holds)
+
+    def changed(self, fingerprint: Fingerprint, stamp: Stamp) -> str:
+        """The first thing that is not as it was for a verdict of this run."""
+        for key, stored in fingerprint.items():
+            if not self._holds(key, stored, key in stamp.flagged):
+                kind, _, name = key.partition(" ")
+                return f"The {kind} '{name}'" if name else "The day that ${today} stands for"
+        return ""
+
+    def moved(self, case: Case, fingerprint: Fingerprint, stamp: Stamp) -> str:
+        """A new connection with a usual name takes over the rows that name none."""
+        if self._settings is None or not stamp.config or any(key.startswith("connection") for key in stamp.flagged):
+            return ""
+        return "Its connection" if any(key not in fingerprint for key in _connections(case)) else ""
+
+    @cached_property
+    def _cases(self) -> set[str]:
+        return {with_saved(row, saved) for row, saved in self._rows}
+
+    def _still_holds(self, key: str, stored: str, flagged: bool) -> bool:
+        kind, _, name = key.partition(" ")
+        latest, settings = self.latest, self._settings
+        if kind in ("case", "value"):  # Found by content, since a row may have no ID. A value is part of its case's.
+            return kind == "value" or stored in self._cases
+        if kind == "day":
+            return stored == str(latest.day)
+        if kind in _SETTINGS:
+            if settings is not None and key in settings and key not in latest.flagged:
+                if (text := settings[key]) is not None:
+                    return fits(stored, text)
+                return stored == latest.settings.get(key)
+            if key in latest.settings and (settings is None or key in latest.flagged):
+                return stored == latest.settings[key]
+        text = self._things.text(key)
+        if text or fits(stored, text):
+            return fits(stored, text)
+        if kind == "file":
+            self.unseen[name] = None
+        return kind == "file" or flagged

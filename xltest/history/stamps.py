@@ -1,0 +1,68 @@
+"""A run's stamp: when it started, and under which settings."""
+
+import getpass
+import os
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+from pathlib import Path
+
+from msgspec import to_builtins
+
+from xltest.history.fingerprints import hashed
+from xltest.language.variables import variable_key
+from xltest.model.records import Stamp
+from xltest.settings import Settings
+
+_FILE_URL = re.compile(r"((?:sqlite|duckdb)[^:]*:///)(?!:memory:|file:)([^?]+)")
+# A new password does not make another database.
+_PASSWORD = r"passw(?:or)?d|pwd|secret|token|passphrase|private_key"
+_IN_URL = re.compile(rf"(://[^:/@]*):.*(?=@)|(?:{_PASSWORD})(?:=|%3D).*?(?=[&;]|%3B|$)", re.IGNORECASE)
+
+
+def stamp_of(settings: Settings, started: datetime, as_of: date | None, variables: Iterable[str]) -> Stamp:
+    """`variables` are the names that `--var` gave."""
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        user = ""
+    scrub = settings.secrets.scrub
+    return Stamp(
+        started,
+        user,
+        settings.environment,
+        {name: settings.address(name) for name in settings.connections},
+        {key: hashed(text, scrub(text) != text) for key, text in _described(settings, settings.path.parent)},
+        (
+            *(f"connection {name.casefold()}" for name in settings.flagged),
+            *(f"variable {variable_key(name)}" for name in variables),
+        ),
+        as_of,
+        scrub(str(settings.folders.home)),
+        scrub(str(settings.path)),
+    )
+
+
+def settings_now(settings: Settings, stamp: Stamp) -> dict[str, str | None]:
+    """None for one that needs an environment variable which is not set here.
+
+    Database files are placed as they were for the stamp's run, so that a folder can be moved whole.
+    """
+    moved = settings.secrets.scrub(str(settings.path)) != stamp.config
+    folder = Path(stamp.config).parent if moved else settings.path.parent
+    return {key: None if "${env:" in text else text for key, text in _described(settings, folder)}
+
+
+def _described(settings: Settings, folder: Path) -> Iterator[tuple[str, str]]:
+    for name, connection in settings.connections.items():
+        url = _FILE_URL.sub(lambda found: found[1] + os.path.normpath(folder / found[2]), connection.url)
+        parts = _IN_URL.sub(r"\1", url), connection.timezone, connection.init_sql, _public(connection.connect_args)
+        yield f"connection {name.casefold()}", repr(parts)
+    for name, job in settings.jobs.items():
+        yield f"job {name}", repr(_public(to_builtins(job)))
+    for name, value in settings.variables.items():
+        yield f"variable {variable_key(name)}", value
+
+
+def _public(keys: dict[str, object]) -> list[tuple[str, object]]:
+    return sorted(item for item in keys.items() if item[1] and not re.search(_PASSWORD, item[0], re.IGNORECASE))

@@ -1,0 +1,48 @@
+"""How large a Fail was when it was given its defect, and whether it has grown since."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from xltest.history.copies import Line
+from xltest.model.records import Record, Waiver
+from xltest.model.sheets import Field
+from xltest.model.verdicts import Verdict
+
+
+def defects_of(lines: Sequence[Line]) -> Iterator[str]:
+    """Each row's Defect cell. A step that has none has its case's."""
+    of_case = ""
+    for line in lines:
+        own = line.row.text(Field.DEFECT).strip().casefold()
+        of_case = of_case if line.name.step else own
+        yield own or of_case
+
+
+def waiver_of(defect: str, *records: Record | None) -> Waiver | None:
+    """From the row's records, latest first: the one that was noted for this defect, or else its last Fail."""
+    words = set(re.findall(r"[^\s,;]+", defect))
+    known = [record for record in records if record] if words else []
+    for record in known:
+        if record.waiver and words <= set(record.waiver.words):
+            return record.waiver
+    failed = next((record for record in known if record.verdict is Verdict.FAIL), None)
+    return Waiver(tuple(sorted(words)), failed.at, sizes_of(failed)) if failed else None
+
+
+def sizes_of(record: Record) -> dict[str, float]:
+    """Format 1 has only the figures in Actual Results to go by, which are named by their place."""
+    return record.sizes or _figures(record.actual)
+
+
+def has_grown(before: dict[str, float], record: Record) -> bool:
+    if record.verdict is not Verdict.FAIL:
+        return False
+    if not record.sizes or all(name.isdigit() for name in before):
+        now = _figures(record.actual)
+        return all(name.isdigit() for name in before) and any(size > before.get(name, 0) for name, size in now.items())
+    return any(name not in before or size > before[name] for name, size in record.sizes.items())
+
+
+def _figures(actual: str) -> dict[str, float]:
+    figures = re.findall(r"(?<![\w.])[0-9][0-9,]{0,30}(?:\.[0-9]+)?", actual)
+    return {str(place): float(figure.replace(",", "")) for place, figure in enumerate(figures)}
