@@ -218,9 +218,8 @@ def test_sheets_that_are_not_cases(tmp_path):
     }
     path = write_workbook(tmp_path / "a.xlsx", sheets)
     assert found(path) == ["2:One!T1", "3:T2", "2:Two!T1", "3:2026-01-02"]
-    figures, scratch = open_workbook(path).suite.notices
-    assert "'Figures' was taken for data" in figures
-    assert "'Scratch' holds SQL (B1) but was not recognised" in scratch
+    figures, scratch = open_workbook(path).suite.unused
+    assert (str(figures.at), str(scratch.at)) == ("Figures!A1", "Scratch!B1")
     assert found(path, sheets=["two"]) == ["2:T1", "3:2026-01-02"]
     for name, message in [("Too", "Did you mean 'Two'"), ("Cover", "has no case table")]:
         with pytest.raises(CannotRun, match=message):
@@ -229,7 +228,7 @@ def test_sheets_that_are_not_cases(tmp_path):
 
 def test_sql_in_a_column_that_is_not_read_is_pointed_out(tmp_path):
     path = make(tmp_path / "a.xlsx", [["ID", "Title", "Logic", "Expected"], ["T1", "Counts", SQL, 1]])
-    assert open_workbook(path).suite.notices[0].startswith("Cases!C2 holds SQL that is not part of a case")
+    assert open_workbook(path).suite.rows[0].unused[0].brief().startswith("Cases!C2: The check under 'Logic' was not")
 
 
 def test_hidden_and_filtered_rows_are_still_cases(tmp_path):
@@ -291,5 +290,5 @@ def test_the_steps_of_a_form_are_read(tmp_path):
 )
 def test_cases_that_cannot_be_given_results_are_pointed_out(tmp_path, rows, start, columns):
     suite = open_workbook(make(tmp_path / "a.xlsx", rows)).suite
-    assert suite.notices[0].startswith(f"The cases from Cases!{start} on were not read.")
+    assert suite.unused[0].brief().startswith(f"Cases!{start}: The cases from here on were not read.")
     assert "".join(sorted(suite.tables[0].columns.values())) == columns

@@ -135,6 +135,7 @@ class CaseRow(Struct, frozen=True):
     case: str  # The ID of the case's first step, which for most rows is `id`.
     entries: Mapping[Field, Entry]
     unused: tuple[Problem, ...] = ()  # Cells in other columns that could change its verdict, as a second Expected can.
+    places: tuple[tuple[str, Entry], ...] = ()  # Header and cell of other columns that say where to run it: Database.
 
     def text(self, field: Field) -> str:
         entry = self.entries.get(field)

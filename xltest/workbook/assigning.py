@@ -22,7 +22,7 @@ _SAMPLE = 200
 _TRACKER_KEY = re.compile(r"[A-Z][A-Z0-9]*-[A-Z]?\d+")
 _CASE_CODE = r"(?:[A-Z]{1,4} |[A-Za-z][\w.-]*)?\d+"
 _TEST_CODE = r"(?i)(?:tc|cp|ct|test)[-_ ]?(?:\w+[-_])*\d+"
-_OTHER_STATUS = r"def[ea]|bug|issue|fix|dev|revi|revu|appro|aprob|automat|design|http|code|query|sql|retest|баг|автомат"
+OTHER_STATUS = r"def[ea]|bug|issue|fix|dev|revi|revu|appro|aprob|automat|design|http|code|query|sql|retest|баг|автомат"
 _STEP_NUMBER = re.compile(r"\D{0,8}[\d.]+\W?")
 
 
@@ -178,7 +178,7 @@ def result_columns(
 def _awaits_verdicts(column: Column, candidates: Candidates) -> bool:
     """An empty "Status in UAT" after Expected does. One that is about something else does not."""
     expected = candidates.of(Field.EXPECTED)
-    return bool(expected) and expected[0].number < column.number and not re.search(_OTHER_STATUS, plain(column.text))
+    return bool(expected) and expected[0].number < column.number and not re.search(OTHER_STATUS, plain(column.text))
 
 
 def _is_pass_or_fail(text: str) -> bool:

@@ -21,6 +21,7 @@ from xltest.workbook.filling import fill_table, writes
 from xltest.workbook.formulas import Formulas, Spot
 from xltest.workbook.grafting import AFTER_CALCULATION, graft
 from xltest.workbook.grid import Grid, Reader
+from xltest.workbook.headers import HEADER_RULE
 from xltest.workbook.layout import Layout
 from xltest.workbook.markup import child
 from xltest.workbook.package import Package, damage_reported, open_package, workbook_part
@@ -28,7 +29,7 @@ from xltest.workbook.pruning import prune_strings
 from xltest.workbook.ranges import extend_ranges
 from xltest.workbook.rows import has_work
 from xltest.workbook.styles import Styles
-from xltest.workbook.suite import HEADER_RULE, case_tables, find_layouts
+from xltest.workbook.suite import case_tables, find_layouts
 
 _FOR_PEOPLE = {Field.ID, Field.PURPOSE, Field.TAGS, Field.PRIORITY, Field.REQUIREMENT, Field.DEFECT, *RESULTS}
 
@@ -50,7 +51,7 @@ class Book:
         try:
             if (name := reader.find(RECORD_SHEET)) and name not in reader.hidden and not reader.find(SUMMARY_SHEET):
                 raise CannotRun(f"The sheet name '{name}' is kept for xltest's own records. Rename that sheet.")
-            self._layouts, unread = find_layouts(reader, sheets, columns)
+            self._layouts, unused = find_layouts(reader, sheets, columns)
             for layout in self._layouts:
                 for line in layout.lines if layout.grid.formulas else ():
                     # On a manual row, a date is for the tester, who sees it recalculated.
@@ -59,7 +60,7 @@ class Book:
             tables, repeated = case_tables(self._layouts)
         except CannotRun as error:
             raise CannotRun(f"{path}: {error}") from None
-        self.suite = Suite(tables, tuple(reader.parts), self._sheet, (*unread, *repeated))
+        self.suite = Suite(tables, tuple(reader.parts), self._sheet, tuple(repeated), tuple(unused))
 
     def _sheet(self, name: str) -> Sheet | None:
         with damage_reported(self.path):

@@ -23,6 +23,7 @@ class Column(Struct, frozen=True):
     last: int  # Further right if its header is merged.
     text: str
     heading: Heading | None
+    row: int = 0  # On a form, where a label has one cell and no column.
 
 
 class Header(Struct, frozen=True):
@@ -30,6 +31,7 @@ class Header(Struct, frozen=True):
     row: int
     columns: tuple[Column, ...]
     rival: Column | None = None  # Where another case table starts, on the same rows.
+    beside: tuple[Column, ...] = ()  # Those past an empty column that were left out of the table.
 
     @property
     def headings(self) -> list[Heading]:
@@ -118,7 +120,7 @@ def _header_at(grid: Grid, number: int, vocabulary: Vocabulary, near_top: bool) 
     columns = _columns(grid, number, vocabulary)
     for row, found in ((number + 1, _with_row_below(grid, number, columns, vocabulary)), (number, columns)):
         if make_a_header([each.heading for each in found if each.heading]):
-            header = Header(number, row, *_without_side_tables(grid, row, found))
+            header = _without_side_tables(grid, number, row, found)
             doubtful = (each.text for each in header.columns if not (each.heading and each.heading.is_exact))
             if make_a_header(header.headings) and not any(map(holds_sql, doubtful)):
                 return header
@@ -157,8 +159,8 @@ def _with_row_below(grid: Grid, number: int, upper: list[Column], vocabulary: Vo
     return [columns[each] for each in sorted(columns)]
 
 
-def _without_side_tables(grid: Grid, row: int, columns: list[Column]) -> tuple[tuple[Column, ...], Column | None]:
-    """Past an empty column, keep only what reads as more of the same table. Also gives any second case table."""
+def _without_side_tables(grid: Grid, top: int, row: int, columns: list[Column]) -> Header:
+    """Past an empty column, keep only what reads as more of the same table."""
     groups = [[columns[0]]]
     for column in columns[1:]:
         gap = Area(row, groups[-1][-1].last + 1, row + _TOP_ROWS, column.number - 1)
@@ -187,7 +189,19 @@ def _without_side_tables(grid: Grid, row: int, columns: list[Column]) -> tuple[t
             return False
         return bool(kinds(group)) and sum(each.heading is not None for each in group) * 2 > len(group)
 
-    return tuple(column for group in groups if belongs(group) for column in group), rivals[0][0] if rivals else None
+    kept = tuple(column for group in groups if belongs(group) for column in group)
+    beside = tuple(column for group in groups if group not in rivals for column in group if column not in kept)
+    return Header(top, row, kept, rivals[0][0] if rivals else _second_table(kept), beside)
+
+
+def _second_table(columns: tuple[Column, ...]) -> Column | None:
+    """Where ID and Expected both come again, with no empty column to set them off."""
+    for at, column in enumerate(columns):
+        if column.heading and column.heading.kind is Field.ID:
+            halves = [{each.heading.kind for each in half if each.heading} for half in (columns[:at], columns[at:])]
+            if all({Field.ID, Field.EXPECTED} <= half for half in halves):
+                return column
+    return None
 
 
 def _is_legend(grid: Grid, row: int, column: int) -> bool:

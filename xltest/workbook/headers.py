@@ -11,6 +11,10 @@ from xltest.model.sheets import Field
 from xltest.workbook.spellings import SPELLINGS, Kind, Unsure
 
 LONGEST_HEADER = 120
+HEADER_RULE = (
+    "A header row needs Expected or Query, and one more column such as ID or Input. "
+    "Name a team's own headers under [columns] in xltest.toml."
+)
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _ASIDE = re.compile(r"[(\[（【].*?(?:[)\]）】]|$)", re.DOTALL)

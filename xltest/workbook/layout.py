@@ -1,7 +1,7 @@
 """Work out a case table's columns, its rows, and where its results will go."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from msgspec import Struct
 
@@ -50,6 +50,9 @@ class Layout(Struct, frozen=True):
     edge: int  # The table's last column in the input.
     form_rows: dict[Field, int] = {}  # On a form, the row of each result.
     rival: Place | None = None  # Where a table beside this one starts, or a form below this one. It is not read.
+    spare: tuple[Column, ...] = ()  # The columns, or a form's labels, that were taken for no field.
+    headed: Collection[int] = ()  # The numbers of all its columns.
+    header_rows: Collection[int] = ()  # With each repeat.
 
     @property
     def added(self) -> dict[Field, int]:
@@ -95,7 +98,11 @@ def lay_out_table(grid: Grid, block: Block, around: Surroundings) -> Layout:
                 like = each.columns[-1].number
                 titles += [Title((row, column), text * (row == each.row), (row, like)) for row in {each.top, each.row}]
     rival = (header.row, header.rival.number) if header.rival else None
-    layout = Layout(grid, header.row, columns, lines, results, titles, words, edge, rival=rival)
+    read = {each.number for each in columns.values()}
+    spare = tuple(each for each in (*header.columns, *header.beside) if each.number not in read)
+    header_rows = {row for each in (header, *block.repeats) for row in (each.top, each.row)}
+    own = {each.number for each in header.columns}
+    layout = Layout(grid, header.row, columns, lines, results, titles, words, edge, {}, rival, spare, own, header_rows)
     _read_results(layout)
     if Field.ID not in columns and step_column is not None:
         _name_from_labels(grid, block, lines, around.vocabulary)
@@ -191,6 +198,10 @@ def lay_out_form(grid: Grid, around: Surroundings) -> Layout | None:
     lines = [Line(verdict, name, False, entries)]
     ids = [(row, left) for _, row, label in found if Field.ID in columns and label.text == columns[Field.ID].text]
     results = dict.fromkeys(RESULTS, at)
-    return Layout(
-        grid, min(rows.values()), columns, lines, results, titles, words, at, rows, ids[1] if ids[1:] else None
+    spare = tuple(
+        Column(at, at, label.text, around.vocabulary.heading(label.text, loosely=True), row)
+        for row in grid.numbers
+        if row not in rows.values() and (label := grid.entry(row, left))
     )
+    rival = ids[1] if ids[1:] else None
+    return Layout(grid, min(rows.values()), columns, lines, results, titles, words, at, rows, rival, spare)

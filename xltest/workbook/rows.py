@@ -8,7 +8,7 @@ from itertools import count
 from msgspec import Struct
 
 from xltest.model import limits
-from xltest.model.problems import CannotRun
+from xltest.model.problems import CannotRun, Problem
 from xltest.model.sheets import CaseRow, Entry, Field, Stored
 from xltest.workbook.grid import Grid
 from xltest.workbook.headers import QUERIES
@@ -34,6 +34,8 @@ class Line(Struct):
     name: str  # As typed. Blank on a step, and on a case with no ID.
     is_step: bool
     entries: dict[Field, Entry]
+    unused: list[Problem] = []
+    places: list[tuple[str, Entry]] = []
 
 
 def read_lines(
@@ -169,7 +171,7 @@ def name_rows(sheets: Sequence[tuple[str, list[Line]]]) -> tuple[list[tuple[Case
                 step = 1
                 if name != wanted:
                     repeated.append(f"{name} ({sheet} row {line.row})")
-            rows.append(CaseRow(sheet, line.row, name, case, line.entries))
+            rows.append(CaseRow(sheet, line.row, name, case, line.entries, tuple(line.unused), tuple(line.places)))
         tables.append(tuple(rows))
     more = f" and {len(repeated) - 5:,} more" if len(repeated) > 5 else ""
     return tables, [f"Repeated IDs were numbered: {', '.join(repeated[:5])}{more}."] if repeated else []

@@ -14,12 +14,25 @@ _LINE_START = (
 # Left for `re` to compile on first use: a plain table never needs them.
 _SQL = rf"(?i)\b(?:{_STATEMENT})"
 _LEAD = rf"(?im)\b(?:{_STATEMENT}|(?:sql|query)\b[^:\n]{{0,40}}:)|\.sql\b|^[\W\d]{{0,9}}(?:{_LINE_START})"
+_LABELLED = r"(?im)\A\W*(?:(?:table|file): *[\w./\\*-]+ *$|source *:.+\n\s*target *: *\S+ *$|sql: *\S+\.sql *$)"
+_NOTE = r"(?i)\W*(?:notes?|comments?|e\.g\.|example|old|was|todo)\b"
 _TRIES = 4
 
 
 def may_run(text: str) -> bool:
     """Errs towards yes: it only keeps a row from being taken for a heading or a footer."""
     return re.search(_LEAD, text) is not None
+
+
+def is_check(text: str, alone: bool = False) -> bool:
+    """Whether it was meant to run, which a note that mentions SQL was not. With `alone`, no words may lead up to it."""
+    if len(text) < 8:
+        return False
+    if not (start := re.search(_SQL, text)):
+        return ":" in text and not alone and re.search(_LABELLED, text) is not None
+    lead = text[: start.start()].strip(" ")
+    leads_in = not lead or (not alone and (len(lead.split()) < 5 or lead[-1] in ":\n") and not re.match(_NOTE, lead))
+    return leads_in and holds_sql(text)
 
 
 def holds_sql(text: str) -> bool:

@@ -68,9 +68,14 @@ def read_verdict(text: str) -> Verdict | None:
 def is_status(text: str) -> bool:
     """Whether this is the sort of thing that a verdict column holds."""
     words = re.sub(r"^\W+", "", _tidy(text))  # A sign alone, such as a dash or an hourglass, is one too.
-    # "OK (see note)" and "Aprobado - 3 March" give no verdict, but belong in its column.
-    lead = re.split(r" ?[(（:,] ?| [-–—] ", words)[0]
-    return bool(not words or read_verdict(text) or read_verdict(lead) or re.fullmatch(_UNSETTLED, words))
+    return bool(not words or leading_verdict(text) or re.fullmatch(_UNSETTLED, words))
+
+
+def leading_verdict(text: str) -> Verdict | None:
+    """What "OK (see note)" or "Failed - 3 March" starts with. These give no verdict, but belong in its column."""
+    words = re.sub(r"^\W+", "", _tidy(text))
+    lead = read_verdict(text) or read_verdict(re.split(r" ?[(（:,] ?| [-–—] ", words)[0])
+    return lead or (Verdict.FAIL if re.match(r"(?:still )?fail(?:ed|s|ing)?\b", words) else None)
 
 
 def may_be_status(text: str) -> bool:
