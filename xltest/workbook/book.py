@@ -24,6 +24,7 @@ from xltest.workbook.grid import Grid, Reader
 from xltest.workbook.headers import HEADER_RULE
 from xltest.workbook.layout import Layout
 from xltest.workbook.markup import child
+from xltest.workbook.own_sheets import notes
 from xltest.workbook.package import Package, damage_reported, open_package, workbook_part
 from xltest.workbook.pruning import prune_strings
 from xltest.workbook.ranges import extend_ranges
@@ -73,6 +74,11 @@ class Book:
             return Sheet(found, {row: {at: self._dated(each) for at, each in cells.items()} for row, cells in rows})
 
     @cached_property
+    def _is_unedited(self) -> bool:
+        """Whether it has none of xltest's sheets, or has them just as xltest wrote them."""
+        return not any(map(self._reader.find, OUR_SHEETS)) or is_sealed(self._data)
+
+    @cached_property
     def _stale(self) -> set[Cell]:
         if not self._to_run:
             return set()
@@ -86,9 +92,13 @@ class Book:
         return replace(entry, stored=Stored.STALE) if stale else entry
 
     def replaced(self, fillings: Sequence[Filling]) -> list[Entry]:
-        """What stands in the result cells that these fillings would overwrite. Of a formula, that is its text."""
+        """What stands in the result cells that these fillings would overwrite. Of a formula, that is its text.
+
+        With it comes whatever was typed on xltest's own sheets.
+        """
         by_sheet = _by_sheet(fillings)
-        found = []
+        with damage_reported(self.path):
+            found = [] if self._is_unedited else list(notes(self._package, self._reader))
         for layout in self._layouts:
             grid = layout.grid
             for _, place, _ in writes(layout, by_sheet[grid.name]):
@@ -131,7 +141,7 @@ class Book:
                 # Excel rebuilds its list of formulas, but asks for a repair if the list names one that is gone.
                 package.drop(main, {relation.id for relation in package.relations(main, "calcChain")})
             graft(package, given, styles, self._reader.from_1904)
-            if any(map(self._reader.find, OUR_SHEETS)) and not is_sealed(self._data):
+            if not self._is_unedited:
                 prune_strings(package)
             child(package.edit(main), "calcPr", AFTER_CALCULATION).set("fullCalcOnLoad", "1")
             return package.save()

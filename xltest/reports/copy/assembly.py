@@ -14,7 +14,7 @@ from xltest.reports.copy.evidence import write_evidence
 from xltest.reports.copy.items import items_of
 from xltest.reports.copy.page import Page, Styles
 from xltest.reports.copy.summary import write_summary
-from xltest.workbook import Book
+from xltest.workbook import Book, checksum_cells
 
 
 def build_copy(book: Book, run: Run, records: Records) -> bytes:
@@ -31,6 +31,8 @@ def build_copy(book: Book, run: Run, records: Records) -> bytes:
         hidden = workbook.add_worksheet(RECORD_SHEET)
         for row, text in enumerate(records.cells()):
             hidden.write_string(row, 0, text)
+        for row, text in enumerate(checksum_cells(value for page in pages for value in page.written)):
+            hidden.write_string(row, 1, text)
         hidden.hide()
     fillings = []
     for item in items:

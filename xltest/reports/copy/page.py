@@ -82,6 +82,7 @@ class Page:
         self.sheet: Any = sheet
         self.styles = styles
         self.row = 0
+        self.written: list[str | float] = []  # All but formulas, so that a later run can tell what a tester added.
         self._widths: Sequence[float] = ()
         self._cells: dict[int, str] = {}  # Of this row: the XML that follows each one's reference.
         self._rows = BytesIO()
@@ -130,10 +131,13 @@ class Page:
     def text(self, column: int, text: str, style: str = "", last: int = 0) -> None:
         if last > column:
             self.merge(column, last, style)
+        if text:
+            self.written.append(fitted(text))
         value = f' t="inlineStr"><is><t xml:space="preserve">{as_xml(text)}</t></is></c>' if text else "/>"
         self._cells[column] = f'{self.styles[style]}"{value}'
 
     def number(self, column: int, number: float, style: str) -> None:
+        self.written.append(number)
         self._cells[column] = f'{self.styles[style]}"><v>{number!r}</v></c>'
 
     def formula(self, column: int, formula: str, value: float | str, style: str) -> None:
