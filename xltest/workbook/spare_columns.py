@@ -29,6 +29,9 @@ _PLACE = (
     r"|数据库|服务器"
 )
 _CYCLE = r"cycle|round|retest|rerun|iteration|regression|ciclo|ronda|zyklus|цикл|轮|(run|pass|build|sprint|test)\d"
+_COUNT = (
+    r"count|totals?|(noof|numberof)?(test|tests|testcases|cases)|percent\w*"  # Beside Status, in a table of totals.
+)
 _EARLIER = r"prev|prior|old|last|first|initial|original|baseline|anterior"
 _CONNECTIONS = {Field.CONNECTION, Field.SOURCE_CONNECTION, Field.TARGET_CONNECTION}
 _DECISIVE = QUERIES | _CONNECTIONS | {Field.EXPECTED, Field.TOLERANCE, Field.KEY, Field.DEPENDS_ON, Field.RUN}
@@ -69,6 +72,8 @@ def later_failures(layout: Layout) -> Iterator[Problem]:
     latest: dict[int, tuple[Column, Entry]] = {}
     for column in cycles:
         for line, entry in _cells(layout, column):
+            if (own := line.entries.get(Field.VERDICT)) and read_verdict(own.text) is Verdict.FAIL:
+                continue
             if leading_verdict(entry.text) and (line.row not in latest or _is_later(column, latest[line.row][0])):
                 latest[line.row] = column, entry
     for column, entry in latest.values():
@@ -82,7 +87,8 @@ def _holds_statuses(layout: Layout, column: Column) -> bool:
     kind, name = column.heading and column.heading.kind, plain(column.text)
     if re.search(_CYCLE, name):
         return not re.fullmatch(NOTES, name)
-    if column.number > layout.edge or re.search(OTHER_STATUS, name):
+    counted = any(each.number == column.last + 1 and re.fullmatch(_COUNT, plain(each.text)) for each in layout.spare)
+    if counted or column.number > layout.edge or re.search(OTHER_STATUS, name):
         return False
     # Under a date or a tester's name, only the cells can tell. An F alone may be anything.
     texts = [entry.text.strip() for _, entry in _cells(layout, column)] if kind in (None, Unsure.REMARKS) else []
