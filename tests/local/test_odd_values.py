@@ -29,7 +29,7 @@ ORDERING = [
 ]
 
 
-def run(project, values, queries, expected="not empty"):
+def run(project, values, queries, expected="is not null"):
     project.file("a.csv", "id,v\n" + "".join(f"{at},{value}\n" for at, value in enumerate(values)))
     return project.run(*((f"SQL (local): {sql}", expected) for sql in queries))
 
@@ -52,7 +52,7 @@ def test_nor_is_it_compared(project):
 
 def test_it_can_be_listed_searched_and_converted(project):
     queries = [
-        "select * from 'a.csv' order by id",
+        "select v from (select * from 'a.csv' order by id limit 1)",
         "select id from 'a.csv' where v like '2,%' or v = 'n/a'",
         "select max(replace(v, ',', '')::decimal(9, 2)) from 'a.csv'",
         "select max(length(v)) from 'a.csv'",
