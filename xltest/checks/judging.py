@@ -5,6 +5,7 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from xltest.checks import outcomes, review, single
+from xltest.checks.doubts import note_doubts
 from xltest.checks.findings import combined, decided, for_review, misfit
 from xltest.checks.other_readings import reconsidered
 from xltest.checks.tables import find_column, names_of
@@ -61,6 +62,8 @@ def judge(case: Case, seen: Observation, space: Workspace, job: JobRun | None = 
         return failure
     if isinstance(seen, Fetched) and not job and not any(isinstance(line, ExactRows) for line in lines):
         single.require_tolerated_columns(case.tolerance, names_of(seen.rows))
+    if isinstance(seen, Fetched | TwoSides):
+        note_doubts(case, seen, space)
 
     findings = [outcomes.judge_job(line, job, case, space) for line in job_lines if job]
     findings += [_judge_line(line, seen, case, space) for line in lines]

@@ -26,7 +26,7 @@ from xltest.model.expected import (
 from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
 from xltest.model.problems import NotFound, Rejected
 from xltest.model.rows import Rows
-from xltest.model.sides import Query, Side, TableName
+from xltest.model.sides import FileName, Query, Side, TableName
 from xltest.runner.context import Context
 from xltest.runner.disclosure import Disclosure
 from xltest.sources.sides import Reader
@@ -59,6 +59,7 @@ class Observer:
         started = time.perf_counter()
         if whole and isinstance(side, TableName) and (sifted := self._sifting().rules(side)):
             return sifted
+        unused = dict(self._space.unused)
         try:
             rows = self._statement(side, whole) if isinstance(side, Query) else self.rows(side, whole=whole)
         except NotFound as error:
@@ -74,6 +75,9 @@ class Observer:
         seconds = time.perf_counter() - started
         if isinstance(rows, Executed):
             return rows
+        if isinstance(side, FileName) and {*map(type, case.expected)} == {Exists} and not (whole or case.save_as):
+            # That a file is there does not rest on how it was read.
+            self._space.unused, rows = unused, replace(rows, doubts=())
         query = _sql(side)
         # If one value was expected, this is for Review, and an approval has to cover every row.
         if (
