@@ -46,6 +46,7 @@ class Tool(ABC, Generic[Definition]):
         self.name, self.job, self.settings = name, job, settings
         self.folder = settings.path.parent
         self.parameters = Parameters(name, call.parameters, self.templates(), settings.variables, value_of)
+        settings.secrets.find_in(self.parameters.given)
         self.vet()
 
     @abstractmethod
@@ -80,6 +81,7 @@ class Tool(ABC, Generic[Definition]):
         output = Output(space.new_file(".log"), self.job.encoding, self.settings.secrets, space.check)
         # Into a pipe, Python would hold its output back, and on Windows write it in the local code page.
         python = {"PYTHONIOENCODING": f"{self.job.encoding}:backslashreplace", "PYTHONUNBUFFERED": "1"}
+        self.settings.secrets.find_in(list(arguments), "command")
         command = command_line(arguments)
         try:
             exit_code, seconds = run_process(

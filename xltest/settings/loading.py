@@ -3,10 +3,10 @@
 import os
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import msgspec
 
@@ -20,8 +20,6 @@ from xltest.settings.secrecy import Masks, Secrets
 from xltest.settings.settings import Settings
 
 _ENV = re.compile(r"\$\{env:([^}]+)\}")
-_SECRET_KEY = re.compile(r"passw|pwd|secret|token|passphrase|private_key$", re.IGNORECASE)
-_IN_URL = re.compile(r"://[^:/@]*:(.+)@|(?:passw(?:or)?d|pwd|secret|token)(?:=|%3D)(.+?)(?:[&;]|%3B|$)", re.IGNORECASE)
 _FILE_URL = re.compile(r"((?:sqlite|duckdb)[^:]*:///)(?!:memory:|file:)(.+)")
 
 
@@ -40,7 +38,8 @@ def load_settings(
     unset: list[tuple[str, str]] = []
     document = _with_env_values(document, "", from_env, unset)
     flagged = dict(map(_flagged_connection, db))
-    secrets = Secrets([*from_env, *_passwords(document), *_passwords(list(flagged.values()))])
+    secrets = Secrets(from_env)
+    secrets.find_in([document, flagged, dict(variables or {})])
     file = _validated(path, document, secrets)
 
     replaced = {name.casefold() for name in flagged}
@@ -93,7 +92,16 @@ def _with_environment(path: Path, document: dict[str, Any], env: str | None) -> 
     if env not in environments:
         hint = did_you_mean(env, environments) or f"Add [environments.{env}.connections.target]."
         raise CannotRun(f"{path}: there is no environment '{env}'. {hint}")
-    return _merged(document, environments[env])
+    merged = _merged(document, environments[env])
+    if isinstance(masks := document.get("mask"), list) and isinstance(merged["mask"], list):
+        merged["mask"] = masks + merged["mask"]
+    with suppress(AttributeError, KeyError, TypeError):  # Settings of the wrong shape are explained later.
+        for name in environments[env]["connections"].keys() & document["connections"].keys():
+            # Leave to write was given for one database, and each of these keys can lead to another.
+            base, now = document["connections"][name], merged["connections"][name]
+            if any(base.get(key) != now.get(key) for key in ("url", "connect_args", "init_sql")):
+                now["writable"] = environments[env]["connections"][name].get("writable", False)
+    return merged
 
 
 def _merged(base: dict[str, Any], override: dict[str, Any]) -> dict[str, Any]:
@@ -116,20 +124,6 @@ def _with_env_values(value: Any, setting: str, used: list[str], unset: list[tupl
     if isinstance(value, list):
         return [_with_env_values(each, setting, used, unset) for each in value]
     return _ENV.sub(look_up, value) if isinstance(value, str) else value
-
-
-def _passwords(value: Any, key: str = "") -> Iterator[str]:
-    if isinstance(value, dict):
-        for name, each in value.items():
-            yield from _passwords(each, name)
-    elif isinstance(value, list):
-        for each in value:
-            yield from _passwords(each, key)
-    elif isinstance(value, str):
-        if _SECRET_KEY.search(key):
-            yield value
-        for found in map("".join, _IN_URL.findall(value)):
-            yield from (found, unquote(found))
 
 
 def _validated(path: Path, document: dict[str, Any], secrets: Secrets) -> SettingsFile:

@@ -49,6 +49,10 @@ class Settings(Struct, frozen=True):
     def dialect(self, connection: str) -> str:
         return "duckdb" if connection == LOCAL else self.connections[connection].dialect
 
+    def leave_to_write(self, connection: str) -> str:
+        table = f"environments.{self.environment}." * bool(self.environment) + f"connections.{connection}"
+        return f"To allow it, set writable = true under [{table}] in {self.path.name}."
+
     def require(self, *sections: str) -> None:
         """Stop if one of these sections needs an environment variable that is not set."""
         for setting, variable in self.unset:
