@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from xltest.jobs import output
+from xltest.jobs.figures import read_figures
 from xltest.model.problems import CannotCheck
 from xltest.settings.secrecy import Secrets
 from xltest.values import contains
@@ -43,7 +44,7 @@ def test_a_job_reports_its_figures_and_the_texts_found(project, run):
     ],
 )
 def test_a_figure_is_the_last_match_and_a_whole_number(printed, text, value):
-    assert printed(text).figures(REJECTED) == {"rejected": value}
+    assert read_figures(printed(text), REJECTED)[0] == {"rejected": value}
 
 
 @pytest.mark.parametrize(
@@ -59,16 +60,16 @@ def test_a_figure_is_the_last_match_and_a_whole_number(printed, text, value):
 )
 def test_encodings(printed, written, setting):
     log = printed("Peña\r\nRejected: 3\r\n".encode(written), setting)
-    assert (log.tail(), log.find(["Peña"]), log.figures(REJECTED)) == ("Peña\nRejected: 3", {"Peña"}, {"rejected": "3"})
+    assert (log.tail(), log.find(["Peña"]), read_figures(log, REJECTED)[0]) == ("Peña\nRejected: 3", {"Peña"}, {"rejected": "3"})
 
 
 def test_unreadable_bytes_matter_only_where_they_could_change_the_answer(printed):
     log = printed(b"Pe\xf1a \x81\xff\nRejected: 3")
-    assert (log.find(["Rejected", "Lost"]), log.figures(REJECTED)) == ({"Rejected"}, {"rejected": "3"})
+    assert (log.find(["Rejected", "Lost"]), read_figures(log, REJECTED)[0]) == ({"Rejected"}, {"rejected": "3"})
     with pytest.raises(CannotCheck, match=r"cannot be searched for 'Peña'.*encoding ="):
         log.find(["Peña"])
     with pytest.raises(CannotCheck, match="figure 'name'"):
-        log.figures({"name": r"(Pe\S+)"})
+        read_figures(log, {"name": r"(Pe\S+)"})[0]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "cp1252"])
@@ -95,7 +96,7 @@ def test_where_the_pieces_are_cut_changes_no_answer(printed, monkeypatch):
         text, wanted = separator.join(parts), ["0 errors", "n=1", "a\nb"]
         log = printed(text)
         assert log.find(wanted) == {each for each in wanted if contains(text, each)}
-        assert list(log.figures({"n": r"n=(\d+)"}).values()) == [each[2:] for each in parts if "=" in each][-1:]
+        assert list(read_figures(log, {"n": r"n=(\d+)"})[0].values()) == [each[2:] for each in parts if "=" in each][-1:]
 
     check()
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from xltest.checks.findings import decided, misfit, shown, with_tables
+from xltest.checks.findings import combined, decided, for_review, misfit, shown, with_tables
 from xltest.checks.predicates import literal
 from xltest.checks.single import allowances_for, judge_count, judge_time, measure
 from xltest.checks.tables import Values, find_column
@@ -22,15 +22,22 @@ from xltest.model.expected import (
     Takes,
 )
 from xltest.model.observations import Executed, JobRun, Journey
-from xltest.model.problems import CannotCheck, did_you_mean
+from xltest.model.problems import CannotCheck, Constraint, did_you_mean
 from xltest.model.results import Judgement
 from xltest.model.rows import Kind
 from xltest.model.verdicts import Verdict
 from xltest.settings.jobs import figure_name
-from xltest.values import contains, show_count
+from xltest.values import may_contain, says, show_count
 from xltest.workspace import Workspace
 
 ABOUT_A_JOB = (Succeeds, Fails, ExitsWith, Says, Figure, Takes)
+_CUT_SHORT = "The job left a process that could still print, so its output may not be whole. Make the job wait for it."
+# As a trigger that stands in for a constraint may word it.
+_WORDED = {
+    Constraint.UNIQUE: "duplicate (entry|key)|unique constraint",
+    Constraint.FOREIGN_KEY: "foreign key|parent key not found|child record found",
+    Constraint.NOT_NULL: "not.null constraint|cannot (be|insert( the value)?) null",
+}
 
 
 def expects_failure(lines: Sequence[Expectation]) -> bool:
@@ -58,15 +65,22 @@ def judge_job(line: Expectation, job: JobRun, case: Case, space: Workspace) -> J
             if error and job.succeeded and not predicate.negated:
                 return decided(False, line, job_status(job))
             text = literal(predicate.operand).text
-            said = "Output contains" if text in job.found else "Output does not contain"
-            verdict = Verdict.PASS if (text in job.found) != predicate.negated else Verdict.FAIL
-            return Judgement(verdict, f'{said} "{text}"', f"{said} the text")
+            there = text in (job.found | job.resembled if predicate.negated else job.found)
+            if not there and job.cut_short:
+                space.stop_pass(_CUT_SHORT)
+            said = "Output contains" if there else "Output does not contain"
+            how = " inside a word or number, or in another letter case" if text in job.resembled else ""
+            how = f", except{how}" if how and not there else how
+            verdict = Verdict.PASS if there != predicate.negated else Verdict.FAIL
+            return Judgement(verdict, f'{said} "{text}"{how}', f"{said} the text{how}")
         case Figure(name=name, predicate=predicate):
             names = list(job.figures)
             found = find_column(names, figure_name(name))
             if len(found) != 1:
                 raise CannotCheck(f"Job {job.name} reported no figure '{name}'. {did_you_mean(name, names)}".rstrip())
             text = job.figures[names[found[0]]]
+            if doubt := _CUT_SHORT if job.cut_short else job.doubts.get(names[found[0]]):
+                space.stop_pass(doubt)
             figure = Values.single(Kind.TEXT, text, space, name=name)
             return measure(
                 line, predicate, figure, case, allowances_for(case.tolerance, name), f"{name} = {shown(text)}"
@@ -98,9 +112,12 @@ def judge_statement(line: Expectation, done: Executed, case: Case, space: Worksp
         case Succeeds():
             return decided(not done.rejection, line, *statement_status(done))
         case Fails(cause=cause):
-            return decided(bool(done.rejection and re.search(cause, done.rejection)), line, *statement_status(done))
+            if cause and not done.constraint and re.search(_WORDED[cause], done.rejection, re.IGNORECASE):
+                space.stop_pass(f"The error's words suggest a {cause} constraint, but its code does not say so.")
+                return decided(True, line, *statement_status(done))
+            return decided(bool(done.rejection) and cause in (None, done.constraint), line, *statement_status(done))
         case Says(predicate=predicate, error=error) if error or done.rejection:
-            found = contains(done.rejection, literal(predicate.operand).text)
+            found = (may_contain if predicate.negated else says)(done.rejection, literal(predicate.operand).text)
             return decided(bool(done.rejection) and found != predicate.negated, line, *statement_status(done))
         case RowCount() if done.changed is not None and not done.rejection:
             return judge_count(line, done.changed, case, space, " changed")
@@ -131,4 +148,8 @@ def judge_journey(line: Expectation, journey: Journey) -> Judgement:
         # A record that turns up again further on was not dropped.
         held = journey.dropped_at == stage and not any(later for _, later in journey.counts[found[0] :])
     finding = decided(held, line, journey_status(journey))
+    there = [number for _, number in journey.counts[: found[0] + 1] if number]
+    if held and min(there) < there[0]:
+        why = f"{show_count(there[0], 'record')} set out and only {min(there):,} came through. Trace one record by its key."
+        return combined([finding, for_review(why)])
     return finding if held else with_tables(finding, journey.table)

@@ -90,8 +90,19 @@ def digest(seen: Observation, job: JobRun | None, space: Workspace) -> str:
         return ""
     parts += [(names_of(rows), rows.count, _row_sums(rows, space)) for rows in results]
     if job:
-        parts += [job.name, job.exit_code, job.succeeded, sorted(job.figures.items()), _timeless(job.tail)]
+        if job.cut_short:
+            return ""
+        parts += [job.name, job.exit_code, job.succeeded, sorted(job.figures.items()), _all_output(job)]
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
+
+
+def _all_output(job: JobRun) -> str:
+    if job.whole is None:
+        return _timeless(job.tail)
+    total = hashlib.sha256()
+    for piece in job.whole():
+        total.update(_timeless(piece).encode(errors="backslashreplace"))
+    return total.hexdigest()
 
 
 def _timeless(output: str) -> str:

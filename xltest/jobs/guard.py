@@ -66,7 +66,7 @@ def _data(words: Sequence[str]) -> Limits:
 
 def _file(word: str) -> Limits:
     """`steps/${x}.py` leaves a choice among scripts that were meant. `${x}.py` and `bin/${x}` do not."""
-    narrow = not re.match(PLACE, word) and re.search(r"\w", re.sub(PLACE, "", PureWindowsPath(word).name))
+    narrow = not re.match(rf"{PLACE}|\w+=", word) and re.search(r"\w", re.sub(PLACE, "", PureWindowsPath(word).name))
     yield word, _PART_OF_NAME if narrow else NOTHING
 
 
@@ -111,7 +111,9 @@ def _line(words: Sequence[str]) -> Limits:
 
 def _line_then_data(words: Sequence[str]) -> Limits:
     yield from _line(words[:1])
-    yield from _data(words[1:])
+    # In `sh -c LINE sh …`, the second `sh` is only the name that the line knows as $0.
+    named = "$0" not in words[0] and re.fullmatch(r"(ba)?sh", "".join(words[1:2]))
+    yield from _data(words[2 if named else 1 :])
 
 
 class _Runner(Struct, frozen=True):

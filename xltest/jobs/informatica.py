@@ -9,6 +9,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from xltest.jobs.arguments import ONE_LINE
+from xltest.jobs.figures import read_figures
 from xltest.jobs.output import Output
 from xltest.jobs.tool import Finished, Outcome, Tool, failed_with
 from xltest.model.problems import CannotCheck, Interrupted, did_you_mean
@@ -104,7 +105,7 @@ class Informatica(Tool[InformaticaJob]):
             if isinstance(stopped, Interrupted):
                 raise Interrupted(note) from stopped
             raise
-        said = finished.output.figures({"verdict": r"\]: Execution (\w+)\.", "run": r"run id \[(\d+)\]"})
+        said, _ = read_figures(finished.output, {"verdict": r"\]: Execution (\w+)\.", "run": r"run id \[(\d+)\]"})
         if finished.exit_code and not (finished.exit_code == _WORKFLOW_FAILED and said):
             raise self._refused(finished)
         if not finished.exit_code and said.get("verdict") != "succeeded":
@@ -178,7 +179,7 @@ class Informatica(Tool[InformaticaJob]):
             raise connected.output.explaining(f"pmrep could not connect to the repository '{job.repository}'.")
         kind, name = ("mapping", job.mapping) if job.mapping else ("workflow", self._workflow)
         finished = self.execute([*pmrep, "validate", "-n", name, "-o", kind, "-f", job.folder], space, environment)
-        counts = finished.output.figures(_VALIDATED)
+        counts, _ = read_figures(finished.output, _VALIDATED)
         if counts.get("invalid", "0") != "0":
             return Outcome(finished, f"failed: the {kind} {name} is not valid", counts)
         if finished.exit_code or "invalid" not in counts or counts.get("skipped", "0") != "0":

@@ -3,14 +3,13 @@
 import codecs
 import re
 import shutil
-from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from io import TextIOWrapper
 from pathlib import Path
 
 from xltest.model.problems import CannotCheck
 from xltest.settings.secrecy import Secrets
-from xltest.values import contains, read_number
+from xltest.values import says
 
 PIECE = 1 << 20
 OVERLAP = 1 << 16  # More than a cell can hold, so no text that is looked for falls between two pieces.
@@ -19,7 +18,6 @@ TAIL = 4000
 # Colour codes, and the zero bytes of UTF-16 without its mark, would hide a word from a search and a secret from
 # the scrubber.
 _NOISE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x00")
-_REST_OF_NUMBER = re.compile(r"(?:,\d{3}(?!\d))*(?:\.\d+)?")
 # A byte that the encoding does not allow is kept as a lone surrogate.
 _UNREAD = re.compile("[\udc00-\udcff]")
 
@@ -37,11 +35,11 @@ class Output:
         self.path = path
         self._encoding, self._secrets, self._check = encoding, secrets, check
 
-    def find(self, texts: Collection[str]) -> frozenset[str]:
+    def find(self, texts: Collection[str], holds: Callable[[str, str], bool] = says) -> frozenset[str]:
         """Those of `texts` that the output holds."""
         missing, unread = set(texts), False
-        for window in self._windows() if missing else ():
-            missing = {text for text in missing if not contains(window, text)}
+        for window, _ in self._windows() if missing else ():
+            missing = {text for text in missing if not holds(window, text)}
             if not missing:
                 break
             unread = unread or (not window.isascii() and bool(_UNREAD.search(window)))
@@ -49,23 +47,20 @@ class Output:
             raise self._not_readable(f"searched for '{doubtful[0]}'")
         return frozenset(texts) - missing
 
-    def figures(self, patterns: Mapping[str, str]) -> dict[str, str]:
-        """The last match of each pattern that has one, since a job's totals follow its progress lines."""
-        figures = {}
-        for window in self._windows() if patterns else ():
-            for name, pattern in patterns.items():
-                for match in deque(re.finditer(pattern, window, re.MULTILINE), maxlen=1):
-                    figures[name] = _whole_value(match)
-        for name, value in figures.items():
-            if _UNREAD.search(value):
-                raise self._not_readable(f"read for the figure '{name}'")
-        return {name: value for name, value in figures.items() if value}
-
     def matches(self, pattern: str) -> Iterator[re.Match[str]]:
-        """Every match, once, of a pattern that stays within a line."""
+        """Every match, once."""
+        for window, seen in self._windows():
+            yield from (match for match in re.finditer(pattern, window, re.MULTILINE) if match.end() > seen)
+
+    def readable(self, text: str, purpose: str) -> str:
+        if _UNREAD.search(text):
+            raise self._not_readable(purpose)
+        return text
+
+    def scrubbed(self) -> Iterator[str]:
         for piece in self._pieces():
             self._check()
-            yield from re.finditer(pattern, piece, re.MULTILINE)
+            yield self._secrets.scrub(piece)
 
     def tail(self) -> str:
         """The end of the output, scrubbed before it is cut: half a secret would not be recognised later."""
@@ -102,11 +97,12 @@ class Output:
             'Give the job its encoding in xltest.toml, such as encoding = "cp1252".'
         )
 
-    def _windows(self) -> Iterator[str]:
+    def _windows(self) -> Iterator[tuple[str, int]]:
+        """Each with the length of its start that the one before also had."""
         before = ""
         for piece in self._pieces():
             self._check()
-            yield before + piece
+            yield before + piece, len(before)
             before = piece[_boundary(piece, len(piece) - OVERLAP) :]
 
     def _pieces(self, last: int | None = None) -> Iterator[str]:
@@ -139,13 +135,3 @@ def _boundary(text: str, at: int) -> int:
     at = max(at, 0)
     start = max(at - OVERLAP, 0)
     return text.rfind("\n", start, at) + 1 or start + len(text[start:at].rstrip("0123456789.,-")[:-1]) or at
-
-
-def _whole_value(match: re.Match[str]) -> str:
-    r"""`(\d+)` alone would take the 1 of 1,234 for the figure."""
-    value = match[1] or ""
-    rest = _REST_OF_NUMBER.match(match.string, match.end())
-    if rest and value[-1:].isdigit() and match.end(1) == match.end():
-        value += rest[0]
-    value = value.strip()
-    return value if read_number(value) is None else value.replace(",", "")

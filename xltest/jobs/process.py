@@ -20,8 +20,8 @@ GRACE_SECONDS = 2
 
 def run_process(
     command: str | Sequence[str], folder: Path, environment: Mapping[str, str], log: Path, space: Workspace
-) -> tuple[int, float]:
-    """The exit code and the run time. Standard output and standard error both go to `log`."""
+) -> tuple[int, float, bool]:
+    """The exit code, the run time, and whether more could have been printed. All output goes to `log`."""
     # Every descendant inherits the mark, so one that has left the tree and its session can still be found.
     mark = f"XLTEST_JOB_{os.urandom(8).hex().upper()}"
     over = threading.Event()
@@ -59,7 +59,7 @@ def run_process(
             if not ended:
                 _end_tree(process.pid, mark, born)
             copier.finish()
-    return process.returncode, ended[0] - started
+    return process.returncode, ended[0] - started, copier.cut_short
 
 
 class _Copier(threading.Thread):
@@ -70,6 +70,7 @@ class _Copier(threading.Thread):
         self._pipe, self._file = pipe, file
         self._writing = threading.Lock()
         self._wanted = True
+        self.cut_short = False
         self._error: OSError | None = None
 
     def run(self) -> None:
@@ -85,6 +86,7 @@ class _Copier(threading.Thread):
 
     def finish(self) -> None:
         self.join(GRACE_SECONDS)
+        self.cut_short = self.is_alive()
         with self._writing:
             self._wanted = False
         if self._error:

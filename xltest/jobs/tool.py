@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 
 from xltest.jobs.arguments import Parameters, command_line, find_program
+from xltest.jobs.figures import read_figures
 from xltest.jobs.output import Output
 from xltest.jobs.process import run_process
 from xltest.model.cases import JobCall
@@ -15,6 +16,7 @@ from xltest.model.observations import JobRun
 from xltest.model.problems import CannotCheck
 from xltest.settings import Settings
 from xltest.settings.jobs import AnyJob, figure_name
+from xltest.values import may_contain
 from xltest.workspace import Workspace
 
 Definition = TypeVar("Definition", bound=AnyJob, covariant=True)
@@ -26,6 +28,7 @@ class Finished(Struct, frozen=True):
     exit_code: int
     seconds: float
     output: Output
+    cut_short: bool  # A process that it left behind could still print.
 
 
 class Outcome(Struct, frozen=True):
@@ -63,15 +66,21 @@ class Tool(ABC, Generic[Definition]):
         outcome = self.perform(space)
         output = outcome.finished.output
         patterns = {figure_name(name): pattern for name, pattern in self.job.figures.items()}
+        figures, doubts = read_figures(output, patterns)
+        tail, found = output.tail(), output.find(look_for)
         return JobRun(
             name=self.name,
             exit_code=outcome.finished.exit_code,
             succeeded=not outcome.failure,
             status=outcome.failure or "succeeded",
             seconds=outcome.finished.seconds,
-            tail=output.tail(),
-            found=output.find(look_for),
-            figures={**outcome.figures, **output.figures(patterns)},
+            tail=tail,
+            found=found,
+            figures={**outcome.figures, **figures},
+            resembled=output.find(set(look_for) - found, may_contain),
+            doubts=doubts,
+            cut_short=outcome.finished.cut_short,
+            whole=output.scrubbed if tail.startswith("…") else None,
         )
 
     def program(self, name: str) -> list[str]:
@@ -84,14 +93,14 @@ class Tool(ABC, Generic[Definition]):
         self.settings.secrets.find_in(list(arguments), "command")
         command = command_line(arguments)
         try:
-            exit_code, seconds = run_process(
+            exit_code, seconds, cut_short = run_process(
                 command, self.folder, {**os.environ, **python, **environment}, output.path, space
             )
         except OSError as error:
             raise CannotCheck(f"The job '{self.name}' could not run {arguments[0]}: {error.strerror}.") from error
         except CannotCheck as stopped:
             raise output.explaining(str(stopped)) from stopped
-        return Finished(exit_code, seconds, output)
+        return Finished(exit_code, seconds, output, cut_short)
 
 
 def failed_with(exit_code: int, meanings: Mapping[int, str] = {}) -> str:

@@ -155,7 +155,7 @@ class Places:
             hint = "To read a file, name it in quotes, as in from 'in/orders.csv'. To write, name another connection."
             raise Fault(f"'{LOCAL}' runs queries that only read, with no function that opens files.", hint)
         if not self.settings.connections[connection].writable:
-            hint = f"To allow it, set writable = true under [connections.{connection}] in {self.settings.path.name}."
+            hint = self.settings.leave_to_write(connection)
             raise Fault(f"{doing}, and the connection '{connection}' is read-only.", hint)
 
 

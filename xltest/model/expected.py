@@ -6,6 +6,7 @@ from enum import Enum, StrEnum, auto
 
 from msgspec import Struct
 
+from xltest.model.problems import Constraint
 from xltest.model.sides import Side, TableName
 
 
@@ -144,7 +145,7 @@ class Succeeds(Condition, frozen=True):
 
 
 class Fails(Condition, frozen=True):
-    cause: str = ""  # A pattern for the database's words, where the line names a kind of constraint.
+    cause: Constraint | None = None
 
 
 class ExitsWith(Condition, frozen=True):

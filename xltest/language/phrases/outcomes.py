@@ -6,6 +6,7 @@ from xltest.language.operands import operands_of
 from xltest.language.phrases.table import Built, row, topic
 from xltest.language.predicates import NONE
 from xltest.model import expected as x
+from xltest.model.problems import Constraint
 
 
 def _within(time: x.Predicate) -> Built | None:
@@ -19,12 +20,11 @@ def _fails(amount: x.Predicate | None = None, said: x.Operand | None = None) -> 
     return (x.Fails(), x.ExitsWith(amount)) if amount else x.Fails()
 
 
-def _violation(names: str, cause: str, example: str) -> Phrase[Built]:
-    """`cause` is how the databases word it."""
+def _violation(names: str, cause: Constraint, example: str) -> Phrase[Built]:
     return row(
         f"[[{{job}}] [{{should}}] (fails? with|throws?|raises?|gives?) [a|an]] ({names}) [constraint]"
         " (violation [error]|error) [[{is}] (thrown|raised)]",
-        lambda: x.Fails(f"(?i){cause}"), "SQL is refused over that kind of constraint", example, f"No {example}",
+        lambda: x.Fails(cause), "SQL is refused over that kind of constraint", example, f"No {example}",
     )  # fmt: skip
 
 
@@ -46,12 +46,9 @@ JOBS = topic(
         _fails, "SQL is refused over a constraint or its data. A job also needs an exit code or some output",
         "Fails · Insert should be rejected · Fails with exit code 2", "Never fails · Fails sometimes",
     ),
-    _violation(
-        "duplicate (entry|key)|unique [key]|primary key", "duplicate (entry|key)|unique constraint",
-        "Duplicate entry error",
-    ),
-    _violation("foreign key", "foreign key|parent key not found|child record found", "Foreign key violation"),
-    _violation("not [-] null", "not.null constraint|cannot (be|insert( the value)?) null", "Not null violation"),
+    _violation("duplicate (entry|key)|unique [key]|primary key", Constraint.UNIQUE, "Duplicate entry error"),
+    _violation("foreign key", Constraint.FOREIGN_KEY, "Foreign key violation"),
+    _violation("not [-] null", Constraint.NOT_NULL, "Not null violation"),
     row(
         "({exit_code} [:]|[{job}] [{should}] (exits?|ends?) with [exit|return] [code|status]) {amount}",
         lambda amount: x.ExitsWith(amount), "The job ends with that exit code", "Exit code 2 · Return code should be 0",
