@@ -64,6 +64,12 @@ def contains(whole: str, part: str) -> bool:
     return part in whole and re.search(before + re.escape(part) + after, whole) is not None
 
 
+def says(whole: str, part: str) -> bool:
+    """As `contains`, for a message: "successful" is not in "unsuccessful", though "Error" is in "ValueError"."""
+    starts_a_word = re.match(r"[A-Z][a-z]|[^A-Za-z]", part)
+    return contains(whole, part) and bool(starts_a_word or re.search(r"(?<![A-Za-z])" + re.escape(part), whole))
+
+
 def may_contain(whole: str, part: str) -> bool:
     """What `does not contain` rules out: `part` anywhere, even inside a number, or as whole words in another case."""
     if part in whole:

@@ -49,7 +49,10 @@ def open_book(path: Path, settings: Settings, *, cases: bool = True) -> workbook
 
 
 def cases_of(suite: Suite, settings: Settings) -> list[Case]:
-    return language.read_cases(suite, settings, partial(_read_sql, settings))
+    cases = language.read_cases(suite, settings, partial(_read_sql, settings))
+    # Reports quote a row's cells even if it never runs.
+    settings.secrets.find_in([dict(case.job.parameters) for case in cases if case.job])
+    return cases
 
 
 def context_for(sources: Sources, as_of: date | None, timeout: float = limits.ROW_SECONDS) -> runner.Context:

@@ -44,6 +44,7 @@ class Attempt:
         self._space = space
         self._context = context
         self._disclosure = disclosure
+        disclosure.watch(space)
         self._observer = Observer(case, reader, space, context, disclosure)
         self._job: JobRun | None = None
         self._seconds = 0.0
@@ -165,6 +166,7 @@ class Attempt:
         case, context = self._case, self._context
         if case.save_as:
             context.saved[case.id] = checks.single_value(seen.rows)
+            context.settings.secrets.find_in(context.saved[case.id], case.save_as)
             if self._disclosure.sensitive:
                 context.masked.add(case.id)
         if case.id in context.wanted:

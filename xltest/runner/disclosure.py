@@ -36,7 +36,7 @@ class Disclosure:
         self._context = context
         self._reader = reader
         self._masks = context.settings.masks
-        self._scrub = context.settings.secrets.scrub
+        self._renamed_in_files: set[tuple[str, str]] = set()
         self._statements: dict[str, None] = {}
         self._renamed: set[str] = set()  # Columns that a Map pairs with a masked one.
         # With a masked column in the SQL, any output column may hold its values under another name.
@@ -50,7 +50,10 @@ class Disclosure:
 
     @property
     def sensitive(self) -> bool:
-        return self._counts_only or self._discreet
+        return self.hides_names() or self._discreet
+
+    def watch(self, space: Workspace) -> None:
+        self._renamed_in_files = space.renamed
 
     def ran(self, query: Query, space: Workspace) -> None:
         if len(self._statements) < STATEMENTS_SHOWN:
@@ -84,7 +87,7 @@ class Disclosure:
 
     def hides_names(self) -> bool:
         """Whether masked values may be in this row's result under other names."""
-        return self._counts_only
+        return self._counts_only or bool(self._stand_ins())
 
     def words(self, judgement: Judgement) -> str:
         return self._scrub(judgement.discreet if self.sensitive else judgement.actual)
@@ -94,7 +97,7 @@ class Disclosure:
         return self._scrub(error.discreet if self.sensitive else str(error))
 
     def tables(self, tables: Iterable[EvidenceTable], space: Workspace) -> tuple[EvidenceTable, ...]:
-        return () if self._counts_only else tuple(self._table(table, space) for table in tables)
+        return () if self.hides_names() else tuple(self._table(table, space) for table in tables)
 
     def result(self, judgement: Judgement, executed_at: datetime, seconds: float, space: Workspace) -> Result:
         # Once its variables are filled in, a statement may hold the very values that are masked.
@@ -111,6 +114,15 @@ class Disclosure:
             "" if self._counts_only else self._scrub(self.output),
             _stretched(judgement.digest, self._case) if self.sensitive else judgement.digest,
         )
+
+    def _stand_ins(self) -> list[str]:
+        """What Options call a file's masked columns. Below a skipped header, that is the first record's value."""
+        pairs = self._renamed_in_files.copy() if self._masks else ()
+        return [new for own, new in pairs if self._masks.cover(own) and not self._masks.cover(new)]
+
+    def _scrub(self, text: str) -> str:
+        text = self._context.settings.secrets.scrub(text)
+        return Secrets(names).scrub(text) if (names := self._stand_ins()) else text
 
     def _may_rename_masked(self, query: Query, space: Workspace) -> bool:
         from xltest.sql.exposure import hides_names

@@ -67,6 +67,7 @@ def trace_record(condition: str | None, stop_at: str | None, context: Context) -
     case = Case(CaseRow("", 0, "", "", {}), "", Trace(condition or ""))
     with closing(context.sources.reader()) as reader, Workspace(context.sources.scratch) as space:
         disclosure = Disclosure(case, context, reader)
+        disclosure.watch(space)
         tracer = Tracer(context.variables, reader, space, context, disclosure)
         try:
             if condition is None:
