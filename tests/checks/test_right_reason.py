@@ -24,7 +24,11 @@ MERGE = "merge into bin using (select 1 as id) s on s.id = bin.id when matched t
         ("insert into bin values (2, null)", "Not null violation", "Pass"),
         ("insert into bin values (2, null)", "Foreign key violation", "Fail"),
         ("insert into bin values (2, null)", 'Error contains "null"', "Pass"),
-        ("insert into bin select label::int, 'b' from (select 'duplicate key' as label) s", "Duplicate key error", "Review"),
+        (
+            "insert into bin select label::int, 'b' from (select 'duplicate key' as label) s",
+            "Duplicate key error",
+            "Review",
+        ),
     ],
 )
 def test_a_write(project, new_database, statement, expected, verdict):

@@ -60,7 +60,11 @@ def test_a_figure_is_the_last_match_and_a_whole_number(printed, text, value):
 )
 def test_encodings(printed, written, setting):
     log = printed("Peña\r\nRejected: 3\r\n".encode(written), setting)
-    assert (log.tail(), log.find(["Peña"]), read_figures(log, REJECTED)[0]) == ("Peña\nRejected: 3", {"Peña"}, {"rejected": "3"})
+    assert (log.tail(), log.find(["Peña"]), read_figures(log, REJECTED)[0]) == (
+        "Peña\nRejected: 3",
+        {"Peña"},
+        {"rejected": "3"},
+    )
 
 
 def test_unreadable_bytes_matter_only_where_they_could_change_the_answer(printed):
@@ -96,7 +100,9 @@ def test_where_the_pieces_are_cut_changes_no_answer(printed, monkeypatch):
         text, wanted = separator.join(parts), ["0 errors", "n=1", "a\nb"]
         log = printed(text)
         assert log.find(wanted) == {each for each in wanted if contains(text, each)}
-        assert list(read_figures(log, {"n": r"n=(\d+)"})[0].values()) == [each[2:] for each in parts if "=" in each][-1:]
+        assert (
+            list(read_figures(log, {"n": r"n=(\d+)"})[0].values()) == [each[2:] for each in parts if "=" in each][-1:]
+        )
 
     check()
 

@@ -64,7 +64,7 @@ def test_a_masked_column_that_the_engine_numbers(project, new_database, kind):
     assert HIDDEN not in said
 
 
-@pytest.mark.parametrize("options", ["skip header=1", "skip header=1, columns=town code", "columns=town code"])
+@pytest.mark.parametrize("options", ["skip header=1", "skip header=1, columns=town,code", "columns=town,code"])
 @pytest.mark.parametrize("expected", ["No rows", "As designed", "nothing is unique"])
 @pytest.mark.parametrize("subject", ["File: staff.csv", "SQL (local): select * from 'staff.csv'"])
 def test_a_masked_header_that_options_skip_or_rename(project, subject, options, expected):
