@@ -150,6 +150,6 @@ def judge_journey(line: Expectation, journey: Journey) -> Judgement:
     finding = decided(held, line, journey_status(journey))
     there = [number for _, number in journey.counts[: found[0] + 1] if number]
     if held and min(there) < there[0]:
-        why = f"{show_count(there[0], 'record')} set out and only {min(there):,} came through. Trace one record by its key."
+        why = f"{show_count(there[0], 'record')} set out and only {min(there):,} arrived. Trace one by its key."
         return combined([finding, for_review(why)])
     return finding if held else with_tables(finding, journey.table)
