@@ -22,6 +22,7 @@ from xltest.model.cases import Comparison, Data, JobAlone, RuntimeOf, Statements
 from xltest.model.problems import did_you_mean
 from xltest.model.sides import Query, Side, TableName
 from xltest.settings.jobs import CommandJob, Job, figure_name
+from xltest.sql.changes import changes_made
 
 _NEVER_A_VALUE = ("match", "matches", "exists", "unchanged", "succeeds", "fails", "increases", "decreases")
 # A range, a share, money or a placeholder: one word, but no reason to fail.
@@ -113,7 +114,7 @@ class Fitting(Struct, frozen=True):
             case Count():
                 return self._count(meaning.predicate)
             case Affected():
-                return x.RowCount(meaning.predicate) if self.writes else _needs("a statement that writes")
+                return self._affected(meaning, line) if self.writes else _needs("a statement that writes")
             case Offenders():
                 return self._offenders(meaning, line)
             case NoDifference():
@@ -181,6 +182,13 @@ class Fitting(Struct, frozen=True):
             why = "The query gives its one row of totals whatever the data, so counting its rows proves nothing."
             return x.ForReview(why, "the value itself, or COLUMN = VALUE")
         return x.RowCount(predicate, shape.count_only)
+
+    def _affected(self, affected: Affected, line: str) -> x.Expectation:
+        said = set(re.findall("inserted|updated|deleted", line.lower()))
+        if said and said != changes_made(self.query, self.dialect):
+            why = f"It says {' and '.join(sorted(said))}, but the statement may change rows in another way."
+            return x.ForReview(why, "the same line, with 'affected'")
+        return x.RowCount(affected.predicate)
 
     def _count(self, predicate: x.Predicate) -> x.Expectation:
         if "count" in self.query.lower() and not self._counts():

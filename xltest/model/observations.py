@@ -1,6 +1,6 @@
 """What was seen when a row ran: all that the judge is handed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 
 from msgspec import Struct
@@ -51,6 +51,10 @@ class JobRun(Struct, frozen=True):
     tail: str  # The end of its output.
     found: frozenset[str] = frozenset()  # Which of the texts that were looked for are in its whole output.
     figures: Mapping[str, str] = {}
+    resembled: frozenset[str] = frozenset()  # The others that it holds inside a word or number, or in another case.
+    doubts: Mapping[str, str] = {}  # By figure, why it may not be the total.
+    cut_short: bool = False  # A process that it left behind could still print.
+    whole: Callable[[], Iterable[str]] | None = None  # Its output in pieces, if `tail` is not all of it.
 
 
 class Timed(Struct, frozen=True):
