@@ -47,7 +47,7 @@ def test_every_documented_input_is_understood(cell):
     plain, found = cases({"input": "select 1"}, {"input": cell, "procedure": "select 1"})
     assert found.problems == ()
     differs = [name for name in found.__struct_fields__[2:] if getattr(found, name) != getattr(plain, name)]
-    assert differs or "connection" in cell
+    assert differs or "connection" in cell or cell.startswith("Note:")
 
 
 def test_every_label_and_option_is_documented():

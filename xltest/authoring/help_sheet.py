@@ -34,6 +34,7 @@ _INPUT = (
     ("Save as: loaded", "Keeps the single value as ${loaded} for later rows"),
     ("Depends on: T002", "Runs only if that case passed"),
     ("Timeout: 5 min", "Stops the row after that long. The default is 30 minutes"),
+    ("Note: agreed with Finance", "A remark. Beside a table, a file or a comparison, any other line gives Review"),
     ("${day}\n${today-3}", "A variable from --var, xltest.toml or a Variables sheet, and a date that is built in"),
 )
 # These are data rather than phrases, so the phrase table does not have them.

@@ -3,7 +3,7 @@
 import ast
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from decimal import Context, Decimal, Inexact
 from fractions import Fraction
@@ -38,7 +38,7 @@ def bind(case: Case, variables: Variables) -> Case:
     return replace(
         case,
         subject=case.subject and _subject(case.subject, variables),
-        expected=tuple(_condition(each, variables) for each in case.expected),
+        expected=(*(_condition(each, variables) for each in case.expected), *_nulls(case, variables)),
         pairing=Pairing(
             _columns(pairing.key, variables),
             _columns(pairing.ignore, variables),
@@ -53,6 +53,22 @@ def bind(case: Case, variables: Variables) -> Case:
 
 def bind_stage(stage: Stage, variables: Variables) -> Stage:
     return replace(stage, side=_side(stage.side, variables))
+
+
+def _nulls(case: Case, variables: Variables) -> Iterator[x.ForReview]:
+    """No row meets a condition on NULL, so a check with one finds nothing wrong whatever the data."""
+    for query in (*case.setup, *case.sides, *case.teardown) if any(map(variables.is_null, case.variables)) else ():
+        if isinstance(query, Query):
+            dialect = variables.settings.dialect(query.connection)
+            for name in filter(variables.is_null, sql.in_conditions(query.sql, dialect)):
+                why = f"${{{name}}} is empty or NULL, so no row can meet its condition. Use coalesce(${{{name}}}, …)."
+                if case.writes or case.job:
+                    raise CannotCheck(why)
+                yield x.ForReview(why)
+    # A blank For-each cell is meant as NULL. A saved NULL may only mean that its query found no rows.
+    for each in () if case.for_each else case.expected:
+        for name in filter(variables.is_null, VARIABLE.findall(each.line)):
+            yield x.ForReview(f"${{{name}}} was saved as NULL, so there is no value to expect.", "NULL")
 
 
 def _subject(subject: Subject, variables: Variables) -> Subject:

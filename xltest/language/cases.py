@@ -12,7 +12,7 @@ from xltest.language.expected import Said, read_expected
 from xltest.language.faults import Reading, require_value
 from xltest.language.instructions import Instructions
 from xltest.language.label_names import SUBJECTS, Label
-from xltest.language.labels import Line
+from xltest.language.labels import Line, Prose
 from xltest.language.modifiers import Switch, read_switch
 from xltest.language.needs import with_needs
 from xltest.language.plain_rows import plain_case
@@ -20,6 +20,7 @@ from xltest.language.references import Earlier
 from xltest.language.sides import Places
 from xltest.language.subjects import Subjects
 from xltest.language.tolerance import read_tolerance
+from xltest.language.unused import with_unused
 from xltest.model.cases import Case, JobAlone, Statements
 from xltest.model.problems import Problem
 from xltest.model.sheets import CaseRow, Field, Suite
@@ -33,6 +34,7 @@ class _Shared(Struct, frozen=True):
     switch: Switch = Switch.YES
     problems: tuple[Problem, ...] = ()  # Of its Run cell, which may have meant no.
     connections: dict[Label, Line] = {}
+    prose: tuple[Prose, ...] = ()  # Of its Input, which may say where the whole case is to run.
 
 
 def read_cases(suite: Suite, settings: Settings, read_sql: Callable[[str], str]) -> list[Case]:
@@ -48,8 +50,9 @@ def read_cases(suite: Suite, settings: Settings, read_sql: Callable[[str], str])
         else:
             switch, problems = _switch(row, first)
             given = Instructions(row, places, first.connections, list(problems))
-            case = _read_case(given, switch, problems, earlier)
-            shared = first if first is not alone else _Shared(row.case, switch, problems, given.connections)
+            case = _read_case(given, switch, problems, earlier, first.prose)
+            prose = tuple(each for each in given.prose if not given.in_procedure(each))
+            shared = first if first is not alone else _Shared(row.case, switch, problems, given.connections, prose)
         cases.append(case)
         earlier.add(case)
     return cases
@@ -66,23 +69,25 @@ def _switch(row: CaseRow, first: _Shared) -> tuple[Switch, tuple[Problem, ...]]:
     return Switch.YES, tuple(problems)
 
 
-def _read_case(given: Instructions, switch: Switch, switch_problems: tuple[Problem, ...], earlier: Earlier) -> Case:
+def _read_case(
+    given: Instructions, switch: Switch, switch_problems: tuple[Problem, ...], earlier: Earlier, above: Sequence[Prose]
+) -> Case:
     row = given.row
     tags = re.split(r"[,;\n]", row.text(Field.TAGS)) if Field.TAGS in row.entries else ()
     manual = Case(row, row.fingerprint(), tags=tuple(filter(None, map(str.strip, tags))))
     if switch is Switch.MANUAL:
         return manual
-    automated = _automated(manual, given, earlier) if given.lines else None
+    automated, used = _automated(manual, given, earlier) if given.lines else (None, [])
     case = automated or manual
     if switch is Switch.NO:
         return replace(case, skipped=True)
     # On a manual row, `Key: Enter` or a Tolerance of "some" is the tester's own business.
     problems = given.problems if automated or given.broken else switch_problems
-    return replace(case, problems=tuple(problems)) if problems else case
+    return replace(case, problems=tuple(problems)) if problems else with_unused(case, given, used, above)
 
 
-def _automated(case: Case, given: Instructions, earlier: Earlier) -> Case | None:
-    """None if the row has nothing to run."""
+def _automated(case: Case, given: Instructions, earlier: Earlier) -> tuple[Case | None, list[Line]]:
+    """None if the row has nothing to run. With it come the lines that gave its subject."""
     said = _expected(given)
     lines = [each for each in said if not allows_empty(each)]
     subjects = Subjects(given, lines, earlier)
@@ -94,7 +99,7 @@ def _automated(case: Case, given: Instructions, earlier: Earlier) -> Case | None
         elif given.has_fixtures():
             subject = Statements(())
         elif not given.broken:
-            return None
+            return None, []
     case = replace(case, subject=subject, may_be_empty=len(lines) < len(said), writes=any(subjects.writing))
     used = subjects.used
     if not SUBJECTS.issuperset(given.lines):
@@ -110,7 +115,8 @@ def _automated(case: Case, given: Instructions, earlier: Earlier) -> Case | None
         with Reading(given.problems, entry.at, entry.text):
             require_value(entry)
             case = replace(case, tolerance=read_tolerance(given.places.variables.fill(entry.text), entry.stored))
-    return with_needs(replace(case, expected=conditions(case, lines, writing, given)), given, used, earlier)
+    case = replace(case, expected=conditions(case, lines, writing, given))
+    return with_needs(case, given, used, earlier), subjects.used
 
 
 def _expected(given: Instructions) -> Sequence[Said]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from xltest import sql
 from xltest.language.faults import Fault, Placed, Reading, is_blank, problem, require_value
 from xltest.language.label_names import FIXTURES, Label
-from xltest.language.labels import Line, Scanner, starts_with_label, unwrapped
+from xltest.language.labels import Line, Prose, Scanner, starts_with_label, unwrapped
 from xltest.language.modifiers import split_load
 from xltest.language.names import bare_name, is_file_name, table_name
 from xltest.language.operands import without_quotes
@@ -36,13 +36,14 @@ class Instructions:
         self.connections = dict(inherited)
         self.broken = False  # A cell could not be read, so the row is an Error even if nothing was found to run.
         self.lines: dict[Label, list[Line]] = {}
+        self.prose: list[Prose] = []
         self._gather()
         if not _CONNECTIONS.isdisjoint(self.lines):
             dialects = self._dialects()
             self.connections |= {label: self.lines[label][0] for label in _CONNECTIONS if label in self.lines}
             # Where SQL ends depends on its dialect, and the line that settles that may come after it.
             if self._dialects() != dialects:
-                self.lines = {}
+                self.lines, self.prose = {}, []
                 self._gather()
 
     def follow_subject(self) -> None:
@@ -53,6 +54,10 @@ class Instructions:
 
     def has_fixtures(self) -> bool:
         return any(self._is_instruction(line) for label in (*FIXTURES, Label.LOAD) for line in self.all(label))
+
+    def in_procedure(self, line: Line | Prose) -> bool:
+        entry = self.row.entries.get(Field.PROCEDURE)
+        return entry is not None and entry.at == line.at
 
     def reading(self, line: Line) -> Reading:
         return Reading(self.problems, line.at, line.typed, line.text)
@@ -119,9 +124,10 @@ class Instructions:
             scanner = Scanner(
                 text, entry.at, self._dialect, field is not Field.PROCEDURE, self.row.text(Field.EXPECTED)
             )
-            lines = list(scanner.lines())
+            lines = scanner.lines()
+            self.prose += scanner.prose
         for line in lines:
-            if field is Field.PROCEDURE and not self._is_instruction(line):
+            if line.label is Label.NOTE or (field is Field.PROCEDURE and not self._is_instruction(line)):
                 continue
             if line.misspelt:
                 self.broken = self.broken or field is not Field.PROCEDURE

@@ -30,6 +30,7 @@ class Label(StrEnum):
     SAVE_AS = "Save as"
     DEPENDS_ON = "Depends on"
     TIMEOUT = "Timeout"
+    NOTE = "Note"
 
 
 SUBJECTS = frozenset({Label.SQL, Label.TABLE, Label.FILE, Label.SOURCE, Label.TARGET, Label.RUNTIME_OF, Label.TRACE})
@@ -46,7 +47,8 @@ class Naming(Struct, frozen=True):
     loose: bool = False  # It also has words of its own, as `Search query:` does, so it may well be prose.
 
 
-_LABELS = {label.lower().replace(" ", ""): label for label in Label} | {"option": Label.OPTIONS}
+_LABELS = {label.lower().replace(" ", ""): label for label in Label if label is not Label.NOTE}
+_LABELS["option"] = Label.OPTIONS
 # Real words that are one slip away from a label.
 _WORDS = {
     *("stable", "cable", "tablet", "fable", "tabled", "track", "trade", "race", "grace", "brace", "tract", "traced"),
@@ -64,6 +66,8 @@ _BESIDE_SQL = {
 def naming(typed: str) -> Naming | None:
     words = re.findall(r"[^\W\d_]+", typed.lower())
     key = "".join(words)
+    if key in ("note", "notes"):  # No slip of it is an Error, as "Node:" and "Not:" are words too.
+        return Naming(Label.NOTE)
     if "sql" in words or "query" in words:
         words = [{"src": "source", "tgt": "target"}.get(word, word) for word in words]
         key = "".join(words)

@@ -1,4 +1,4 @@
-"""Find the labelled lines and the bare SQL in a cell. The rest is prose."""
+"""Find the labelled lines and the bare SQL in a cell, and keep the rest to be accounted for."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -61,6 +61,14 @@ class Line(Struct, frozen=True):
     misspelt: str = ""  # The label as typed, if it is only nearly one.
 
 
+class Prose(Struct, frozen=True):
+    """A line that is neither labelled nor SQL, or the words that lead up to SQL."""
+
+    text: str  # Without its number or bullet.
+    at: Cell
+    leads_in: bool = False  # It is a numbered step, or ends where SQL starts.
+
+
 class _Opening(Struct, frozen=True):
     """How a line starts. Offsets are into the cell."""
 
@@ -105,26 +113,41 @@ class Scanner(Struct):
     scanned: int = 0
     doubtful: str = ""  # A line that starts as code does, but was not taken for SQL.
     heading: str = ""  # The connection that the line above named: `Run on source:`.
+    beside_sql: bool = False  # The cell holds SQL, so a line such as `use dwh` is a statement too.
+    prose: list[Prose] = []
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> list[Line]:
+        lines = list(self._scan())
+        has_sql = any(line.is_sql for line in lines)
+        for each in self.prose:
+            after = each.text.partition(";")[2]
+            self.beside_sql |= (has_sql and each.text[-1] != ":") or (sql.is_sql(after) and sql.is_statement(each.text))
+        if self.beside_sql:
+            self.scanned, self.doubtful, self.heading, self.prose = 0, "", "", []
+            lines = list(self._scan())
+        return lines
+
+    def _scan(self) -> Iterator[Line]:
         text, position, has_sql, slip = self.text, 0, False, ""
-        if is_only_prose(text):
-            return
         while position < len(text):
             opening = _opening(self.text, position)
             found = self._labelled(opening, opening.naming) if opening.naming else None
             line, end = found or self._bare(opening, position) or (None, _line_end(self.text, position))
             self.heading = "" if line or text[opening.body : end].strip() else self._connection_in(opening)
+            typed = text[opening.start : end]
             if line:
                 has_sql = has_sql or line.is_sql
                 yield line
-            elif re.match(_NEARLY_A_LABEL, " ".join((typed := text[opening.start : end]).split())):
+                typed = typed.rstrip().removesuffix(line.text) if line.is_sql else ""
+            elif re.match(_NEARLY_A_LABEL, " ".join(typed.split())):
                 slip = typed
             elif not opening.words and re.search(_SQL_INSIDE, typed):
                 self.doubtful = typed
+            if any(map(str.isalnum, typed)):
+                self.prose.append(Prose(" ".join(typed.split()), self.at, bool(line) or opening.numbered))
             position = end + 1
         # Otherwise the row could pass on its other queries alone.
-        if has_sql and self.doubtful:
+        if has_sql and self.doubtful and (self.beside_sql or not sql.is_statement(self.doubtful)):
             hint = "Put SQL: before it, or reword it if it is a step for a person."
             raise Fault("This line may be SQL too.", hint, self.doubtful)
         if has_sql and slip:
@@ -142,6 +165,8 @@ class Scanner(Struct):
         if not text[body : _line_end(text, body)].strip():
             following = len(text) - len(text[body:].lstrip())
             body = body if following == len(text) or _opens(text, following) else following
+            if label is Label.NOTE and self._bare(_opening(text, body), body):
+                body = opening.body
         # `Query (to count the rows):` names no connection.
         connection = opening.bracket
         if named.says_sql and (" " in connection or not connection):
@@ -192,7 +217,8 @@ class Scanner(Struct):
         for start in self._starts(opening):
             first_line = text[start : _line_end(text, start)]
             dialect = self.dialect_of(label, connection)
-            if not (starts_like_sql(first_line) or sql.is_sql(first_line, dialect)):
+            belongs = self.beside_sql and sql.is_statement(first_line, opening.numbered)
+            if not (belongs or starts_like_sql(first_line) or sql.is_sql(first_line, dialect)):
                 continue
             end = self._sql_end(start, dialect)
             statement = text[start:end].strip()
@@ -204,7 +230,8 @@ class Scanner(Struct):
                     raise Fault("This line may be SQL that deletes every row, so it was not run.", hint, first_line)
             as_code = bool(re.match(_AS_CODE, statement))
             if (
-                sql.is_sql(statement, dialect)
+                belongs
+                or sql.is_sql(statement, dialect)
                 or sql.is_sql(first_line.strip("() "), dialect)
                 or (as_code and ("${" in first_line or self._selects_data(first_line)))
             ):

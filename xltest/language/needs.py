@@ -11,7 +11,7 @@ from xltest.language.label_names import Label
 from xltest.language.labels import Line
 from xltest.language.operands import VARIABLE
 from xltest.language.references import Earlier
-from xltest.language.variables import Variables, variable_key
+from xltest.language.variables import Variables, require_whole_variables, variable_key
 from xltest.model.cases import Case, RuntimeOf
 from xltest.model.sheets import Field
 from xltest.model.sides import LOCAL, Query
@@ -51,17 +51,21 @@ def _variables_of_job(case: Case, given: Instructions) -> list[str]:
 def _variables(
     case: Case, given: Instructions, used: Sequence[Line], queries: Sequence[Query], own: list[str], earlier: Earlier
 ) -> tuple[str, ...]:
-    texts = [(line.at, line.typed) for line in used if "${" in line.typed]
-    if (entry := case.row.entries.get(Field.EXPECTED)) and "${" in entry.text:
+    texts = [(line.at, line.typed) for line in used]
+    if entry := case.row.entries.get(Field.EXPECTED):
         texts.append((entry.at, entry.text))
     # What came in from the Queries sheet or a file is blamed on the row's own line.
-    texts += [(used[0].at, query.sql) for query in queries if "${" in query.sql]
+    texts += [(used[0].at, query.sql) for query in queries]
+    texts = [(at, text) for at, text in texts if "$" in text or "{" in text]
     if not texts or (Label.FOR_EACH in given.lines and not case.for_each):
         return ()
     in_sql = {variable_key(name) for query in queries for name in VARIABLE.findall(query.sql)}
     known = given.places.variables.with_values(dict.fromkeys(own))
     names: dict[str, None] = {}
+    with_saved = known.with_values(dict.fromkeys(earlier.savers))
     for at, text in texts:
+        with Reading(given.problems, at, text):
+            require_whole_variables(text, with_saved)
         for name in VARIABLE.findall(text):
             key = variable_key(name)
             spliced = given.places.is_query(key) and key not in in_sql

@@ -17,6 +17,7 @@ _ORDINARY = frozenset(
     {Field.ID, Field.PURPOSE, Field.PROCEDURE, Field.INPUT, Field.EXPECTED, Field.PRIORITY, Field.REQUIREMENT}
     | {Field.DEFECT, Field.ACTUAL, Field.VERDICT, Field.EXECUTED_AT, Field.DURATION}
 )
+_SIGNS = frozenset("${")  # Of a variable.
 _UNREADABLE = (Stored.UNSAVED, Stored.ERROR)
 
 
@@ -25,16 +26,19 @@ def plain_case(row: CaseRow, places: Places) -> Case | None:
     given, expected, procedure = entries.get(Field.INPUT), entries.get(Field.EXPECTED), entries.get(Field.PROCEDURE)
     if not given or not expected or not _ORDINARY.issuperset(entries) or expected.stored in _UNREADABLE:
         return None
-    if procedure and (procedure.stored is not Stored.TEXT or not is_only_prose(procedure.text)):
+    if row.unused or (procedure and (procedure.stored is not Stored.TEXT or not is_only_prose(procedure.text))):
         return None
     text = given.text.removeprefix("SQL: ")
-    if text[:7].lower() != "select " or "\n" in text or ":" in text or "${" in text or "${" in expected.text:
+    if text[:7].lower() != "select " or "\n" in text or ":" in text or not _SIGNS.isdisjoint(text + expected.text):
         return None
     if "union" in text.lower():  # With a match phrase it is a comparison.
         return None
     try:
         connection = places.connection("")
         dialect = places.dialect(connection)
+        others = (name.lower() for name in places.settings.connections if name != connection)
+        if procedure and any(name in procedure.text.lower() for name in others):  # It may say to run there.
+            return None
         if text == given.text and (not sql.is_sql(text, dialect) or sql.reads_both_ways(text)):
             return None
         queries, lines = places.queries(text.strip(), connection), read_expected(expected.text)

@@ -10,7 +10,7 @@ from xltest.language.labels import starts_with_label
 from xltest.language.modifiers import read_map, read_options
 from xltest.language.sides import Places
 from xltest.language.stage_sheet import stage_rows
-from xltest.language.variables import cell_text
+from xltest.language.variables import cell_text, require_whole_variables
 from xltest.model.cases import Stage
 from xltest.model.problems import CannotCheck, Problem
 from xltest.model.sheets import CaseRow, Entry, Field, Suite
@@ -49,6 +49,9 @@ def _stage(row: dict[str, Entry], places: Places, problems: list[Problem]) -> St
     if len(lines) != 1:
         raise Fault("A stage's Input is one file, table or query.", "Write it like File: feed.csv or Table: staging.")
     line = lines[0]
+    if spare := next((each for each in given.prose if not (line.is_sql and each.leads_in)), None):
+        raise Fault(f"'{spare.text[:80]}' was not used.", "Put it in a query, or put Note: before it.")
+    require_whole_variables(line.text, places.variables)
     named = line.text if line.label in (Label.SOURCE, Label.TARGET) else f"{line.label}: {line.text}"
     side = places.side(named, lambda: given.connection(line.label, line.connection), line.is_sql)
     if isinstance(side, Query) and places.writes(side):

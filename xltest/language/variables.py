@@ -13,6 +13,11 @@ from xltest.settings import Settings
 
 _TODAY = r"today *(?:([+-]) *([0-9]{1,5}))?"
 
+# Not v$name, a $tag$, or the path after PostgreSQL's #> and #>>.
+_HALF_TYPED = (
+    r"\$\{ *(\w+)|(?:(?<![\w$])\$ ?[{(\[]?|(?<!#> ')(?<!#>')(?<!>> ')(?<!>>')\{)([^\W\d]\w*+)(?![$,\":])[})\]]?"
+)
+
 
 def variable_key(name: str) -> str:
     """`${order_date}` finds the column Order Date."""
@@ -42,11 +47,21 @@ class Variables:
             raise Fault("A workbook cannot read environment variables.", hint, f"${{{name}}}")
         value = self._given[key] if key in self._given else self._typed.text(key)
         if value is not None:
-            return VARIABLE.sub(lambda found: self._day(found[1]) or found[0], value)
+            value = VARIABLE.sub(lambda found: self._day(found[1]) or found[0], value)
+            if "${today" in value.lower():
+                raise Fault(f"The value of '{name[:80]}' has a mistyped day.", "Write it like ${today-1}.")
+            return value
         if day := self._day(name):
             return day
         hint = did_you_mean(name[:80], [*self._added, *self._given, *self._typed.names(), "today"])
         raise Fault(f"There is no variable '{name[:80]}'.", hint, f"${{{name}}}")
+
+    def is_null(self, name: str) -> bool:
+        return self._added.get(variable_key(name), "") is None
+
+    def knows(self, name: str) -> bool:
+        key = variable_key(name)
+        return key in self._added or key in self._given or key in self._typed.names() or bool(self._day(name))
 
     def fill(self, text: str) -> str:
         """Plain text, such as a name or a path, with its variables filled in."""
@@ -65,6 +80,16 @@ class Variables:
             return (self._today + timedelta(int(found[1] + found[2]) if found[1] else 0)).isoformat()
         except OverflowError:
             raise Fault(f"${{{name}}} is outside the calendar.") from None
+
+
+def require_whole_variables(text: str, known: Variables) -> None:
+    """`'${area'` is a text that no row holds, so a check that looks for it would find nothing wrong."""
+    if "$" not in text and "{" not in text:
+        return
+    code = re.sub(r"(?s)('[^']*')|--[^\n]*|/\*.*?\*/", lambda found: found[1] or " ", text)
+    for found in re.finditer(_HALF_TYPED, VARIABLE.sub(" ", code)):
+        if name := found[1] or (known.knows(found[2]) and found[2]):
+            raise Fault(f"'{found[0]}' is a variable that is not typed in full.", f"Write ${{{name}}}.", found[0])
 
 
 class NamedCells:

@@ -5,25 +5,30 @@ A `dialect` is SQLAlchemy's name for the kind of database, such as postgresql, m
 
 from xltest.sql.expressions import Formula, formula, rename
 from xltest.sql.names import name_parts, quote, text_literal
+from xltest.sql.neighbours import PRODUCTS, is_statement, sets_the_scene
 from xltest.sql.prose import is_sql, reads_both_ways
 from xltest.sql.queries import same_query, table_names, union_branches
 from xltest.sql.shapes import Shape, shape
 from xltest.sql.statements import mend, split, sql_end
-from xltest.sql.variables import fill, splice, variable_names
+from xltest.sql.variables import fill, in_conditions, splice, variable_names
 from xltest.sql.writing import writes
 
 __all__ = [
+    "PRODUCTS",
     "Formula",
     "Shape",
     "fill",
     "formula",
+    "in_conditions",
     "is_sql",
+    "is_statement",
     "mend",
     "name_parts",
     "quote",
     "reads_both_ways",
     "rename",
     "same_query",
+    "sets_the_scene",
     "shape",
     "splice",
     "split",

@@ -19,20 +19,29 @@ from xltest.sql.lexer import (
     scan,
     without_final_semicolons,
 )
+from xltest.sql.neighbours import is_statement
 from xltest.sql.tree import key_at, words
 
 _ROUTINES = words("procedure proc function trigger package event")
 _NOT_ROUTINES = words("table view index as on (")
 _TRANSACTION = words("; transaction tran work deferred immediate exclusive isolation read distributed")
 # A statement goes on after one of these, whatever the next line starts with.
-_UNFINISHED = words("union except minus intersect all distinct as for key do then else on of or and not in exists by")
-_WHOLE_AT_ONCE = words("select delete update show describe desc drop truncate call exec commit rollback use pragma")
+_UNFINISHED = words("""
+    union except minus intersect all distinct as for key do then else on of or and not in exists by
+    select from join where
+""")
+_WHOLE_AT_ONCE = words("""
+    select delete update show describe desc drop truncate call exec commit rollback use pragma
+    set begin start savepoint execute reset refresh lock attach
+""")
 _NEEDS_A_BODY = words("with insert replace create")
 _NEW_STATEMENT = (
     r"select |insert into |delete from |update (\S+ ){1,6}set |merge into |with (recursive )?\S+ as \( "
     r"|(create|drop|alter|truncate) (or replace |temp |temporary |unique )?(table|view|index) "
-    r"|call (\S+ \. )*\S+ \( |show (tables|columns|create|index) |describe \S+ |(commit|rollback) $"
+    r"|call (\S+ \. )*\S+ \( |show (tables|columns|create|index) |describe \S+ "
 )
+# Left on the statement above, ROLLBACK would be an alias of its table, and the rows would be gone for good.
+_NEW_LINE = r"(begin|commit|rollback|abort|start transaction|savepoint|call|exec|alter session) |use (?!index |key )"
 
 
 def mend(text: str, dialect: str) -> str:
@@ -102,6 +111,8 @@ def _is_program(tokens: Sequence[Token], first: int, dialect: str) -> bool:
     """Whether a block or a routine starts here, whose semicolons do not end it."""
     head = key_at(tokens, first)
     if head == "begin":
+        if dialect in ("postgresql", "sqlite", "duckdb", "mysql"):  # Outside a routine it starts a transaction.
+            return key_at(tokens, first + 1) == "not"
         return first + 1 < len(tokens) and key_at(tokens, first + 1) not in _TRANSACTION
     if head in ("create", "alter"):
         kinds = (token.key for token in tokens[first : first + 12] if token.key in _ROUTINES | _NOT_ROUTINES)
@@ -114,7 +125,7 @@ def _end_of_statement(sql: str, tokens: Sequence[Token], first: int, dialect: st
     if _is_program(tokens, first, dialect):
         return len(tokens) if dialect in ("oracle", "mssql", "snowflake") else _end_of_program(tokens, first)
     head, depth = tokens[first].key, 0
-    whole = head in _WHOLE_AT_ONCE
+    whole = head in _WHOLE_AT_ONCE or (head, key_at(tokens, first + 1)) == ("alter", "session")
     for index in range(first, len(tokens)):
         token, before = tokens[index], tokens[index - 1]
         if token.key == ";":
@@ -122,20 +133,25 @@ def _end_of_statement(sql: str, tokens: Sequence[Token], first: int, dialect: st
         if not depth and index > first + (head in ("describe", "desc")):
             # Only a query can be the body of an INSERT or a CREATE, but any statement that of a WITH.
             may_end = whole or (head in ("create", "alter") and token.key not in ("select", "with", "drop"))
-            if may_end and "\n" in sql[before.end : token.start] and _starts_anew(tokens, index):
+            if may_end and "\n" in sql[before.end : token.start] and _starts_anew(sql, tokens, index, head):
                 return index
             whole = whole or (head in _NEEDS_A_BODY and token.key in ("select", "values", "set", "delete"))
         depth += (token.key == "(") - (token.key == ")")
     return len(tokens)
 
 
-def _starts_anew(tokens: Sequence[Token], index: int) -> bool:
+def _starts_anew(sql: str, tokens: Sequence[Token], index: int, head: str) -> bool:
     before = tokens[index - 1]
-    if before.key in _UNFINISHED or (before.kind == SYMBOL and before.key not in ")*]"):
+    unfinished = before.key in _UNFINISHED and (head, before.key) != ("set", "on")
+    if unfinished or (before.kind == SYMBOL and before.key not in ")*]"):
         return False
     if (key_at(tokens, index - 2), before.key) == ("by", "name"):
         return False
-    return bool(re.match(_NEW_STATEMENT, "".join(f"{token.key or '?'} " for token in tokens[index : index + 9])))
+    start = "".join(f"{token.key or '?'} " for token in tokens[index : index + 9])
+    if re.match(_NEW_STATEMENT, start):
+        return True
+    own = re.match(_NEW_LINE, start) or (start.startswith("set ") and head not in (*_NEEDS_A_BODY, "update", "alter"))
+    return bool(own) and is_statement(sql[tokens[index].start :][:300].partition("\n")[0])
 
 
 def _end_of_program(tokens: Sequence[Token], first: int) -> int:

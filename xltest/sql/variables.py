@@ -21,10 +21,31 @@ _KEYWORDS = SET_OPERATORS | words("""
     merge natural not offset on or order outer over qualify regexp returning revoke right rlike rollback select set
     shutdown some table then top truncate update using values when where with xor
 """)
+_CONDITIONS = words("where on having when qualify limit")
 
 
 def variable_names(text: str) -> list[str]:
     return list(dict.fromkeys(name.strip() for name in re.findall(VARIABLE, text))) if "${" in text else []
+
+
+def in_conditions(sql: str, dialect: str) -> list[str]:
+    """The variables that a condition compares, unless the statement says what a NULL in them is to mean."""
+    tokens = code(sql, dialect_named(dialect))
+    compared, handled, clauses = [], set(), [""]
+    for index, token in enumerate(tokens):
+        if token.key == "(":
+            clauses.append(clauses[-1])
+        elif token.key == ")" and clauses[1:]:
+            clauses.pop()
+        elif token.key in _CONDITIONS | {"select", "set", "values"}:
+            clauses[-1] = token.key
+        elif names := variable_names(token.text):
+            before, after = " ".join(each.key for each in tokens[max(index - 3, 0) : index]), key_at(tokens, index + 1)
+            if after == "is" or re.search(r"(?:(?:coalesce|ifnull|isnull|nvl) \(|\bis|distinct from|< = >)$", before):
+                handled.update(names)
+            elif clauses[-1] in _CONDITIONS or (clauses[-1] == "select" and {before[-1:], after} & set("=<>")):
+                compared += names
+    return [name for name in compared if name not in handled]
 
 
 def splice(sql: str, queries: Mapping[str, str], dialect: str) -> str:
