@@ -109,7 +109,7 @@ def test_a_value_never_changes_which_phrase_a_line_is(value):
     ],
 )
 def test_a_filled_line_is_the_line_as_it_would_be_typed(typed, plain, value):
-    (filled,), (wanted,) = bound("Table: t", typed, v=value).expected, case("Table: t", plain).expected
+    (filled, *_), (wanted,) = bound("Table: t", typed, v=value).expected, case("Table: t", plain).expected
     assert replace(filled, line="") == replace(wanted, line="")
 
 

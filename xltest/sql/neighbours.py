@@ -57,8 +57,8 @@ def is_statement(line: str, numbered: bool = False) -> bool:
     signs = re.search(r"[=<>(@$]|' ", first) and not re.search(rf"^if [^(]*(?:, |then (?!$|{_GUARDED}))", first)
     if first.endswith(": ") or re.search(_SENTENCE, re.split(r"(?:\S+ )?[=(@]", first)[0]):
         return False
-    as_code = ended or not verb.istitle() or re.match(r"Call [\w.]+\(", line)
-    as_code = as_code or (not numbered and re.match(_TECHNICAL, line))
+    technical = re.match(r"Call [\w.]+\(", line) or (not numbered and re.match(_TECHNICAL, line))
+    as_code = ended or technical or not verb.istitle()
     surely = ended or (not verb.istitle() and signs) or (verb.isupper() and not line.isupper())
     patterns = (*_CERTAIN, *(_AS_CODE if as_code else ()), *([_VERBS] if surely else ()))
     return any(re.match(pattern, first) for pattern in patterns)
