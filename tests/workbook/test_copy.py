@@ -32,7 +32,7 @@ def values(sheet, ref):
 def everything(book, sheet):
     sheet.set_column("A:G", 25)
     sheet.write_rich_string("I1", "plain ", book.add_format({"bold": True}), "bold")
-    sheet.write_formula("I2", '=COUNTIF(E:E,"Pass")', None, 0)
+    sheet.write_formula("I2", "=COUNTA(A:A)", None, 3)
     sheet.write_comment("B2", "Ask first")
     sheet.write_url("I3", "https://example.com/plan")
     sheet.insert_image("K1", "dot.png", {"image_data": BytesIO(DOT)})
@@ -186,7 +186,8 @@ def test_a_left_out_row_has_only_its_link_moved(tmp_path):
     book = open_workbook(fill(make(tmp_path / "a.xlsx")))
     moved = [Filling("Cases", 2, Verdict.FAIL, evidence=Cell(EVIDENCE_SHEET, "A9"), link_only=True)]
     sheet = cases_of(BytesIO(book.fill(moved, donor())))
-    assert (book.replaced(moved), values(sheet, "D2:E2")) == ([], ["3 rows", "Pass"])
+    replaced = [entry for entry in book.replaced(moved) if entry.at.sheet == "Cases"]
+    assert (replaced, values(sheet, "D2:E2")) == ([], ["3 rows", "Pass"])
     assert (sheet["E2"].hyperlink.location, sheet["E3"].hyperlink) == ("'xltest Evidence'!A9", None)
 
 

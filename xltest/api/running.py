@@ -21,7 +21,7 @@ from xltest.model.cases import Case
 from xltest.model.problems import CannotRun
 from xltest.model.records import Stamp
 from xltest.model.results import Result, Run, Standing
-from xltest.model.sheets import Field
+from xltest.model.sheets import Field, Suite
 from xltest.model.verdicts import ExitCode
 from xltest.reports.copy import build_copy
 from xltest.settings import Settings
@@ -121,7 +121,7 @@ def run(
                 standing=_standing(cases, selected),
                 left_out=len(cases) - len(selected),
                 sha256=book.sha256,
-                notices=(*notices, *book.suite.notices),
+                notices=(*notices, *book.suite.notices, *_not_run(book.suite, cases)),
                 interrupted=interrupts.count > 0,
             )
             records = past.records(done)
@@ -163,6 +163,12 @@ def _described(name: str, results: tuple[Result, ...], stamp: Stamp) -> Run:
         environment=stamp.environment,
         connections=stamp.connections,
     )
+
+
+def _not_run(suite: Suite, cases: Sequence[Case]) -> list[str]:
+    """What no row's Actual Results will tell."""
+    manual = (case for case in cases if not (case.automated or case.skipped))
+    return [each.brief() for each in (*suite.unused, *(problem for case in manual for problem in case.unused))]
 
 
 def _standing(cases: Sequence[Case], selected: Collection[str]) -> tuple[Standing, ...]:
