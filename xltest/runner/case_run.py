@@ -50,6 +50,7 @@ class CaseRun:
         self._clock: Clock | None = None
         self._unprepared = ""  # Why later steps cannot trust the data that an earlier one was to prepare.
         self._given_up = False
+        self._loss = ""
 
     def needs(self, other: "CaseRun") -> bool:
         return any(self._by_id[name].row.case == other.id for step in self._steps for name in step.depends_on)
@@ -198,11 +199,18 @@ class CaseRun:
                 "'Options: rollback' cannot undo a job or show it uncommitted rows. Use Teardown instead."
             )
         self._teardown += [(query, disclosure) for query in case.teardown]
+        if lost := self._lost():
+            raise CannotCheck(f"{lost} This row was not run.")
         attempt = Attempt(case, variables, self._reader, space, self._context, disclosure)
         judgement = attempt.run()
         if attempt.went_wrong and judgement.verdict is not Verdict.PASS:
             self._unprepared = f"Its earlier step {step.id} did not succeed."
         return judgement
+
+    def _lost(self) -> str:
+        """It stays lost, even once the reader has given its connections back."""
+        self._loss = self._loss or self._reader.lost()
+        return self._loss
 
     def _tear_down(self, step: Case) -> str:
         """Run every teardown statement that is due, even after one fails. Gives what went wrong."""
@@ -211,6 +219,13 @@ class CaseRun:
         with self._workspace(limit, endures=1) as space:
             while self._teardown:
                 query, disclosure = self._teardown.pop(0)
+                if lost := self._lost():
+                    # On a new connection the same name may be a real table.
+                    undone = f"Teardown was not run on '{query.connection}'"
+                    left = Judgement(Verdict.ERROR, f"{undone}: {query.sql}", f"{undone}.")
+                    disclosure.reads(query, space)
+                    faults += [f"{lost} Test data may be left behind.", disclosure.words(left)]
+                    continue
                 try:
                     self._reader.run(query, space)
                 except Interrupted:

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -15,8 +16,9 @@ from xltest.model.rows import Column, Row, Rows, TableSchema
 from xltest.model.sides import Options
 from xltest.sources.connecting import Connector
 from xltest.sources.dialects import dialect_of
-from xltest.sources.links.base import Link, first_word, would_commit
+from xltest.sources.links.base import Link, first_word, not_undone
 from xltest.sources.table_names import Table, find_schema, find_table, parts_of
+from xltest.sql import effects
 from xltest.workspace import Workspace
 
 Answer = TypeVar("Answer")
@@ -38,6 +40,10 @@ class Session:
         self._lock = threading.RLock()
         self._link: Link | None = None
         self._holding = self._holds_writes = self._has_state = False
+        self._statements: dict[str, None] = {}  # The case's, on this link.
+        self._in_transaction = False  # One that the case began.
+        self._blind = False  # Its transaction began before a job.
+        self.lost = ""  # Why nothing more of the case may run.
 
     @property
     def has_changes(self) -> bool:
@@ -54,7 +60,7 @@ class Session:
         """Run one statement. Unless `whole`, its rows past the head are only counted."""
         writes = self._vet(sql)
         started = time.perf_counter()
-        outcome = self._run(sql, space, whole=whole, writes=writes)
+        outcome = self._run(sql, space, whole=whole, writes=writes, own=False)
         return outcome if isinstance(outcome, Rows) else Executed(time.perf_counter() - started, outcome)
 
     def verify(self, sql: str, space: Workspace) -> None:
@@ -137,7 +143,12 @@ class Session:
         into = self.find(table, space)
         load = Load(rows, self.schema(table, space), options, self.dialect, self._timezone, space)
         names = [self._quote(column.name) for column in load.columns]
-        self._use(space, lambda link: link.append(into.sql, names, load.batches(), space))
+
+        def work(link: Link) -> None:
+            self._need_undoing(link, f"insert into {into.sql}", writes=True)
+            link.append(into.sql, names, load.batches(), space)
+
+        self._use(space, work)
         self._holds_writes = self._holding
         return rows.count
 
@@ -147,36 +158,71 @@ class Session:
 
     def roll_back(self) -> None:
         with self._lock:
-            link = self._link
+            link, wrote = self._link, self._holds_writes
             self._holding = self._holds_writes = False
-            if link and link.held and link.is_alive():
+            if link and link.held:
                 try:
-                    return link.roll_back()
-                except link.errors:
-                    pass
-            if link and (link.held or not link.is_alive()):
-                self.close()  # That rolls back too.
-            return None
+                    link.roll_back()
+                except Exception as error:
+                    self.close()
+                    if not isinstance(error, link.errors):
+                        raise
+                    if wrote:
+                        raise CannotCheck(
+                            f"'{self.name}' did not confirm it, so see whether the case's changes are still there."
+                            f" {link.explain(error).discreet}"
+                        ) from error
+
+    def notice_loss(self) -> None:
+        """A new connection can stand in for a lost one only if the case had left nothing in that."""
+        with self._lock:
+            if self._link and not self._link.is_alive():
+                if self._holds_writes or self._keeps_state():
+                    self.lost = (
+                        f"The connection to '{self.name}' was lost early, and with it any temporary tables, settings"
+                        " and open transaction of this case."
+                    )
+                self.close()
+
+    def _keeps_state(self) -> bool:
+        return self._in_transaction or any(
+            effects.leaves_state(sql, self.dialect, writable=self.writable) for sql in self._statements
+        )
 
     def close_file(self) -> None:
         """Before a job: close if the connection locks its file. It opens again when it is next used."""
         with self._lock:
             self._schemas.clear()
+            self.notice_loss()
             if self._link and self._link.locks_file():
                 if self._holds_writes:
                     raise CannotCheck(
                         f"A job cannot use '{self.name}' while 'Options: rollback' holds changes to it."
                         " Leave the option out and undo them in a Teardown."
                     )
+                if self._has_state and self._keeps_state():
+                    raise CannotCheck(
+                        f"'{self.name}' has to close for the job, and would lose this case's temporary table, setting"
+                        " or open transaction. Use an ordinary table, put the setting in init_sql, or commit first."
+                    )
                 self.close()
+            elif link := self._link:
+                with suppress(*link.errors):
+                    self._blind = link.has_snapshot()
+                if self._blind and not self._statements:
+                    self.close()
 
     def reset(self) -> None:
         """Leave nothing of one case for the next to find."""
-        if self.has_changes:
+        if self.has_changes or self._blind:
             self._holding = self._holds_writes = self._has_state = False
             self.close()
+        self._statements.clear()
+        self.lost = ""
 
     def close(self) -> None:
+        self._statements.clear()
+        self._in_transaction = self._blind = False
         link, self._link = self._link, None
         if link:
             link.close()
@@ -194,21 +240,53 @@ class Session:
                 f" To allow it, set writable = true under [connections.{self.name}] in xltest.toml."
             )
 
-    def _run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+    def _run(self, sql: str, space: Workspace, *, whole: bool, writes: bool, own: bool = True) -> Rows | int | None:
         def work(link: Link) -> Rows | int | None:
+            if not self.writable and link.leads_out(sql):
+                self._need_writable("This uses a function that opens another connection, where it may change data")
+            self._need_undoing(link, sql, writes=writes)
+            if not own:
+                self._statements[sql] = None
+            if self._blind and not writes:
+                space.stop_pass(
+                    f"'{self.name}' was read inside a transaction that began before the job, so it may not show"
+                    " what the job did. Commit before the job runs."
+                )
             if writes:
-                if link.held and link.may_commit(sql):
-                    raise would_commit()
                 self._holds_writes = self._holding
                 if first_word(sql) not in _ONLY_DATA:
                     self._has_state = True
                     self._schemas.clear()
-            return link.run(sql, space, whole=whole, writes=writes)
+            failed = True
+            try:
+                outcome, failed = link.run(sql, space, whole=whole, writes=writes), False
+                return outcome
+            finally:
+                if (self._has_state or self._blind) and not link.held and (writes or failed):
+                    self._follow_transaction(link, by_accident=failed and not link.may_commit(sql))
 
         outcome = self._use(space, work)
         if self._timezone != "UTC" and isinstance(outcome, Rows):
             return replace(outcome, timezone=self._timezone)
         return outcome
+
+    def _follow_transaction(self, link: Link, *, by_accident: bool) -> None:
+        with suppress(*link.errors):
+            if link.is_alive():
+                was_open, self._in_transaction = self._in_transaction, link.in_transaction()
+                self._blind &= self._in_transaction
+                if was_open and by_accident and not self._in_transaction:
+                    self.lost = f"An error ended the transaction that this case began on '{self.name}'."
+
+    def _need_undoing(self, link: Link, sql: str, *, writes: bool) -> None:
+        if not link.held:
+            return
+        if why := link.cannot_undo(sql, writes=writes):
+            raise not_undone(why)
+        if writes and link.may_commit(sql):
+            raise not_undone()
+        if (writes and effects.opens_a_connection(sql, self.dialect)) or link.leads_out(sql):
+            raise not_undone("This statement opens another connection")
 
     def _about(self, table: Table, question: str, space: Workspace) -> tuple[Row, ...]:
         quoted, name = (sql_text.text_literal(each, self.dialect) for each in (table.sql, table.parts[-1]))
@@ -232,10 +310,9 @@ class Session:
                     raise CannotCheck(f"A text is not valid Unicode ({getattr(error, 'reason', '')}).") from error
 
     def _live_link(self, space: Workspace) -> Link:
-        if self._link and not self._link.is_alive():
-            self.close()
+        self.notice_loss()
+        if self.lost:
+            raise CannotCheck(self.lost)
         if self._link is None:
-            if self._holds_writes:
-                raise CannotCheck(f"What this case wrote to '{self.name}' was lost early: its transaction was ended.")
             self._link = self._connector.open(space)
         return self._link

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Self, assert_never
 
 from xltest.model.observations import Executed
@@ -70,11 +71,23 @@ class Reader:
     def session(self, connection: str) -> Session:
         if connection == LOCAL:
             raise CannotCheck(f"'{LOCAL}' has no tables of its own. Query it: 'SQL ({LOCAL}): select * from …'.")
+        self._need_connections()
         if connection not in self._sessions:
             session = self._sessions[connection] = self.sources.databases.borrow(connection)
             if self.rollback:
                 session.hold()
         return self._sessions[connection]
+
+    def lost(self) -> str:
+        """Why nothing more of the case may run, if one of its connections has gone with something in it."""
+        for session in self._sessions.values():
+            session.notice_loss()
+        return next((session.lost for session in self._sessions.values() if session.lost), "")
+
+    def _need_connections(self) -> None:
+        for session in [*self._sessions.values()]:  # The other side's thread may add one.
+            if session.lost:
+                raise CannotCheck(session.lost)
 
     def connect(self, side: Side, space: Workspace) -> None:
         """Connect ahead of time, so that a query that is timed is not charged for it."""
@@ -123,13 +136,15 @@ class Reader:
         """Close the connections that would lock a job out of a database file."""
         for session in self._sessions.values():
             session.close_file()
+        self._need_connections()
         self.sources.databases.close_files()
 
     def roll_back(self) -> None:
         if self.rollback:
-            for session in self._sessions.values():
-                session.roll_back()
-            self.close()
+            with ExitStack() as each:  # One that fails does not keep the others from it.
+                each.callback(self.close)
+                for session in self._sessions.values():
+                    each.callback(session.roll_back)
 
     def close(self) -> None:
         while self._sessions:

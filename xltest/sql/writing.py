@@ -31,28 +31,38 @@ _PRAGMAS_THAT_TELL = _PRAGMAS_ABOUT_A_NAME | words("""
     application_id collation_list compile_options database_list database_size encoding foreign_keys freelist_count
     function_list journal_mode page_count page_size schema_version show_tables show_tables_expanded user_version version
 """)
-# Functions that change something, run SQL that is handed to them as text, or reach files and other connections.
+# Functions that work over another connection, where neither a read-only transaction nor a rollback reaches.
+_CONNECTING = {
+    "postgresql": r"""dblink\w*|pg_background_\w+|http(_get|_post|_put|_patch|_delete|_head)|oracle_execute
+        |\w*raw_query|run_command_on_\w+|query_export_to_s3|schedule_in_database""",
+    "mysql": r"sys_exec|sys_eval|spider_\w+|lambda_a?sync",
+    "duckdb": r"\w+_(query|execute)|odbc_\w+",
+    "mssql": r"openrowset|openquery|opendatasource",
+    "trino": r"query|raw_query|native_query|procedure",
+    "": r"""remote|remotesecure|external_query|remote_query|http_request|mysql|postgresql|sqlite|mongodb|redis|jdbc|odbc
+        |(s3|url|file|hdfs)?cluster(allreplicas)?|hdfs|gcs|azureblobstorage""",
+}
+# Functions that change something, run SQL that is handed to them as text, or reach files.
 _FUNCTIONS = {
-    "postgresql": r"""set_config|nextval|setval|dblink\w*|lo_(import|export|unlink|creat|create|put|from_bytea|open
+    "postgresql": r"""set_config|nextval|setval|lo_(import|export|unlink|creat|create|put|from_bytea|open
         |truncate\d*)|lowrite|(query|cursor|table|schema|database)_to_xml\w*|ts_stat|ts_rewrite|crosstab\d?|connectby
-        |xpath_table|txid_current|(brin|gin)_(de)?(summarize|clean)\w+|http(_get|_post|_put|_patch|_delete|_head)
+        |xpath_table|txid_current|(brin|gin)_(de)?(summarize|clean)\w+
         |postgres_fdw_disconnect\w*|pg_(terminate_backend|cancel_backend|reload_conf|rotate_logfile\w*|read_\w+|ls_\w+
         |stat_file|file_(write|rename|unlink|sync|read)|logdir_ls|(try_)?advisory\w+|notify|promote|switch_wal|prewarm
         |(create|drop|copy|import|log|logical|restore|clear|truncate|background)_\w+|backup_st\w+|st\w+_backup
         |wal_replay_\w+|stat\w*_reset\w*|replication_(origin|slot)_(?!status)\w+|export_snapshot|current_xact_id
         |sync_replication_slots|nextoid|hba_file_rules|show_all_file_settings)""",
-    "mysql": r"""load_file|get_lock|release_lock|release_all_locks|nextval|setval|sys_exec|sys_eval|spider_\w+
+    "mysql": r"""load_file|get_lock|release_lock|release_all_locks|nextval|setval
         |(group_replication|asynchronous_connection|keyring|audit_log|version_tokens|service)_\w+_\w+""",
     "sqlite": r"load_extension|readfile|writefile|edit|fts3_tokenizer|fsdir|zipfile|eval|pragma_optimize",
     "duckdb": r"""query|query_table|json_execute_serialized_sql|nextval|setval|(force_)?checkpoint|getenv|glob|read_\w+
-        |sniff_csv|parquet_\w+|\w+_(scan|scan_pushdown|attach|query|execute)|st_read\w*|(en|dis)able_\w+|write_log
+        |sniff_csv|parquet_\w+|\w+_(scan|scan_pushdown|attach)|st_read\w*|(en|dis)able_\w+|write_log
         |truncate_duckdb_logs|duckdb_secrets|which_secret|load_aws_credentials|(start|stop)_ui\w*|dbgen|dsdgen""",
-    "mssql": r"""openrowset|openquery|opendatasource|xp_\w+|fn_(get_audit_file\w*|xe_file_target_read_file
+    "mssql": r"""xp_\w+|fn_(get_audit_file\w*|xe_file_target_read_file
         |trace_gettable|dump_dblog)|dm_os_(file_exists|enumerate_filesystem)""",
     "oracle": r"bfilename|\w*uritype|external",
     "snowflake": r"system\$(?!typeof)\w+|get_presigned_url|build_\w+_file_url",
-    "trino": r"query|raw_query|native_query|procedure",
-    "": r"file|url|s3|remote|remotesecure|executable|reflect|java_method|external_query",
+    "": r"file|url|s3|executable|reflect|java_method",
 }
 _PACKAGES = r"(?:dbms|utl|owa|apex|ctx)_\w+"
 _HARMLESS_PACKAGES = (
@@ -180,6 +190,8 @@ def _calls_out(tokens: Tokens, dialect: str) -> bool:
         called = after == "(" or (before == "." and dialect in ("postgresql", ""))
         if called and _reaches_out(token.name.lower(), dialect if after == "(" else "postgresql"):
             return True
+        if after == "(" and dialect == "oracle" and ("@" in token.text or before == "@"):
+            return True  # A function at the other end of a database link.
         if after == "." and dialect in ("oracle", "") and re.fullmatch(_PACKAGES, token.name.lower()):
             member = "".join(each.name for each in tokens[index : index + 3]).lower()
             if not re.fullmatch(_HARMLESS_PACKAGES, member):
@@ -191,4 +203,13 @@ def _calls_out(tokens: Tokens, dialect: str) -> bool:
 def _reaches_out(function: str, dialect: str) -> bool:
     if function in ("count", "sum", "min", "max", "in", "from", "as"):  # Most runs then never compile the pattern.
         return False
-    return bool(re.fullmatch(_FUNCTIONS[dialect] if dialect else "|".join(_FUNCTIONS.values()), function, re.VERBOSE))
+    return _listed(function, dialect, _FUNCTIONS) or connects(function, dialect)
+
+
+def connects(function: str, dialect: str) -> bool:
+    return _listed(function, dialect_named(dialect).name, _CONNECTING)
+
+
+def _listed(function: str, dialect: str, patterns: dict[str, str]) -> bool:
+    pattern = patterns.get(dialect, "(?!)") if dialect else "|".join(patterns.values())
+    return bool(re.fullmatch(pattern, function, re.VERBOSE))

@@ -29,6 +29,7 @@ Batches = Iterable[Sequence[Sequence[object]]]
 # A comment that databases read in different ways, or run, ends the search.
 _FIRST_WORD = re.compile(r"(?:[\s(]|(?:--|#)[^\r\n]*+\r?\n|/\*(?![!]|M!)(?:(?!/\*|\*/).)*+\*/)*+([A-Za-z]*)", re.DOTALL)
 
+CUT_SHORT = r"(?i)\b01004\b|truncat|\bcut\b|incomplete|partial result"  # In a warning's code or words.
 _CONSTRAINT_STATES = {
     "23505": Constraint.UNIQUE,
     "23503": Constraint.FOREIGN_KEY,
@@ -96,6 +97,21 @@ class Link(ABC):
         """Whether it can take a statement. It is asked before each one."""
         return True
 
+    def in_transaction(self) -> bool:
+        return self.held
+
+    def has_snapshot(self) -> bool:
+        """Whether an open transaction may keep it from seeing what others commit."""
+        return self.in_transaction()
+
+    def cannot_undo(self, sql: str, *, writes: bool) -> str:
+        """Why `roll_back` might not undo this statement, if there is a reason."""
+        return ""
+
+    def leads_out(self, sql: str) -> bool:
+        """Whether it uses a function or view of the database's own that opens another connection."""
+        return False
+
     def locks_file(self) -> bool:
         return False
 
@@ -121,13 +137,14 @@ class Link(ABC):
 
     @contextmanager
     def atomically(self) -> Iterator[None]:
-        self.command("savepoint xltest" if self.held else "begin")
+        nested = self.held or self.in_transaction()
+        self.command("savepoint xltest" if nested else "begin")
         try:
             yield
-            self.command("release savepoint xltest" if self.held else "commit")
+            self.command("release savepoint xltest" if nested else "commit")
         except BaseException:
             with suppress(*self.errors):
-                self.command("rollback to savepoint xltest" if self.held else "rollback")
+                self.command("rollback to savepoint xltest" if nested else "rollback")
             raise
 
     @cached_property
@@ -168,11 +185,17 @@ def read_only() -> CannotCheck:
     return CannotCheck("This connection only runs queries. To change data, set writable = true for it in xltest.toml.")
 
 
-def would_commit() -> CannotCheck:
+def not_undone(why: str = "This statement would commit") -> CannotCheck:
     return CannotCheck(
-        "This statement would commit, so 'Options: rollback' could not undo it, and it was not run."
+        f"{why}, so 'Options: rollback' could not undo it, and it was not run."
         " Leave the option out and undo it in a Teardown."
     )
+
+
+def cut_short(warning: object, space: Workspace) -> None:
+    said = "The server warned that it cut a result short"
+    remedy = "Raise the server's limit in init_sql, or compare the rows themselves."
+    space.stop_pass(f"{said}: {str(warning).rstrip('.')}. {remedy}", f"{said}. {remedy}")
 
 
 def several_results() -> CannotCheck:

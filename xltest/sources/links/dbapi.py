@@ -28,6 +28,8 @@ _USUAL_ARGUMENTS: dict[str, dict[str, object]] = {  # By driver.
     "oracledb": {"tcp_connect_timeout": base.CONNECT_SECONDS},
     "snowflake": {"arrow_number_to_decimal": True},
 }
+# Any other has to show that it rolls back. ClickHouse's and Spark's drivers take the call and do nothing.
+_TRANSACTIONAL = frozenset({"mssql", "oracle", "snowflake", "trino", "redshift", "db2", "ibm_db_sa", "hana"})
 _IDLE_SECONDS = 5
 _PLACEHOLDERS = {"qmark": "?", "numeric": ":{}", "named": ":{}", "numeric_dollar": "${}"}
 _NO_TABLE = r"no such table|unknown table|not exist|n't exist|not found|cannot be found|undefined name"
@@ -44,11 +46,16 @@ class DBAPILink(base.Link):
         arguments = {key: value for key, value in usual.items() if key not in self.url.query}
         engine = sa.create_engine(self.url, poolclass=sa.NullPool, connect_args=arguments | settings.connect_args)
         self._dialect = engine.dialect
+        given = {**self.url.query, **settings.connect_args}
+        self._autocommits = any(
+            key.lower() == "autocommit" and str(value).lower() not in ("false", "0") for key, value in given.items()
+        )
         self._driver = engine.dialect.loaded_dbapi
         self.errors = (self._driver.Error,)
         self._pooled = engine.raw_connection()  # Dropping it would close the connection.
         self.connection = self._pooled.dbapi_connection
         self._cursor: Any = None
+        self._can_undo = False
         self._used_at = time.monotonic()
         for statement in base.init_sql(settings):
             self.command(statement)
@@ -78,11 +85,33 @@ class DBAPILink(base.Link):
             self.execute(cursor, sql)
 
     def hold(self) -> None:
-        self.held = True
+        self.held, self._can_undo = True, False
 
     def roll_back(self) -> None:
         self.held = False
         self.end(commit=False)
+
+    def cannot_undo(self, sql: str, *, writes: bool) -> str:
+        if writes and self._autocommits:
+            return "This statement's connection has autocommit in its settings"
+        if writes and not self._can_undo:
+            self._can_undo = self.url.get_backend_name() in _TRANSACTIONAL or self._rolls_back()
+            if not self._can_undo:
+                return "This statement's database shows no sign of transactions"
+        return ""
+
+    def _rolls_back(self) -> bool:
+        """A savepoint can be gone back to until a rollback ends its transaction. The last one starts the case's."""
+        mark, back = "savepoint xltest", "rollback to savepoint xltest"
+        for statement, should_work in [(mark, True), (back, True), ("", True), (back, False), ("", True), (mark, True)]:
+            try:
+                self.command(statement) if statement else self.end(commit=False)
+                worked = True
+            except Exception:  # Not every driver keeps to its own kinds of error.
+                worked = False
+            if worked != should_work:
+                return False
+        return True
 
     def may_commit(self, sql: str) -> bool:
         """Many databases commit at any DDL, and some run several statements that no semicolon parts."""
@@ -119,6 +148,9 @@ class DBAPILink(base.Link):
             self.execute(cursor, sql)
             outcome = self._outcome(cursor, space, whole=whole, writes=writes)
             self.finish(cursor)
+            for warning in getattr(cursor, "messages", None) or getattr(cursor, "warnings", None) or ():
+                if re.search(base.CUT_SHORT, str(warning)) and not writes:
+                    base.cut_short(warning, space)
             space.check()  # A statement that was cancelled is not committed.
             return outcome
 

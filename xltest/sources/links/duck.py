@@ -98,6 +98,12 @@ class DuckDBLink(base.Link):
         super().hold()
         self._has_written = False
 
+    def in_transaction(self) -> bool:
+        try:
+            return len({self.connection.execute("select txid_current()").fetchall()[0] for _ in range(2)}) == 1
+        except duckdb.Error:
+            return True  # One that an error has spoilt.
+
     def roll_back(self) -> None:
         self._aborted = False
         super().roll_back()
@@ -164,7 +170,7 @@ class DuckDBLink(base.Link):
         # One JSON text for each batch is many times quicker to hand over than its values are.
         values = ", ".join(f"r[{at + 1}]" for at in range(len(columns)))
         rows = """select unnest(from_json(?, '[["VARCHAR"]]')) as r"""
-        with self._guarded(writes=True), nullcontext() if self.held else self.atomically():
+        with self._guarded(writes=True), nullcontext() if self.held or self.in_transaction() else self.atomically():
             for batch in batches:
                 text = json.dumps(batch, default=lambda data: "".join(f"\\x{byte:02x}" for byte in data))
                 self.connection.execute(

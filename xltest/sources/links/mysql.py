@@ -30,6 +30,9 @@ _CONSTRAINTS = {
 _BAD_DATA = {1264, 1265, 1292, 1365, 1366, 1367, 1369, 1406, 1411, 1526, 1644, 1690, 3140}
 _NO_TABLE = {1049, 1146}
 _WOULD_COMMIT, _NOT_ROLLED_BACK, _CANNOT_PREPARE = 1399, 1196, 1295
+# By GROUP_CONCAT's limit, a cast's range, the packet's size, an overflow, and the limit on rows or on recursion.
+_CUT_SHORT = {1260, 1264, 1301, 1916, 1931}
+_MAY_BE_CUT = r"(?i)group_concat|agg\b|recursive|examined|repeat"
 _EXACT_TEXT = (
     "set character_set_client = utf8mb4, character_set_results = utf8mb4, sql_select_limit = 18446744073709551615,"
     " sql_mode = replace(replace(@@sql_mode, 'NO_BACKSLASH_ESCAPES', ''), 'PAD_CHAR_TO_FULL_LENGTH', '')"
@@ -87,6 +90,20 @@ class MySQLLink(base.Link):
                 "Some changes were not rolled back: their table's engine, such as MyISAM, cannot do that."
             )
 
+    def in_transaction(self) -> bool:
+        self.command("do 0")  # Only a reply without rows tells PyMySQL.
+        return bool(self.connection.server_status & 1)
+
+    def cannot_undo(self, sql: str, *, writes: bool) -> str:
+        from xltest.sources.links.mysql_engines import lasting_change
+
+        return lasting_change(sql, self._ask)
+
+    def _ask(self, sql: str, *values: object) -> list[Any]:
+        with self.connection.cursor() as cursor:
+            cursor.execute(sql, values or None)
+            return list(cursor)
+
     def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
         try:
             word = base.first_word(sql)
@@ -96,12 +113,29 @@ class MySQLLink(base.Link):
                 raise base.read_only()
             wanted = fields and (whole or any(map(values.is_shown_inexactly, fields)))
             if wanted and (packing := self._packing(sql, fields)):
-                return self._unpack(packing, fields, space, whole=whole)
-            return self._fetch(sql, space, whole=whole, only_result=bool(fields))
+                outcome: Rows | int | None = self._unpack(packing, fields, space, whole=whole)
+            else:
+                outcome = self._fetch(sql, space, whole=whole, only_result=bool(fields))
+            self._heed_warnings(sql, space, writes=writes)
+            return outcome
         finally:
             self._statements += 1
             if not self._wire.is_idle(self.connection):
                 self.close()
+
+    def _heed_warnings(self, sql: str, space: Workspace, *, writes: bool) -> None:
+        if not (count := self._wire.warning_count(self.connection)):
+            return
+        kept = self._ask("show warnings")
+        # A write that is out of range stores what the server is set to store, which is for the case to judge.
+        cuts = [message for _, code, message in kept if code in _CUT_SHORT and not (writes and code == 1264)]
+        if cuts:
+            base.cut_short(cuts[0], space)
+        elif count > len(kept) and re.search(_MAY_BE_CUT, sql):
+            space.stop_pass(
+                "The server gave more warnings than it keeps, and one may say that it cut the result short."
+                " Run the query by hand, and mend what SHOW WARNINGS lists."
+            )
 
     def _packing(self, sql: str, fields: list[Any]) -> str:
         """Empty if the server cannot use this query inside another, as before MySQL 8."""
@@ -188,7 +222,7 @@ class MySQLLink(base.Link):
     def explain(self, error: Exception) -> CannotCheck:
         code, message = error.args if len(error.args) == 2 else (0, str(error))
         if code == _WOULD_COMMIT and self.held:
-            return base.would_commit()
+            return base.not_undone()
         rejected = code in _CONSTRAINTS or code in _BAD_DATA
         said, constraint = message or "The connection was lost.", _CONSTRAINTS.get(code)
         return base.refusal(said, code, rejected=rejected, no_table=code in _NO_TABLE, constraint=constraint)

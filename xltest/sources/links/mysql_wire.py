@@ -106,6 +106,7 @@ def _remaining(
                     MysqlPacket(packet, "utf8").raise_for_error()
                 elif packet[0] == _END and len(packet) < 9:
                     ended = True
+                    connection._result.warning_count = int.from_bytes(packet[1:3], "little")
                 else:
                     rows.append(take(packet))
             data, size_of_rows = data[at:], size_of_rows + at
@@ -126,6 +127,10 @@ def _receive(connection: Any, pending: bytes) -> bytes:
     if not received:
         raise err.OperationalError(CR.CR_SERVER_LOST, "Lost connection to the server in the middle of a result")
     return received
+
+
+def warning_count(connection: Any) -> int:
+    return int(connection._result.warning_count)
 
 
 def wait_without_limit(connection: Any) -> None:

@@ -5,7 +5,7 @@ import select
 import time
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any
 
@@ -18,11 +18,12 @@ from xltest.sources.links import base
 from xltest.sources.links.urls import keywords_of
 from xltest.sources.spool import BATCH_ROWS, collect
 from xltest.sources.texts import unpadded
+from xltest.sql import effects
 from xltest.workspace import Workspace
 
 # libpq's ExecStatusType and PGTransactionStatusType.
 _COMMAND_OK, _COPY_OUT, _COPY_IN, _FATAL_ERROR, _PIPELINE_SYNC, _PIPELINE_ABORTED = 1, 3, 4, 7, 10, 11
-_ACTIVE, _IN_ERROR = 1, 3
+_ACTIVE, _IN_TRANSACTION, _IN_ERROR = 1, 2, 3
 _MONEY, _CHAR, _VARCHAR, _NUMERIC = 790, 1042, 1043, 1700
 _TYPES = {
     16: (Kind.BOOLEAN, "BOOLEAN"),
@@ -52,6 +53,26 @@ _EXACT_TEXT = (
 )
 _UNPAD = Mend(unpadded, "rtrim({}, ' ')")
 _CHUNK_BYTES = 2**19
+_AT_FIRST = """select 0::money::numeric::text,
+    exists (select from pg_proc where proname in ('dblink_exec', 'pg_background_launch'))
+    or exists (select from pg_foreign_table)"""
+# Functions and views that lead to another connection, and with 't' the tables whose changes do.
+_LEADING_OUT = r"""with recursive code (name, body, is_view) as (
+        select proname::text, case when prosrc = '' then pg_get_functiondef(oid) else prosrc end, false from pg_proc
+            where probin is null and pronamespace::regnamespace::text not in ('pg_catalog', 'information_schema')
+        union all select viewname::text, definition, true from pg_views
+            where schemaname not in ('pg_catalog', 'information_schema')),
+    leading_out (name) as (
+        select name from code
+            where body ~* case when is_view then '\mdblink_exec\M' else '\m(dblink|pg_background_)\w*"?\s*\(' end
+        union select code.name from code, leading_out l
+            where body ~* ('\m' || regexp_replace(l.name, '\W', '.', 'g') || '\M'))
+    select lower(name), false from leading_out
+    union select lower(relname), true from pg_trigger join pg_class c on c.oid = tgrelid
+        join pg_proc p on p.oid = tgfoid where proname in (select name from leading_out)
+    union select lower(foreign_table_name), true from information_schema.foreign_tables
+        join pg_foreign_server on srvname = foreign_server_name join pg_foreign_data_wrapper w on w.oid = srvfdw
+        where fdwname not in ('postgres_fdw', 'oracle_fdw')"""
 
 
 class PostgresLink(base.Link):
@@ -71,7 +92,12 @@ class PostgresLink(base.Link):
         self._cancelled_at = 0.0
         for statement in (*base.init_sql(settings), _EXACT_TEXT):
             self.command(statement)
-        [(zero,)] = self.connection.execute("select 0::money::numeric::text")
+        [(zero, self._has_ways_out)] = self.connection.execute(_AT_FIRST)
+        self._has_savepoint = False
+        self._warnings = warnings = list[str]()
+        self.connection.add_notice_handler(
+            lambda note: warnings.append(str(note.message_primary)) if _says_cut_short(note) else None
+        )
         self._type_mends = {_CHAR: _UNPAD, _MONEY: _money(zero)}
 
     def command(self, sql: str) -> None:
@@ -82,12 +108,35 @@ class PostgresLink(base.Link):
         # A deferred constraint would otherwise wait for a commit that never comes.
         self.command("set constraints all immediate")
 
+    def in_transaction(self) -> bool:
+        return self._pq.transaction_status in (_IN_TRANSACTION, _IN_ERROR)
+
+    def has_snapshot(self) -> bool:
+        level = "show transaction_isolation"
+        return self.in_transaction() and not self.connection.execute(level).fetchall()[0][0].startswith("read")
+
+    def leads_out(self, sql: str) -> bool:
+        return self._has_ways_out and any(
+            (name.lower(), False) in self._ways_out for name in effects.names_in(sql, "postgresql")
+        )
+
+    def cannot_undo(self, sql: str, *, writes: bool) -> str:
+        for _, table in effects.written(sql, "postgresql") if writes and self._has_ways_out else ():
+            if (table.lower(), True) in self._ways_out:
+                return f"This statement changes '{table}', which passes its changes on to another connection"
+        return ""
+
+    @cached_property
+    def _ways_out(self) -> set[tuple[Any, ...]]:
+        return set(self.connection.execute(_LEADING_OUT))
+
     def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
         word = base.first_word(sql)
         # A read-only transaction still lets COPY write a file or start a program.
         if not self.writable and word not in base.QUERY_WORDS and word not in base.SHOW_WORDS:
             raise base.read_only()
-        before, after = self._guard()
+        before, after = self._guard(sql)
+        self._warnings.clear()
         try:
             if whole and not writes and word in base.QUERY_WORDS and not re.search(r";\s*(--|/\*|$)", sql):
                 shape = self._describe(before, sql)
@@ -97,26 +146,33 @@ class PostgresLink(base.Link):
             return self._fetch(before, sql, after, space, whole=whole)
         finally:
             self._recover()
+            for warning in self._warnings[:1]:
+                base.cut_short(warning, space)
 
     def verify(self, sql: str) -> None:
-        before, after = self._guard()
+        before, after = self._guard(sql)
         try:
             self._describe(before, sql)
             self._send(after)
         finally:
             self._recover()
 
-    def _guard(self) -> tuple[bytes, bytes]:
+    def _guard(self, sql: str) -> tuple[bytes, bytes]:
         """The statements that go before and after the tester's."""
         if not self.writable:
             return b"begin read only", b"rollback"
-        return (b"savepoint xltest", b"release savepoint xltest") if self.held else (b"", b"")
+        # Without one, a statement that is meant to fail would end the transaction that the case began.
+        self._has_savepoint = self.held or (
+            self.in_transaction()
+            and not (self.may_commit(sql) or base.first_word(sql) in ("savepoint", "release", "set"))
+        )
+        return (b"savepoint xltest", b"release savepoint xltest") if self._has_savepoint else (b"", b"")
 
     def _recover(self) -> None:
         if self._pq.pipeline_status or self._pq.transaction_status == _ACTIVE:
             self.close()  # In the middle of a result.
         elif self._pq.transaction_status == _IN_ERROR:
-            self._send(b"rollback to savepoint xltest" if self.held else b"rollback")
+            self._send(b"rollback to savepoint xltest" if self._has_savepoint else b"rollback")
 
     def _fetch(self, before: bytes, sql: str, after: bytes, space: Workspace, *, whole: bool) -> Rows | int | None:
         results = self._exchange(before, lambda: self._pq.send_query_params(sql.encode(), None), after, chunks=True)
@@ -267,6 +323,11 @@ class PostgresLink(base.Link):
             rejected=state.startswith(("22", "23", "44", "P0001")),
             no_table=state in ("42P01", "3F000"),
         )
+
+
+def _says_cut_short(note: Any) -> bool:
+    said = f"{note.sqlstate} {note.message_primary}"
+    return note.severity_nonlocalized == "WARNING" and bool(re.search(base.CUT_SHORT, said))
 
 
 def _error(result: Any) -> Exception:

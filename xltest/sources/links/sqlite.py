@@ -39,7 +39,9 @@ class SQLiteLink(base.Link):
             address += "?mode=rwc" if self.writable else "?mode=ro"
         else:
             address = shared.keep(id(settings), lambda: _Memory(f"file:/{uuid.uuid4().hex}?vfs=memdb")).address
-        self._is_file = path is not None
+        self._path = path
+        self._has_settings = False
+        self._kept_open = 0  # The file's number, once a job may have replaced it.
         keywords: dict[str, Any] = {"timeout": float(options.get("timeout", 5))} | settings.connect_args
         keywords |= {"uri": True, "isolation_level": None, "check_same_thread": False, "detect_types": 0}
         self.connection = sqlite3.connect(address, **keywords)
@@ -65,6 +67,7 @@ class SQLiteLink(base.Link):
         self.connection.execute(sql)
 
     def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+        self._has_settings |= writes and base.first_word(sql) in ("pragma", "attach")
         if '"' in sql:
             self.verify(sql)
         cursor = self.connection.execute(sql)
@@ -89,13 +92,27 @@ class SQLiteLink(base.Link):
     def cancel(self) -> None:
         self.connection.interrupt()
 
+    def roll_back(self) -> None:
+        self.held = False
+        self.connection.rollback()  # Which SQLite may have done already.
+
     def is_alive(self) -> bool:
+        if self._path and self._kept_open and not (self._path.exists() and self._path.stat().st_ino == self._kept_open):
+            return False
         # INSERT OR ROLLBACK, or an interrupted write, ends the transaction. Later statements would be committed.
         return not self.held or bool(self.connection.in_transaction)
 
+    def in_transaction(self) -> bool:
+        return bool(self.connection.in_transaction)
+
     def locks_file(self) -> bool:
         """A job may replace the file, which Windows would refuse and Linux would hide from this connection."""
-        return self._is_file and not self.connection.execute("select 1 from sqlite_temp_master").fetchall()
+        if self._path and (
+            self._has_settings or self.connection.execute("select 1 from sqlite_temp_master").fetchall()
+        ):
+            self._kept_open = self._path.stat().st_ino
+            return False
+        return self._path is not None
 
     @cached_property
     def catalog(self) -> base.Catalog:
