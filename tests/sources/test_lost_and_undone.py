@@ -52,7 +52,7 @@ def test_no_later_step_runs_on_any_connection(project, new_database):
     project.settings((project.folder / "xltest.toml").read_text(), writable=True, log=log)
     steps = [
         ["A", "", "Setup: set search_path = nowhere\nRun: other", "Succeeds"],
-        ["A", "", "SQL (log): delete from stock", "Succeeds"],
+        ["", "", "SQL (log): delete from stock", "Succeeds"],
     ]
     results = run(write_workbook(project.workbook, {"Cases": [HEADER, *steps]})).results
     assert results[1].verdict == "Error" and "was lost" in results[1].actual

@@ -135,7 +135,9 @@ def test_nothing_is_committed_after_sqlite_ends_the_transaction_itself(new_datab
 
 
 def test_a_table_that_cannot_roll_back_is_reported(new_database, connect, space):
-    session = connect(new_database("mariadb", "create table t (a int) engine = MyISAM"), writable=True)
+    session = connect(new_database("mariadb"), writable=True)
+    # The catalog does not list a temporary table, so only the server's warning tells.
+    session.run("create temporary table t (a int) engine = MyISAM", space, whole=False)
     session.hold()
     session.run("insert into t values (1)", space, whole=False)
     with pytest.raises(CannotCheck, match="not rolled back"):

@@ -158,7 +158,7 @@ class Session:
 
     def roll_back(self) -> None:
         with self._lock:
-            link, wrote = self._link, self._holds_writes
+            link, wrote, self.lost = self._link, self._holds_writes, ""
             self._holding = self._holds_writes = False
             if link and link.held:
                 try:

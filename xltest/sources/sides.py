@@ -127,7 +127,7 @@ class Reader:
         from xltest.sources import files
 
         if isinstance(side, FileName):
-            return files.read_files(self.sources.settings.folders.find(side.pattern), options, space)
+            return files.read_files(self.sources.settings.folders.find(side.pattern, space.stop_pass), options, space)
         if isinstance(side, SheetName):
             return files.read_sheet(self.sources.sheet(side.name), space)
         return files.read_typed(side, space)
