@@ -135,9 +135,9 @@ def test_a_workbook_is_held_to_the_same(project):
     results = project.run(
         ("File: a.xlsx\nOptions: skip trailer=1", "dose > 0"),
         ("File: b.xlsx", "5 rows"),
-        ("Sheet: Twice", "5 rows"),
+        ("Source: Sheet: Twice\nTarget: Sheet: Twice2", "Counts match"),
         ("File: c.xlsx\nOptions: skip trailer=1", "2 rows"),
-        sheets={"Twice": table * 2},
+        sheets={"Twice": table * 2, "Twice2": table[:1] + table[1:2] * 5},
     )
     assert [result.verdict for result in results] == ["Review", "Review", "Review", "Pass"]
 

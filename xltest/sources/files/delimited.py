@@ -60,11 +60,14 @@ def read_delimited(path: Path, options: Options, space: Workspace) -> Rows:
     reader = _Reader(path.name, layout, len(names), watch, space)
     reader.read(chain(["".join(lines[layout.lines_above :])], texts))
     below = [_fields(line, layout) for line in left]
-    empty = reader.empty + sum(len(line) >= max(len(names), 2) and not any(line) for line in below)
+    last = [
+        line for line, fields in zip(left, below, strict=True) if len(fields) >= max(len(names), 2) and not any(fields)
+    ]
+    may_be_records = reader.empty_among_records or reader.quoted_empty or '"' in "".join(last)
     rows = reader.records.rows(names, layout.delimiter)
     if len(names) > 1 or not options.columns:
         note_other_delimiter(rows, path.name, layout.header[: len(names)], space)
-    rows = with_empty_lines(rows, path.name, empty, reader.empty_among_records or reader.quoted_empty, options)
+    rows = with_empty_lines(rows, path.name, reader.empty + len(last), may_be_records, options)
     return named(vetted(rows, path.name, above, below, options, space), path.name, space)
 
 
