@@ -34,6 +34,7 @@ class Variables:
 
     def with_values(self, values: Mapping[str, str | None]) -> "Variables":
         """Saved values or a For-each row, which come before all others."""
+        self.settings.secrets.find_in(values)
         other = copy(self)
         other._added = {**self._added, **{variable_key(name): value for name, value in values.items()}}
         return other
@@ -47,6 +48,7 @@ class Variables:
             raise Fault("A workbook cannot read environment variables.", hint, f"${{{name}}}")
         value = self._given[key] if key in self._given else self._typed.text(key)
         if value is not None:
+            self.settings.secrets.find_in(value, key)
             value = VARIABLE.sub(lambda found: self._day(found[1]) or found[0], value)
             if "${today" in value.lower():
                 raise Fault(f"The value of '{name[:80]}' has a mistyped day.", "Write it like ${today-1}.")

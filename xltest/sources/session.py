@@ -236,8 +236,7 @@ class Session:
     def _need_writable(self, reason: str) -> None:
         if not self.writable:
             raise CannotCheck(
-                f"{reason}, and the connection '{self.name}' is read-only."
-                f" To allow it, set writable = true under [connections.{self.name}] in xltest.toml."
+                f"{reason}, and the connection '{self.name}' is read-only. {self._connector.leave_to_write}"
             )
 
     def _run(self, sql: str, space: Workspace, *, whole: bool, writes: bool, own: bool = True) -> Rows | int | None:
