@@ -3,14 +3,14 @@
 import re
 
 from xltest.checks.comparing import Task, compare
-from xltest.checks.contents import count_columns, counts_nothing, is_nothing
+from xltest.checks.contents import count_columns, counts_nothing, is_nothing, starts_blank
 from xltest.checks.findings import decided, for_review, gap_between, proves_nothing, shown_value
 from xltest.checks.forms import Family, family_of, form, plain
 from xltest.checks.lenses import Reader
 from xltest.checks.pairs import TARGET, looks_like_dates
 from xltest.checks.predicates import operands
 from xltest.checks.single import allowances_for, count_allowances, is_single, measure, unless_too_loose
-from xltest.checks.tables import Values
+from xltest.checks.tables import Values, all_in_head
 from xltest.model.cases import Case, Statements
 from xltest.model.expected import Changes, Predicate, Tolerance
 from xltest.model.observations import Fetched
@@ -29,7 +29,7 @@ def judge_change(line: Changes, seen: Fetched, case: Case, space: Workspace) -> 
     if finding.verdict is not Verdict.PASS:
         return finding
     both = (before, seen.rows)
-    if not case.may_be_empty and all(not rows.count or (seen.aggregate and _only_zeros(rows, query)) for rows in both):
+    if not case.may_be_empty and all(_is_empty(rows, seen) for rows in both):
         return proves_nothing(f"There are {'only zeros and NULLs' if before.count else 'no rows'} before and after")
     # The value and the number of rows can move apart. Unchanged covers both.
     if line.difference and query and not seen.aggregate and re.search(r"(?i)count|number of", line.line):
@@ -41,8 +41,10 @@ def judge_change(line: Changes, seen: Fetched, case: Case, space: Workspace) -> 
     return finding
 
 
-def _only_zeros(rows: Rows, query: str) -> bool:
-    return is_nothing(rows, query) or counts_nothing(rows, query)
+def _is_empty(rows: Rows, seen: Fetched) -> bool:
+    if seen.aggregate:
+        return is_nothing(rows, seen.query) or counts_nothing(rows, seen.query)
+    return not rows.count or (starts_blank(rows) and all_in_head(rows))
 
 
 def _judge(line: Changes, before: Rows, seen: Fetched, case: Case, space: Workspace) -> Judgement:

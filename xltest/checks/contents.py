@@ -5,18 +5,19 @@ import re
 from xltest.checks.single import is_single
 from xltest.checks.tables import all_in_head, shown_row
 from xltest.model.cases import Case
-from xltest.model.rows import MOMENTS, NUMBERS, Kind, Rows, plain_name
+from xltest.model.rows import MOMENTS, Kind, Rows, plain_name
 from xltest.model.sides import Query
 
 _COUNTED = "rows?|records?|recs?|total|source|src|target|tgt"
 _ROW_COUNT = rf"(?:{_COUNTED})*(?:count|cnt)(?:\W.*|star.*)?|(?:n|num|noof|numberof|total)?(?:rows|records)"
-_ANY_COUNT = r"count|cnt|rows|records|recs"
+_ANY_COUNT = r"count|cnt|rows|records|recs|loaded|inserted|rejected|written"
 _OF_TIME = (
     "ms|(?:milli)?sec(?:ond)?s|minutes|mins|hours|hrs|days|duration|elapsed|runtime|lag|latency|delay|time"
-    "|(?:date|time|timestamp)diff|epoch|julianday"
+    "|(?:date|time|timestamp)diff|epoch|julianday|took|taken|spent"
 )
 _A_LENGTH = r"-?\d+:\d\d|-?[\d.]+ (?:year|mon|day|hour|min|sec)"
-_A_DATE = r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[-/.]\w{1,3}[-/.]\d{4}"
+_A_DATE = r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|(?:\d\d?[- ][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,)[- ]\d\d"
+_A_NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 _NARROW = 3  # Columns. A wider result lists records, and its stock_count is one of their fields.
 
 
@@ -62,8 +63,18 @@ def queries_of(case: Case) -> list[str]:
 
 def is_one_number(rows: Rows) -> bool:
     """Or NULL, which may stand for one."""
-    text = rows.head[0][0] if is_single(rows) else ""
-    return text is None or (bool(text) and rows.columns[0].untag(text)[0] in NUMBERS)
+    return is_single(rows) and _holds_numbers(rows, 0)
+
+
+def _holds_numbers(rows: Rows, index: int) -> bool:
+    return all(text is None or re.fullmatch(_A_NUMBER, text) for text in column_texts(rows, index))
+
+
+def measure_column(rows: Rows) -> str | None:
+    """The only value if it is a number, or else the only column, if that holds numbers which are not IDs."""
+    name = rows.columns[0].name
+    listed = len(rows.columns) == 1 and rows.count and _holds_numbers(rows, 0) and not _has_word(name, "id|key|no|code")
+    return name if listed or is_one_number(rows) else None
 
 
 def length_column(rows: Rows, query: str) -> str | None:

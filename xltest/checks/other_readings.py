@@ -5,8 +5,10 @@ import re
 from xltest.checks.contents import (
     column_texts,
     count_columns,
+    counts_nothing,
     is_one_number,
     length_column,
+    measure_column,
     moment_column,
     starts_blank,
 )
@@ -75,7 +77,7 @@ def _timed_instead(line: x.Takes, seen: Fetched, case: Case) -> str:
     if column is None and not of_a_run:
         if isinstance(case.subject, Data) and isinstance(case.subject.side, FileName):
             return "the file's age"
-        column = rows.columns[0].name if is_one_number(rows) else moment_column(rows)
+        column = moment_column(rows) or measure_column(rows)
     return "" if column is None else f"the column {column}"
 
 
@@ -99,13 +101,15 @@ def _as_rules(line: x.Expectation, rows: Rows, query: str, case: Case) -> list[x
     found: list[int] = []
     match line:
         case x.RowCount(counted=False) if rows.count:
-            if re.search(_SAYS_COUNT, line.line) or (query and is_single(rows)):
+            of_counts = query and (is_single(rows) or ("row" not in line.line.lower() and counts_nothing(rows, query)))
+            if of_counts or re.search(_SAYS_COUNT, line.line):
                 found = count_columns(rows, query)
             if query and is_one_number(rows) and re.match(r"(?i)(?:the )?(?:total )?count\b(?! of r)", line.line):
                 found = [0]
         case x.Figure(name=name) if rows.count or _is_unjudged(case):
             found = find_column(names, name)
-            if len(names) == 1 and _is_unjudged(case) and re.search(rf"(?i)\b{re.escape(name)}\b", query):
+            named = rf"(?i)\b{re.escape(name)}\b" if _is_unjudged(case) else rf"(?i)[(.]{re.escape(name)}\)"
+            if len(names) == 1 and re.search(named, query):
                 found = [0]
         case x.ExitsWith() if rows.count:
             found = [at for at, name in enumerate(names) if plain_name(name) in ("exitcode", "returncode", "rc")]

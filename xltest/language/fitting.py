@@ -106,6 +106,8 @@ class Fitting(Struct, frozen=True):
 
     def _fit(self, meaning: Meaning, line: str) -> x.Expectation:
         subject = self.subject
+        if isinstance(meaning, x.Value | Named) and meaning.predicate == x.IsNull(negated=True) and self._counts():
+            return x.ForReview("A COUNT is never NULL.", "> 0, or the number that it should count")
         match meaning:
             case x.Value():
                 return self._value(meaning.predicate)

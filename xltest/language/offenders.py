@@ -6,7 +6,6 @@ from xltest import sql
 from xltest.language.meanings import Offenders
 from xltest.model.expected import ForReview
 from xltest.model.rows import plain_name
-from xltest.sql.filters import counts_past_nulls, filters_of, repeats_found
 
 _ON_THE_TABLE = "the same line, with Table: NAME in Input"
 _MAY_FIND_REPEATS = r"\b(?:count|row_number|(?:dense_)?rank|join|select|rowid|ctid)\b|dup|> (?:1|= 2)\b|(?:< >|! =) 1\b"
@@ -16,10 +15,10 @@ def doubt_about(offenders: Offenders, query: str, dialect: str) -> ForReview | N
     """None if a result of no rows shows that there are no such offenders."""
     if any(plain_name(name) not in plain_name(query) for name in offenders.where):
         return ForReview("It names something that the query does not.", "No rows")
-    if not (filters := filters_of(query, dialect).lower()):
+    if not (filters := sql.filters_of(query, dialect).lower()):
         why = "The query filters nothing, so its rows may be the offenders or the data to check."
         return ForReview(why, f"No rows, or {_ON_THE_TABLE}" if offenders.on_data else "No rows")
-    if counts_past_nulls(query, dialect):
+    if sql.counts_past_nulls(query, dialect):
         return ForReview("The query counts a column that it asks to be NULL, and COUNT skips NULLs.", "COUNT(*) in it")
     tables = {plain_name(name.rpartition(".")[2]) for name in sql.table_names(query, dialect)}
     columns = tuple(name for name in offenders.where if plain_name(name.rpartition(".")[2]) not in tables)
@@ -43,7 +42,7 @@ def doubt_about_having(columns: tuple[str, ...], query: str, dialect: str) -> Fo
     # `Employee IDs` is employee_id, or id.
     spellings = {plain_name(each) for name in columns for each in (name, re.split(r"[ .]", name)[-1])}
     spellings |= {each.removesuffix("s") for each in spellings}
-    for terms in repeats_found(query, dialect):
+    for terms in sql.repeats_found(query, dialect):
         if not columns or (terms and all(spellings.intersection(map(plain_name, names)) for names in terms)):
             return None
     named = f"GROUP BY {', '.join(columns)} " if columns else ""

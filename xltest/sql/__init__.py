@@ -4,6 +4,7 @@ A `dialect` is SQLAlchemy's name for the kind of database, such as postgresql, m
 """
 
 from xltest.sql.expressions import Formula, formula, rename
+from xltest.sql.filters import counts_past_nulls, filters_of, repeats_found
 from xltest.sql.names import name_parts, quote, text_literal
 from xltest.sql.neighbours import PRODUCTS, is_statement, sets_the_scene
 from xltest.sql.prose import is_sql, reads_both_ways
@@ -17,7 +18,9 @@ __all__ = [
     "PRODUCTS",
     "Formula",
     "Shape",
+    "counts_past_nulls",
     "fill",
+    "filters_of",
     "formula",
     "in_conditions",
     "is_sql",
@@ -27,6 +30,7 @@ __all__ = [
     "quote",
     "reads_both_ways",
     "rename",
+    "repeats_found",
     "same_query",
     "sets_the_scene",
     "shape",

@@ -20,7 +20,8 @@ def filters_of(sql: str, dialect: str) -> str:
         # An outer or a cross join keeps every row.
         if re.search(r"(?<!left )(?<!right )(?<!full )(?<!outer )(?<!cross )\bjoin ", spelling(parts.get("from", ()))):
             found.append(spelling(parts["from"]))
-    found += re.findall(r".*(?<!\*) (?:except|minus|intersect) .*|count \(\) (?:distinct )?(?:case|\w+ \(\)) .*", whole)
+    if re.search(r"(?<!\*) (?:except|minus|intersect) |count \(\) (?:distinct )?(?:case|\w+ \(\)) ", whole):
+        found.append(whole)
     found = [each for each in found if re.search(r"\b(?!(?:true|false|and|or|rownum)\b)[^\W\d]", each)]
     return " ".join(found and found + re.findall(r"\bwhen .*? then", whole))
 
