@@ -3,6 +3,7 @@
 import shutil
 import sys
 from datetime import date, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -228,3 +229,17 @@ def test_an_approval_ends_with_the_value_of_its_variable(desk):
     approved = desk.type(desk.run(workbook, variables={"area": "North"}).copy, 1, Status="Pass")
     found = [verdicts(desk.run(approved, variables={"area": area})) for area in ("North", "South")]
     assert found == [["Pass"], ["Review"]]
+
+
+def test_a_copy_of_format_1_with_two_runs_in_an_environment(desk):
+    """The first release wrote it. Never make it again: it stands for the copies that teams have kept."""
+    desk.settings(after=UAT)
+    kept = shutil.copy(Path(__file__).with_name("two-runs-format-1.xlsx"), desk.folder)
+    assert "2 runs" in reasons(kept, accept="DW-7")
+    assert reasons(desk.type(kept, 4, Executed_At=TODAY), accept="DW-7", since=date(2020, 1, 1)) == ""
+    assert verdicts(desk.run(kept)) == ["Review", "Review", "Fail", "Manual", "Pass", "Review"]
+    report = desk.run(kept, env="uat", as_of=date(2020, 1, 1))
+    assert verdicts(report) == ["Pass", "Review", "Fail", "Manual", "Pass", "Pass"]
+    assert [each.id for each in xltest.status(report.copy, accept="DW-7").refusals] == ["T2"]
+    desk.sql("update items set price = 101 where id = 2")
+    assert "T3 It has grown" in reasons(desk.run(report.copy, env="uat").copy, accept="DW-7")

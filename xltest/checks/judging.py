@@ -8,6 +8,7 @@ from xltest.checks import outcomes, review, single
 from xltest.checks.doubts import note_doubts
 from xltest.checks.findings import combined, decided, for_review, misfit
 from xltest.checks.other_readings import reconsidered
+from xltest.checks.sizes import sizes_of
 from xltest.checks.tables import find_column, names_of
 from xltest.model.cases import Case
 from xltest.model.expected import (
@@ -72,6 +73,8 @@ def judge(case: Case, seen: Observation, space: Workspace, job: JobRun | None = 
         findings = [reconsidered(finding, line, seen, case, space) for finding, line in judged]
     findings = findings or [_without_lines(case, seen, space)]
     result = combined(findings)
+    if result.verdict is Verdict.FAIL:
+        return replace(result, sizes=sizes_of([*job_lines, *lines], findings, seen))
     if result.verdict is not Verdict.REVIEW:
         return result
     return replace(combined([review.what_came_back(seen, space), *findings]), digest=review.digest(seen, job, space))

@@ -33,12 +33,12 @@ from xltest.model.expected import (
     Value,
 )
 from xltest.model.problems import CannotCheck
-from xltest.model.results import Judgement
+from xltest.model.results import DISTANCE, Judgement
 from xltest.model.rows import NUMBERS, Column, Kind, Rows
 from xltest.model.sides import Options
 from xltest.model.verdicts import Verdict
 from xltest.notation import ISO_MOMENT, compiled
-from xltest.values import show_count, show_seconds
+from xltest.values import read_number, show_count, show_seconds
 from xltest.workspace import Workspace
 
 
@@ -122,8 +122,18 @@ def measure(
     """Judge one value, which reads as `said`, and say how far off it is where there is a tolerance."""
     reader = Reader(case.options)
     kind, text = value.head[0]
+
+    def sized(finding: Judgement) -> Judgement:
+        if finding.verdict is not Verdict.FAIL or isinstance(condition, Takes):  # No two runs take the same time.
+            return finding
+        found = read_number(text or "")
+        ends = [each.value for each in operands(predicate) if isinstance(each.value, Decimal)]
+        if found is None or not ends:
+            return finding
+        return replace(finding, sizes={DISTANCE: float(min(abs(found - end) for end in ends))})
+
     if not (isinstance(predicate, Compare) and predicate.sign is Sign.EQUAL):
-        return decided(holds(predicate, value, 0, reader), condition, said, discreet)
+        return sized(decided(holds(predicate, value, 0, reader), condition, said, discreet))
     operand = literal(predicate.operand)
     held = holds(predicate, value, 0, reader, allowances)
     if allowances and text != operand.text:
@@ -141,8 +151,8 @@ def measure(
             discreet = said if discreet is None else discreet
             said += f", {share if share and '%' in allowance.text else size} {way[gap < 0]} {base}"
             if not held:
-                return Judgement(Verdict.FAIL, f"{said} (allowed: {allowance.text})", discreet)
-    return decided(held, condition, said, discreet)
+                return sized(Judgement(Verdict.FAIL, f"{said} (allowed: {allowance.text})", discreet))
+    return sized(decided(held, condition, said, discreet))
 
 
 def may_be_prose(condition: Value) -> bool:

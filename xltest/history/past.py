@@ -199,7 +199,7 @@ class Past:
             disclosed(approvals[0], result, self._settings) if approvals else None,
             rests_on,
             self._saved.get(result.id, ""),
-            dict(result.sizes),
+            dict(result.sizes) or ({"failed": 1} if result.verdict is Verdict.FAIL else {}),
         )
         defect = self._defects[result.id]
         return (

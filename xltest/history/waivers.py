@@ -37,12 +37,13 @@ def sizes_of(record: Record) -> dict[str, float]:
 def has_grown(before: dict[str, float], record: Record) -> bool:
     if record.verdict is not Verdict.FAIL:
         return False
-    if not record.sizes or all(name.isdigit() for name in before):
-        now = _figures(record.actual)
-        return all(name.isdigit() for name in before) and any(size > before.get(name, 0) for name, size in now.items())
-    return any(name not in before or size > before[name] for name, size in record.sizes.items())
+    now = _figures(record.actual) if all(map(str.isdigit, before)) else record.sizes
+    return any(name not in before or size > before[name] for name, size in now.items())
 
 
 def _figures(actual: str) -> dict[str, float]:
-    figures = re.findall(r"(?<![\w.])[0-9][0-9,]{0,30}(?:\.[0-9]+)?", actual)
-    return {str(place): float(figure.replace(",", "")) for place, figure in enumerate(figures)}
+    found = re.findall(r"(?<![\w.])-?[0-9][0-9,]{0,30}(?:\.[0-9]+)?", actual.replace("No rows", "0 rows"))
+    figures = [float(figure.replace(",", "")) for figure in found]
+    if len(figures) == 2 and " of " not in actual:  # What was found, and what it should have been.
+        figures = [abs(figures[0] - figures[1])]
+    return {str(place): figure for place, figure in enumerate(figures)}

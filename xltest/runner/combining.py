@@ -19,6 +19,9 @@ def combined(judgements: Sequence[Judgement]) -> Judgement:
         "\n".join(f"{number}. {each.discreet}" for number, each in enumerate(judgements, 1)),
         tuple(table for each in judgements for table in each.tables),
         digest=joint_digest((str(number), each) for number, each in enumerate(judgements)),
+        sizes={
+            f"{number}. {name}": size for number, each in enumerate(judgements) for name, size in each.sizes.items()
+        },
     )
 
 

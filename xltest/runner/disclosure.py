@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from xltest import sql
 from xltest.model.cases import Case, Trace
 from xltest.model.problems import CannotCheck, QuotesData
-from xltest.model.results import EvidenceTable, Judgement, Result, Run
+from xltest.model.results import DISTANCE, EvidenceTable, Judgement, Result, Run
 from xltest.model.rows import Row, Rows, plain_name
 from xltest.model.sides import Query
 from xltest.runner.context import Context
@@ -113,7 +113,14 @@ class Disclosure:
             self.tables(judgement.tables, space),
             "" if self._counts_only else self._scrub(self.output),
             _stretched(judgement.digest, self._case) if self.sensitive else judgement.digest,
+            sizes=self._sizes(judgement.sizes),
         )
+
+    def _sizes(self, sizes: Mapping[str, float]) -> dict[str, float]:
+        """How far off a masked value is would give it away, so only a change in that can be told."""
+        hidden = {name: size for name, size in sizes.items() if self.sensitive and name.endswith(DISTANCE)}
+        shown = {self._scrub(name): size for name, size in sizes.items() if name not in hidden}
+        return shown | ({f"masked {_stretched(repr(hidden), self._case)}": 1} if hidden else {})
 
     def _stand_ins(self) -> list[str]:
         """What Options call a file's masked columns. Below a skipped header, that is the first record's value."""

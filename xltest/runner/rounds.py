@@ -45,7 +45,11 @@ class Rounds(Struct, frozen=True):
             for table in judgements[index].tables
         ]
         digest = joint_digest((repr(values), each) for values, each in zip(self.values, judgements, strict=False))
-        return Judgement(verdict, actual, discreet, (self._table(judgements, order), *details), digest=digest)
+        sizes: dict[str, float] = {"rounds": totals[Verdict.FAIL]} if verdict is Verdict.FAIL else {}
+        for name, size in (item for each in judgements for item in each.sizes.items()):
+            sizes[name] = sizes.get(name, 0) + size
+        tables = (self._table(judgements, order), *details)
+        return Judgement(verdict, actual, discreet, tables, digest=digest, sizes=sizes)
 
     def _name(self, index: int) -> str:
         return ", ".join(f"{name} = {value or 'blank'}" for name, value in list(self.values[index].items())[:3])
