@@ -7,6 +7,7 @@ from xltest.authoring.draft import RUN, TAGS, Draft, Heading, NewCase
 from xltest.authoring.help_sheet import add_help
 
 CREATED = datetime(2026, 3, 1)
+VARIABLES = [Heading("Name", 16), Heading("Value", 26), Heading("What to put there", 56)]
 
 EXAMPLE = [
     NewCase(
@@ -18,9 +19,9 @@ EXAMPLE = [
     ),
     NewCase(
         "Every order makes sense",
-        "Check the key, the amount and the status of each row.",
+        "Check the key, the date, the amount and the status of each row.",
         "Table: orders",
-        "order_id is unique\namount > 0\nstatus in (OPEN, SHIPPED, CANCELLED)",
+        "order_id is unique\norder_date >= ${day}\namount > 0\nstatus in (OPEN, SHIPPED, CANCELLED)",
         id="T002",
     ),
     NewCase(
@@ -152,6 +153,7 @@ CHECKLIST = {
 def starter():
     draft = Draft(CREATED)
     draft.add_cases("Cases", EXAMPLE, others=[TAGS, RUN], spare_rows=20)
+    draft.add_table("Variables", VARIABLES, [["day", "2026-03-01", "The first day that the load covers"]])
     add_help(draft)
     return draft.content()
 
@@ -169,7 +171,7 @@ def checklist():
         "Put your own tables and columns on the Variables sheet. Set Run to N where a case does not apply.",
     ]
     draft.add_cases("Checklist", rows, title=title, others=[TAGS, RUN], spare_rows=10)
-    draft.add_table("Variables", [Heading("Name", 16), Heading("Value", 26), Heading("What to put there", 56)], BLANKS)
+    draft.add_table("Variables", VARIABLES, BLANKS)
     add_help(draft)
     return draft.content()
 
