@@ -35,6 +35,7 @@ _CLOCK = r":([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9})0*)?)? ?([ap]m)?"
 _OFFSET = r"(?:(z|utc|[+-])(?:(\d\d)(?::?(\d\d)(?::(\d\d))?)?)?)?"
 TIME = rf"(?:(\d{{1,4}}) days?,? )?(-?)(\d{{1,6}}){_CLOCK}"
 MOMENT = rf"(\d{{4}})-(\d\d?|[a-z]{{3,9}})-(\d\d?)(?:[ t]+([01]?\d|2[0-3]){_CLOCK} ?{_OFFSET})?"
+PACKED_MOMENT = r"[12]\d{3}(?:0[1-9]|1[0-2])[0-3]\d(?:\d{6})?|99991231(?:\d{6})?"
 ISO_MOMENT = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d.*)?"
 
 _UP_TO_12, _PAST_12, _YEAR = r"(?:0?[1-9]|1[0-2])", r"(?:1[3-9]|2\d|3[01])", r"[-/.]\d{4}(?:[ Tt].*)?"
@@ -81,7 +82,8 @@ def date_rewrites(order: str) -> tuple[tuple[str, str], ...]:
     if order:
         iso = "-".join(rf"\{order.lower().index(part) + 1}" for part in "ymd")
         parted = {"d": r"(\d\d?)", "m": r"(\d\d?|[a-z]{3,9})", "y": r"(\d\d)", "Y": r"(\d{4})"}
-        packed = parted | {"d": r"(\d\d)", "m": r"(\d\d|[a-z]{3})"}
+        # No such year starts with a month's number, so 20120304 is never 20 December 0304.
+        packed = parted | {"d": r"(\d\d)", "m": r"(\d\d|[a-z]{3})", "Y": r"((?:00|1[3-9]|[2-9]\d)\d\d)"}
         rewrites += [
             ("^" + "[-/. ]".join(parted[part] for part in order) + end, iso + r"\4"),
             ("^" + "".join(packed[part] for part in order) + r"(\d{6}|[ t].*|)$", iso + r" \4"),
@@ -109,7 +111,7 @@ DECIMAL_SIGNS = (
     (NUMBER["."], "[^,]*"),
     (NUMBER["."], "[^.,]*"),
 )
-ORDER_SIGNS = ((DAY_FIRST, ""), (MONTH_FIRST, ""), (EITHER_FIRST, DAY_IS_MONTH))
+ORDER_SIGNS = ((DAY_FIRST, ""), (MONTH_FIRST, ""), (EITHER_FIRST, DAY_IS_MONTH), (YEAR_LAST, ""))
 
 
 def tally(texts: Collection[str], signs: Sequence[Sign]) -> list[int]:
@@ -135,10 +137,10 @@ def decimal_mark(counts: Sequence[int], delimiter: str, column: str) -> str:
 
 def order_shown(counts: Sequence[int], column: str) -> str:
     """From the tally of a column's ORDER_SIGNS."""
-    day_first, month_first, either = counts
+    day_first, month_first, either, year_last = counts
     if (day_first and month_first) or (either and not day_first and not month_first):
         raise no_order(column)
-    return "mdY" if month_first else "dmY"
+    return "mdY" if month_first else "dmY" if year_last else ""
 
 
 def no_order(column: str) -> CannotCheck:

@@ -33,7 +33,9 @@ DECIMALS = (
     | st.builds("{}.{}".format, INTEGERS, DIGITS)
     | some(f"NaN|Infinity|-Infinity|0.30|-0.00|7.50|1{'0' * 400}|-1{'0' * 400}|0.{'0' * 400}1")
 )
-FLOATS = st.floats().map(repr) | some("0.30000000000000004|1e+20|1e20|1.0|99.99999999999999|-1e-07|-0.0|7.5")
+FLOATS = (st.floats() | st.floats(1e12, 1e15)).map(repr) | some(
+    "0.30000000000000004|1e+20|1e20|1.0|99.99999999999999|-1e-07|-0.0|7.5"
+)
 MOMENTS = st.datetimes() | st.datetimes(datetime(2026, 3, 28), datetime(2026, 3, 30))
 DATES = MOMENTS.map(lambda each: each.date().isoformat()) | some("0000-00-00|infinity|9999-12-31|2026-02-30")
 STAMPS = MOMENTS.map(str) | some("2026-03-29 02:30:00|2026-10-25 02:30:00|2026-03-01 00:00:00.000000001")
@@ -47,7 +49,7 @@ WRITTEN = some(
     "|A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11|{a0eebc999c0b4ef8bb6d6bb9bd380a11}|\\x00FF|0x61"
 )
 JSONS = some(
-    '{"b": 1.50, "a": [1e2, null]}|{"a":[100,null],"b":1.5}|"é"|[1, 123456789012345678901234567890]|-0.0|{|true'
+    '{"b": 1.50, "a": [1e2, null]}|{"a":[100,null],"b":1.5}|"é"|[1, 123456789012345678901234567890]|-0.0|{|true| 1e2 '
 )
 TEXTS = WRITTEN | DECIMALS | DATES | STAMPS | INSTANTS | TIMES | st.text("01-.,: ea", max_size=7)
 BY_KIND = {
@@ -104,7 +106,7 @@ def test_every_predicate_holds_of_the_same_values_in_both(space, kind, data):
         | st.builds(Between, operands, operands)
         | st.builds(IsNull, st.booleans())
         | st.builds(OneOf, st.lists(operands, min_size=1, max_size=3).map(tuple), st.booleans())
-        | st.builds(Contains, (some("0|1|5|a|0 errors|.|1.5") | texts).map(typed), st.booleans())
+        | st.builds(Contains, (some("0|1|5|a|A|ERRORS|error|0 errors|.|1.5") | texts).map(typed), st.booleans())
         | st.builds(Matches, some(r"\d+|^[A-Z]|5$|(?s)^.*\S.*$|\pL+"))
     )
     flags = {flag: data.draw(st.booleans()) for flag in ("ignore_case", "trim", "empty_is_null")}

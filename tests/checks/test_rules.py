@@ -46,7 +46,6 @@ def column(kind, texts):
         ),
         ("t", "v|w", EveryValue("v", OneOf((typed("v"), typed("w")))), {}, "Pass", "true of 2 rows"),
         ("t", "a|b", EveryValue("v", be("<> v")), {}, "Review", "could be a column"),
-        ("i", "1|-1", EveryValue("v", be("<> negative")), {}, "Review", "can never be 'negative'"),
         ("i", "1|2|_|_", Unique(("v",)), {}, "Pass", "true of 4 rows"),
         ("i", "1|2|_|_", Unique(()), {}, "Fail", "1 of 4 rows repeating another"),
         ("n", "1|1.0|1.00|2", Unique(("v",)), {}, "Fail", "v: 2 of 4 rows repeating another"),

@@ -63,7 +63,6 @@ def one(cell):
         ("t Boston", be("New York"), "Review"),
         ("t Boston", be('"New York"'), "Fail"),
         ("i 3", be("<> the same as yesterday"), "Review"),
-        ("i -3", be("<> negative"), "Review"),
         ("f 1.5", be("<> NaN"), "Pass"),
         (None, be("0"), "Fail"),
         (None, be("<> 0"), "Fail"),

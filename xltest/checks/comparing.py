@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from xltest.checks.allowances import excused
 from xltest.checks.diagnosis import diagnose
 from xltest.checks.differences import Differences, Matcher
 from xltest.checks.evidence import SideBySide, in_order, repeated_keys, variance
-from xltest.checks.findings import rows_allowed, shown_value
+from xltest.checks.findings import shown_value
 from xltest.checks.lenses import Reader, reading
 from xltest.checks.pairing import Paired, choose_key, make_pairs, pair_columns
 from xltest.checks.pairs import SIDES, SOURCE, TARGET, Pair
@@ -88,7 +89,8 @@ class _Comparison:
             if count
         ]
         faults = unpaired_words(self.paired, self.task.words) + repeats
-        failed = bool(faults) or offenders > rows_allowed(allowance, self.task.source.count)
+        total = self.task.source.count
+        failed = bool(faults) or not excused(offenders, allowance, total, total, self.space)
         causes = {number: diagnose(self.pairs[number], found.table, self.space) for number in found.by_column}
 
         def words(discreet: bool) -> str:

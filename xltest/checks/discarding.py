@@ -27,6 +27,7 @@ from xltest.model.expected import (
     SidesMatch,
     Sign,
     Unique,
+    Unit,
     ValuesFrom,
 )
 from xltest.model.observations import TwoSides
@@ -78,7 +79,10 @@ def for_rule(rule: ColumnRule, rows: Rows, case: Case, space: Workspace) -> Rule
             return Unrepeated(tuple(each.index for each in columns)) if exact else None
         case ExistsIn():
             exact = kind is not Kind.FLOAT and _is_exact(own, case.options)
-            return Referring(own.index, rule.table, rule.other) if exact else None
+            # The server discards NULLs uncounted, so the first rows must show more values than may offend.
+            spare, filled = case.tolerance.rows, sum(text is not None for _, text in own.head)
+            enough = filled > spare.amount and spare.unit is Unit.AMOUNT if spare else filled > 0
+            return Referring(own.index, rule.table, rule.other) if exact and enough else None
         case Latest():
             # Where the clocks skip an hour, a later time can be an earlier instant.
             in_order = kind in MOMENTS and (kind is not Kind.TIMESTAMP or rows.timezone == "UTC")

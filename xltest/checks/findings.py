@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from xltest.checks.forms import UNROUNDED, Family, Lens, amount, family_of, form, plain
 from xltest.checks.tables import Values, all_in_head, is_whole, relation, shown_row, stream
-from xltest.model.expected import Allowance, Condition, Unit
+from xltest.model.expected import Condition
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.rows import NUMBERS, Kind, Row, Rows
 from xltest.model.verdicts import Verdict, worst
@@ -37,13 +37,6 @@ def misfit(condition: Condition, subject: str) -> Judgement:
 
 def proves_nothing(what: str) -> Judgement:
     return for_review(f"{what}, which proves nothing. If that is right, add the line 'may be empty'.")
-
-
-def rows_allowed(allowance: Allowance | None, total: int) -> Decimal:
-    """How many of `total` rows may offend."""
-    if allowance and allowance.unit is Unit.PERCENT:
-        return UNROUNDED.multiply(allowance.amount, total).scaleb(-2, UNROUNDED)
-    return allowance.amount if allowance else Decimal(0)
 
 
 def with_tables(finding: Judgement, *tables: EvidenceTable) -> Judgement:

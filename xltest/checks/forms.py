@@ -21,6 +21,8 @@ UNROUNDED = Context(prec=MAX_PREC)  # For adding and multiplying only.
 NANOS = 10**9
 # Added to a moment's microseconds since 1970, so that every form has the same width and sorts as text.
 EPOCH_SHIFT = 2 * 10**17
+# From the first size, 15 digits stop short of the cents. From the second, a float itself does.
+CENTS_PAST_15_DIGITS, CENTS_PAST_A_FLOAT = 10**13, 2**46
 _EPOCH = datetime(1970, 1, 1)
 _SECOND = timedelta(seconds=1)
 
@@ -58,7 +60,7 @@ class Lens(Struct, frozen=True):
     order: str | None = ""  # Of day, month and year. None while it is unsettled.
     zone: str = "UTC"  # Of its unzoned times.
     clock: str = "UTC"  # The zone in which forms tell the time.
-    rounds: bool = False  # A binary float takes part, so fractions count to 15 digits.
+    rounds: bool = False  # A binary float takes part, so fractions count to 15 digits, or to the cent.
     ignore_case: bool = False
     trim: bool = False
     empty_is_null: bool = False
@@ -107,8 +109,8 @@ def _number(text: str, lens: Lens) -> str | None:
             return notation.NOT_FINITE.get(text.lower())
         thousands = "," if lens.decimal == "." else "."
         text = compiled(f"[{thousands}{notation.GROUPING}]").sub("", text).replace(",", ".")
-        if lens.rounds and float(text) % 1 > 0:
-            text = format(float(text), ".14e")
+        if lens.rounds and (size := abs(float(text))) < CENTS_PAST_A_FLOAT and size % 1:
+            text = format(float(text), ".14e" if size < CENTS_PAST_15_DIGITS else ".2f")
     return plain(Decimal(text))
 
 
@@ -185,6 +187,8 @@ def _json(text: str, _: Lens) -> str | None:
         token = match[0]
         return '"s' + token[1:] if token[0] == '"' else f'"n{plain(Decimal(token))}"'
 
+    if number := compiled(JSON_NUMBER_ALONE).fullmatch(text):
+        return plain(Decimal(number[1]))
     try:
         json.loads(text, parse_int=str)
         value = json.loads(compiled(JSON_TOKEN).sub(tagged, text))
@@ -195,6 +199,7 @@ def _json(text: str, _: Lens) -> str | None:
 
 # A string or a number. Both become marked strings before the JSON is parsed, as parsers round numbers.
 JSON_TOKEN = r'"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d{1,3})?'
+JSON_NUMBER_ALONE = r"[ \t\r\n]*(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d{1,3})?)[ \t\r\n]*"
 
 _READERS: dict[Family, Callable[[str, Lens], str | None]] = {
     Family.NUMBER: _number,

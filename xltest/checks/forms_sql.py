@@ -3,7 +3,18 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from xltest import notation
-from xltest.checks.forms import EPOCH_SHIFT, FAMILY, JSON_TOKEN, NANOS, Family, Lens, typed
+from xltest.checks.forms import (
+    CENTS_PAST_15_DIGITS,
+    CENTS_PAST_A_FLOAT,
+    EPOCH_SHIFT,
+    FAMILY,
+    JSON_NUMBER_ALONE,
+    JSON_TOKEN,
+    NANOS,
+    Family,
+    Lens,
+    typed,
+)
 from xltest.checks.tables import UNSETTLED
 from xltest.model.rows import Kind
 from xltest.workspace import text_sql
@@ -92,7 +103,8 @@ def _number(text: str, lens: Lens) -> str:
     bare = f"replace(regexp_replace({text}, {text_sql(f'[{thousands}{notation.GROUPING}]')}, '', 'g'), ',', '.')"
     if lens.rounds:
         near = "try_cast(n as double)"
-        bare = let("n", bare, f"case when {near} <> floor({near}) then printf('%.14e', {near}) else n end")
+        rounded = f"if(abs({near}) < {CENTS_PAST_15_DIGITS}, printf('%.14e', {near}), printf('%.2f', {near}))"
+        bare = let("n", bare, f"if(abs({near}) < {CENTS_PAST_A_FLOAT} and {near} <> floor({near}), {rounded}, n)")
     doubt = f"regexp_matches({text}, {text_sql(lens.doubtful)}) and {fits(text, notation.NUMBER[','])}"
     fraction = rf"-?(?:0|[1-9]\d*)[{lens.decimal}]\d*[1-9]0*|-?[1-9]\d*[{lens.decimal}]0*"
     return f"""case when {fits(text, WHOLE_NUMBER)} then {text}
@@ -202,7 +214,8 @@ def _json(text: str, _: Lens) -> str:
     marked = f"""case when token[1] = '"' then '"s' || substr(token, 2)
         when regexp_matches(token, '^-?[0-9]') then '"n' || {_plain_digits("token")} || '"' else token end"""
     rebuilt = f"array_to_string(list_transform({tokens}, lambda token: {marked}), '')"
-    return f"case when json_valid({text}) then 'j' || try(json_normalize({rebuilt})) end"
+    return f"""case when {fits(text, JSON_NUMBER_ALONE)} then {_plain_digits(trim_sql(text))}
+        when json_valid({text}) then 'j' || try(json_normalize({rebuilt})) end"""
 
 
 _READERS: dict[Family, Callable[[str, Lens], str]] = {

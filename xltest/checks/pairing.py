@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from xltest.checks.allowances import spares
 from xltest.checks.forms import Family
 from xltest.checks.lenses import Reader
 from xltest.checks.pairs import Pair, looks_like_amounts, looks_like_dates
@@ -122,7 +123,8 @@ def make_pairs(
                 f"The Tolerance '{allowance.text}' could cover {', '.join(names)}. "
                 f"Name its columns, as in '{names[-1]}: {allowance.text}'."
             )
-        allowed |= {index: (*allowed.get(index, ()), allowance) for index in covered if index not in named}
+        covered = [index for index in covered if index not in named and not spares(allowance, *columns[index])]
+        allowed |= {index: (*allowed.get(index, ()), allowance) for index in covered}
 
     pairs = [Pair(index, *both, reader, allowed.get(index, ())) for index, both in enumerate(columns)]
     for index in named:

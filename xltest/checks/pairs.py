@@ -97,9 +97,12 @@ class Pair:
         only_text = {Family.TEXT} in (source.families, target.families)
         if not (only_text or len(self.families - {Family.TEXT}) == 1 or (source.mixed and target.mixed)):
             return None
+        unlike = []
+        if len({lens.order for lens in self.lenses} - {""}) > 1:
+            unlike.append(notation.YEAR_LAST)
         if any(lens.decimal == "," or lens.doubtful == notation.ANY_MARK for lens in self.lenses):
-            return f"not regexp_matches(coalesce({self.cells[SOURCE]}, ''), '{notation.ANY_MARK}')"
-        return "true"
+            unlike.append(notation.ANY_MARK)
+        return f"not regexp_matches(coalesce({self.cells[SOURCE]}, ''), '{'|'.join(unlike)}')" if unlike else "true"
 
     def written_alike(self) -> bool:
         """Whether the same text is always the same value, and the first rows suggest that the reverse is usual."""

@@ -26,7 +26,7 @@ from xltest.model.expected import (
     Unit,
 )
 from xltest.model.problems import CannotCheck
-from xltest.model.rows import Kind
+from xltest.model.rows import MOMENTS, Kind
 
 MEASURED = frozenset({Family.NUMBER, Family.MOMENT, Family.TIME})
 _WRITTEN_DATE = r"(?i)(?:\d{1,4}[-/. ]\w{1,9}[-/. ]|[a-z]{3,9} \d\d?,? )\d{1,4}(?: \d\d?:.*)?"
@@ -64,6 +64,8 @@ def clock_text(length: timedelta) -> str:
 def _cell(operand: Literal, against: Kind) -> tuple[Kind, str]:
     # Nobody types the zeros of 007 unless they matter, so against text it is a code.
     coded = operand.text[:1] == "0" and operand.text[1:2].isdigit() and against is Kind.TEXT
+    if against in MOMENTS and notation.compiled(notation.PACKED_MOMENT).fullmatch(operand.text):
+        return Kind.TEXT, operand.text
     match None if operand.quoted else operand.value:
         case bool(truth):
             return Kind.BOOLEAN, "t" if truth else "f"
@@ -81,16 +83,17 @@ def _cell(operand: Literal, against: Kind) -> tuple[Kind, str]:
 
 def facing(operand: Operand, values: Values, kind: Kind, reader: Reader) -> tuple[Lens, str]:
     """The lens for a column's values of one kind against an operand, and the operand's form."""
-    own_kind, text = _cell(literal(operand), kind)
+    dated = kind is Kind.TEXT and _both_dates(literal(operand), values, reader)
+    own_kind, text = _cell(literal(operand), Kind.DATE if dated else kind)
     own = Values.single(own_kind, text, values.space, values.rows.timezone)
-    also = {Family.MOMENT} if kind is own_kind is Kind.TEXT and _both_dates(literal(operand), values, reader) else ()
+    also = {Family.MOMENT} if dated and own_kind is Kind.TEXT else ()
     own_form = form(own_kind, text, reader.lens(own, values, other_kind=kind, also=also))
     return reader.lens(values, own, kind=kind, also=also), own_form or "t"
 
 
 def _both_dates(operand: Literal, values: Values, reader: Reader) -> bool:
     """Whether 4 March 2026 meets one of SQLite's dates, which are text. Text that is declared to be text is exact."""
-    if operand.quoted or not notation.compiled(_WRITTEN_DATE).fullmatch(operand.text):
+    if operand.quoted or not notation.compiled(f"{_WRITTEN_DATE}|{notation.PACKED_MOMENT}").fullmatch(operand.text):
         return False
     texts = values.first_texts
     stored = bool(texts) and all(map(notation.compiled(notation.ISO_MOMENT).fullmatch, texts))
@@ -145,17 +148,6 @@ def expects_empty(predicate: Predicate, values: Values, reader: Reader) -> bool:
             return reader.text_lens(values).empty_is_null and any(not each.text for each in operands(predicate))
         case _:
             return False
-
-
-def stray_word(predicate: Predicate, values: Values) -> str:
-    """An unquoted word that typed values are said not to be, as in `<> negative`. That would hold of any of them."""
-    match predicate:
-        case Compare(sign=Sign.UNEQUAL) | OneOf(negated=True) if values.families <= MEASURED | {Family.BOOLEAN}:
-            words = (each.text for each in operands(predicate) if isinstance(each.value, str) and not each.quoted)
-            known = notation.TRUTH.keys() | notation.NOT_FINITE.keys()
-            return next((word for word in words if word.lower() not in known and not word[:1].isdigit()), "")
-        case _:
-            return ""
 
 
 def holds(

@@ -5,13 +5,13 @@ from datetime import UTC
 from decimal import Decimal
 from typing import Any, assert_never
 
+from xltest.checks.allowances import allowances_on, excused
 from xltest.checks.evidence import Heading, Line, heading_of, in_order, table_of
 from xltest.checks.findings import (
     combined,
     decided,
     for_review,
     proves_nothing,
-    rows_allowed,
     shown,
     shown_length,
     shown_value,
@@ -20,10 +20,10 @@ from xltest.checks.findings import (
 from xltest.checks.forms import Family, Lens, amount, form
 from xltest.checks.forms_sql import WHOLE_NUMBER, by_kind, fits, form_sql, let
 from xltest.checks.lenses import Reader, reading
+from xltest.checks.negatives import vet_negative
 from xltest.checks.pairs import SOURCE, TARGET, Pair
-from xltest.checks.predicates import holds, literal, operands, stray_word
+from xltest.checks.predicates import holds, literal, operands
 from xltest.checks.predicates_sql import holds_sql, null_sql
-from xltest.checks.single import allowances_for
 from xltest.checks.tables import Values, all_in_head, fetch, find_column, names_of, relation, store, store_sliced
 from xltest.model.cases import Case
 from xltest.model.expected import (
@@ -48,7 +48,14 @@ from xltest.workspace import Workspace
 
 
 def judge_rule(rule: ColumnRule, seen: Fetched, case: Case, space: Workspace) -> Judgement:
-    return reading(case.options, lambda reader: _Rule(rule, seen, case, reader, space).judge())
+    def judge(reader: Reader) -> Judgement:
+        check = _Rule(rule, seen, case, reader, space)
+        finding = check.judge()
+        if isinstance(rule, EveryValue) and finding.verdict is Verdict.PASS and check.total:
+            vet_negative(rule.line, rule.predicate, check.columns[0], reader)
+        return finding
+
+    return reading(case.options, judge)
 
 
 def columns_of(rule: ColumnRule, rows: Rows, space: Workspace) -> list[Values]:
@@ -66,8 +73,7 @@ def misread(rule: EveryValue, values: Values) -> str:
     for each in operands(rule.predicate) if isinstance(rule.predicate, Compare | Between) else ():
         if isinstance(each.value, str) and not each.quoted and find_column(names_of(values.rows), each.text):
             return f"'{each.text}' could be a column or a value. Quote a value, or compare the columns in the query."
-    word = stray_word(rule.predicate, values)
-    return word and f"'{rule.line}' was not understood: {values.name} can never be '{word}'."
+    return ""
 
 
 class _Rule:
@@ -77,6 +83,7 @@ class _Rule:
         self.rows, self.total = rows.rest or rows, rows.count
         self.everything = [Values(rows, index, space) for index in range(len(rows.columns))]
         self.columns = columns_of(rule, rows, space)
+        self.could_offend = self.total - isinstance(rule, Unique)
 
     def judge(self) -> Judgement:
         rule = self.rule
@@ -103,7 +110,7 @@ class _Rule:
     def _every_value(self, rule: EveryValue) -> Judgement:
         if why := misread(rule, self.columns[0]):
             return for_review(why)
-        allowed = [(each, allowances_for(self.case.tolerance, each.name)) for each in self.columns]
+        allowed = [(each, allowances_on(each, rule.predicate, self.case.tolerance)) for each in self.columns]
         # A short result that passes needs no DuckDB, which takes longer to start than this does.
         if all_in_head(self.rows) and all(
             holds(rule.predicate, each, row, self.reader, room)
@@ -142,11 +149,16 @@ class _Rule:
 
     def _exists_in(self, other: Values) -> Judgement:
         [own] = self.columns
+        filled = f"not {null_sql(own, self.reader)}"
+        if self.rows.count == self.total:
+            [(self.could_offend,)] = fetch(self.space, f"select count(*) from {relation(self.rows)} where {filled}")
+        if not self.could_offend and not self.case.may_be_empty:
+            return proves_nothing(f"{own.name} is NULL in every row")
         pair = Pair(0, own, other, self.reader)
         known = f"select {pair.form_sql(TARGET)} k from (select c{other.index} t0 from {relation(other.rows)})"
         formed = f"select *, {pair.form_sql(SOURCE)} k from (select *, c{own.index} s0 from {relation(self.rows)})"
         orphans = f"from ({formed}) a anti join ({known}) b on a.k = b.k"
-        return self._offenders(orphans, [f"not {null_sql(own, self.reader)}"], "with no match")
+        return self._offenders(orphans, [filled], "with no match")
 
     def _latest(self, rule: Latest) -> Judgement:
         [own] = self.columns
@@ -223,7 +235,8 @@ class _Rule:
         discreet = said
         if self.total == 1 and len(self.columns) == 1 and isinstance(self.rule, EveryValue) and not allowance:
             said = f"{self.columns[0].name} = {shown_value(self.columns[0])}"
-        return decided(offenders <= rows_allowed(allowance, self.total), self.rule, said, discreet)
+        held = excused(offenders, allowance, self.total, self.could_offend, self.space)
+        return decided(held, self.rule, said, discreet)
 
     def _table(self, rows: str, flags: Sequence[str], total: int) -> EvidenceTable:
         cells = [each.untagged_sql(f"c{each.index}") for each in self.everything]

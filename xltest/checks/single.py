@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
+from xltest.checks.allowances import allowances_on
 from xltest.checks.findings import (
     combined,
     decided,
@@ -17,7 +18,8 @@ from xltest.checks.findings import (
 )
 from xltest.checks.forms import Family, Lens, family_of, form, plain
 from xltest.checks.lenses import Reader
-from xltest.checks.predicates import MEASURED, clock_text, equal, facing, fitting, holds, literal, operands, stray_word
+from xltest.checks.negatives import vet_negative
+from xltest.checks.predicates import MEASURED, clock_text, equal, facing, fitting, holds, literal, operands
 from xltest.checks.tables import Values, find_column, unknown_column
 from xltest.model.cases import Case
 from xltest.model.expected import (
@@ -133,7 +135,9 @@ def measure(
         return replace(finding, sizes={DISTANCE: float(min(abs(found - end) for end in ends))})
 
     if not (isinstance(predicate, Compare) and predicate.sign is Sign.EQUAL):
-        return sized(decided(holds(predicate, value, 0, reader), condition, said, discreet))
+        if held := holds(predicate, value, 0, reader):
+            vet_negative(condition.line, predicate, value, reader)
+        return sized(decided(held, condition, said, discreet))
     operand = literal(predicate.operand)
     held = holds(predicate, value, 0, reader, allowances)
     if allowances and text != operand.text:
@@ -182,9 +186,7 @@ def judge_value(condition: Value, rows: Rows, case: Case, space: Workspace) -> J
     # A band such as `Negative` or `1 to 5` is unquoted text too.
     if value.head[0] == (Kind.TEXT, condition.line) and _is_of_numbers(condition.predicate):
         return decided(True, condition, shown_value(value), "1 value")
-    if stray_word(condition.predicate, value):
-        return unread
-    allowances = allowances_for(case.tolerance, value.name)
+    allowances = allowances_on(value, condition.predicate, case.tolerance)
     finding = measure(condition, condition.predicate, value, case, allowances, shown_value(value), "1 value")
     if finding.verdict is Verdict.FAIL and not case.options.date_format:
         _require_a_century(condition.predicate, value)

@@ -24,7 +24,9 @@ from xltest.model.expected import (
 ZERO = Literal("0", Decimal(0))
 NONE = Compare(Sign.EQUAL, ZERO)
 SOME = Compare(Sign.MORE, ZERO)
-NOT_BLANK = Matches(r"^\s*\S")
+# Spaces, controls, marks of no width, and the two letters that print as a space.
+_UNSEEN = r"\pZ\p{Cc}\p{Cf}\x{2800}\x{3164}"
+NOT_BLANK = Matches(f"^[{_UNSEEN}]*[^{_UNSEEN}]")
 
 
 def read_exact(text: str) -> Operand | None:
@@ -86,6 +88,8 @@ def _read_list(text: str) -> tuple[Operand, ...] | None:
     inside = text[1:-1] if bracketed else text
     if re.search(r"[0-9],[0-9]{3}\b", inside) and re.search(r",\s", inside):
         return None  # 1,000, 2,000 could be two numbers or four.
+    if re.search(r"\b[1-9][0-9]{0,2},0[0-9]{2}\b", inside) and "'" not in inside and '"' not in inside:
+        return None  # Nor is 1,000 a list of 1 and 000.
     item = r"""\s*("[^"]*"|'(?:[^']|'')*'|[“‘’][^”’]*[”’]|[^\s,()"]+(?: (?!or )[^\s,()"]+){0,4})\s*(?:,? or |,|\Z)"""
     items, at, pattern = [], 0, re.compile(item)
     while at < len(inside):

@@ -1,0 +1,103 @@
+"""Whether a negative that held, such as `<> 0` or `not in (A, B)`, could have failed."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from xltest.checks.forms import FAMILY, Family, family_of
+from xltest.checks.lenses import Reader
+from xltest.checks.predicates import facing, holds, operands
+from xltest.checks.predicates_sql import holds_sql
+from xltest.checks.tables import Values, all_in_head, fetch, find_column, names_of, relation
+from xltest.model.expected import Compare, Contains, IsNull, Literal, OneOf, Predicate, Sign
+from xltest.model.rows import Kind
+
+_DAY = r"(?:0?[1-9]|[12]\d|3[01])"
+_DATE = rf"(?i)(?:{_DAY}[-/.]{_DAY}[-/.]|{_DAY}[-/.]?[a-z]{{3,9}}[-/.]?)\d\d(?:\d\d)?|\d{{4}}[-/.]{_DAY}[-/.]{_DAY}"
+_NO_DATE = r"(?i)0000-00-00(?: 00:00:00)?|-?infinity"  # A date column can hold these.
+_PROSE = r"nulls|blank|empty"
+_PROSE_ABOUT_DIGITS = r"(?i)zero|negative|today|yesterday|now|sysdate|current_date"
+# What makes a list, a range or a wildcard of a word.
+_MARKS = r"[;|*%，、；]|\.\.|\b[/+&]\b|(?<=\d)[-–](?=\d+$)|^['‘“]|['’”]$"
+_ESCAPES = {r"\n": "\n", r"\r": "\r", r"\t": "\t"}
+
+
+def vet_negative(line: str, predicate: Predicate, values: Values, reader: Reader) -> None:
+    """Stops the Pass if it could not."""
+    match predicate:
+        case Compare(sign=Sign.UNEQUAL) | OneOf(negated=True) | Contains(negated=True):
+            if why := next(_doubts(predicate, values, reader), ""):
+                values.space.stop_pass(f"'{line}' may hold only because of how it is written. {why}")
+
+
+def _doubts(predicate: Predicate, values: Values, reader: Reader) -> Iterator[str]:
+    unwanted = operands(predicate)
+    for each in unwanted:
+        name = re.sub(r"^\w+\.", "", each.text).strip("[]`")
+        if _is_word(each) and len(values.rows.columns) > 1 and find_column(names_of(values.rows), name):
+            yield f"'{each.text}' could be a column or a value. Quote a value, or compare the columns in the query."
+    if isinstance(predicate, Contains):
+        part = unwanted[0].text
+        meant = re.sub(r"\\[nrt]", lambda found: _ESCAPES[found[0]], re.sub(r"^([%*])(.+)\1$", r"\2", part))
+        if meant != part and not _all_meet([Contains(Literal(meant, meant), negated=True)], values, reader):
+            yield "The text is looked for as it is typed. For a wildcard or a line break, use 'matches'."
+        return
+    if isinstance(predicate, OneOf) and len(unwanted) == 1 and _lacks(r"[,;|]", unwanted[0], values):
+        yield f"The list has the one item '{unwanted[0].text}'. Write (A, B) for several, or <> for one."
+    for each in unwanted:
+        if not any(_fits(each, kind, values, reader) for kind in values.kinds):
+            yield f"No value of this type can be '{each.text}'. Write it like 12.5, 2026-03-04 or (1, 2)."
+        if Kind.TEXT in values.kinds and _is_word(each):
+            as_text = family_of(facing(each, values, Kind.TEXT, reader)[1]) is Family.TEXT
+            if as_text and re.fullmatch(_DATE, each.text):
+                yield f"'{each.text}' was not read as a date. Write it like 2026-03-04, or quote it if it is text."
+            digits = re.search(r"\d", "".join(values.first_texts))
+            prose = re.fullmatch(_PROSE, each.text) or (digits and re.fullmatch(_PROSE_ABOUT_DIGITS, each.text))
+            if prose or (as_text and _lacks(_MARKS, each, values)):
+                yield f"'{each.text}' was read as one piece of text. Quote it if it is, and part a list with commas."
+    if (len(values.families) > 1 or values.families & {Family.TEXT, Family.JSON}) and all(
+        _is_typed(each, values) for each in unwanted
+    ):
+        # A value of an operand's own type is either below it or not.
+        one_of_each = {type(each.value): each for each in unwanted}.values()
+        either_side = [Compare(sign, each) for each in one_of_each for sign in (Sign.LESS, Sign.AT_LEAST)]
+        if not _all_meet(either_side, values, reader):
+            yield f"A value cannot be read as the same type as {unwanted[0].text}. If both are text, quote it."
+
+
+def _is_word(operand: Literal) -> bool:
+    return isinstance(operand.value, str) and not operand.quoted
+
+
+def _is_typed(operand: Literal, values: Values) -> bool:
+    if Family.JSON in values.families and operand.text.isdigit():
+        return True  # Even in quotes it is read as a number.
+    return not isinstance(operand.value, str)
+
+
+def _lacks(marks: str, operand: Literal, values: Values) -> bool:
+    """Whether it has one of these marks that none of the first values has."""
+    found = re.findall(marks, operand.text) if operand.text.upper().lstrip("#") != "N/A" else []
+    return any(not any(mark in text for text in values.first_texts) for mark in found)
+
+
+def _fits(operand: Literal, kind: Kind, values: Values, reader: Reader) -> bool:
+    """Whether a value of this kind could equal it."""
+    if kind is Kind.TEXT or not operand.text:
+        return True
+    form = facing(operand, values, kind, reader)[1]
+    if kind is Kind.BOOLEAN:
+        return form in ("0", "1")
+    if family_of(form) is FAMILY[kind] or (kind is Kind.JSON and family_of(form) is Family.NUMBER):
+        return True
+    if FAMILY[kind] is Family.MOMENT and re.fullmatch(_NO_DATE, operand.text):
+        return True
+    # A column with no type of its own, as in SQLite or a sheet, could as well have held "N/A".
+    return operand.quoted and not values.column.declared and not re.search(r"\d", operand.text)
+
+
+def _all_meet(any_of: Sequence[Predicate], values: Values, reader: Reader) -> bool:
+    any_of = [IsNull(), *any_of]
+    if all_in_head(values.rows):
+        return all(any(holds(each, values, row, reader) for each in any_of) for row in range(values.rows.count))
+    met = " or ".join(holds_sql(each, values, reader) for each in any_of)
+    return not fetch(values.space, f"select 1 from {relation(values.rows)} where not ({met}) limit 1")
