@@ -32,6 +32,7 @@ _CYCLE = r"cycle|round|retest|rerun|iteration|regression|ciclo|ronda|zyklus|ци
 _COUNT = (
     r"count|totals?|(noof|numberof)?(test|tests|testcases|cases)|percent\w*"  # Beside Status, in a table of totals.
 )
+_LATER = r"retest|rerun|final|current|latest"
 _EARLIER = r"prev|prior|old|last|first|initial|original|baseline|anterior"
 _CONNECTIONS = {Field.CONNECTION, Field.SOURCE_CONNECTION, Field.TARGET_CONNECTION}
 _DECISIVE = QUERIES | _CONNECTIONS | {Field.EXPECTED, Field.TOLERANCE, Field.KEY, Field.DEPENDS_ON, Field.RUN}
@@ -66,9 +67,9 @@ def note_spare_cells(layout: Layout) -> None:
 
 def later_failures(layout: Layout) -> Iterator[Problem]:
     """Where a sheet has a status column for each cycle, one is the verdict. The latest must not say Fail."""
-    verdict = layout.columns.get(Field.VERDICT)
-    after = verdict or layout.columns.get(Field.EXPECTED)
-    cycles = [each for each in layout.spare if _holds_statuses(layout, each) and (not after or _is_later(each, after))]
+    at = layout.results[Field.VERDICT]
+    verdict = layout.columns.get(Field.VERDICT) or Column(at, at, "", None)
+    cycles = [each for each in layout.spare if _is_later(each, verdict) and _holds_statuses(layout, each)]
     latest: dict[int, tuple[Column, Entry]] = {}
     for column in cycles:
         for line, entry in _cells(layout, column):
@@ -98,8 +99,8 @@ def _holds_statuses(layout: Layout, column: Column) -> bool:
 def _is_later(column: Column, other: Column) -> bool:
     """By what the headers say, or else from left to right."""
     names = [plain(each.text) for each in (column, other)]
-    stages = [bool(re.search("retest|rerun", name)) - bool(re.match(_EARLIER, name)) for name in names]
-    numbers = [[int(each) for each in re.findall(r"[0-9]{1,9}", each.text)] for each in (column, other)]
+    stages = [bool(re.search(_LATER, name)) - bool(re.match(_EARLIER, name)) for name in names]
+    numbers = [[int(each) for each in re.findall(r"[0-9]{1,9}", each.text)] or [1] for each in (column, other)]
     if stages[0] != stages[1]:
         return stages[0] > stages[1]
     if all(len(each) == 1 for each in numbers) and numbers[0] != numbers[1]:
