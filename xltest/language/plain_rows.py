@@ -18,15 +18,17 @@ _ORDINARY = frozenset(
     | {Field.DEFECT, Field.ACTUAL, Field.VERDICT, Field.EXECUTED_AT, Field.DURATION}
 )
 _SIGNS = frozenset("${")  # Of a variable.
-_UNREADABLE = (Stored.UNSAVED, Stored.ERROR)
+_UNREADABLE = frozenset({Stored.UNSAVED, Stored.STALE, Stored.ERROR})
 
 
 def plain_case(row: CaseRow, places: Places) -> Case | None:
     entries = row.entries
     given, expected, procedure = entries.get(Field.INPUT), entries.get(Field.EXPECTED), entries.get(Field.PROCEDURE)
-    if not given or not expected or not _ORDINARY.issuperset(entries) or expected.stored in _UNREADABLE:
+    if not given or not expected or not _ORDINARY.issuperset(entries) or row.unused or row.places:
         return None
-    if row.unused or (procedure and (procedure.stored is not Stored.TEXT or not is_only_prose(procedure.text))):
+    if given.stored in _UNREADABLE or expected.stored in _UNREADABLE:
+        return None
+    if procedure and (procedure.stored is not Stored.TEXT or not is_only_prose(procedure.text)):
         return None
     text = given.text.removeprefix("SQL: ")
     if text[:7].lower() != "select " or "\n" in text or ":" in text or not _SIGNS.isdisjoint(text + expected.text):

@@ -8,10 +8,12 @@ from xltest.language.label_names import is_slip
 
 # What to do about a line.
 ELSEWHERE = "To say where the row runs, write Connection: NAME. If it is a remark, put Note: before it."
+OTHER_PLACE = "To say where rows run, head the column Connection and name one in it. Otherwise head it Notes."
 STATEMENT = "If it is SQL, put it with the rest, after SQL: or Setup:. If it is a remark, put Note: before it."
 NARROWS = "Say it in the query, or in the job's parameters. If it is a remark, put Note: before it."
 UNKNOWN = "Say it in a query or with a label such as Key:. If it is a remark, put Note: before it."
-FORBIDDING = (ELSEWHERE, STATEMENT, NARROWS)  # A row that writes or starts a job does not run at all over these.
+# A row that writes or starts a job does not run at all over these.
+FORBIDDING = (ELSEWHERE, OTHER_PLACE, STATEMENT, NARROWS)
 
 _KIND = r"(?:database|db|server|host|schema|catalog|environment|env|instance|connection|system|side|cluster)"
 _STAGES = r"prod|production|pre-?prod|live|uat|sit|qa|dev|development|staging|replica|standby"

@@ -1,7 +1,7 @@
 """Account for every line of a row: it was used, it is certainly harmless, or it stops the Pass and is named."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from msgspec.structs import replace
 
@@ -18,6 +18,8 @@ from xltest.model.sheets import Field
 from xltest.model.sides import Query, TableName
 
 _THEN = r"(?i)^(?:first|then|next|now|finally),? (?=use|set|begin|call|exec |commit|rollback)"
+_OF_A_SIDE = ("source", "src", "target", "tgt")
+_USUAL_SCHEMAS = ("public", "main", "dbo")
 _PRODUCTS = {"mssql": ("sql", "ms sql"), "postgresql": ("postgres",), "mysql": ("mariadb",)}
 
 
@@ -56,6 +58,9 @@ class _Row:
         for each in above if Label.CONNECTION not in given.lines else ():
             if not any(line.connection for line in self._used) and self._is_elsewhere(each, above):
                 yield each, spare.ELSEWHERE
+        for header, entry in given.row.places:
+            if self._column_is_elsewhere(header.lower(), entry.text.strip().lower()):
+                yield Prose(f"{header}: {entry.text.strip()}", entry.at), spare.OTHER_PLACE
         yield from ((Prose(line.text.partition("\n")[0], line.at), spare.STATEMENT) for line in self._stranded())
 
     def _objection(self, line: Prose) -> str:
@@ -135,11 +140,32 @@ class _Row:
         strays = {name.lower() for name in self._connections} - named
         return isinstance(self._case.subject, Statements) and len(self._connections) > 1 and bool(strays)
 
-    def _is_here(self, place: str) -> bool:
+    def _column_is_elsewhere(self, header: str, place: str) -> bool:
+        case, settings = self._case, self._given.places.settings
+        if "env" in header and place not in self._known:
+            # Such a column often only records where a person tested: "QA", "Chrome on Windows".
+            named = place in map(str.lower, settings.environments) or (settings.environment and place.isalnum())
+            return bool(named) and place != settings.environment.lower()
+        sides = case.sides
+        if header.startswith(_OF_A_SIDE):
+            both = [each.text.strip().lower() for name, each in case.row.places if name.lower().startswith(_OF_A_SIDE)]
+            if isinstance(case.subject, Comparison):
+                sides = (case.subject.source if header[0] == "s" else case.subject.target,)
+            elif any(map(self._is_here, both)):
+                return False
+        connections = {side.connection for side in sides if isinstance(side, Query | TableName)}
+        schemas = [
+            each for side in sides if isinstance(side, TableName) for each in re.findall(r"(\w+)\W?\.", side.name)
+        ]
+        if place in map(str.lower, schemas) or ("schema" in header and place in _USUAL_SCHEMAS):
+            return False
+        return bool(connections or case.writes or case.job) and not self._is_here(place, connections)
+
+    def _is_here(self, place: str, only: Set[str] = frozenset()) -> bool:
         """Whether it names a connection that the row uses, or that one's database, host or product."""
         settings = self._given.places.settings
         place = re.sub(r" (?:database|db|server)$", "", place)
-        connections = self._connections & settings.connections.keys()
+        connections = (only or self._connections) & settings.connections.keys()
         if place in self._known:
             return place in map(str.lower, connections)
         names = {settings.environment.lower(), *(["target"] if len(self._known) == 1 else [])}

@@ -33,7 +33,8 @@ def load_settings(
 ) -> Settings:
     """The settings for a workbook in `folder`."""
     path = (config or folder / "xltest.toml").absolute()
-    document = _with_environment(path, _read(path) if config or path.exists() else {}, env)
+    typed = _read(path) if config or path.exists() else {}
+    document = _with_environment(path, dict(typed), env)
     from_env: list[str] = []
     unset: list[tuple[str, str]] = []
     document = _with_env_values(document, "", from_env, unset)
@@ -63,6 +64,7 @@ def load_settings(
         log=file.log,
         environment=env or "",
         unset=tuple((setting, name) for setting, name in unset if not _replaced(setting, replaced)),
+        environments=tuple(typed.get("environments", ())),
     )
 
 

@@ -29,6 +29,7 @@ class Settings(Struct, frozen=True):
     log: Log | None
     environment: str
     unset: tuple[tuple[str, str], ...]  # Each setting that names an environment variable with no value, and that name.
+    environments: tuple[str, ...] = ()  # All that the file has.
 
     def connection_name(self, named: str | None = None, *, source: bool = False) -> str:
         """The connection that a row uses, as the settings spell it."""

@@ -54,12 +54,12 @@ def _checks(grid: Grid, tables: list[Layout], cases: list[Layout]) -> Iterator[E
     for number, cells in grid.rows.items():
         labelled = 0
         for column, entry in cells.items():
-            if entry.at.ref in read or entry.stored is not Stored.TEXT or column == labelled:
+            if entry.at.ref in read or entry.stored is not Stored.TEXT:
                 continue
             if len(entry.text) < 30 and re.fullmatch(NOTES, plain(entry.text)):
                 noted.update([column] * (len(cells) > 1 or bool(tables)))
                 labelled = column + 1
-            elif number in headers:
+            elif number in headers or column == labelled:
                 continue
             elif column not in noted and entry.text not in texts and is_check(entry.text, alone=bool(is_notes)):
                 yield entry
