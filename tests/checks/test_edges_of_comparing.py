@@ -263,7 +263,7 @@ def declared(text):
         ("mysql decimal(9,2)", "postgresql int", "Fail"),
         ("oracle number(1)", "postgresql boolean", "Pass"),
         ("mysql decimal(1,1)", "postgresql boolean", "Fail"),
-        ("oracle number", "postgresql int", "Pass"),
+        ("oracle number", "postgresql int", "Fail"),
         ("postgresql number", "mysql int", "Fail"),
         ("oracle text", "postgresql int", "Fail"),
         ("oracle date", "postgresql timestamp", "Pass"),

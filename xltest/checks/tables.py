@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import replace
+
 from xltest import notation
 from xltest.checks.forms import FAMILY, Family, Unsettled
 from xltest.model.problems import CannotCheck, QuotesData, did_you_mean
@@ -122,6 +124,8 @@ class Values:
         self.rows, self.index, self.space = rows.rest or rows, index, space
         self._first_rows = rows.head
         self.column = rows.columns[index]
+        if self.column.timezone:
+            self.rows = replace(self.rows, timezone=self.column.timezone)
         self.name = self.column.name
         self.mixed = self.column.kind is Kind.MIXED
 

@@ -43,6 +43,7 @@ class Column(Struct, frozen=True):
     scale: int | None = None
     nullable: bool = True
     choices: tuple[str, ...] = ()  # An ENUM's labels.
+    timezone: str = ""  # Where the server shows it in another zone than that of its `Rows`.
 
     def untag(self, text: str) -> tuple[Kind, str]:
         """One value's own kind, and its text."""

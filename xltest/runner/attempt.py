@@ -20,6 +20,7 @@ from xltest.runner.combining import combined
 from xltest.runner.context import Context
 from xltest.runner.disclosure import Disclosure
 from xltest.runner.observing import Observer
+from xltest.runner.sameness import one_thing
 from xltest.runner.tracing import Tracer
 from xltest.sources.sides import Reader
 from xltest.workspace import Workspace
@@ -105,6 +106,11 @@ class Attempt:
                 return self._judge(self._observer.one(side, before.get(side)))
             case Comparison():
                 judgement = self._judge(self._observer.two(subject))
+                if judgement.verdict is Verdict.PASS and one_thing(subject, self._case, self._reader, self._space):
+                    self._space.stop_pass(
+                        "Both sides are the same thing under two names or addresses, so they would always match."
+                        " Check each side's name and connection."
+                    )
                 if judgement.verdict is Verdict.FAIL and judgement.first_missing:
                     return self._tracer().explain(judgement, subject)
                 return judgement

@@ -27,6 +27,7 @@ class Connector:
         self.settings = settings.connections[name]
         self._unset = [variable for key, variable in settings.unset if key.startswith(f"connections.{name}.")]
         self.leave_to_write = settings.leave_to_write(name)
+        self.place = ""  # Once a session has asked.
         self._shared = shared
         # Attempts take turns until one succeeds, so that a wrong password is tried once and locks no account.
         self._turn = threading.Lock()

@@ -17,7 +17,7 @@ from xltest.model.sides import Options
 from xltest.sources.connecting import Connector
 from xltest.sources.dialects import dialect_of
 from xltest.sources.links.base import Link, first_word, not_undone
-from xltest.sources.table_names import Table, find_schema, find_table, parts_of
+from xltest.sources.table_names import MissingTable, Table, find_schema, find_table, parts_of
 from xltest.sql import effects
 from xltest.workspace import Workspace
 
@@ -78,7 +78,37 @@ class Session:
         def columns_of(table: str) -> tuple[Column, ...]:
             return self.first_rows(table, 0, space).columns
 
-        return find_table(name, self.dialect, columns_of, lambda work: self._use(space, work))
+        try:
+            return find_table(name, self.dialect, columns_of, lambda work: self._use(space, work))
+        except MissingTable as error:
+            *place, (bare, _) = parts_of(name)
+            if error.doubt:
+                space.stop_pass(error.doubt)
+            elif not place and (schema := self._one(Table((bare,), "", ()), self._differences.elsewhere, space)):
+                space.stop_pass(f"There is a table {schema}.{bare}. Name the schema in which there should be none.")
+            raise
+
+    def place(self, space: Workspace) -> str:
+        """The same for two connections that reach one server or file."""
+        if not self._connector.place:
+            self._connector.place = self._one(Table(("",), "", ()), self._differences.place, space) or self.name
+        return self._connector.place
+
+    def identity(self, name: str, space: Workspace) -> object:
+        """The same for two names of one table in that place."""
+        table = self.find(name, space)
+        found = self._one(table, self._differences.identity, space)
+        # MySQL does not say which tables are temporary.
+        mine = not found or (self.dialect == "mysql" and any("temporary" in sql.lower() for sql in self._statements))
+        return (self.name, found or table.parts) if mine else found
+
+    def _one(self, table: Table, question: str, space: Workspace) -> str:
+        """Empty if the database has no answer."""
+        with suppress(CannotCheck):
+            for (value,) in self._about(table, question, space) if question else ():
+                return value or ""
+        space.check()
+        return ""
 
     def first_rows(self, table: str, count: int, space: Workspace) -> Rows:
         sql = self._differences.first_rows.format(query=f"select * from {table}", count=count)
@@ -289,8 +319,13 @@ class Session:
 
     def _about(self, table: Table, question: str, space: Workspace) -> tuple[Row, ...]:
         quoted, name = (sql_text.text_literal(each, self.dialect) for each in (table.sql, table.parts[-1]))
-        schema = sql_text.text_literal(table.parts[-2], self.dialect) if table.parts[1:] else "null"
-        return self.query(question.format(quoted=quoted, schema=schema, name=name), space, whole=False).head
+        *_, catalog, schema = [
+            "null",
+            "null",
+            *(sql_text.text_literal(each, self.dialect) for each in table.parts[:-1]),
+        ]
+        sql = question.format(quoted=quoted, catalog=catalog, schema=schema, name=name)
+        return self.query(sql, space, whole=False).head
 
     def _quote(self, name: str) -> str:
         return sql_text.quote(name, self.dialect)

@@ -15,6 +15,12 @@ from xltest.sources.links.base import Link, NoSuchTable
 from xltest.sql import name_parts, quote
 
 
+class MissingTable(NotFound):
+    def __init__(self, message: str, doubt: str) -> None:
+        super().__init__(message)
+        self.doubt = doubt
+
+
 class Table(Struct, frozen=True):
     parts: tuple[str, ...]
     sql: str
@@ -86,11 +92,25 @@ def _in_catalog(typed: str, parts: tuple[str, ...], link: Link) -> tuple[str, ..
         place, names = [schema], link.catalog.names(schema)
     if found := _only(name, names):
         return (*place, found)
+    doubt = _doubt(typed, place, names, link)
     names = [".".join([*place, each]) for each in names] or link.catalog.names(None)
     hint = did_you_mean(".".join(parts), names)
     if link.may_hide(".".join(place) or None, name):
         raise CannotCheck(f"There is no table '{typed}' that this account may see. {hint}".rstrip())
-    raise NotFound(f"There is no table or view '{typed}'. {hint}".rstrip())
+    raise MissingTable(f"There is no table or view '{typed}'. {hint}".rstrip(), doubt)
+
+
+def _doubt(typed: str, place: list[str], names: list[str], link: Link) -> str:
+    """Why no table could have been found under this name, even if the one that is meant is there."""
+    if place and not names and (place[1:] or place[0] not in link.catalog.schema_names()):
+        return f"xltest found no schema '{'.'.join(place)}' to look in. A connection goes in brackets: Table (name):"
+    name, quoted = parts_of(typed)[-1]
+    if re.fullmatch(r"\w+", name) or (quoted and typed[-1] in '"`]' and "." not in name):
+        return ""
+    pieces = {plain_name(each) for each in [name, *re.findall(r"\w+", name)]}
+    if re.search(r"[^\w $#-]", name) or pieces & {*map(plain_name, names)}:
+        return f"'{name}' was taken for one table's exact name. If it is that, put it in [brackets]."
+    return ""
 
 
 def _only(typed: str, names: Iterable[str], loosely: Callable[[str], str] = str.casefold) -> str | None:

@@ -232,7 +232,8 @@ class _Catalog:
         return [name for (name,) in self._ask("distinct table_name", "duckdb_columns", schema)]
 
     def schema_names(self) -> list[str]:
-        return [name for (name,) in self._connection.execute("select schema_name from duckdb_schemas()").fetchall()]
+        query = "select schema_name from duckdb_schemas() union select current_database()"
+        return [name for (name,) in self._connection.execute(query).fetchall()]
 
     def tables(self, schema: str | None, name: str | None) -> list[TableSchema]:
         place = "database_name <> 'temp', list_position(current_schemas(false), schema_name), table_oid, table_name"

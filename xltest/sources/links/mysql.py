@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck, Constraint
-from xltest.model.rows import Rows
+from xltest.model.rows import Column, Rows
 from xltest.settings.schema import Connection
 from xltest.sources.lines import PACKED_END, Lines, unpacked
 from xltest.sources.links import base
@@ -60,6 +60,7 @@ class MySQLLink(base.Link):
         self._wire.wait_without_limit(self.connection)
         self._cursor = self.connection.cursor(pymysql.cursors.SSCursor)
         self._statements = 0
+        self._zones: dict[str, str] = {}  # By the server's own name for each.
         self._transaction = f"'xltest-{uuid.uuid4().hex}'"
         for statement in (*base.init_sql(settings), _EXACT_TEXT):
             self.command(statement)
@@ -117,11 +118,31 @@ class MySQLLink(base.Link):
             else:
                 outcome = self._fetch(sql, space, whole=whole, only_result=bool(fields))
             self._heed_warnings(sql, space, writes=writes)
+            if isinstance(outcome, Rows) and any(map(_is_zoned, outcome.columns)):
+                return self._with_zone(outcome, space)
             return outcome
         finally:
             self._statements += 1
             if not self._wire.is_idle(self.connection):
                 self.close()
+
+    def _with_zone(self, rows: Rows, space: Workspace) -> Rows:
+        """A TIMESTAMP is an instant that is shown in the session's zone, whatever `timezone` says of other times."""
+        from xltest.sources.links.mysql_zones import zone_shown
+
+        [(name,)] = self._ask("select @@time_zone")
+        if name not in self._zones:
+            self._zones[name] = zone_shown(self._ask, self.settings.timezone, name)
+        if not (zone := self._zones[name]):
+            space.stop_pass(
+                f"The server shows TIMESTAMP columns in a zone that xltest does not know ({name})."
+                """ Add init_sql = "set time_zone = '+00:00'" to the connection."""
+            )
+        if zone == self.settings.timezone:
+            return rows
+        return replace(
+            rows, columns=tuple(replace(each, timezone=zone) if _is_zoned(each) else each for each in rows.columns)
+        )
 
     def _heed_warnings(self, sql: str, space: Workspace, *, writes: bool) -> None:
         if not (count := self._wire.warning_count(self.connection)):
@@ -226,3 +247,7 @@ class MySQLLink(base.Link):
         rejected = code in _CONSTRAINTS or code in _BAD_DATA
         said, constraint = message or "The connection was lost.", _CONSTRAINTS.get(code)
         return base.refusal(said, code, rejected=rejected, no_table=code in _NO_TABLE, constraint=constraint)
+
+
+def _is_zoned(column: Column) -> bool:
+    return column.declared.startswith("TIMESTAMP")

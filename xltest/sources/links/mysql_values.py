@@ -8,7 +8,7 @@ from xltest.sources.lines import PACKED_NULL, PACKED_TAB, Mend
 from xltest.sources.texts import shortest_float4
 
 _FLOAT, _BIT, _DECIMAL = 4, 16, 246
-_UNSIGNED, _ZEROFILL = 32, 64
+_UNSIGNED, _ZEROFILL, _ENUM_OR_SET = 32, 64, 256 | 2048
 _BINARY_CHARSET, _UTF8MB4_BYTES = 63, 4
 _TYPES = {
     0: (Kind.DECIMAL, "DECIMAL"),
@@ -33,17 +33,26 @@ _TEXT_TYPES = {253: "VARCHAR", 254: "CHAR"}
 
 
 def column_of(field: Any) -> Column:
+    unsigned = " UNSIGNED" if field.flags & _UNSIGNED else ""
     if field.type_code == _DECIMAL:
         precision = field.length - bool(field.scale) - (not field.flags & _UNSIGNED)
-        return Column(field.name, Kind.DECIMAL, f"DECIMAL({precision},{field.scale})", None, precision, field.scale)
+        declared = f"DECIMAL({precision},{field.scale}){unsigned}"
+        return Column(field.name, Kind.DECIMAL, declared, None, precision, field.scale)
     if field.type_code in _TYPES:
-        return Column(field.name, *_TYPES[field.type_code])
-    if field.charsetnr == _BINARY_CHARSET:
-        return Column(field.name, Kind.BINARY, "BLOB")
-    if field.type_code in _TEXT_TYPES:
-        length = field.length // _UTF8MB4_BYTES
-        return Column(field.name, Kind.TEXT, f"{_TEXT_TYPES[field.type_code]}({length})", length)
-    return Column(field.name, Kind.TEXT, "TEXT")
+        kind, declared = _TYPES[field.type_code]
+        if kind in (Kind.TIMESTAMP, Kind.TIME) and field.scale:
+            declared += f"({min(field.scale, 6)})"
+        elif declared == "BIT" or (declared, field.length) == ("TINYINT", 1):
+            declared += f"({field.length})"
+        return Column(field.name, kind, declared + unsigned * ("INT" in declared or kind is Kind.FLOAT))
+    binary = field.charsetnr == _BINARY_CHARSET
+    kind, length = (Kind.BINARY, field.length) if binary else (Kind.TEXT, field.length // _UTF8MB4_BYTES)
+    if field.flags & _ENUM_OR_SET:
+        return Column(field.name, kind, "ENUM", length)
+    if name := _TEXT_TYPES.get(field.type_code):
+        return Column(field.name, kind, f"{name.replace('CHAR', 'BINARY') if binary else name}({length})", length)
+    size = "TINY" if length < 2**8 else "" if length < 2**16 else "MEDIUM" if length < 2**24 else "LONG"
+    return Column(field.name, kind, size + ("BLOB" if binary else "TEXT"))
 
 
 def text_of(value: bytes, field: Any, column: Column) -> str:

@@ -43,6 +43,10 @@ _TYPES = {
     1083: (Kind.TIME, "TIME"),
     1114: (Kind.TIMESTAMP, "TIMESTAMP"),
     1184: (Kind.INSTANT, "TIMESTAMP WITH TIME ZONE"),
+    1186: (Kind.TEXT, "INTERVAL"),
+    1266: (Kind.TEXT, "TIME WITH TIME ZONE"),
+    1560: (Kind.TEXT, "BIT"),
+    1562: (Kind.TEXT, "BIT VARYING"),
     _NUMERIC: (Kind.DECIMAL, "NUMERIC"),
     2950: (Kind.UUID, "UUID"),
     3802: (Kind.JSON, "JSONB"),
@@ -343,7 +347,17 @@ def _columns(shape: Any) -> tuple[Column, ...]:
 @lru_cache(4096)
 def _column(label: bytes, type_id: int, modifier: int) -> Column:
     name, size = label.decode(), modifier - 4
-    kind, declared = _TYPES.get(type_id, (Kind.TEXT, ""))
+    if type_id not in _TYPES:
+        from psycopg.postgres import types
+
+        known = types.get(type_id)
+        if known and known.array_oid == type_id:
+            return Column(name, declared=_column(label, known.oid, modifier).declared + "[]")
+        return Column(name, declared=known.name.upper() if known else "")
+    kind, declared = _TYPES[type_id]
+    if modifier >= 0 and declared.startswith(("TIME", "BIT")):
+        words, with_, zone = declared.partition(" WITH ")
+        return Column(name, kind, f"{words}({modifier}){with_}{zone}", modifier if "BIT" in declared else None)
     if size >= 0 and type_id in (_CHAR, _VARCHAR):
         return Column(name, kind, f"{declared}({size})", length=size)
     if size >= 0 and type_id == _NUMERIC:

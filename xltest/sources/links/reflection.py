@@ -99,6 +99,8 @@ class Reflection:
             unique = _if_known(inspector.get_multi_unique_constraints, which)
             indexes = _if_known(inspector.get_multi_indexes, which | {"include_auto_indexes": True})
             _mark_json(inspector, schema, columns)
+            if inspector.dialect.name == "postgresql":
+                _name_types(inspector, schema, columns)
             if schema and inspector.dialect.name == "postgresql":
                 _name_schemas(inspector, foreign)
         return [
@@ -143,15 +145,17 @@ class Reflection:
         declared = ""
         with suppress(sa.exc.CompileError):
             declared = sql_type.compile(self._engine.dialect).partition(" CHARACTER SET ")[0].partition(" COLLATE ")[0]
+        element = getattr(sql_type, "item_type", sql_type)
+        members = element.enums if isinstance(element, sa.Enum) else getattr(element, "values", ())
         return Column(
             self._spelt(column["name"]),
             kind,
-            declared if isinstance(sql_type, sa.Enum) else declared.replace(", ", ","),
+            declared if members else column.get("words") or declared.replace(", ", ","),
             length=getattr(sql_type, "length", None) if kind in (Kind.TEXT, Kind.BINARY) else None,
             precision=getattr(sql_type, "precision", None) if kind is Kind.DECIMAL else None,
             scale=getattr(sql_type, "scale", None) if kind is Kind.DECIMAL else None,
             nullable=bool(column["nullable"]),
-            choices=tuple(sql_type.enums) if isinstance(sql_type, sa.Enum) else (),
+            choices=tuple(members),
         )
 
 
@@ -169,6 +173,16 @@ def _mark_json(inspector: Any, schema: str | None, columns: Any) -> None:
         for table, column in texts:
             if (table, f"json_valid(`{column['name']}`)") in checks:
                 column["type"] = sa.JSON()
+
+
+def _name_types(inspector: Any, schema: str | None, columns: Any) -> None:
+    """PostgreSQL's own words for a type that SQLAlchemy does not know."""
+    query = """select upper(format_type(atttypid, atttypmod)) from pg_attribute
+        where attrelid = concat_ws('.', quote_ident(%s), quote_ident(%s))::regclass and attname = %s"""
+    for (_, table), own in columns.items():
+        for column in own:
+            if isinstance(column["type"], sa.types.NullType):
+                column["words"] = inspector.bind.exec_driver_sql(query, (schema, table, column["name"])).scalar()
 
 
 def _name_schemas(inspector: Any, foreign: Any) -> None:

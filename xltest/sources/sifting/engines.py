@@ -48,7 +48,7 @@ class Engine(Struct, frozen=True):
             self._need_room(self._digits(left), self._digits(right))
         elif left.kind is not right.kind or left.kind is Kind.MIXED:
             raise Unsiftable
-        elif left.kind not in TEXTS and _type_of(left) != _type_of(right):
+        elif left.kind not in TEXTS and _type_of(left) != _type_of(right) and left.kind is not Kind.BINARY:
             raise Unsiftable  # A REAL 0.1 equals a DOUBLE that is not 0.1.
 
     def literal(self, bound: Bound, column: Column) -> str:
@@ -71,7 +71,7 @@ class Engine(Struct, frozen=True):
 
     def _digits(self, column: Column) -> tuple[int, int]:
         """Before and after the point."""
-        if column.declared in _INTEGERS:
+        if _type_of(column) in _INTEGERS:
             return _INTEGER_DIGITS, 0
         if column.precision is not None and column.scale is not None:
             return column.precision - column.scale, column.scale
@@ -85,7 +85,7 @@ class Engine(Struct, frozen=True):
 
 
 def _type_of(column: Column) -> str:
-    return column.declared.partition("(")[0]
+    return column.declared.partition("(")[0].removesuffix(" UNSIGNED")
 
 
 _POSTGRES_TEXT = '{0}::text collate "C"'
