@@ -17,6 +17,10 @@ FIXED = "widths=3,4, columns=id,dose"
 # The file's name and text, Options, Expected, and words of the message.
 STOPPED = [
     ("a.log", "FATAL: out of disk space\n", "", "No rows", "may be a record"),
+    ("a.log", "Error reading file\n", "", "No rows", "may be a record"),
+    ("a.csv", "Order 17,refused\n", "", "No rows", "may be a record"),
+    ("a.csv", "D,Omar Aziz\n", "", "No rows", "may be a record"),
+    ("a.csv", WARD + MANY + "Total,,9\n", "", "30001 rows", "skip trailer="),
     ("a.log", "Aborted\n", "", "No rows", "skip header=0"),
     ("a.csv", "Okafor,invalid date\n", "", "No rows", "may be a record"),
     ("a.csv", "kim@example.org,bounced\n", "", "No rows", "may be a record"),

@@ -17,7 +17,7 @@ from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.rows import Rows
 from xltest.model.sides import Options
 from xltest.sources.files.columns import NO_ROWS, named
-from xltest.sources.files.ends import vetted
+from xltest.sources.files.ends import note_trailer, vetted
 from xltest.sources.files.headers import SAMPLE_LINES, extent, header_index, looks_like_data, names_in
 from xltest.sources.files.misreading import Watch, note_other_delimiter
 from xltest.sources.files.regular import RegularBlocks
@@ -67,6 +67,7 @@ def read_delimited(path: Path, options: Options, space: Workspace) -> Rows:
     rows = reader.records.rows(names, layout.delimiter)
     if len(names) > 1 or not options.columns:
         note_other_delimiter(rows, path.name, layout.header[: len(names)], space)
+    note_trailer(rows, path.name, watch.last, space)
     rows = with_empty_lines(rows, path.name, reader.empty + len(last), may_be_records, options)
     return named(vetted(rows, path.name, above, below, options, space), path.name, space)
 

@@ -43,18 +43,32 @@ def vetted(rows: Rows, file: str, above: Lines, below: Lines, options: Options, 
         )
     if records and all(re.fullmatch(r"[-=]{2,}[-= ]*", field) for field in records[0]):
         space.stop_pass(f"{file}: the first record only underlines the names. Use 'columns=' with 'skip header=2'.")
-    if options.columns:
-        if records and all(map(usual_names, zip(records[0]))) and are_names(records[0], records[1:], typed=True):
-            space.stop_pass(f"{file}: the first record reads as column names. Count it in 'Options: skip header='.")
-    elif holds_values(names, records) if options.skip_header else not are_names(names, records):
+    if (
+        records
+        and sum(map(usual_names, zip(records[0]))) * 2 > len(names)
+        and are_names(records[0], records[1:], typed=True)
+    ):
+        space.stop_pass(
+            f"{file}: the first record reads as column names. Set 'Options: skip header=' to what is not data."
+        )
+    if options.columns or options.skip_header == 0:
+        return rows
+    if holds_values(names, records) if options.skip_header else not are_names(names, records):
         why = (
             f"{file}: the line that was taken for the column names may be a record. If it is, give the names: "
             "'Options: columns=id, name'. If not, "
             + ("name a column in Expected." if options.skip_header else "add 'Options: skip header=0'.")
         )
-        if options.skip_header != 0:
-            return replace(rows, doubts=(*rows.doubts, (Doubt.NAMES, why)))
+        return replace(rows, doubts=(*rows.doubts, (Doubt.NAMES, why)))
     return rows
+
+
+def note_trailer(rows: Rows, file: str, last: Sequence[str | None], space: Workspace) -> None:
+    """A last record that starts with a word such as Total, where the others start with a number, may be none."""
+    firsts = [rows.columns[0].untag(row[0] or "t")[1] for row in rows.head[: rows.count - 1]]
+    word = _RECORD_TYPE.fullmatch((last[0] or "").strip(" :")) if len(last) > 1 else None
+    if word and (firsts or len(word[0]) > 1) and all(map(str.isdigit, firsts)):
+        space.stop_pass(f"{file}: the last record reads as a trailer or a total. Count it in 'Options: skip trailer='.")
 
 
 def watched(rows: Iterable[list[object]], headers: Lines, file: str, space: Workspace) -> Iterator[list[object]]:

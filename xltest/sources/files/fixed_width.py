@@ -8,7 +8,7 @@ from xltest.model.problems import CannotCheck
 from xltest.model.rows import Rows
 from xltest.model.sides import Options
 from xltest.sources.files.columns import NO_ROWS, named
-from xltest.sources.files.ends import vetted
+from xltest.sources.files.ends import note_trailer, vetted
 from xltest.sources.files.headers import names_in
 from xltest.sources.files.misreading import Watch
 from xltest.sources.files.text import BLANK, Records, blocks, lines_of, with_empty_lines
@@ -48,7 +48,8 @@ def read_fixed_width(path: Path, options: Options, space: Workspace) -> Rows:
     lengths = Counter(len(line) for line in first[above:] if line.strip(BLANK))
     shortest = places[-1].start if lengths[full] * 2 >= lengths.total() else 0
     headers = [names, *(line for line in skipped[-1:] if "".join(line).strip())]
-    records = Records(len(places), ",", Watch(path.name, headers, "", space), space)
+    watch = Watch(path.name, headers, "", space)
+    records = Records(len(places), ",", watch, space)
     empty = 0
     for lines in chain([first[above:]], parts):
         for number, line in enumerate(lines, above + 1):
@@ -64,6 +65,7 @@ def read_fixed_width(path: Path, options: Options, space: Workspace) -> Rows:
         records.add(zip(*([line[place].strip(" ") for line in kept] for place in places), strict=True))
     rows, among_records = records.rows(names), empty
     empty += sum(len(line) >= full and not line.strip(BLANK) for line in _lines("".join(left)))
+    note_trailer(rows, path.name, watch.last, space)
     rows = with_empty_lines(rows, path.name, empty, among_records, options)
     below = [fields(line) for line in _lines("".join(left)) if len(line) >= shortest and not line[full:].strip(BLANK)]
     return named(vetted(rows, path.name, skipped, below, options, space), path.name, space)

@@ -106,7 +106,11 @@ def _in_doubt(lists: dict[str, bool], others: dict[str, type]) -> str:
     if not lists[name] or _is_aside(name):
         rivals += [each for each in nested if not name.startswith(each + ".")]
     else:
-        rivals += [each for each in nested if others[each] is NoneType and is_a_collection(each)]
+        rivals += [
+            each
+            for each in nested
+            if others[each] is NoneType and is_a_collection(each) and "count" not in each.lower()
+        ]
     doubtful = (rivals and (any(lists.values()) or set(rivals) - set(lists))) or is_a_record or is_about_the_rows(name)
     return f"its list '{name}' was taken for the rows" if doubtful else ""
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from xltest.model.rows import Rows
+from xltest.model.rows import Row, Rows
 from xltest.sources.files.ends import repeats_header
 from xltest.sources.lines import escape, read_line
 from xltest.workspace import Workspace
@@ -14,14 +14,16 @@ class Watch:
 
     def __init__(self, file: str, headers: Sequence[Sequence[str]], delimiter: str, space: Workspace) -> None:
         self._file, self._delimiter, self._space = file, delimiter, space
+        self.last: Row = ()
         lines = (' *"? *' + '"? *\t *'.join(re.escape(escape(name.strip())) for name in header) for header in headers)
         # A file that was joined on brings its byte-order mark along.
         self._header = re.compile(f"\n(?:\ufeff)?(?:{'|'.join(lines) or '(?!)'})[ \t]*\n".encode(), re.IGNORECASE)
-        self._needles = [max((escape(name.strip()).encode().lower() for name in each), key=len) for each in headers]
+        self._needles = [[escape(name.strip()).encode().lower() for name in reversed(each)] for each in headers]
 
     def __call__(self, block: bytes) -> None:
+        self.last = read_line(block[block.rfind(b"\n", 0, -1) + 1 : -1].decode())
         lower = block.lower()
-        if any(needle in lower for needle in self._needles) and self._header.search(b"\n" + block):
+        if any(all(name in lower for name in each) for each in self._needles) and self._header.search(b"\n" + block):
             repeats_header(self._file, self._space)
         if self._delimiter and b"\\" in block:
             for line in block.split(b"\n"):

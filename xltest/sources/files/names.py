@@ -11,9 +11,11 @@ _USUAL = re.compile(
     "|msg|reason|status|state|type|kind|category|class|group|level|flag|date|day|month|year|time|timestamp|at|dt|ts"
     "|amount|amt|price|cost|total|balance|value|val|qty|quantity|count|rate|score|size|age|currency|unit|customer"
     "|client|account|user|product|item|order|invoice|employee|department|dept|address|street|city|town|region|country"
-    "|zip|postcode|email|phone|source|target|file|line|row|record|column|col|field|table|colou?r|[a-z])s?"
+    "|zip|postcode|email|phone|source|target|file|line|row|record|column|col|field|table|colou?r)s?"
 )
-_COMPLAINT = re.compile(r"(?i)(?:missing|invalid|bad|unknown|wrong|duplicate|no|not|failed|cannot|empty|null) ")
+_COMPLAINT = re.compile(
+    r"(?i)^(?:missing|invalid|bad|unknown|wrong|duplicate|no(?! of)|failed|empty|null) |\b(?:not|cannot) "
+)
 # A figure, an address, a time, a log's `LEVEL: text`, an error's number or a sentence. Years can head columns.
 _VALUE = re.compile(r"^(?!(?:19|20)\d\d$)[-+]?[\d.,]*\d$|\w@\w|\d:\d\d|\w: \S|[A-Z]-?\d{4}|(?:\S+ ){6}")
 
@@ -23,9 +25,9 @@ def usual_names(fields: Sequence[str]) -> bool:
     usual = []
     for field in filter(None, fields):
         words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", field)
-        known = bool(words and _USUAL.fullmatch(words[-1].lower())) and (len(words[-1]) > 1 or field.isalpha())
-        usual.append(known and len(words) < 5 and not _COMPLAINT.match(field))
-    return any(usual[:1]) or sum(usual) * 2 > len(usual)
+        known = bool(words and _USUAL.fullmatch(words[-1].lower())) or bool(re.fullmatch("[a-z]", field))
+        usual.append(known and len(words) < 5 and not re.search(r"[ #-]\d|\d\d", field))
+    return (any(usual[:1]) or sum(usual) * 2 > len(usual)) and not any(map(_COMPLAINT.search, fields))
 
 
 def holds_values(line: Sequence[str], records: Records) -> bool:
@@ -47,6 +49,9 @@ def are_names(line: Sequence[str], records: Records, *, typed: bool = False) -> 
     if typed or _heads_figures(line, records):
         return _heads_figures(line, records)
     if not records:
+        # Several words alone in a file are more likely a message.
+        if len(line) == 1 and not re.fullmatch(r"(?i)\S+(?: (?:id|no|number|name|code))?", line[0]):
+            return False
         return usual_names(line) or all(re.fullmatch(r"[^\W\d]\w*_\w+", field) for field in line)
     return any(
         usual_names([field]) or (field and _style(field) not in {_style(record[at]) for record in records})

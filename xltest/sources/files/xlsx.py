@@ -18,7 +18,7 @@ from xltest.model.rows import Rows
 from xltest.model.sides import Options
 from xltest.sources.files.cells import unusable
 from xltest.sources.files.columns import NO_ROWS, named
-from xltest.sources.files.ends import vetted, watched
+from xltest.sources.files.ends import note_trailer, vetted, watched
 from xltest.sources.files.fields import BATCH
 from xltest.sources.files.headers import SAMPLE_LINES, header_index, names_in
 from xltest.sources.files.xlsx_clock import stale_cells
@@ -131,13 +131,20 @@ def _table(
             space.stop_pass(
                 f"{file}, row {max(start, first[0][0])}: column {column} {STALE} Open the file in Excel and save it."
             )
-    batches = iter(lambda: list(islice(rows, BATCH)), [])
-    table = replace(collect(names, batches, space, whole=True), from_file=True)
+    last: list[object] = []
+
+    def batches() -> Iterator[list[list[object]]]:
+        while batch := list(islice(rows, BATCH)):
+            last[:] = batch[-1]
+            yield batch
+
+    table = replace(collect(names, batches(), space, whole=True), from_file=True)
     below = [
         _texts(values + [None] * (len(names) - len(values)))
         for _, values in trailer
         if len(values) > 1 or len(names) == 1
     ]
+    note_trailer(table, file, _texts(last), space)
     return named(vetted(table, file, above, below, options, space), file, space)
 
 
