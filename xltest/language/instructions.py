@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from xltest import sql
 from xltest.language.faults import Fault, Placed, Reading, is_blank, problem, require_value
 from xltest.language.label_names import FIXTURES, Label
-from xltest.language.labels import Line, Prose, Scanner, starts_with_label, unwrapped
+from xltest.language.labels import Line, Prose, Scanner, unwrapped
 from xltest.language.modifiers import split_load
 from xltest.language.names import bare_name, is_file_name, table_name
+from xltest.language.openings import starts_with_label
 from xltest.language.operands import without_quotes
 from xltest.language.sides import Places
 from xltest.model.problems import CannotCheck, Problem

@@ -9,24 +9,15 @@ from msgspec import Struct
 from xltest import sql
 from xltest.language.expected import is_about_data, is_checkable, read_expected
 from xltest.language.faults import Fault
-from xltest.language.label_names import FIXTURES, SIDES, SUBJECTS, Label, Naming, naming
+from xltest.language.label_names import FIXTURES, SIDES, SUBJECTS, Label, Naming
+from xltest.language.openings import SPACES, VERBS, Opening, end_of_line, opening_at, opens
 from xltest.language.operands import unquoted
 from xltest.model.problems import Cell
 
-_VERBS = (
-    "select|with|insert|update|delete|merge|create|drop|alter|truncate|call|exec|execute|show|describe|desc|explain"
-    "|values|pragma|grant|revoke|replace|begin|declare|set|use|commit|rollback|copy|vacuum|analyze|from|refresh"
-)
-_VERB_SET = {*_VERBS.split("|"), "into", "table", "sql"}
+_VERB_SET = {*VERBS.split("|"), "into", "table", "sql"}
 _LETTERS = re.compile("[a-z]+")
-_SQL_START = rf"(?i)(?:\(\s*){{0,9}}(?:{_VERBS})\b|/\*|--"
+_SQL_START = rf"(?i)(?:\(\s*){{0,9}}(?:{VERBS})\b|/\*|--"
 _AS_CODE = r"(?:select|SELECT) (?!(?i:the|an?|any|your) (?!from))"
-_KEYWORD = rf"(?i)(?:{_VERBS}|where|and|or|on|join|limit|order|group|having|when|then|else|like)\b"
-_STEP = (
-    r"(?i)(?:step *)?\(?[0-9]{1,2}(?:\.[0-9]{1,2})*(?:[.):](?![0-9])| [-–:])|step *[0-9]{1,2}\b|[a-h]\) "
-    r"|[-*–] |[•·▪\uf0b7]"
-)
-_HEAD = r"([^\W\d][\w &,/#.-]{0,70}?) *(?:[(\[]([^()]{1,60})[)\]] *)?[:：](?![:=]) *"
 _LEAD_IN = (
     r"(?i)[^'\"]*?(?::(?![:=])|\b(?:query|sql|statement) +[-–—]) *"
     r"|(?:then )?(?:run|execute|use)(?: (?:the|this|following|below|sql|query|statement))* +|(?:sql|mysql|sqlite)> *"
@@ -46,7 +37,6 @@ _PLACE = (
     r"([\w-]+)(?: (?:db|database|connection|server|side))?\)?$"
 )
 _NEARLY_A_LABEL = r"(?i)(?:(?:db )?connection(?: name *:| *[=;–-])|depends on |dependency *:) *[\w.-]+\s*$"
-_SPACES = str.maketrans("\xa0\t\u202f\u200b\ufeff", "     ")
 
 
 class Line(Struct, frozen=True):
@@ -69,17 +59,6 @@ class Prose(Struct, frozen=True):
     leads_in: bool = False  # It is a numbered step, or ends where SQL starts.
 
 
-class _Opening(Struct, frozen=True):
-    """How a line starts. Offsets are into the cell."""
-
-    start: int  # After its indent and its number or bullet.
-    numbered: bool
-    words: str = ""  # Before a colon.
-    bracket: str = ""
-    body: int = 0
-    naming: Naming | None = None
-
-
 def starts_like_sql(text: str) -> bool:
     return bool(re.match(_SQL_START, text))
 
@@ -98,10 +77,6 @@ def unwrapped(text: str) -> str:
     return (
         inside if inside and re.match(r"(?is)\s*(?:select|with)\s.*\sfrom\s", inside) and sql.is_sql(inside) else text
     )
-
-
-def starts_with_label(text: str) -> bool:
-    return ":" in text and _opening(text, 0).naming is not None
 
 
 class Scanner(Struct):
@@ -130,9 +105,9 @@ class Scanner(Struct):
     def _scan(self) -> Iterator[Line]:
         text, position, has_sql, slip = self.text, 0, False, ""
         while position < len(text):
-            opening = _opening(self.text, position)
+            opening = opening_at(self.text, position)
             found = self._labelled(opening, opening.naming) if opening.naming else None
-            line, end = found or self._bare(opening, position) or (None, _line_end(self.text, position))
+            line, end = found or self._bare(opening, position) or (None, end_of_line(self.text, position))
             self.heading = "" if line or text[opening.body : end].strip() else self._connection_in(opening)
             typed = text[opening.start : end]
             if line:
@@ -153,19 +128,19 @@ class Scanner(Struct):
         if has_sql and slip:
             raise Fault("This line has no effect.", "Write it like Connection: source, or Depends on: T1.", slip)
 
-    def _connection_in(self, opening: _Opening) -> str:
+    def _connection_in(self, opening: Opening) -> str:
         """The crm of `Check (crm):` or `Run this on the crm database:`, which must not run on the usual one."""
         head = f"{opening.words} ({opening.bracket})" if opening.bracket else opening.words
         named = re.search(_PLACE, head) if not re.search(r"(?i)\b(?:not|but|missing|only)\b", head) else None
         return named[1] if named and self.dialect_of(Label.SQL, named[1]) else ""
 
-    def _labelled(self, opening: _Opening, named: Naming) -> tuple[Line, int] | None:
+    def _labelled(self, opening: Opening, named: Naming) -> tuple[Line, int] | None:
         text, label = self.text, named.label
         body = opening.body
-        if not text[body : _line_end(text, body)].strip():
+        if not text[body : end_of_line(text, body)].strip():
             following = len(text) - len(text[body:].lstrip())
-            body = body if following == len(text) or _opens(text, following) else following
-            if label is Label.NOTE and self._bare(_opening(text, body), body):
+            body = body if following == len(text) or opens(text, following) else following
+            if label is Label.NOTE and self._bare(opening_at(text, body), body):
                 body = opening.body
         # `Query (to count the rows):` names no connection.
         connection = opening.bracket
@@ -173,7 +148,7 @@ class Scanner(Struct):
             connection = self._connection_in(opening)
         if named.loose and re.search(_NOT_TO_RUN, opening.words):
             return None
-        end = _line_end(text, body)
+        end = end_of_line(text, body)
         first = text[body:end].strip()
         # `Run: vacuum` and `Run: update day=1` name jobs.
         if label is Label.RUN and re.match(r"\S+ +[^\s=]+(?: +[^=]|$)", first) and sql.is_sql(text[body : body + 2000]):
@@ -182,11 +157,11 @@ class Scanner(Struct):
             if first and not first.lower().endswith(".sql"):
                 end = self._sql_end(body, self.dialect_of(label, connection))
         elif label is Label.TABLE and re.match(r"(?i)\n\s*where \S+ *(?:[=<>!]|is |in |like )", text[end : end + 80]):
-            end = _line_end(text, text.lower().index("where", end))  # Passed over, it would leave other rows checked.
+            end = end_of_line(text, text.lower().index("where", end))  # Passed over, it would leave other rows checked.
         elif label is Label.CONNECTION and re.search(_SQL_INSIDE, first):
             raise Fault("The SQL is on the same line as its connection.", "Start it on a new line (Alt+Enter).", first)
         elif label in SIDES and "|" in first:
-            while "|" in text[end : (following := _line_end(text, end + 1))] and not _opens(text, end + 1):
+            while "|" in text[end : (following := end_of_line(text, end + 1))] and not opens(text, end + 1):
                 end = following
         value = text[body:end].strip()
         if label not in (*SUBJECTS, *FIXTURES):  # SQL is mended by its own rules, which spare what is in quotes.
@@ -202,7 +177,7 @@ class Scanner(Struct):
         typed_as_code = not named.loose and starts_like_sql(value) and not value.split()[0].istitle()
         return typed_as_code or value.lower().endswith(".sql") or value.startswith("${") or sql.is_sql(value)
 
-    def _bare(self, opening: _Opening, position: int) -> tuple[Line, int] | None:
+    def _bare(self, opening: Opening, position: int) -> tuple[Line, int] | None:
         text = self.text
         if self.trusted and re.fullmatch(r"(?i)[\w./\\-]+\.sql", text):
             return Line(Label.SQL, text, self.at, text, is_sql=True), len(text)
@@ -215,7 +190,7 @@ class Scanner(Struct):
             label = Label(first) if first in SIDES and len(others) == 1 else label
             connection = self._connection_in(opening)
         for start in self._starts(opening):
-            first_line = text[start : _line_end(text, start)]
+            first_line = text[start : end_of_line(text, start)]
             dialect = self.dialect_of(label, connection)
             belongs = self.beside_sql and sql.is_statement(first_line, opening.numbered)
             if not (belongs or starts_like_sql(first_line) or sql.is_sql(first_line, dialect)):
@@ -249,10 +224,10 @@ class Scanner(Struct):
         plain = re.search(r"(?i) from \w", line) and not re.search(r"(?i) (?:the|your|any) ", line)
         return bool(plain) and is_about_data(read_expected(self.expected))
 
-    def _starts(self, opening: _Opening) -> Iterator[int]:
+    def _starts(self, opening: Opening) -> Iterator[int]:
         """Where SQL could start on this line: at once, or after words that lead up to it."""
         start = opening.start
-        line = self.text[start : start + 200].partition("\n")[0].translate(_SPACES)
+        line = self.text[start : start + 200].partition("\n")[0].translate(SPACES)
         # `Execute SELECT …` is a SELECT, and `Select query: …` a label.
         leads = bool(opening.words and " from " not in opening.words.lower()) or line[:8].lower() == "execute "
         if not leads:
@@ -269,7 +244,7 @@ class Scanner(Struct):
             piece = text[counted:line_end]
             depth += piece.count("(") - piece.count(")")
             counted, last = line_end, piece.strip()[-8:].lower() or last
-            if _opens(text, line_end + 1, inside=depth > 0 or last.endswith((",", "select"))) or (
+            if opens(text, line_end + 1, inside=depth > 0 or last.endswith((",", "select"))) or (
                 last.endswith(";") and re.match(_PROSE, text[line_end : line_end + 40])
             ):
                 end = line_end
@@ -283,43 +258,3 @@ class Scanner(Struct):
 def _side_is_sql(first_line: str, named: Naming) -> bool:
     labelled = re.match(r"(?i)(?:sql|query) *:", first_line)
     return named.says_sql or bool(labelled) or starts_like_sql(first_line) or sql.is_sql(first_line)
-
-
-def _opening(text: str, position: int) -> _Opening:
-    line = text[position : position + 200].partition("\n")[0]
-    if not line.isascii() or "\t" in line:
-        line = line.translate(_SPACES)
-    start = len(line) - len(line.lstrip())
-    step = None if line[start : start + 3].lower() in ("sel", "sql") else re.match(_STEP, line[start:])
-    if step:
-        start = len(line) - len(line[start + step.end() :].lstrip())
-    head = re.match(_HEAD, line[start:]) if ":" in line or "：" in line else None
-    if not head:
-        return _Opening(position + start, bool(step))
-    named = naming(head[1])
-    # `select sql from log limit :n` has no label.
-    if named and named.loose and re.match(_KEYWORD, head[1]) and not head[0].endswith(": "):
-        named = None
-    return _Opening(
-        position + start, bool(step), head[1], (head[2] or "").strip(), position + start + head.end(), named
-    )
-
-
-def _opens(text: str, position: int, inside: bool = False) -> bool:
-    """Whether a label or a numbered step starts here. `inside` a list or a bracket, only a label of ours does."""
-    opening = _opening(text, position)
-    if opening.naming or inside:
-        return opening.naming is not None
-    rest = text[opening.start : opening.start + 20]
-    if opening.numbered:
-        # A dash or a star that starts a line may as well be arithmetic.
-        is_sign = text[position : opening.start].strip() in ("-", "*")
-        return not is_sign or bool(re.match(r"(?i)(?:select|insert|update|delete) ", rest))
-    if not opening.words[:1].isupper() or re.match(_KEYWORD, rest):
-        return False
-    return text[opening.body - 1 : opening.body + 1].strip(":")[:1] in ("", " ", "\n")
-
-
-def _line_end(text: str, position: int) -> int:
-    end = text.find("\n", position)
-    return len(text) if end < 0 else end

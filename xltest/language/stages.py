@@ -6,8 +6,8 @@ from collections.abc import Callable
 from xltest.language.faults import Fault, Reading
 from xltest.language.instructions import Instructions
 from xltest.language.label_names import Label
-from xltest.language.labels import starts_with_label
 from xltest.language.modifiers import read_map, read_options
+from xltest.language.openings import starts_with_label
 from xltest.language.sides import Places
 from xltest.language.stage_sheet import stage_rows
 from xltest.language.variables import cell_text, require_whole_variables
