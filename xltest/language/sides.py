@@ -128,8 +128,10 @@ class Places:
         start = "".join(query.sql.split(maxsplit=1)[:1])[:40]
         if start.lower() != "select" and is_slip(start.lower(), "select"):
             raise Fault(f"'{start}' does not start an SQL statement.", "Did you mean SELECT?", start)
-        known = starts_like_sql(query.sql)
-        self.require_writable(query.connection, "This is more than a query" if known else f"'{start}' starts no query")
+        doing = "This is more than a query" if starts_like_sql(query.sql) else f"'{start}' starts no query"
+        if start.lower() in ("use", "set"):
+            doing = f"{start.upper()} is more than a query (it can go in the connection's init_sql instead)"
+        self.require_writable(query.connection, doing)
         return True
 
     def _filled_if_known(self, text: str) -> str:
