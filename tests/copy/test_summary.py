@@ -84,6 +84,12 @@ def test_a_pass_typed_over_a_fail_does_not_make_it_ready(desk):
     assert lines[2] == ["Not ready: xltest has not passed 1 automated case. 2 of 2 passed"]
 
 
+def test_skipped_typed_over_a_review_does_not_make_it_ready(desk):
+    copy = desk.copy(PROSE, PASSING)
+    banners = [recalculated(desk, desk.type(copy, 1, Status=word))[2][0] for word in ("Skipped", "Pass")]
+    assert banners == ["Not ready: 1 of 2 passed, 1 skipped", "Ready: 2 of 2 passed"]
+
+
 def test_merged_verdicts_error_values_and_forms_are_counted_as_they_show(desk):
     form = [["Test Case ID", "F1"], ["Purpose", "Count"], ["Input", PASSING[0]], ["Expected", "3"]]
     rows = [

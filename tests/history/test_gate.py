@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import xltest
-from tests.history.desk import BY_HAND, PASSING, PROSE, SHOP, lines_of, verdicts
+from tests.history.desk import BY_HAND, FAILING, PASSING, PROSE, SHOP, lines_of, verdicts
 
 TODAY = date.today()
 UAT = '[environments.uat.variables]\nunused = "1"'
@@ -180,6 +180,32 @@ def test_a_manual_verdict_from_before_an_edit_or_from_elsewhere_must_be_given_ag
     assert ready(desk.run(desk.type(cleared, 1, Status="Pass"), **options))
 
 
+def test_a_baseline_dates_a_verdict_that_is_kept_in_the_workbook(desk):
+    copy = desk.copy((*BY_HAND, "", "", "Pass"), PASSING)
+    assert ready(desk.run(baseline=copy))
+    assert not ready(desk.run(desk.type(desk.workbook, 1, Expected="It shows four"), baseline=copy))
+
+
+def test_a_manual_step_under_merged_result_cells_is_not_renewed_by_a_run(desk):
+    def merge(sheet):
+        for column in "AGI":
+            sheet.merge_cells(f"{column}2:{column}3")
+
+    signed = desk.type(desk.run(desk.edit(desk.cases(PASSING, BY_HAND), merge)).copy, 1, Status="Pass")
+    assert reasons(signed) == ""
+    assert not ready(desk.run(desk.type(signed, 2, Expected="It shows four")))
+
+
+@pytest.mark.parametrize(("text", "passes"), [(FAILING[0], False), ("Ask Finance about the prices", True)])
+def test_sql_that_was_not_run_holds_the_release_and_a_note_does_not(desk, text, passes):
+    assert ready(desk.run(desk.cases(PASSING, More=[["Check", "Statement"], ["a", text]]))) is passes
+    for row in (PASSING, BY_HAND):
+        workbook = desk.edit(
+            desk.cases(row, PASSING), lambda sheet: [sheet.cell(1, 10, "More"), sheet.cell(2, 10, text)]
+        )
+        assert xltest.status(desk.type(desk.run(workbook).copy, 1, Status="Pass")).passed is passes
+
+
 def test_an_undated_manual_verdict_dates_from_the_copy_that_it_was_typed_in(desk, signed):
     between = datetime.now()
     assert reasons(desk.run(signed).copy, since=between).startswith("T1 Its verdict is from")
@@ -215,6 +241,7 @@ def test_an_approval_covers_one_environment(desk, options, kept):
         ((PROSE[0], "Prices agree with the list of ${today-1}"), False),
         ((PROSE[0] + " where current_date is not null", PROSE[1]), False),
         ((PROSE[0], "Prices agree with the current catalogue of 1 March, last name first"), True),
+        ((PROSE[0], "Each is now the most recent price, set within 2 days of its last update date"), True),
     ],
 )
 def test_an_approval_does_not_carry_a_relative_day(desk, row, lasts):

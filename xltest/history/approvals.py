@@ -21,13 +21,17 @@ _CHANGED, _AS_APPROVED = "What changed since it was approved", "As approved: "
 _ASKED = ("variable", "query", "sheet", "value")  # A file or a table is judged by the result that it gives.
 _SAYS_WHAT = (Field.PURPOSE, Field.PROCEDURE, Field.INPUT, Field.EXPECTED)
 _PERIOD = r"(?:minute|hour|hr|day|night|morning|evening|week|weekend|fortnight|month|quarter|year|\w{3,6}day)s?"
-_RELATIVE = (
-    r"(?i)\b(?:yesterday|today|tomorrow|tonight|overnight|ago|recent|fresh|stale|up.to.date|[mywq]td|[td] ?- ?[1-9])"
-    rf"(?:s|ly|ness)?\b|\b(?:this|last|next|past|previous|prev|prior|preceding|current|same)(?: [\w-]+){{0,2}}?[ _]"
-    rf"(?:{_PERIOD}|date)\b|\b(?:within|older than|newer than)(?: \w+){{0,3}} ?(?:{_PERIOD}|[0-9][hd])\b"
-    rf"|\b{_PERIOD} (?:old|before|back|to date)\b|\bin the (?:future|past)\b|\b(?:run|system|business) date\b"
-    r"|\b(?:current_(?:date|time\w*)|sys(?:utc)?(?:date|time)\w*|get(?:utc)?date|curdate|localtimestamp|utc_\w+|now)\b"
+_RELATIVE = "|".join(
+    [
+        r"(?:yesterday|today|tomorrow|tonight|overnight|ago|(?<!most )recent(?:ly)?|freshness|stale|up.to.date)s?",
+        r"(?:is|are|be) (?:fresh|current)|(?:as of|until|till|right|to|from|than) now|[mywq]td|[td] ?- ?[1-9]",
+        rf"(?:this|last|next|past|previous|prev|prior|preceding|current)(?: [\w-]+){{0,2}}?[ _]{_PERIOD}(?! of\b)",
+        rf"(?:within|older than|newer than)(?: \w+){{0,3}} ?(?:{_PERIOD}|[0-9][hd])(?! (?:of|after|from)\b)",
+        rf"{_PERIOD} (?:old|back|to date)|in the (?:future|past)|(?:current|run|system) (?:date|time)",
+    ]
 )
+# `--as-of` does not move a database's clock.
+_CLOCK = r"current_(?:date|time\w*)|sys(?:utc)?(?:date|time)\w*|get(?:utc)?date|curdate|localtimestamp|now(?=[('])"
 
 
 def approval_on(line: Line, stamps: Sequence[Stamp]) -> Approval | None:
@@ -72,8 +76,13 @@ def _elsewhere(approval: Approval, result: Result, stamp: Stamp, rests_on: Finge
     if places := given.unlike(stamp):
         return f"It was approved in another environment ({places[0]}), and this run has {places[1]}."
     texts = [*map(case.row.text, _SAYS_WHAT), *(side.sql for side in case.every_side if isinstance(side, Query))]
-    if given.day != stamp.day and ((day := re.search(_RELATIVE, "\n".join(texts))) or "day" in rests_on):
-        return f"It was approved for {given.day}, and '{day[0] if day else '${today}'}' means something else now."
+    texts += ["today"] * ("day" in rests_on)
+    for words, then, now in (
+        (f"{_RELATIVE}|{_CLOCK}", given.day, stamp.day),
+        (_CLOCK, given.started.date(), stamp.started.date()),
+    ):
+        if then != now and (found := re.search(rf"(?i)\b(?:{words})\b", "\n".join(texts))):
+            return f"It was approved for {then}, and '{found[0]}' means something else now."
     return ""
 
 

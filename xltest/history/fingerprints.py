@@ -5,24 +5,23 @@ A run stores the fingerprints. The gate looks each thing up again, and names the
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, cached_property, partial
 from pathlib import Path
 
+from xltest.history.references import SAYS_WHAT_TO_RUN
 from xltest.language.operands import VARIABLE
 from xltest.language.variables import NamedCells, variable_key
 from xltest.model.cases import Case, Trace
 from xltest.model.problems import CannotCheck
 from xltest.model.records import Fingerprint, Stamp
-from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseRow, Field, Suite
-from xltest.model.sides import LOCAL, Query, SheetName, TableName
+from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseRow, Suite
+from xltest.model.sides import LOCAL, Query, SheetName, Side, TableName
 from xltest.settings import Settings
 from xltest.settings.folders import Folders
 
 _SLOW = "~"
-_TYPED = (Field.PROCEDURE, Field.INPUT, Field.EXPECTED, Field.TOLERANCE)
-_QUERIES = (Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY)
 _SETTINGS = ("connection", "job", "variable")
 _TODAY = re.compile(r"today[_+\-0-9]*")
 
@@ -86,8 +85,8 @@ def _content(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _connections(case: Case) -> list[str]:
-    names = [side.connection for side in case.every_side if isinstance(side, Query | TableName)]
+def _connections(sides: Iterable[Side]) -> list[str]:
+    names = [side.connection for side in sides if isinstance(side, (Query, TableName))]
     return [f"connection {name.casefold()}" for name in names if name != LOCAL]
 
 
@@ -134,9 +133,10 @@ class Fingerprints:
 
     def _reach(self, case: Case) -> tuple[list[str], str]:
         """What the row names, at first or second hand, and all the text that leads there."""
-        keys = list(self._named_by(case))
-        texts = [case.row.text(field) for field in (*_TYPED, *_QUERIES)]
-        texts += [side.sql for side in case.every_side if isinstance(side, Query)]
+        sides = case.every_side
+        keys = self._named_by(case, sides)
+        texts = [entry.text for field, entry in case.row.entries.items() if field in SAYS_WHAT_TO_RUN]
+        texts += [side.sql for side in sides if isinstance(side, Query)]
         texts += [repr(self._settings.jobs.get(case.job.name))] if case.job else []
         texts += [self._things.text("sheet stages")] if "sheet stages" in keys else []
         for text in texts:  # It grows as definitions are found.
@@ -149,18 +149,19 @@ class Fingerprints:
                     texts += [self._given.get(name, ""), *map(self._things.text, named)]
         return keys, "\n".join(texts).replace("\\", "/")
 
-    def _named_by(self, case: Case) -> Iterator[str]:
-        sides = case.every_side
+    def _named_by(self, case: Case, sides: Sequence[Side]) -> list[str]:
+        # With no sides, nothing tells where a person, a job or a trace looked.
+        keys = (
+            _connections(sides) if sides else [f"connection {name.casefold()}" for name in self._settings.connections]
+        )
         if isinstance(case.subject, Trace):
-            yield "sheet stages"
-        if not sides:  # Nothing tells where a person, a job or a trace looked.
-            yield from (f"connection {name.casefold()}" for name in self._settings.connections)
-        yield from _connections(case)
+            keys.append("sheet stages")
         if case.job:
-            yield f"job {case.job.name}"
-        for name in filter(None, (case.for_each, *(side.name for side in sides if isinstance(side, SheetName)))):
+            keys.append(f"job {case.job.name}")
+        for name in filter(None, [case.for_each, *[side.name for side in sides if isinstance(side, SheetName)]]):
             pattern = VARIABLE.sub(partial(self._value_in, case), name).casefold().strip()
-            yield from (f"sheet {each}" for each in self._things.data_sheets if fnmatchcase(each.strip(), pattern))
+            keys += [f"sheet {each}" for each in self._things.data_sheets if fnmatchcase(each.strip(), pattern)]
+        return keys
 
     def _value_in(self, case: Case, variable: re.Match[str]) -> str:
         """A wildcard, where only the run can tell."""
@@ -196,7 +197,7 @@ class Present:
         """A new connection with a usual name takes over the rows that name none."""
         if self._settings is None or not stamp.config or any(key.startswith("connection") for key in stamp.flagged):
             return ""
-        return "Its connection" if any(key not in fingerprint for key in _connections(case)) else ""
+        return "Its connection" if any(key not in fingerprint for key in _connections(case.every_side)) else ""
 
     @cached_property
     def _cases(self) -> set[str]:

@@ -93,11 +93,11 @@ def holds(copy: Copy, cases: Sequence[Case], present: Present, since: date | Non
     """For the banner: what the gate would still refuse if Pass were typed wherever a person may type it."""
 
     def at_best(line: Line, case: Case) -> Line:
-        if case.skipped and line.verdict is Verdict.SKIPPED:
+        if line.verdict is Verdict.SKIPPED:
             return line
         if case.automated or _ran(line):
             return replace(line, verdict=Verdict.PASS)
-        done = line.verdict in (Verdict.PASS, Verdict.SKIPPED)
+        done = line.verdict is Verdict.PASS
         return line if done else replace(line, verdict=Verdict.PASS, dated=datetime.now())
 
     by_id = {case.id: case for case in cases}

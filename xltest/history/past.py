@@ -12,9 +12,9 @@ from xltest.history.approvals import approval_on, covers, disclosed, is_withdraw
 from xltest.history.authorship import is_ours, result_cells
 from xltest.history.changes import State, compare, states_of
 from xltest.history.copies import BAD, Copy, Line, copy_in
-from xltest.history.fingerprints import Fingerprints, Things, hashed
+from xltest.history.fingerprints import Fingerprints, Present, Things, hashed
 from xltest.history.gate import holds, last_load, present_of
-from xltest.history.manual import origin_of
+from xltest.history.manual import Origin, origin_of
 from xltest.history.names import pair
 from xltest.history.references import names_sql_file, sql_hash
 from xltest.history.waivers import defects_of, waiver_of
@@ -118,7 +118,7 @@ class Past:
                 name = replace(line.name, fingerprint=line.record.name.fingerprint)
                 rows.append(carried(replace(line.record, name=name, approval=self._waiting_approval(line))))
             elif not case.automated:
-                origin = origin_of(line, self._input, present)
+                origin = self._origin(line, present)
                 rows.append(
                     Record(
                         line.name,
@@ -139,6 +139,14 @@ class Past:
         loaded = last_load(self._input, self._cases)
         records = Records(tuple(stamps), tuple(rows), deleted, tuple(replaced.values()), loaded)
         return replace(records, loaded=last_load(self._filled(run, records), self._cases))
+
+    def _origin(self, line: Line, present: Present) -> Origin:
+        """A verdict that is kept in the workbook itself is as old as the baseline that saw it."""
+        earlier = self._earlier.get(line.row.id)
+        record = earlier.record if earlier and not line.record else None
+        if self._baseline and record and record.manual and record.manual.verdict is line.verdict:
+            return origin_of(replace(line, record=record), self._baseline, present)
+        return origin_of(line, self._input, present)
 
     def holds(self, run: Run, records: Records, since: date | None) -> tuple[Finding, ...]:
         filled = self._filled(run, records)
@@ -183,7 +191,8 @@ class Past:
         approvals = self._approvals(result.id) if line.record or earlier else []
         rests_on = self._fingerprints.of(result.case, self._saved)
         if result.approved:
-            approvals = [approval for approval in approvals if covers(approval, line, result, self._stamp, rests_on)]
+            used = (each for each in approvals if covers(each, line, result, self._stamp, rests_on))
+            approvals = [replace(each, rests_on=rests_on) for each in used]  # One from format 1 has none yet.
         record = Record(
             line.name,
             0,

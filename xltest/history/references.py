@@ -1,4 +1,7 @@
-"""Hashes of what a row runs beyond its own cells, so that an edit there counts as an edit of the row."""
+"""Hashes of what a row runs beyond its own cells, as format 1 took them.
+
+Approvals in saved copies hold these, so the recipes must not change. `fingerprints` covers what they miss.
+"""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +12,7 @@ from xltest.model.cases import Case
 from xltest.model.sheets import CaseRow, Field, Suite
 from xltest.model.sides import Query
 
-_FIELDS = frozenset(
+SAYS_WHAT_TO_RUN = frozenset(
     {Field.PROCEDURE, Field.INPUT, Field.EXPECTED, Field.TOLERANCE, Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY}
 )
 _VARIABLE = r"\$\{([^{}]+)\}"
@@ -27,7 +30,7 @@ def sql_hash(case: Case) -> str:
 
 
 def names_sql_file(row: CaseRow) -> bool:
-    return any(".sql" in entry.text.lower() for field, entry in row.entries.items() if field in _FIELDS)
+    return any(".sql" in entry.text.lower() for field, entry in row.entries.items() if field in SAYS_WHAT_TO_RUN)
 
 
 class References:
@@ -41,7 +44,7 @@ class References:
         """Of the variables, reusable queries and whole sheets that the row names. Empty if it names none."""
         if len(self._suite.sheet_names) == 1:
             return ""
-        text = "\n".join([entry.text for field, entry in row.entries.items() if field in _FIELDS])
+        text = "\n".join([entry.text for field, entry in row.entries.items() if field in SAYS_WHAT_TO_RUN])
         found = self._defined(text) if "${" in text else set()
         lower = text.casefold()
         if "sheet" in lower or "each" in lower or "trace" in lower:

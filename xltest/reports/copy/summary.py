@@ -9,7 +9,7 @@ from xltest.model import VERSION
 from xltest.model.problems import Cell
 from xltest.model.records import Records, Stamp
 from xltest.model.results import Run
-from xltest.model.sheets import SUMMARY_SHEET, Suite
+from xltest.model.sheets import SUMMARY_SHEET, Field, Suite
 from xltest.model.verdicts import Verdict
 from xltest.reports.copy.counting import Counting
 from xltest.reports.copy.items import Item
@@ -24,6 +24,7 @@ _TOP = 7  # The row of the first total, as Excel numbers it.
 _CELL = {verdict: f"$C${row}" for row, verdict in enumerate((*_ORDER, None), _TOP)}
 _ALL = f"$C${_TOP + len(_CELL)}"
 _NO_VERDICT = "No verdict"
+_ROOM = 7000  # What the banner leaves of the 8,192 characters that a formula may have.
 
 
 def write_summary(
@@ -48,7 +49,11 @@ def write_summary(
     page.text(FIRST, "  ·  ".join(filter(None, facts)), "grey top")
     page.down(21)
     automated = {item.row.id for item in items if item.case.automated}
-    _banner(page, totals, len(run.holds), sum(each.id in automated for each in run.holds))
+    reviews = [item for item in items if item.record and item.record.verdict is Verdict.REVIEW]
+    # Skipped, typed over a Review, leaves it as open as it was.
+    dodged = counting.counts([Verdict.SKIPPED], reviews, Field.ID)[0].removeprefix("=")
+    dodged = dodged if 0 < len(dodged) < _ROOM else "0"
+    _banner(page, totals, len(run.holds), sum(each.id in automated for each in run.holds), dodged)
     _remarks(page, run, items)
     page.down(5)
     _chart(page, workbook, totals)
@@ -62,7 +67,7 @@ def write_summary(
     _about(page, sections, run, records)
 
 
-def _banner(page: Page, totals: Counter[Verdict | None], holds: int, unproven: int) -> None:
+def _banner(page: Page, totals: Counter[Verdict | None], holds: int, unproven: int, dodged: str) -> None:
     """One sentence, as a formula and as the text that the formula gives now. No typing lifts the gate's `holds`."""
     passed, failed, skipped = (totals[each] for each in (Verdict.PASS, Verdict.FAIL, Verdict.SKIPPED))
     passed_at, failed_at, skipped_at = (_CELL[each] for each in (Verdict.PASS, Verdict.FAIL, Verdict.SKIPPED))
@@ -77,7 +82,7 @@ def _banner(page: Page, totals: Counter[Verdict | None], holds: int, unproven: i
     why = f"xltest has not passed {show_count(unproven, 'automated case')}" if unproven else "see the reason below"
     done = f"Not ready: {why}. " if holds else "Ready: "
     lead = "Not ready: " if failed or waiting or not passed else done
-    lead_at = f'IF(OR({failed_at}>0,{waiting_at}>0,{passed_at}=0),"Not ready: ","{done}")'
+    lead_at = f'IF(OR({failed_at}>0,{waiting_at}>0,{passed_at}=0,{dodged}>0),"Not ready: ","{done}")'
     colour = Verdict.FAIL if failed else Verdict.PASS if lead == "Ready: " else Verdict.REVIEW
     page.merge(FIRST, LAST, f"banner {colour}")
     page.formula(FIRST, f"={lead_at}&{tally_at}", lead + tally, f"banner {colour}")
@@ -100,7 +105,9 @@ def _remarks(page: Page, run: Run, items: Sequence[Item]) -> None:
     if approved := sum(bool(item.result and item.result.approved) for item in items):
         remarks.append(f"{show_count(approved, 'case')} passed with a result that a tester approved earlier.")
     # The rows that did not pass are listed further down.
-    open_rows = {item.row.id for item in items if item.verdict is not Verdict.PASS and item.case.automated}
+    open_rows = {
+        item.row.id for item in items if item.verdict not in (Verdict.PASS, Verdict.SKIPPED) and item.case.automated
+    }
     held = [each for each in run.holds if each.id not in open_rows]
     remarks += [f"{each.id or each.at or 'In the way'}: {brief(each.reason, 300)}" for each in held[:3]]
     remarks += [f"xltest status lists {len(held) - 3:,} more."] * (len(held) > 3)
