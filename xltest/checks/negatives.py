@@ -5,19 +5,21 @@ from collections.abc import Iterator, Sequence
 
 from xltest.checks.forms import FAMILY, Family, family_of
 from xltest.checks.lenses import Reader
+from xltest.checks.pairs import looks_like_amounts, looks_like_dates
 from xltest.checks.predicates import facing, holds, operands
 from xltest.checks.predicates_sql import holds_sql
 from xltest.checks.tables import Values, all_in_head, fetch, find_column, names_of, relation
 from xltest.model.expected import Compare, Contains, IsNull, Literal, OneOf, Predicate, Sign
 from xltest.model.rows import Kind
+from xltest.values import read_moment
 
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
 _DATE = rf"(?i)(?:{_DAY}[-/.]{_DAY}[-/.]|{_DAY}[-/.]?[a-z]{{3,9}}[-/.]?)\d\d(?:\d\d)?|\d{{4}}[-/.]{_DAY}[-/.]{_DAY}"
 _NO_DATE = r"(?i)0000-00-00(?: 00:00:00)?|-?infinity"  # A date column can hold these.
 _PROSE = r"nulls|blank|empty"
 _PROSE_ABOUT_DIGITS = r"(?i)zero|negative|today|yesterday|now|sysdate|current_date"
-# What makes a list, a range or a wildcard of a word.
-_MARKS = r"[;|*%，、；]|\.\.|\b[/+&]\b|(?<=\d)[-–](?=\d+$)|^['‘“]|['’”]$"
+# What makes a list, a range, a wildcard or a price of a word.
+_MARKS = r"[;|*%$€£，、；]|\.\.|\b[/+&]\b|(?<=\d)[-–](?=\d+$)|^['‘“]|['’”]$"
 _ESCAPES = {r"\n": "\n", r"\r": "\r", r"\t": "\t"}
 
 
@@ -40,6 +42,8 @@ def _doubts(predicate: Predicate, values: Values, reader: Reader) -> Iterator[st
         meant = re.sub(r"\\[nrt]", lambda found: _ESCAPES[found[0]], re.sub(r"^([%*])(.+)\1$", r"\2", part))
         if meant != part and not _all_meet([Contains(Literal(meant, meant), negated=True)], values, reader):
             yield "The text is looked for as it is typed. For a wildcard or a line break, use 'matches'."
+        if values.families == {Family.MOMENT} and re.fullmatch(_DATE, part) and not read_moment(part):
+            yield "Dates are searched as they are shown. Write it like 2026-03-04."
         return
     if isinstance(predicate, OneOf) and len(unwanted) == 1 and _lacks(r"[,;|]", unwanted[0], values):
         yield f"The list has the one item '{unwanted[0].text}'. Write (A, B) for several, or <> for one."
@@ -50,6 +54,9 @@ def _doubts(predicate: Predicate, values: Values, reader: Reader) -> Iterator[st
             as_text = family_of(facing(each, values, Kind.TEXT, reader)[1]) is Family.TEXT
             if as_text and re.fullmatch(_DATE, each.text):
                 yield f"'{each.text}' was not read as a date. Write it like 2026-03-04, or quote it if it is text."
+            has_digits = as_text and re.search(r"[1-9]", each.text)
+            if has_digits and (looks_like_dates(values) or looks_like_amounts(values)):
+                yield f"'{each.text}' was not read as the values are. Write it like 12.5 or 2026-03-04, or quote it."
             digits = re.search(r"\d", "".join(values.first_texts))
             prose = re.fullmatch(_PROSE, each.text) or (digits and re.fullmatch(_PROSE_ABOUT_DIGITS, each.text))
             if prose or (as_text and _lacks(_MARKS, each, values)):
