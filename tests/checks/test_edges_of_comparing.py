@@ -125,8 +125,8 @@ def test_which_columns_a_tolerance_covers(space, sides, room, verdict):
 
 @pytest.mark.parametrize("room", ["1", "0.5%"])
 def test_only_an_amount_below_one_may_cover_several_columns_unnamed(space, room):
-    sides = two("customer:n amount:n", "1000 5", "1001 5")
-    with pytest.raises(CannotCheck, match="could cover customer, amount"):
+    sides = two("weight:n amount:n", "1000 5", "1001 5")
+    with pytest.raises(CannotCheck, match="could cover weight, amount"):
         compared(space, *sides, "id", tolerance=tolerance(room))
     groups = [Reading(side, aggregate=True) for side in sides]
     assert compared(space, *groups, "id", tolerance=tolerance(room)).verdict == "Pass"
