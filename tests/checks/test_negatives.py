@@ -80,7 +80,7 @@ def test_one_value(project, new_database):
         ("select '12'", "<> 0", "Pass"),
         ("select 12", "not in (12;13)", "Review"),
         ("select 12", '<> "twelve"', "Review"),
-        ("select date '2001-02-03'", 'does not contain "03/02/2001"', "Review"),
+        ("select '2001-02-03'::date", 'does not contain "03/02/2001"', "Review"),
         ("select true", "<> 2", "Review"),
         ("select true", "<> N", "Pass"),
         ("select 55012", 'does not contain "501"', "Fail"),
