@@ -25,6 +25,7 @@ def judged(old, new):
         ("select * from items where price > 0", "3 rows"),
         ("select sum(price) from items", ">= 100"),
         ("Table: items", "price > 0"),
+        ("select count(*) as bad, 1 as one from items where price < 0", "bad = 0"),
         ("Source: kept\nTarget: items\nKey: id", "Match"),
         (SIDES.format("*", ""), "Counts match"),
         ("Source: select sum(price) from kept\nTarget: select sum(price) from items", "Match"),

@@ -5,6 +5,8 @@ from datetime import UTC
 from decimal import Decimal
 from typing import Any, assert_never
 
+from msgspec.structs import replace
+
 from xltest.checks.allowances import allowances_on, excused
 from xltest.checks.evidence import Heading, Line, heading_of, in_order, table_of
 from xltest.checks.findings import (
@@ -24,6 +26,7 @@ from xltest.checks.negatives import vet_negative
 from xltest.checks.pairs import SOURCE, TARGET, Pair
 from xltest.checks.predicates import holds, literal, operands
 from xltest.checks.predicates_sql import holds_sql, null_sql
+from xltest.checks.sizes import with_distance
 from xltest.checks.tables import Values, all_in_head, fetch, find_column, names_of, relation, store, store_sliced
 from xltest.model.cases import Case
 from xltest.model.expected import (
@@ -233,10 +236,12 @@ class _Rule:
         allowance = self.case.tolerance.rows
         said += f", {allowance.text} allowed" if allowance else ""
         discreet = said
-        if self.total == 1 and len(self.columns) == 1 and isinstance(self.rule, EveryValue) and not allowance:
-            said = f"{self.columns[0].name} = {shown_value(self.columns[0])}"
         held = excused(offenders, allowance, self.total, self.could_offend, self.space)
-        return decided(held, self.rule, said, discreet)
+        if self.total == 1 and len(self.columns) == 1 and isinstance(self.rule, EveryValue) and not allowance:
+            [own] = self.columns
+            finding = decided(held, self.rule, f"{own.name} = {shown_value(own)}", discreet)
+            return with_distance(finding, self.rule.predicate, own.head[0][1])
+        return replace(decided(held, self.rule, said, discreet), sizes={": rows": offenders})
 
     def _table(self, rows: str, flags: Sequence[str], total: int) -> EvidenceTable:
         cells = [each.untagged_sql(f"c{each.index}") for each in self.everything]

@@ -20,6 +20,7 @@ from xltest.checks.forms import Family, Lens, family_of, form, plain
 from xltest.checks.lenses import Reader
 from xltest.checks.negatives import vet_negative
 from xltest.checks.predicates import MEASURED, clock_text, equal, facing, fitting, holds, literal, operands
+from xltest.checks.sizes import with_distance
 from xltest.checks.tables import Values, find_column, unknown_column
 from xltest.model.cases import Case
 from xltest.model.expected import (
@@ -35,12 +36,12 @@ from xltest.model.expected import (
     Value,
 )
 from xltest.model.problems import CannotCheck
-from xltest.model.results import DISTANCE, Judgement
+from xltest.model.results import Judgement
 from xltest.model.rows import NUMBERS, Column, Kind, Rows
 from xltest.model.sides import Options
 from xltest.model.verdicts import Verdict
 from xltest.notation import ISO_MOMENT, compiled
-from xltest.values import read_number, show_count, show_seconds
+from xltest.values import show_count, show_seconds
 from xltest.workspace import Workspace
 
 
@@ -126,13 +127,8 @@ def measure(
     kind, text = value.head[0]
 
     def sized(finding: Judgement) -> Judgement:
-        if finding.verdict is not Verdict.FAIL or isinstance(condition, Takes):  # No two runs take the same time.
-            return finding
-        found = read_number(text or "")
-        ends = [each.value for each in operands(predicate) if isinstance(each.value, Decimal)]
-        if found is None or not ends:
-            return finding
-        return replace(finding, sizes={DISTANCE: float(min(abs(found - end) for end in ends))})
+        # No two runs take the same time.
+        return finding if isinstance(condition, Takes) else with_distance(finding, predicate, text)
 
     if not (isinstance(predicate, Compare) and predicate.sign is Sign.EQUAL):
         if held := holds(predicate, value, 0, reader):

@@ -1,14 +1,26 @@
 """How large a Fail is, so that the gate can tell when an accepted one has grown."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
-from xltest.model.expected import Expectation
+from msgspec.structs import replace
+
+from xltest.checks.predicates import operands
+from xltest.model.expected import Expectation, Predicate
 from xltest.model.observations import Fetched, Observation, TwoSides
 from xltest.model.results import DISTANCE, EvidenceTable, Judgement
 from xltest.model.verdicts import Verdict
 from xltest.values import read_number
 
 _UNKNOWN = 1e300
+
+
+def with_distance(finding: Judgement, predicate: Predicate, text: str | None) -> Judgement:
+    """A Fail of one number, with how far that is from the nearest one in Expected."""
+    if finding.verdict is not Verdict.FAIL or (found := read_number(text or "")) is None:
+        return finding
+    gaps = [abs(found - each.value) for each in operands(predicate) if isinstance(each.value, Decimal)]
+    return replace(finding, sizes={DISTANCE: float(min(gaps))}) if gaps else finding
 
 
 def sizes_of(lines: Sequence[Expectation], findings: Sequence[Judgement], seen: Observation) -> dict[str, float]:
