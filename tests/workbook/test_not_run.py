@@ -30,12 +30,16 @@ HARMLESS_COLUMNS = [
     ("Server", "-"),
     ("Environment", "QA"),
     ("Expected date", "Monday"),
+    ("Expected result notes", "Rounded"),
+    ("Hint", "Call the help desk"),
 ]
 UNUSED_COLUMNS = [
     ("Logic", SQL),
     ("Follow-up", f"Then run {SQL}"),
     ("Preconditions", "insert into item values (2, 5)"),
     ("Test data 2", "Table: item"),
+    ("Input", "select max(id) from item"),
+    ("Also", "exec dbo.check_items"),
     ("Expected Count", 7),
     ("Expected (UAT)", "No rows"),
     ("Database", "source"),
@@ -60,6 +64,9 @@ HARMLESS_SHEETS = [
     ("Actions", [["No", "Action", "Owner", "Status"], [1, "Book the server", "Ops", "Open"]]),
     ("Test data", [["id", "name", "status"], [1, "Lamp", "failed"]]),
     ("Mapping", [["Source column", "Target column", "Transformation"], ["p", "price", "select max(p) from raw"]]),
+    ("Legend", [["Status", "Description"], ["Pass", "It worked"], ["Fail", "It did not"]]),
+    ("Test plan", [["ID", "Description", "Status"], [1, "Agree the scope", "Done"]]),
+    ("Feed", [["File: items.csv"]]),
     ("Queries", [["Name", "SQL"], ["cheap", SQL]]),
 ]
 UNUSED_SHEETS = [
@@ -69,6 +76,8 @@ UNUSED_SHEETS = [
     ("Screens", [["ID", "Title", "Steps"], ["M1", "Log in", "Open the page"]]),
     ("UAT", [["No", "Description", "Status"], [1, "The report opens", ""]]),
     ("Sheet2", [["Release 4"], [], ["Test Case", "Result"], ["The report opens", "Fail"]]),
+    ("Manual", [["ID", "Title"], ["M1", "The report opens"]]),
+    ("Bug fix tests", [["ID", "Title", "Steps"], ["M1", "Log in", "Open the page"]]),
     ("Sheet3", [["ID", "Thing", "Expected"], ["M1", "The report", "It opens"]]),
     ("Queries", [["Name", "SQL", "Expected"], ["cheap", SQL, 0]]),
 ]
@@ -148,7 +157,7 @@ FORM = [["Test Case ID", "TC 01"], ["Steps", ROW[2]], ["Expected", 1], ["Status"
         ([[*HEADER, "Source DB", "Target DB"], [*COMPARISON, "feed", "shop"]], True),
         ([[*HEADER, "Source DB", "Target DB"], [*COMPARISON, "shop", "feed"]], False),
         ([[*HEADER, "Query", "Query 2"], ["T1", "Two", "", 1, "", ROW[2], SQL]], False),
-        ([[*HEADER, "Query"], [*ROW, SQL]], False),
+        ([[*HEADER, "Query"], [*ROW, "select max(id) from item"]], False),
         (FORM, True),
         ([*FORM, ["Database", "source"]], False),
         ([*FORM, ["Expected 2", 9]], False),

@@ -9,7 +9,7 @@ from xltest.workbook.areas import LAST_ROW, Area, reference
 from xltest.workbook.grid import Grid
 from xltest.workbook.headers import HEADER_RULE, Vocabulary, plain
 from xltest.workbook.layout import Layout
-from xltest.workbook.runnable import is_check
+from xltest.workbook.runnable import holds_sql, is_check
 from xltest.workbook.spare_columns import NOTES, later_failures
 from xltest.workbook.spellings import Kind, Unsure
 from xltest.workbook.words import is_status, leading_verdict
@@ -17,7 +17,7 @@ from xltest.workbook.words import is_status, leading_verdict
 NOT_CASES = "If the sheet holds no cases, list those that do in `sheets` in xltest.toml."
 
 _ROWS_TRIED = 40
-_OF_TESTS = r"test|case|^tc|check|manual|uat|smoke|prueba|caso|prufung|тест|用例|测试|テスト"
+_OF_TESTS = r"test(?!data|plan|env|summ|scen)|case|^tc|check|manual|uat|smoke|prueba|caso|prufung|тест|用例|测试|テスト"
 _OF_DEFECTS = r"bug|defe[cki]|issue|incident|risk|fehler|anomal|дефект|баг|缺陷|不具合"
 _ONLY_NAMES = r"name|nombre|nome|actions?|instructions|method|script"
 
@@ -62,12 +62,14 @@ def _checks(grid: Grid, tables: list[Layout], cases: list[Layout]) -> Iterator[E
             elif number in headers or column == labelled:
                 continue
             elif column not in noted and entry.text not in texts and is_check(entry.text, alone=bool(is_notes)):
-                yield entry
+                # Alone in its row, `File: orders.csv` is a line of a cover.
+                yield from [entry] * (len(cells) > 1 or holds_sql(entry.text))
 
 
 def _manual_tables(grid: Grid, tables: list[Layout], cases: list[Layout], vocabulary: Vocabulary) -> Iterator[Entry]:
     """The first header of each table that describes tests. Lists of defects and of requirements do not."""
-    if any(table.form_rows for table in tables) or re.search(_OF_DEFECTS, plain(grid.name)):
+    sheet = "" if tables else plain(grid.name)
+    if any(table.form_rows for table in tables) or (re.search(_OF_DEFECTS, sheet) and not re.search(_OF_TESTS, sheet)):
         return
     taken = {line.row for table in tables for line in table.lines}
     top = min((table.header_row for table in tables), default=0)
@@ -84,7 +86,7 @@ def _manual_tables(grid: Grid, tables: list[Layout], cases: list[Layout], vocabu
                 kinds.setdefault(heading.kind, (plain(entry.text), [each.text for each in below]))
         if len(kinds.keys() - {Unsure.OTHER}) > 1 and not re.search(_OF_DEFECTS, plain(words[0][1].text)):
             ids = {line.name for table in cases for line in table.lines}
-            if _describes_tests(kinds, plain(grid.name) * (not tables), ids):
+            if _describes_tests(kinds, sheet, ids):
                 yield words[0][1]
 
 
@@ -102,14 +104,16 @@ def _describes_tests(columns: dict[Kind, tuple[str, list[str]]], sheet: str, ids
     if telling(Field.PROCEDURE) or any(name.endswith("steps") for name in worded(Unsure.STEP)):
         return True
     described = worded(Field.PURPOSE, Field.PROCEDURE, Field.INPUT, Unsure.STEP)
-    if not described or (listed and all(each in ids for each in listed)):
+    if not described or (listed and all(re.split(r"[,;\n]", each)[0].strip() in ids for each in listed)):
         return False  # With the IDs of real cases, it is their index.
     kinds = (Field.VERDICT, Unsure.RESULT, Unsure.STATUS, Field.ACTUAL)
-    statuses = [
-        columns[kind][1] for kind in kinds if kind in columns and not all(map(str.isdigit, columns[kind][1] or "-"))
-    ]
+    # A legend starts with its statuses, and a table of totals has numbers under them.
+    beside = [texts for kind, (_, texts) in list(columns.items())[1:] if kind in kinds]
+    statuses = [texts for texts in beside if not (texts and all(map(str.isdigit, texts)))]
+    if listed and re.search(_OF_TESTS, f"{id_header}\n{sheet}", re.MULTILINE):
+        return True
+    if statuses and any(re.search(_OF_TESTS, name) or name == "purpose" for name in (sheet, *described)):
+        return True
     said = [text for texts in statuses for text in texts]
     judged = any(map(leading_verdict, said)) and all(map(is_status, said))
-    if any(re.search(_OF_TESTS, name) for name in (id_header, sheet, *described)) and "data" not in sheet:
-        return bool(statuses) or (bool(re.search(_OF_TESTS, id_header)) and "scenario" not in id_header)
     return judged and telling(Field.PURPOSE, Field.INPUT, Unsure.STEP)

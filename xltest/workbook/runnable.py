@@ -15,6 +15,7 @@ _LINE_START = (
 _SQL = rf"(?i)\b(?:{_STATEMENT})"
 _LEAD = rf"(?im)\b(?:{_STATEMENT}|(?:sql|query)\b[^:\n]{{0,40}}:)|\.sql\b|^[\W\d]{{0,9}}(?:{_LINE_START})"
 _LABELLED = r"(?im)\A\W*(?:(?:table|file): *[\w./\\*-]+ *$|source *:.+\n\s*target *: *\S+ *$|sql: *\S+\.sql *$)"
+_OTHER_SQL = r"(?i)(?:show|desc|describe|exec|pragma|call) "
 _NOTE = r"(?i)\W*(?:notes?|comments?|e\.g\.|example|old|was|todo)\b"
 _TRIES = 4
 
@@ -28,6 +29,10 @@ def is_check(text: str, alone: bool = False) -> bool:
     """Whether it was meant to run, which a note that mentions SQL was not. With `alone`, no words may lead up to it."""
     if len(text) < 8:
         return False
+    if re.match(_OTHER_SQL, text):
+        from xltest.sql import is_sql
+
+        return is_sql(text)
     if not (start := re.search(_SQL, text)):
         return ":" in text and not alone and re.search(_LABELLED, text) is not None
     lead = text[: start.start()].strip(" ")

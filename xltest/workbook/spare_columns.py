@@ -17,14 +17,14 @@ from xltest.workbook.words import is_status, leading_verdict, read_verdict
 
 # Patterns for the plain form of a header.
 NOTES = (
-    r"\w{0,12}(notes?|comments?|remarks?|observations?|evidence|readme|help|transformations?(rules?|logic)?)"
+    r"\w{0,20}(notes?|comments?|remarks?|observations?|evidence|readme|help|transformations?(rules?|logic)?)"
     r"|actual\w*|notas?|comentarios?|observac\w+|commentaires?|remarques?|bemerkung\w*|kommentare?|notizen"
     r"|комментари\w+|примечани\w+|备注|備考"
 )
 _PLACE = (
     r"(test|sql|execution|source|src|target|tgt)?"
     r"(database|db|server|host|instance|schema|catalog|datasource|dsn|conn|environment|env)+(names?|used|touse|s)?"
-    r"|(run|runs|execute)(on|in|against)|where(torun)?|connectto|(source|src|target|tgt)?connection(string|url|id)"
+    r"|(run|runs|execute)(on|in|against)|where(torun)?|connectto|(source|src|target|tgt)?connection(string|url|id|\d)"
     r"|basede(datos|dados|donnees)|bancodedados|servidor|serveur|esquema|datenbank|базаданных|бд|сервер|схема"
     r"|数据库|服务器"
 )
@@ -42,7 +42,10 @@ _NOTHING = ("", "na", "none")
 
 def note_spare_cells(layout: Layout) -> None:
     """Give each line its unused cells, and those that say where to run it."""
-    for column in layout.spare:
+    pair = [layout.columns[field] for field in (Field.INPUT, Field.PROCEDURE) if field in layout.columns]
+    # A second Input column is read as Procedure, which gives way to the first.
+    twice = [each for each in pair if each.heading and each.heading.kind is Field.INPUT][1:]
+    for column in (*layout.spare, *twice):
         kind, name = column.heading and column.heading.kind, plain(column.text)
         if re.fullmatch(NOTES, name):
             continue
@@ -50,7 +53,7 @@ def note_spare_cells(layout: Layout) -> None:
         field = Field(kind) if kind in _DECISIVE else None
         title = " ".join(column.text.split())[:60]
         for line, entry in _cells(layout, column):
-            if plain(entry.text) in _NOTHING:
+            if plain(entry.text) in _NOTHING or (column in twice and Field.INPUT not in line.entries):
                 continue
             if is_place:
                 line.places.append((title, entry))
@@ -60,7 +63,7 @@ def note_spare_cells(layout: Layout) -> None:
                 first = " ".join(layout.columns[field].text.split())[:60]
                 hint = f"Move it into '{first}' or to a row of its own. If it is a note, head its column Notes."
                 line.unused.append(Problem(entry.at, f"'{title}' was not used: only '{first}' is read.", hint))
-            elif is_check(entry.text):
+            elif is_check(entry.text) and (column not in twice or is_check(line.entries[Field.INPUT].text)):
                 hint = "Move it to Input, or name its column under [columns]. If it is a note, start it with 'Note:'."
                 line.unused.append(Problem(entry.at, f"The check under '{title}' was not run.", hint))
 
