@@ -96,3 +96,24 @@ def test_a_table_is_absent_only_where_it_could_have_been_found(project, new_data
     )
     assert {row: str(each.verdict) for row, each in zip(rows, results, strict=True)} == rows
     assert wanted.verdict == "Fail"
+
+
+@pytest.mark.parametrize("count", [3, 3000])
+def test_a_bit_string_is_not_decimal_text(project, new_database, count):
+    numbers = f"create table flag as select seq id, b'0110' + 0 six, 110 digits from seq_1_to_{count}"
+    bits = f"create table flag as select id, b'0110' six, b'110' digits from generate_series(1, {count}) id"
+    project.settings(source=new_database(MY, numbers), target=new_database(PG, bits))
+    results = project.run(
+        ("Source: flag\nTarget: flag\nKey: id\nIgnore: digits", "Match"),
+        ("Source: flag\nTarget: flag\nKey: id\nIgnore: six", "Match"),
+        ("Source: flag\nTarget: flag\nIgnore: six", "Match"),
+        *(("SQL: select b'0110'", typed) for typed in ("0110", "110", "< 200")),
+    )
+    assert [each.verdict for each in results] == ["Pass", "Fail", "Fail", "Pass", "Review", "Review"]
+
+
+def test_a_domain_has_the_size_of_its_type(project, new_database):
+    made = [f"create domain d{n} as varchar({n}); create table t{n} (v d{n})" for n in (4, 9)]
+    project.settings(target=new_database(PG, *made, "create table plain (v varchar(9))"))
+    results = project.run(*((f"Source (target): t9\nTarget: {each}", "Columns match") for each in ("t4", "plain")))
+    assert [each.verdict for each in results] == ["Fail", "Pass"]

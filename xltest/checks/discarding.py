@@ -85,7 +85,7 @@ def for_rule(rule: ColumnRule, rows: Rows, case: Case, space: Workspace) -> Rule
             return Referring(own.index, rule.table, rule.other) if exact and enough else None
         case Latest():
             # Where the clocks skip an hour, a later time can be an earlier instant.
-            in_order = kind in MOMENTS and (kind is not Kind.TIMESTAMP or rows.timezone == "UTC")
+            in_order = kind in MOMENTS and (kind is not Kind.TIMESTAMP or own.rows.timezone == "UTC")
             return Older(own.index) if in_order else None
         case ValuesFrom():
             low, high = whole_number(rule.low), whole_number(rule.high)

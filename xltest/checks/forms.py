@@ -19,6 +19,7 @@ from xltest.values import lowered
 
 UNROUNDED = Context(prec=MAX_PREC)  # For adding and multiplying only.
 NANOS = 10**9
+BITS = "0*[01]{1,120}"  # As many as DuckDB's widest integer holds.
 # Added to a moment's microseconds since 1970, so that every form has the same width and sorts as text.
 EPOCH_SHIFT = 2 * 10**17
 # From the first size, 15 digits stop short of the cents. From the second, a float itself does.
@@ -61,6 +62,7 @@ class Lens(Struct, frozen=True):
     zone: str = "UTC"  # Of its unzoned times.
     clock: str = "UTC"  # The zone in which forms tell the time.
     rounds: bool = False  # A binary float takes part, so fractions count to 15 digits, or to the cent.
+    bits: bool = False  # Its text is a bit string, so as a number it is binary.
     ignore_case: bool = False
     trim: bool = False
     empty_is_null: bool = False
@@ -102,6 +104,8 @@ def typed(lens: Lens) -> Lens:
 
 
 def _number(text: str, lens: Lens) -> str | None:
+    if lens.bits:
+        return str(int(text, 2)) if compiled(BITS).fullmatch(text) else None
     if lens.doubtful and compiled(lens.doubtful).search(text) and compiled(notation.NUMBER[","]).fullmatch(text):
         raise Unsettled
     if not (text.isascii() and text.isdigit()):

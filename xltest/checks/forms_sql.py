@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from xltest import notation
 from xltest.checks.forms import (
+    BITS,
     CENTS_PAST_15_DIGITS,
     CENTS_PAST_A_FLOAT,
     EPOCH_SHIFT,
@@ -61,6 +62,9 @@ def form_sql(kind: Kind, text: str, lens: Lens) -> str:
 
 def read_sql(text: str, lens: Lens) -> str:
     """The form of a text as one of the lens's families, or NULL."""
+    if lens.bits:
+        digits = f"list_transform(string_split({text}, ''), lambda d: d::hugeint)"
+        return f"case when {fits(text, BITS)} then list_reduce({digits}, lambda n, d: n * 2 + d)::varchar end"
     padded = f"regexp_matches({text}, {text_sql(f'^[{notation.PADDING}]|[{notation.PADDING}]$')})"
     reads = [_READERS[family](text if family is Family.BINARY else "bare", lens) for family in lens.reads]
     read = let("bare", f"if({padded}, {trim_sql(text)}, {text})", f"coalesce({', '.join(reads)})")
@@ -85,7 +89,7 @@ def glance_sql(family: Family, kind: Kind, text: str, lens: Lens) -> str:
     """A cheap reading of the commonest notations, else NULL. Where two glances are equal, so are the forms."""
     lens = lens if kind is Kind.TEXT else typed(lens)
     match family:
-        case Family.NUMBER:
+        case Family.NUMBER if not lens.bits:
             fraction = "" if lens.doubtful == notation.ANY_MARK else rf"(?:[{lens.decimal}]\d{{0,6}}0*)?"
             number = text if lens.decimal == "." else f"replace({text}, ',', '.')"
             pattern = rf"-?\d{{1,12}}{fraction}"

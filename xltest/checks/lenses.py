@@ -45,6 +45,7 @@ class Reader:
             # Within one zone the wall clock is kept, as converting would merge a skipped hour with the next.
             clock=zone if zone == other_zone and Kind.INSTANT not in kinds | other_kinds else "UTC",
             rounds=Kind.FLOAT in kinds or Kind.FLOAT in other_kinds,
+            bits=Family.NUMBER in wanted and _is_binary(own, other),
             ignore_case=self.options.ignore_case,
             trim=self.options.trim,
             empty_is_null=self.options.empty_is_null or own.rows.from_file or other.rows.from_file,
@@ -89,6 +90,21 @@ def reading(options: Options, work: Callable[[Reader], T]) -> T:
         return work(Reader(options))
     except Unsettled:
         return work(Reader(options, thorough=True))
+
+
+def _is_binary(own: Values, other: Values) -> bool:
+    """A database's number meets a bit string's value. One that a tester typed may as well mean its digits."""
+    if not own.column.declared.startswith("BIT"):
+        return False
+    if other.column.declared or not (other.rows.from_file or not other.name):
+        return True
+    typed = {text for _, text in other.head}
+    if any(text.lstrip("0") not in ("", "1") and text not in typed for text in own.first_texts):
+        own.space.stop_pass(
+            f"{own.name} is a bit string, so a number could mean its digits or its value."
+            " Put the digits in quotes, or cast it to a number."
+        )
+    return False
 
 
 def _zone(own: Values, kinds: Collection[Kind], other: Values, other_kinds: Collection[Kind]) -> str:

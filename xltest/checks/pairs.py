@@ -90,6 +90,8 @@ class Pair:
     def same_text_sql(self) -> str | None:
         """A condition on a source cell under which the same text on both sides is the same value, if there is one."""
         source, target = self.values
+        if any(lens.bits for lens in self.lenses):
+            return None
         if Family.MOMENT in self.families:
             swapped = any(lens.order and lens.order.startswith("Yd") for lens in self.lenses)
             if swapped or self.lenses[SOURCE].zone != self.lenses[TARGET].zone:
