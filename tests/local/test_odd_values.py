@@ -65,6 +65,13 @@ def test_words_and_codes_are_still_ordered(project, values):
     assert run(project, values, ORDERING[:1])[0].verdict == "Pass"
 
 
+@pytest.mark.parametrize(
+    "values", [["10.0.0.1", "10.0.0.12"], ["555-0100", "+1 555 0101"], ["03/04/2026", "01/05/2026"]]
+)
+def test_what_is_written_one_way_can_be_grouped(project, values):
+    assert run(project, values, ["select count(distinct v) from 'a.csv'"], "2")[0].verdict == "Pass"
+
+
 def test_the_word_null_is_not_overlooked(project):
     queries = ["select id from 'a.csv' where v is null", "select id from 'a.csv' where nullif(v, 'NULL') is null"]
     assert [result.verdict for result in run(project, ["Ines", "NULL"], queries, "No rows")] == ["Review", "Fail"]

@@ -10,7 +10,7 @@ from sqlglot.errors import SqlglotError
 from xltest.model.rows import NULL_WORDS
 from xltest.sql.functions import sqlglot_dialect
 
-ORDERS, EQUATES, SEEKS_NULL = "orders", "compares", "seeks NULL in"
+ORDERS, EQUATES, GROUPS, SEEKS_NULL = "orders", "compares", "groups", "seeks NULL in"
 
 # These hand on their argument's text, or much the same text.
 _HANDS_ON = re.compile(
@@ -20,7 +20,7 @@ _HANDS_ON = re.compile(
 _ORDERS = re.compile(
     r"[gl]te?|between|ordered|greatest|least|median|(?:arg_?|list_?|array_?)?m(?:in|ax)(?:_?by)?|.*(?:sort|quantile|percentile).*"
 )
-_EQUATES = re.compile("n?eq|nullsafen?eq|in|group|distinct|mode|join|intersect|except")
+_EQUATES = re.compile("n?eq|nullsafen?eq|in")
 
 
 class Uses:
@@ -77,7 +77,9 @@ def _uses(node: exp.Expr, names: list[str]) -> Iterator[str]:
             null_settled |= parent.expression.name in NULL_WORDS
         if _ORDERS.fullmatch(kind) and not (kind.startswith("arg") and node.arg_key == "this"):
             yield ORDERS
-        elif _EQUATES.fullmatch(kind) or node.arg_key == "partition_by" or (kind == "case" and node.arg_key == "this"):
+        elif kind in ("group", "distinct", "mode") or node.arg_key == "partition_by":
+            yield GROUPS
+        elif _EQUATES.fullmatch(kind) or (kind == "case" and node.arg_key == "this"):
             # To look for a word, as in amount = 'n/a', is to mean text.
             words = [each.is_string and not re.search(r"\d", each.name) for each in others]
             if not (words and all(words)):
@@ -101,8 +103,8 @@ def _uses_of_output(node: exp.Expr, select: exp.Select, names: list[str]) -> Ite
         named_by = alias.args.get("columns") or named_by
     names += [each.alias_or_name.casefold() for at, each in enumerate(named_by, 1) if place in (at, None)]
     if select.args.get("distinct") and not node.is_star:
-        yield EQUATES
-    for owner, clause, use in (select, "order", ORDERS), (query, "order", ORDERS), (select, "group", EQUATES):
+        yield GROUPS
+    for owner, clause, use in (select, "order", ORDERS), (query, "order", ORDERS), (select, "group", GROUPS):
         if found := owner.args.get(clause):
             keys = [each.this if isinstance(each, exp.Ordered) else each for each in found.expressions]
             if found.args.get("all") or any(
