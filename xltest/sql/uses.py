@@ -15,7 +15,7 @@ ORDERS, EQUATES, GROUPS, SEEKS_NULL = "orders", "compares", "groups", "seeks NUL
 # These hand on their argument's text, or much the same text.
 _HANDS_ON = re.compile(
     "paren|distinct|order|window|filter|ignorenulls|collate|tuple|array|arrayagg|list|coalesce|nullif|case|if|trim"
-    "|lower|upper|replace|regexpreplace|translate|anyvalue|first|last|firstvalue|lastvalue|nthvalue|lag|lead|any|all"
+    "|dpipe|concat|lower|upper|replace|regexpreplace|translate|anyvalue|first|last|firstvalue|lastvalue|nthvalue|lag|lead|any|all"
 )
 _ORDERS = re.compile(
     r"[gl]te?|between|ordered|greatest|least|median|(?:arg_?|list_?|array_?)?m(?:in|ax)(?:_?by)?|.*(?:sort|quantile|percentile).*"

@@ -51,6 +51,8 @@ def vetted(rows: Rows, file: str, above: Lines, below: Lines, options: Options, 
         space.stop_pass(
             f"{file}: the first record reads as column names. Set 'Options: skip header=' to what is not data."
         )
+    if sorted(map(plain_name, names)) in (sorted(map(plain_name, record)) for record in records):
+        repeats_header(file, space)
     if options.columns or options.skip_header == 0:
         return rows
     if holds_values(names, records) if options.skip_header else not are_names(names, records):

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, did_you_mean
-from xltest.model.rows import Doubt, Rows
+from xltest.model.rows import Doubt, Kind, Rows
 from xltest.model.sides import Options
 from xltest.sources.files.documents import (
     is_a_collection,
@@ -38,6 +38,8 @@ def read_json(path: Path, options: Options, space: Workspace) -> Rows:
     doubts: dict[str, Doubt] = {}
     try:
         rows = rows_of_fields(lambda: map(_fields, _records(path, options, doubts, space)), path.name, space)
+        if rows.count == 1 and all(column.kind is Kind.JSON for column in rows.columns):
+            doubts[may_be_elsewhere(path.name, "an object of nothing but lists was taken for one row")] = Doubt.NAMES
         return replace(rows, doubts=tuple((doubt, why) for why, doubt in doubts.items()))
     except _Unreadable as fault:
         raise CannotCheck(f"{path.name}: {fault}") from None
@@ -72,7 +74,11 @@ def _records(path: Path, options: Options, doubts: dict[str, Doubt], space: Work
         if len(chosen) > 1:
             raise _Unreadable(f"it has several lists. Say which holds the rows, as in 'Options: record={chosen[0]}'.")
         if not options.record and (taken := _in_doubt(lists, others)):
-            doubts[may_be_elsewhere(path.name, taken)] = Doubt.NAMES
+            why = may_be_elsewhere(path.name, taken)
+            # A list further on may well have the same columns, so naming one of them settles nothing.
+            if chosen and chosen[0] != next((name for name in lists if not _is_aside(name)), None):
+                space.stop_pass(why)
+            doubts[why] = Doubt.NAMES
         if wanted:
             return
         stream = opened()

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.rows import Doubt, Rows
 from xltest.model.sides import Options
+from xltest.sources.files.documents import may_be_elsewhere
 from xltest.sources.files.fields import Fields, rows_of_fields
 from xltest.sources.files.text import BLOCK, decoded
 from xltest.sources.files.xml_rows import Element, doubts_about, row_elements
@@ -30,6 +31,8 @@ def read_xml(path: Path, options: Options, space: Workspace) -> Rows:
         if not wanted and root.children:
             known = [each.name for each in document.descendants() if each.has_fields]
             raise CannotCheck(f"{path.name} has no element '{options.record}'. {did_you_mean(options.record, known)}")
+        if any(each.is_a_list() for each in wanted):
+            doubts = ((Doubt.NAMES, may_be_elsewhere(path.name, f"the list <{options.record}> was taken for one row")),)
     else:
         wanted = row_elements(root, path.name)
         doubts = tuple(doubt for row in wanted for doubt in doubts_about(row, root, path.name, space))

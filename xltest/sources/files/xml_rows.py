@@ -24,6 +24,11 @@ class Element:
         self.attributes: set[str] = set()  # Those of the first.
         self.children: dict[str, Element] = {}
 
+    def is_a_list(self) -> bool:
+        """Whether it stands once, and holds records or nothing."""
+        records = all(each.has_fields for each in self.children.values())
+        return self.count == 1 and records and is_a_collection(self.name) and not self.has_a_key()
+
     def has_a_key(self) -> bool:
         return any(
             map(is_a_key, [*self.attributes, *(each.name for each in self.children.values() if not each.has_fields)])
