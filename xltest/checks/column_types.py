@@ -7,7 +7,13 @@ from msgspec import Struct
 
 from xltest.model.rows import MOMENTS, NUMBERS, Column, Kind
 
-_SYNONYMS = {"integer": "int", "numeric": "decimal", "double precision": "double", "character varying": "varchar"}
+_SYNONYMS = {
+    "integer": "int",
+    "numeric": "decimal",
+    "double precision": "double",
+    "character varying": "varchar",
+    "character": "char",
+}
 _BITS = {"tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "bigint": 64, "hugeint": 128, "year": 16}
 _MYSQL_BYTES = {"tiny": 255, "": 65_535, "medium": 16_777_215}
 _MONEY = {"money": (19, 2), "smallmoney": (10, 4)}

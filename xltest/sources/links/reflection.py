@@ -1,5 +1,6 @@
 """Tables and their keys, as SQLAlchemy reads them."""
 
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -176,13 +177,20 @@ def _mark_json(inspector: Any, schema: str | None, columns: Any) -> None:
 
 
 def _name_types(inspector: Any, schema: str | None, columns: Any) -> None:
-    """PostgreSQL's own words for a type that SQLAlchemy does not know."""
-    query = """select upper(format_type(atttypid, atttypmod)) from pg_attribute
+    """PostgreSQL's own words for a type that SQLAlchemy does not know, and for a domain, whose size it drops."""
+    query = """select upper(format_type(coalesce(nullif(typbasetype, 0), atttypid), greatest(atttypmod, typtypmod)))
+        from pg_attribute join pg_type t on t.oid = atttypid
         where attrelid = concat_ws('.', quote_ident(%s), quote_ident(%s))::regclass and attname = %s"""
     for (_, table), own in columns.items():
         for column in own:
-            if isinstance(column["type"], sa.types.NullType):
+            inner = getattr(column["type"], "data_type", None)
+            if inner is not None or isinstance(column["type"], sa.types.NullType):
                 column["words"] = inspector.bind.exec_driver_sql(query, (schema, table, column["name"])).scalar()
+                sizes = [*map(int, re.findall(r"-?\d+", column["words"]))]
+                if sizes and isinstance(inner, sa.String) and not isinstance(inner, sa.Enum):
+                    inner.length = sizes[0]
+                elif sizes and isinstance(inner, sa.Numeric):
+                    inner.precision, inner.scale = sizes
 
 
 def _name_schemas(inspector: Any, foreign: Any) -> None:
