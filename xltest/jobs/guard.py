@@ -159,6 +159,17 @@ def _file_then_sql(words: Sequence[str]) -> Limits:
         yield from _code([word])
 
 
+def _on(subcommand: str, runner: Reader) -> Reader:
+    """For a program that runs another only when told to, as `uv run` does."""
+
+    def read(words: Sequence[str]) -> Limits:
+        at = words.index(subcommand) if subcommand in words else len(words)
+        yield from _data(words[:at])
+        yield from runner(words[at + 1 :])
+
+    return read
+
+
 def _runner(word: str, among: Mapping[str, Reader]) -> Reader | None:
     name = re.sub(r"\.(exe|com)$", "", PureWindowsPath(word).name.lower().rstrip(". ") or word)
     return next((runner for names, runner in among.items() if re.fullmatch(names, name)), None)
@@ -195,6 +206,13 @@ _RUNNERS: dict[str, Reader] = {
     r"env|sudo|doas|nohup|nice|ionice|setsid|stdbuf|time|timeout|xargs|busybox|exec|command|source|\.|call|start"
     r"|start-process|if|then|elif|else|while|until|do|!": _Runner(
         command, rf"|-[EHin]|[\d.]+[smhd]?|(?i:/wait|/b|/min)|{_SETTING}"
+    ),
+    "uv|poetry|pipenv|pipx|pdm|hatch|conda|(micro)?mamba": _on(
+        "run", _Runner(command, r"-m|--(no-[\w-]+|frozen|locked|live-stream)")
+    ),
+    "uvx|npx": _Runner(command, "-y|--yes"),
+    "docker|docker-compose|podman|kubectl|oc": _on(
+        "exec", _Runner(command, f"-[ditT]+|-e|--env|{_SETTING}", operands=1)
     ),
     "psql|mysql|mariadb|sqlcmd|sqlplus|snowsql|clickhouse-client": _sql_client,
     "sqlite3|duckdb": _Runner(_file_then_sql, "--?(batch|bail|csv|header|json|readonly)"),
