@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+import xltest
+
 HIDDEN = "zq-7741"
 
 
@@ -26,6 +28,7 @@ def told(project, *rows, **options):
         [f"PGPASSWORD={HIDDEN} load"],
         [f"etl/{HIDDEN}@//dwh:1521/x"],
         [f'userid=etl/"{HIDDEN}"@dwh'],
+        [f"jdbc:oracle:thin:etl/{HIDDEN}@//dwh:1521/x"],
         ["sqlplus", "-S", f"etl/{HIDDEN}"],
         ["mysql", "-uetl", f"-p{HIDDEN}"],
         ["sqlcmd", "-P", HIDDEN],
@@ -41,11 +44,26 @@ def test_a_password_in_a_command(project, words):
     assert HIDDEN not in said
 
 
+def test_a_password_for_a_job_that_never_starts(project):
+    project.settings('[jobs.load]\ncommand = ["nowhere", "--password", "${word}"]')
+    rows = ("SQL (local): select 1", "2"), (f"Run: load Word={HIDDEN}\nDepends on: T1", "Succeeds")
+    assert HIDDEN not in told(project, *rows) + repr(
+        [each.meaning for each in xltest.check(project.cases(*rows)).cases]
+    )
+
+
+@pytest.mark.parametrize("options", ["delimiter=;", "widths=4,12"])
+def test_a_masked_header_that_is_split_in_the_wrong_place(project, options):
+    project.settings('mask = ["pin"]')
+    project.file("staff.csv", f"city,pin\nOslo,{HIDDEN}\n")
+    assert HIDDEN not in told(project, (f"File: staff.csv\nOptions: {options}", "No rows"))
+
+
 @pytest.mark.parametrize(("name", "shown"), [("sftp_pass", False), ("ApiKey", False), ("token_count", True)])
 @pytest.mark.parametrize("source", ["flag", "sheet", "rounds", "saved"])
 def test_a_variable_named_like_a_secret(project, new_database, name, shown, source):
     project.settings(target=new_database("sqlite", "create table t (v text)", f"insert into t values ('{HIDDEN}')"))
-    query = f"SQL: select '${{{name}}}' as a, 2 as b"
+    query = f"SQL: select '${{{name}}}' as a, '${{{name}}}', 2 as b"
     rows, options = {
         "flag": ([(query, "No rows")], {"variables": {name: HIDDEN}}),
         "sheet": ([(query, "No rows")], {"sheets": {"Variables": [["Name", "Value"], [name, HIDDEN]]}}),

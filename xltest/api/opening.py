@@ -1,6 +1,7 @@
 """The first steps of every command: the settings, the workbook and its cases."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
@@ -51,7 +52,11 @@ def open_book(path: Path, settings: Settings, *, cases: bool = True) -> workbook
 def cases_of(suite: Suite, settings: Settings) -> list[Case]:
     cases = language.read_cases(suite, settings, partial(_read_sql, settings))
     # Reports quote a row's cells even if it never runs.
-    settings.secrets.find_in([dict(case.job.parameters) for case in cases if case.job])
+    for job in filter(None, (case.job for case in cases)):
+        words = getattr(settings.jobs.get(job.name), "command", ())
+        for name, value in job.parameters:
+            words = [value.join(re.split(rf"(?i)\$\{{\s*{re.escape(name)}\s*\}}", word)) for word in words]
+        settings.secrets.find_in([dict(job.parameters), {"command": list(words)}])
     return cases
 
 

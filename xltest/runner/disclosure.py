@@ -174,7 +174,10 @@ class Disclosure:
         if self._context.evidence:
             self._context.evidence(self._case.id, title, header, all_shown())
         rows = tuple(map(shown, table.rows))
-        return replace(table, title=title, header=header, rows=rows, numeric=table.numeric - hidden, every_row=None)
+        # An engine names a column after its expression, with the variables filled in.
+        origins = tuple(tuple(map(self._scrub, names)) for names in table.origins)
+        numeric = table.numeric - hidden
+        return replace(table, title=title, header=header, rows=rows, origins=origins, numeric=numeric, every_row=None)
 
 
 def with_cells_scrubbed(run: Run, secrets: Secrets) -> Run:

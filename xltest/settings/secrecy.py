@@ -42,8 +42,8 @@ class Masks:
         return bool(self._patterns)
 
     def cover(self, column: str) -> bool:
-        # A nested field of a JSON or XML file is named `person.ssn`.
-        names = {plain_name(name) for name in (column, *column.split("."))}
+        # A nested field of a JSON or XML file is named `person.ssn`, and a header that was not split is `id;ssn`.
+        names = {plain_name(name.strip('"')) for name in (column, *re.split(r"[.,;|\t]", column))}
         names.update(plain_name(column[: number.start()]).rpartition(".")[2] for number in _NUMBERED.finditer(column))
         return any(pattern.match(name) for pattern in self._patterns for name in names)
 
@@ -109,7 +109,7 @@ def _in_command(line: str) -> Iterator[str]:
     named = re.finditer(rf"(?<![^\s\0\"'])(?=(?:[-/]+([\w-]+)[\s\0=:]|([\w-]+)=){_VALUE})", line)
     found = [match[3] for match in named if _is_secret(match[1] or match[2])]
     found += [match[1] for before in _BEFORE_A_PASSWORD for match in re.finditer(before + _VALUE, line, re.DOTALL)]
-    found += re.findall(r"""(?<![^\s\0"'=])[\w$#{}]+/("[^"]+"|[^\s\0/]+)@[\w/$(]""", line)
+    found += re.findall(r"""(?<![^\s\0"'=:])[\w$#{}]+/("[^"]+"|[^\s\0/]+)@[\w/$(]""", line)
     return (each.strip("\"'") for each in found)
 
 
