@@ -220,6 +220,39 @@ def test_a_deleted_manual_row(desk, word, code):
     copy = desk.run(desk.type(desk.copy(BY_HAND, PASSING), 1, Status=word)).copy
     deleted = desk.edit(copy, lambda sheet: sheet.delete_rows(2))
     assert xltest.status(deleted).exit_code == code
+    assert ready(desk.run(desk.run(deleted).copy)) is (word == "Pass")
+
+
+def test_a_manual_row_that_is_put_back_or_renumbered_is_not_deleted(desk):
+    copy = desk.copy(PASSING, BY_HAND)
+    assert ready(desk.run(desk.type(copy, 2, ID="M1", Status="Pass")))
+    without = desk.run(desk.edit(copy, lambda sheet: sheet.delete_rows(3))).copy
+    row = lines_of(desk.workbook, "Cases")[2]
+    back = desk.edit(without, lambda sheet: [sheet.cell(3, at, value) for at, value in enumerate(row, 1)])
+    assert ready(desk.run(desk.type(back, 2, Status="Skipped")))
+
+
+@pytest.mark.parametrize(("name", "passes"), [("gold.csv", False), ("../landing/feed.csv", True)])
+def test_a_file_that_is_gone_from_the_workbooks_folder(project, name, passes):
+    home = project.folder / "qa"
+    for folder in (home, project.folder / "landing"):
+        folder.mkdir()
+    (home / "xltest.toml").write_text('folders = ["../landing"]')
+    (home / name).write_text("id\n1\n")
+    copy = xltest.run(project.cases((f"File: {name}", "1 row")).rename(home / "cases.xlsx")).copy
+    assert reasons(copy) == ""
+    (home / name).unlink()
+    assert xltest.status(copy).passed is passes
+
+
+@pytest.mark.parametrize(("carry", "same"), [(shutil.move, True), (shutil.copytree, False)])
+def test_a_moved_database_file_is_the_same_environment_and_a_copied_one_is_not(desk, tmp_path_factory, carry, same):
+    copy = desk.type(desk.type(desk.copy(BY_HAND, PROSE), 1, Status="Pass"), 2, Status="Pass")
+    copy = Path(carry(desk.folder, tmp_path_factory.mktemp("moved") / "qa")) / copy.name
+    for name in ("one.xlsx", "two.xlsx"):
+        report = xltest.run(copy, output=copy.with_name(name))
+        copy = report.copy
+        assert (ready(report), report.results[1].approved) == (same, same)
 
 
 @pytest.mark.parametrize(("options", "kept"), [({}, True), ({"env": "uat"}, False), ({"db": "target={}"}, False)])

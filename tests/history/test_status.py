@@ -177,7 +177,7 @@ def test_a_row_can_be_handed_over_to_a_person(desk):
     assert xltest.status(desk.type(cleared, 1, Status="Pass")).passed
 
 
-def test_an_edit_to_a_sql_file_is_refused_where_the_file_can_be_seen(desk):
+def test_an_edit_to_a_sql_file_is_refused_where_the_file_can_be_seen(desk, tmp_path_factory):
     query = desk.folder / "count.sql"
     query.write_text(PASSING[0])
     copy = desk.copy(("SQL: count.sql", "3"))
@@ -185,7 +185,8 @@ def test_an_edit_to_a_sql_file_is_refused_where_the_file_can_be_seen(desk):
     query.write_text("select count(*) from items where price > 0")
     assert refused(copy) == [("T1", "Its .sql file was edited after it ran. Run it again.")]
     query.unlink()
-    status = xltest.status(copy)
+    assert "no longer there" in refused(copy)[0][1]
+    status = xltest.status(desk.folder.rename(tmp_path_factory.mktemp("mailed") / "qa") / copy.name)
     assert status.passed
     assert "would not be noticed" in status.notices[0]
 

@@ -1,6 +1,6 @@
 """A filled workbook: each row as it is now, beside what xltest wrote there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
@@ -74,13 +74,15 @@ def copy_in(book: Book) -> Copy:
         for place, (row, name) in enumerate(zip(rows, names, strict=True))
     )
     found = set(pairs.values())
-    deleted = tuple(record for place, record in enumerate(known) if place not in found and _is_open(record))
+    new = {(line.name.purpose, line.name.fingerprint) for line in lines if not line.record}
+    deleted = tuple(record for place, record in enumerate(known) if place not in found and _is_open(record, new))
     return Copy(book.path, suite, tuple(_own_verdicts(lines)), records, deleted)
 
 
-def _is_open(record: Record) -> bool:
+def _is_open(record: Record, new: Container[tuple[str, str]]) -> bool:
     if record.manual:
-        return record.manual.verdict not in (Verdict.PASS, Verdict.SKIPPED) or bool(record.manual.void)
+        renumbered = (record.name.purpose, record.name.fingerprint) in new
+        return bool(record.manual.void) or not (renumbered or record.manual.verdict in (Verdict.PASS, Verdict.SKIPPED))
     return record.verdict in BAD or record.verdict is Verdict.REVIEW
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, cached_property, partial
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from xltest.history.references import SAYS_WHAT_TO_RUN
 from xltest.language.operands import VARIABLE
@@ -76,6 +76,11 @@ class Things:
             except (CannotCheck, OSError):
                 continue
         return ""
+
+    def lacks(self, file: str, home: str) -> bool:
+        """Whether a file is gone from a workbook's folder that is still there. Feeds elsewhere come and go."""
+        inside = not (PureWindowsPath(file).anchor or ".." in PureWindowsPath(file).parts)
+        return inside and any(str(each.home) == home for each in self._folders) and not self.text(f"file {file}")
 
 
 def _content(path: Path) -> str:
@@ -188,8 +193,10 @@ class Present:
     def changed(self, fingerprint: Fingerprint, stamp: Stamp) -> str:
         """The first thing that is not as it was for a verdict of this run."""
         for key, stored in fingerprint.items():
+            kind, _, name = key.partition(" ")
+            if kind == "file" and not fits(stored, "") and self._things.lacks(name, stamp.home):
+                return f"The file '{name}', which is no longer there,"
             if not self._holds(key, stored, key in stamp.flagged):
-                kind, _, name = key.partition(" ")
                 return f"The {kind} '{name}'" if name else "The day that ${today} stands for"
         return ""
 

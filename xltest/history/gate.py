@@ -70,7 +70,8 @@ def status(
             refusals.append(_finding(line, reason))
             failed |= line.verdict is Verdict.FAIL or bool(record and record.verdict is Verdict.FAIL)
     for record in copy.deleted:
-        reason = "The row was deleted before it passed. Put it back, or run the whole workbook again."
+        remedy = " and test it, or type Skipped" if record.manual else ", or run the whole workbook again"
+        reason = f"The row was deleted before it passed. Put it back{remedy}."
         verdict = record.manual.verdict if record.manual else record.verdict
         refusals.append(Finding(record.name.id, None, verdict or "", reason))
         failed |= verdict is Verdict.FAIL

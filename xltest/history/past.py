@@ -17,6 +17,7 @@ from xltest.history.gate import holds, last_load, present_of
 from xltest.history.manual import Origin, origin_of
 from xltest.history.names import pair
 from xltest.history.references import names_sql_file, sql_hash
+from xltest.history.stamps import moved_along
 from xltest.history.waivers import defects_of, waiver_of
 from xltest.model.cases import Case
 from xltest.model.limits import CELL_CHARACTERS
@@ -43,17 +44,19 @@ class Past:
         self._book = book
         self._settings = settings
         self._baseline = baseline
+        self._input = copy_in(book)
+        if before := self._input.records.stamps or (baseline.records.stamps if baseline else ()):
+            stamp = moved_along(stamp, settings, before[0])
         self._cases, self._stamp = cases, stamp
         self._things = Things(book.suite, [settings.folders])
         self._fingerprints = Fingerprints(self._things, cases, settings, stamp)
         self._saved: dict[str, str] = {}
-        self._input = copy_in(book)
         lines = self._input.lines
         self._lines = {line.row.id: line for line in lines}
         self._defects = dict(zip(self._lines, defects_of(lines), strict=True))
         earlier = baseline.lines if baseline else ()
         pairs = pair([line.name for line in lines], [line.name for line in earlier])
-        self._earlier = {lines[now].row.id: earlier[before] for now, before in pairs.items()}
+        self._earlier = {lines[now].row.id: earlier[then] for now, then in pairs.items()}
         self.is_copy = bool(self._input.records.stamps)
 
     @cached_property
@@ -132,7 +135,8 @@ class Past:
                 )
             elif approval := self._waiting_approval(line):
                 rows.append(Record(line.name, 0, None, run.started, refers=line.refers, approval=approval))
-        deleted = tuple(map(carried, self._input.deleted)) if run.left_out else ()
+        # No run tests a manual row, so none makes up for deleting it.
+        deleted = tuple(carried(record) for record in self._input.deleted if run.left_out or record.manual)
         replaced = {(each.id, each.text): each for each in self._input.records.replaced}
         for each in self._replaced(run):
             replaced.setdefault((each.id, each.text), each)

@@ -8,6 +8,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 from msgspec import to_builtins
+from msgspec.structs import replace
 
 from xltest.history.fingerprints import hashed
 from xltest.language.variables import variable_key
@@ -32,7 +33,7 @@ def stamp_of(settings: Settings, started: datetime, as_of: date | None, variable
         user,
         settings.environment,
         {name: settings.address(name) for name in settings.connections},
-        {key: hashed(text, scrub(text) != text) for key, text in _described(settings, settings.path.parent)},
+        _hashes(settings, settings.path.parent),
         (
             *(f"connection {name.casefold()}" for name in settings.flagged),
             *(f"variable {variable_key(name)}" for name in variables),
@@ -43,13 +44,29 @@ def stamp_of(settings: Settings, started: datetime, as_of: date | None, variable
     )
 
 
+def moved_along(stamp: Stamp, settings: Settings, earlier: Stamp) -> Stamp:
+    """A folder that was moved whole has the same database files. One that was copied has others."""
+    old = Path(earlier.config).parent
+    if earlier.config == stamp.config:
+        first = earlier.moved_from
+    else:  # Looking at another drive or share could send its host the tester's login.
+        first = (
+            (earlier.moved_from or str(old)) if old.anchor == settings.path.anchor and not os.path.lexists(old) else ""
+        )
+    return replace(stamp, settings=_hashes(settings, Path(first)), moved_from=first) if first else stamp
+
+
+def _hashes(settings: Settings, folder: Path) -> dict[str, str]:
+    return {key: hashed(text, settings.secrets.scrub(text) != text) for key, text in _described(settings, folder)}
+
+
 def settings_now(settings: Settings, stamp: Stamp) -> dict[str, str | None]:
     """None for one that needs an environment variable which is not set here.
 
     Database files are placed as they were for the stamp's run, so that a folder can be moved whole.
     """
     moved = settings.secrets.scrub(str(settings.path)) != stamp.config
-    folder = Path(stamp.config).parent if moved else settings.path.parent
+    folder = Path(stamp.moved_from or (Path(stamp.config) if moved else settings.path).parent)
     return {key: None if "${env:" in text else text for key, text in _described(settings, folder)}
 
 

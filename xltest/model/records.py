@@ -71,6 +71,7 @@ class Stamp(Struct, frozen=True):
     as_of: date | None = None
     home: str = ""  # The workbook's folder.
     config: str = ""  # The settings file.
+    moved_from: str = ""  # Where its folder first was. Database files count as still being there.
 
     @property
     def day(self) -> date:
