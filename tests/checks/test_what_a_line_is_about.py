@@ -204,3 +204,37 @@ def test_a_count_that_a_query_returns_is_not_its_number_of_rows(check):
         ("Pass", both("select id, discount from member"), "Counts match"),
         ("Pass", "Source: tally\nTarget: tally", "Counts match"),
     )
+
+
+def test_a_query_that_can_find_nothing_proves_nothing(check):
+    check(
+        ("Review", "select id from member limit 0", "No rows"),
+        ("Review", "select id from member where discount > 1 limit 0 offset 1", "No invalid discounts"),
+        ("Review", "select count(*) from member where (1 = 0) and discount > 1", 0),
+        ("Review", "select id from member where false", "Set is empty"),
+        ("Review", "select count(mail) from hollow where mail is null", 0),
+        ("Review", "select count(mail) from hollow", "0 rows (no nulls)"),
+        ("Review", "select mail from twice limit 1", "mail is unique"),
+        ("Review", "Table: member", "town exists in member.town"),
+        ("Fail", "select id from member limit 0", "3 rows"),
+        ("Pass", "select count(mail) from hollow", 0),
+        ("Pass", "select count(id) from member where mail is null", "0 rows (no nulls)"),
+        ("Pass", "select id from member where 1 = 0 or discount > 9", "No rows"),
+        ("Pass", "select id from member where 1 = 1 and discount between -9 and 0 and id = 1 limit 10", "No rows"),
+        ("Pass", "select id from member where 10 = 10 and discount > 9", "No rows"),
+    )
+
+
+def test_a_date_among_whole_records_leaves_a_run_time_alone(check):
+    listing = "select m.*, b.done from member m cross join batch b"
+    check(("Pass", listing, "under 5 min"), ("Review", listing, "within 5 min"), ("Review", listing, "under 24 hours"))
+
+
+def test_a_quoted_date_must_be_spelt_as_the_values_are(check):
+    day = "select '2019-05-01' as d from member"
+    check(
+        ("Review", day, 'd <> "1 May 2019"'),
+        ("Review", day, 'd not in ("01/05/2019", "none")'),
+        ("Pass", day, 'd <> "2019-05-02"'),
+        ("Pass", day, 'd <> "none"'),
+    )

@@ -226,3 +226,36 @@ def test_a_variable_must_be_typed_in_full(desk):
     bad = [*rows("${zone", "${zoen", "$zone}", "{zone}", "$zone", "$(zone)", "$ {zone}"), ("select 'N'", "<> '${zone'")]
     good = [*rows("$5", "{other}", "$.zone", "v$zone", "%${%", '{"zone": 1}'), (f"{COUNT} -- ${{zone", 3)]
     assert verdicts(desk.run(*bad, *good)) == ["Error"] * len(bad) + ["Pass"] * len(good)
+
+
+def test_a_query_in_procedure_is_not_overruled_in_silence(desk):
+    rows = [
+        ["ID", "Procedure", "Input", "Expected"],
+        ["A", "Run the query: select count(*) from blank", COUNT, 3],
+        ["B", "select * from blank", *TABLE],
+        ["C", "1. Open the client\n2. SELECT COUNT(*)\nFROM sale;", COUNT, 3],
+        ["D", "Select Sales from Menu", COUNT, 3],
+    ]
+    results = xltest.run(write_workbook(desk.workbook, {"Cases": rows})).results
+    assert verdicts(results) == ["Review", "Review", "Pass", "Pass"]
+    assert "from blank" in results[0].actual
+
+
+def test_what_picks_rows_a_key_or_a_place_is_no_description(desk):
+    above = ["Records that have region W", "Look at sales whose net is 0", "The key is region"]
+    rows = [(f"{line}\nTarget: sale", "No duplicates") for line in above]
+    assert verdicts(desk.run(*rows, (f"[source]\n{COUNT}", 3))) == ["Review"] * 4
+
+
+def test_set_local_needs_a_transaction(project, new_database):
+    project.settings("", True, target=new_database("postgres", *TABLES, "create schema old"))
+    local = "set local search_path to old"
+    results = project.run(
+        (f"{local};\ndelete from sale;", "Succeeds"),
+        (f"SQL: {local}; select current_schema()\nOptions: rollback", "old"),
+        (f"begin; {local}; select current_schema(); commit;", "old"),
+        (COUNT, 3),
+        ("select date '2004-05-06' + 1", "2004-05-07"),
+    )
+    assert verdicts(results) == ["Error", "Pass", "Pass", "Pass", "Pass"]
+    assert "outside a transaction" in results[0].actual

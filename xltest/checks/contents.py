@@ -18,7 +18,7 @@ _OF_TIME = (
 _A_LENGTH = r"-?\d+:\d\d|-?[\d.]+ (?:year|mon|day|hour|min|sec)"
 _A_DATE = r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|(?:\d\d?[- ][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,)[- ]\d\d"
 _A_NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
-_NARROW = 3  # Columns. A wider result lists records, and its stock_count is one of their fields.
+NARROW = 3  # Columns. A wider result lists records, and its stock_count is one of their fields.
 
 
 def column_texts(rows: Rows, index: int) -> list[str | None]:
@@ -39,9 +39,7 @@ def count_columns(rows: Rows, query: str) -> list[int]:
         if counting and re.search(rf"(?i)(?:\)|\bas\s)\s*[\"`\[]?{re.escape(name)}(?![\w.])", query):
             return True
         unnamed = counting and name in ("coalesce", "?column?", "sum", "")
-        return bool(
-            unnamed or (query and len(rows.columns) <= _NARROW and (name == "n" or _has_word(name, _ANY_COUNT)))
-        )
+        return bool(unnamed or (query and len(rows.columns) <= NARROW and (name == "n" or _has_word(name, _ANY_COUNT))))
 
     return [
         index

@@ -50,6 +50,8 @@ def _doubts(predicate: Predicate, values: Values, reader: Reader) -> Iterator[st
     for each in unwanted:
         if not any(_fits(each, kind, values, reader) for kind in values.kinds):
             yield f"No value of this type can be '{each.text}'. Write it like 12.5, 2026-03-04 or (1, 2)."
+        if each.quoted and Kind.TEXT in values.kinds and _is_spelt_otherwise(each.text, values):
+            yield f"'{each.text}' is in quotes, so it is text, and the dates are spelt another way. Write 2026-03-04."
         if Kind.TEXT in values.kinds and _is_word(each):
             as_text = family_of(facing(each, values, Kind.TEXT, reader)[1]) is Family.TEXT
             if as_text and re.fullmatch(_DATE, each.text):
@@ -73,6 +75,14 @@ def _doubts(predicate: Predicate, values: Values, reader: Reader) -> Iterator[st
 
 def _is_word(operand: Literal) -> bool:
     return isinstance(operand.value, str) and not operand.quoted
+
+
+def _is_spelt_otherwise(text: str, values: Values) -> bool:
+    """Whether the values are dates, and none has its digits and separators in the same places."""
+    if not re.search(r"[1-9]", text) or not looks_like_dates(values):
+        return False
+    mine, *theirs = (re.sub(r"\d\d?", "9", re.sub("[A-Za-z]+", "a", each)) for each in (text, *values.first_texts))
+    return mine not in theirs
 
 
 def _is_typed(operand: Literal, values: Values) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from xltest.checks.contents import (
+    NARROW,
     column_texts,
     count_columns,
     counts_nothing,
@@ -77,7 +78,9 @@ def _timed_instead(line: x.Takes, seen: Fetched, case: Case) -> str:
     if column is None and not of_a_run:
         if isinstance(case.subject, Data) and isinstance(case.subject.side, FileName):
             return "the file's age"
-        column = moment_column(rows) or measure_column(rows)
+        # Whole records nearly always have a date, and `under 5 min` is not said of it.
+        listed = rows.count > 1 and len(rows.columns) > NARROW and not re.search(r"within|\bin\b|\d ?h", says)
+        column = None if listed else moment_column(rows) or measure_column(rows)
     return "" if column is None else f"the column {column}"
 
 

@@ -50,6 +50,11 @@ def is_about_data(lines: Sequence[Said]) -> bool:
     return bool(lines) and all(says([said], Value, RowCount, Count, Offenders, ExactRows, Unique) for said in lines)
 
 
+def expects_nothing(said: Said) -> bool:
+    """Whether it asks for 0, no rows or no offenders."""
+    return any(_is_nothing(each) or isinstance(each[0], Offenders) for each in said.readings)
+
+
 def is_compound(line: str) -> bool:
     """Whether it starts with a phrase, and goes on to something else."""
     first, *rest = re.split(r";| and |, ", line[:200], maxsplit=1)

@@ -8,10 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest import sql
-from xltest.language.expected import Said, is_compound, readings, without_full_stop
+from xltest.language.expected import Said, expects_nothing, is_compound, readings, without_full_stop
 from xltest.language.faults import Fault
 from xltest.language.meanings import Affected, Count, MayBeEmpty, Meaning, Named, NoDifference, Offenders, Totals
-from xltest.language.offenders import doubt_about, doubt_about_having
+from xltest.language.offenders import doubt_about, doubt_about_having, doubt_about_nothing
 from xltest.language.operands import is_about, is_number, operands_of
 from xltest.language.predicates import NONE
 from xltest.language.sides import Places
@@ -44,6 +44,8 @@ class Fitting(Struct, frozen=True):
 
     def conditions(self, said: Said) -> tuple[x.Expectation, ...]:
         line = said.line
+        if doubt := expects_nothing(said) and not self.writes and doubt_about_nothing(line, self.query, self.dialect):
+            return (replace(doubt, line=line),)
         if line.isdigit() and self._has_rows and said.readings and isinstance(value := said.readings[0][0], x.Value):
             return (x.Value(value.predicate, line=line),)  # The commonest line of all, and it has no traps.
         fitted = [tuple([self._fit(meaning, line) for meaning in reading]) for reading in said.readings]
@@ -254,6 +256,10 @@ class Fitting(Struct, frozen=True):
     def _about_rows(self, meaning: x.Expectation) -> x.Expectation:
         if not self._has_rows:
             return _needs("a query, a table or a file")
+        if isinstance(meaning, x.ExistsIn) and meaning.column.casefold() == meaning.other.casefold():
+            own = self.subject.side if isinstance(self.subject, Data) else None
+            if isinstance(own, TableName) and own.name.casefold() == meaning.table.name.casefold():
+                return x.ForReview("It looks for a column's values in that same column.", "the other table's name")
         return _ONLY_A_COUNT if not isinstance(meaning, x.ExactRows | x.HasColumns) and self._counts() else meaning
 
     def _unique(self, unique: x.Unique) -> x.Expectation:
@@ -261,6 +267,8 @@ class Fitting(Struct, frozen=True):
             return self._about_rows(x.Unique(tuple(map(self._unqualified, unique.columns))))
         if (shape := self._shape) is None:
             return _UNKNOWN_SHAPE
+        if re.search(r"(?i)\b(?:limit 1|first 1 rows? only)\W*$|^select top 1 ", self.query) and not shape.having:
+            return x.ForReview("The query keeps one row, so this would hold whatever the data.", "it without the limit")
         if shape.having:
             return doubt_about_having(unique.columns, self.query, self.dialect) or self._rows(NONE)
         if shape.grouped or shape.distinct or shape.numbered or shape.aggregate or shape.subtracts:

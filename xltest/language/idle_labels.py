@@ -26,8 +26,13 @@ def idle_labels(case: Case, given: Instructions, used: Sequence[Line]) -> Iterat
                 hint = _described(line) if line in used else _second_subject(line, case, given, used)
             else:
                 hint = _overruled(line, lines[0]) or _without_effect(line, case, given, used)
-            if hint and (line in used or not given.in_procedure(line) or label is Label.RUN):
+            if hint and (line in used or not given.in_procedure(line) or label is Label.RUN or _is_query(line)):
                 yield Prose(line.typed.strip().partition("\n")[0], line.at), hint
+
+
+def _is_query(line: Line) -> bool:
+    """Certainly so, even in Procedure. "Select Name from Country" may be a step for a person."""
+    return line.is_sql and not sql.reads_both_ways(line.text)
 
 
 def _described(line: Line) -> str:
@@ -43,7 +48,7 @@ def _described(line: Line) -> str:
 
 
 def _second_subject(line: Line, case: Case, given: Instructions, used: Sequence[Line]) -> str:
-    if any(line.text.strip("; ").lower() == each.text.strip("; ").lower() for each in used):
+    if any(_squeezed(line) == _squeezed(each) for each in used):
         return ""
     kind = Query if line.label is Label.SQL else given.places.kind_of_side(line.text, line.is_sql)
     if line.label in SIDES and kind is not Query:
@@ -60,8 +65,12 @@ def _second_subject(line: Line, case: Case, given: Instructions, used: Sequence[
     return "A row checks one thing. Give this a step of its own, or put Note: before it."
 
 
+def _squeezed(line: Line) -> str:
+    return "".join(line.text.split()).strip(";.").lower()
+
+
 def _overruled(line: Line, first: Line) -> str:
-    differs = line.label in _ONCE and line.text.lower().replace(" ", "") != first.text.lower().replace(" ", "")
+    differs = line.label in _ONCE and _squeezed(line) != _squeezed(first)
     return f"{first.at} says '{first.text[:60]}'. Keep one of them." if differs else ""
 
 

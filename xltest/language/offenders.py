@@ -9,6 +9,20 @@ from xltest.model.rows import plain_name
 
 _ON_THE_TABLE = "the same line, with Table: NAME in Input"
 _MAY_FIND_REPEATS = r"\b(?:count|row_number|(?:dense_)?rank|join|select|rowid|ctid)\b|dup|> (?:1|= 2)\b|(?:< >|! =) 1\b"
+_MAY_KEEP_NOTHING = re.compile(r"(?i)(?:limit|top|first|next|,) *\(?0|(?:where|and)[\s(]+(?:\d|false)|count *\( *[^*1]")
+
+
+def doubt_about_nothing(line: str, query: str, dialect: str) -> ForReview | None:
+    """None if no rows, or a count of 0, says something about the data."""
+    if not _MAY_KEEP_NOTHING.search(query):
+        return None
+    if sql.keeps_no_rows(query, dialect):
+        return ForReview("The query keeps no rows whatever the data.", "the query without its LIMIT 0 or 1 = 0")
+    # As in `0 rows (no nulls)`.
+    of_nulls = re.search(r"(?i)\bnulls?\b", line) and re.match(r"(?i)select\s+count\s*\(\s*[^*1\s]", query)
+    if sql.counts_past_nulls(query, dialect) or (of_nulls and not sql.filters_of(query, dialect)):
+        return ForReview("The query counts a column, and COUNT skips NULLs.", "COUNT(*) with WHERE COLUMN IS NULL")
+    return None
 
 
 def doubt_about(offenders: Offenders, query: str, dialect: str) -> ForReview | None:
@@ -18,8 +32,6 @@ def doubt_about(offenders: Offenders, query: str, dialect: str) -> ForReview | N
     if not (filters := sql.filters_of(query, dialect).lower()):
         why = "The query filters nothing, so its rows may be the offenders or the data to check."
         return ForReview(why, f"No rows, or {_ON_THE_TABLE}" if offenders.on_data else "No rows")
-    if sql.counts_past_nulls(query, dialect):
-        return ForReview("The query counts a column that it asks to be NULL, and COUNT skips NULLs.", "COUNT(*) in it")
     tables = {plain_name(name.rpartition(".")[2]) for name in sql.table_names(query, dialect)}
     columns = tuple(name for name in offenders.where if plain_name(name.rpartition(".")[2]) not in tables)
     if re.match(r"dup|repeated", offenders.fault):

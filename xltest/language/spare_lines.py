@@ -12,8 +12,9 @@ OTHER_PLACE = "To say where rows run, head the column Connection and name one in
 STATEMENT = "If it is SQL, put it with the rest, after SQL: or Setup:. If it is a remark, put Note: before it."
 NARROWS = "Say it in the query, or in the job's parameters. If it is a remark, put Note: before it."
 UNKNOWN = "Say it in a query or with a label such as Key:. If it is a remark, put Note: before it."
+NO_TRANSACTION = "SET LOCAL does nothing outside a transaction. Write SET, or put BEGIN; above it."
 # A row that writes or starts a job does not run at all over these.
-FORBIDDING = (ELSEWHERE, OTHER_PLACE, STATEMENT, NARROWS)
+FORBIDDING = (ELSEWHERE, OTHER_PLACE, STATEMENT, NARROWS, NO_TRANSACTION)
 
 _KIND = r"(?:database|db|server|host|schema|catalog|environment|env|instance|connection|system|side|cluster)"
 _STAGES = r"prod|production|pre-?prod|live|uat|sit|qa|dev|development|staging|replica|standby"
@@ -67,7 +68,9 @@ def places_in(text: str, connections: set[str]) -> list[str]:
         rf"\b(?:(?:connect|switch) to|(?:run|execute){_QUERY} against){_PLACE}\W*$",
     )
     # Any word may follow these, so it takes a connection's name or one such as UAT.
-    perhaps = rf"(?:{told}|^(?:on|in|against|use|using)|\((?:on|in)|\band (?:on|against)){_PLACE}|^(\w+)(?: only)?\W*$"
+    perhaps = (
+        rf"(?:{told}|^(?:on|in|against|use|using)|\((?:on|in)|\band (?:on|against)){_PLACE}|^\W*(\w+)(?: only)?\W*$"
+    )
     names = [next(filter(None, each.groups())) for way in sure for each in re.finditer(way, without_products(text))]
     names += [
         name

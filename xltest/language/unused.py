@@ -18,6 +18,8 @@ from xltest.model.sheets import Field
 from xltest.model.sides import Query, TableName
 
 _THEN = r"(?i)^(?:first|then|next|now|finally),? (?=use|set|begin|call|exec |commit|rollback)"
+_SOME_ROWS = r"(?i)\b(?:whose|where)\b|^(?:[a-z]+ ){0,3}(?:rows|records) (?:with|having|that|which|for|dated)\b"
+_BEGINS = r"\b(?:begin|start transaction)\b"
 _OF_A_SIDE = ("source", "src", "target", "tgt")
 _USUAL_SCHEMAS = ("public", "main", "dbo")
 _PRODUCTS = {"mssql": ("sql", "ms sql"), "postgresql": ("postgres",), "mysql": ("mariadb",)}
@@ -62,6 +64,15 @@ class _Row:
             if self._column_is_elsewhere(header.lower(), entry.text.strip().lower()):
                 yield Prose(f"{header}: {entry.text.strip()}", entry.at), spare.OTHER_PLACE
         yield from ((Prose(line.text.partition("\n")[0], line.at), spare.STATEMENT) for line in self._stranded())
+        yield from ((Prose(query.sql, self._used[0].at), spare.NO_TRANSACTION) for query in self._idle_settings())
+
+    def _idle_settings(self) -> Iterator[Query]:
+        """PostgreSQL only warns of these, and runs the next statement without them."""
+        if "local" in self._sql and not self._case.options.rollback and not re.search(_BEGINS, self._sql):
+            for query in self._queries():
+                on_postgres = self._given.places.dialect(query.connection) == "postgresql"
+                if on_postgres and re.match(r"(?i)set\s+local\s", query.sql):
+                    yield query
 
     def _objection(self, line: Prose) -> str:
         case, given, text = self._case, self._given, line.text
@@ -112,7 +123,8 @@ class _Row:
             return not spare.narrowing(text)
         label, value = spare.label_of(text)
         is_label = bool(label and value) and label.count(" ") < 3
-        narrows = spare.narrowing(text) or spare.narrows_in_words(text)
+        unique = any(isinstance(each, Unique) for each in self._case.expected) and re.search(r"(?i)\bkeys?\b", text)
+        narrows = spare.narrowing(text) or spare.narrows_in_words(text) or re.search(_SOME_ROWS, text) or unique
         return text.count(" ") > 1 and not is_label and not narrows
 
     def _is_said(self, condition: str) -> bool:

@@ -4,7 +4,7 @@ A `dialect` is SQLAlchemy's name for the kind of database, such as postgresql, m
 """
 
 from xltest.sql.expressions import Formula, formula, rename
-from xltest.sql.filters import counts_past_nulls, filters_of, repeats_found
+from xltest.sql.filters import counts_past_nulls, filters_of, keeps_no_rows, repeats_found
 from xltest.sql.names import name_parts, quote, text_literal
 from xltest.sql.neighbours import PRODUCTS, is_statement, sets_the_scene
 from xltest.sql.prose import is_sql, reads_both_ways
@@ -25,6 +25,7 @@ __all__ = [
     "in_conditions",
     "is_sql",
     "is_statement",
+    "keeps_no_rows",
     "mend",
     "name_parts",
     "quote",

@@ -9,6 +9,8 @@ from xltest.sql.tree import GROUP, Tokens, branches, clauses, common_tables, cut
 
 _COUNT = r"(?:count(?:_big)? \(\) ([^()]+) \)|sum \(\) 1 \))"
 _REPEATED = rf"{_COUNT} (?:> 1|> = 2|< > 1|! = 1)|1 < {_COUNT}|{_COUNT} (?:>|< >|! =) count \(\) (distinct .+) \)"
+_NO_ROWS = r"^select (?:distinct )?top (?:\(\) )?0 | limit (?:\d+ , )?0(?: offset \d+)?$| fetch \w+ 0 rows? only$"
+_NEVER = r"false|(\d+) = (?!\1$)\d+|(\d+) (?:< >|! =) \2"
 
 
 def filters_of(sql: str, dialect: str) -> str:
@@ -24,6 +26,17 @@ def filters_of(sql: str, dialect: str) -> str:
         found.append(whole)
     found = [each for each in found if re.search(r"\b(?!(?:true|false|and|or|rownum)\b)[^\W\d]", each)]
     return " ".join(found and found + re.findall(r"\bwhen .*? then", whole))
+
+
+def keeps_no_rows(sql: str, dialect: str) -> bool:
+    """Whatever its tables hold: `limit 0`, `where 1 = 0`."""
+    tokens = common_tables(tree(sql, dialect))[1]
+    selects = [clauses(each) for each in branches(tokens)[0]]
+    if len(selects) != 1 or "from" not in selects[0]:
+        return False
+    ways = cut(_bare(selects[0].get("where", ())), ("or",))
+    never = (any(re.fullmatch(_NEVER, spelling(_bare(test))) for test in cut(way, ("and",))) for way in ways)
+    return all(never) or bool(re.search(_NO_ROWS, spelling(tokens)))
 
 
 def counts_past_nulls(sql: str, dialect: str) -> bool:

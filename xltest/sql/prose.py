@@ -94,12 +94,15 @@ _POSSIBLE = {
 _OFTEN_MISTYPED = words("select insert update delete create truncate")
 _VERBS = frozenset({"select", "explain", *_CERTAIN, *_LIKELY, *_POSSIBLE})
 _PLAINEST = re.compile(r"select\s+(?:(?:\*|count\([*1]\))\s+from\s|current_\w+\W*$)", re.IGNORECASE)
+_TYPED_LITERAL = (
+    r"(?:select|SELECT) (?i:date|time|timestamp|timestamptz|interval) '[0-9][^']*' *(?:$|[-+,;<=>]|(?i:as) )"
+)
 
 
 @lru_cache(maxsize=4096)
 def is_sql(text: str, dialect: str = "") -> bool:
     """Whether the text starts as a statement does. What follows may be anything: running it will say what is wrong."""
-    if _PLAINEST.match(text):
+    if _PLAINEST.match(text) or re.match(_TYPED_LITERAL, text):
         return True
     first = re.match(r"[\W_]*+([A-Za-z]++)", text)
     if not first or not (_verb(first[1].lower()) or text.lstrip().startswith(("--", "/*", "#"))):
