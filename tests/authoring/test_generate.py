@@ -44,7 +44,7 @@ def spelt(statement, kind, constraints=True):
     lines = [line.strip() for line in statement.splitlines()]
     text = " ".join(line.removeprefix("+") for line in lines if constraints or not line.startswith("+"))
     words = {"timestamp": "timestamp", "double": "double precision", "quote": '""'}
-    words |= {"timestamp": "datetime", "quote": '"'} if kind == "mariadb" else {}
+    words |= {"timestamp": "datetime(6)", "quote": '"'} if kind == "mariadb" else {}
     return text.format(**words).replace("~", "`" if kind == "mariadb" else '"')
 
 
@@ -168,10 +168,10 @@ def test_a_postgresql_to_mariadb_migration_needs_no_settings_file(project, new_d
         ]
 
     source = ten(
-        "id serial primary key, b boolean, u uuid, j jsonb, z timestamptz, t text, r real, c char(5), n numeric"
+        "id serial primary key, b boolean, u uuid, j jsonb, z timestamptz, t text, r real, c char(5), n numeric(20,4)"
     )
     target = ten(
-        "id int primary key, b bool, u char(36), j json, z datetime, t longtext, r float, c char(5), n decimal(20,4)"
+        "id int primary key, b bool, u char(36), j json, z datetime(6), t longtext, r float, c char(5), n decimal(20,4)"
     )
     flags = [
         "--db",

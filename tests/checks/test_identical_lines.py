@@ -23,7 +23,7 @@ def table(rows, space):
 
 
 def text_file(rows, space):
-    records = Records(len(rows[0]), ",", space)
+    records = Records(len(rows[0]), ",", lambda _: None, space)
     records.add([[text or "" for text in row] for row in rows])
     return records.rows([column.name for column in COLUMNS[: len(rows[0])]], ",")
 

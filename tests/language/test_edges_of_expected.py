@@ -175,7 +175,7 @@ def test_prose_gets_the_nearest_phrase(subject, line, suggestion):
         (QUERY, "between 1 and ${n}", {"n": "5"}, x.Value(x.Between(number("1"), number("5")))),
         (QUERY, "in (07, ${n})", {"n": "5"}, x.Value(x.OneOf((number("07"), number("5"))))),
         (JOB, "under ${n}", {"n": "0:02:00"}, x.Takes(sign("<", minutes("0:02:00", 2)))),
-        (QUERY, "a | b\n1 | ${n}", {"n": None}, x.ExactRows(TypedTable(("a", "b"), (("1", ""),)))),
+        (QUERY, "a | b\n1 | ${n}", {"n": ""}, x.ExactRows(TypedTable(("a", "b"), (("1", ""),)))),
         (f"{TABLE}\nKey: ${{key}}", "No duplicates", {"key": "a, b"}, x.Unique(("a", "b"))),
         (f'{TABLE}\nKey: "a, b", ${{key}}', "No duplicates", {"key": "c"}, x.Unique(("a, b", "c"))),
         (TRACE, "Reaches ${stage}", {"stage": "Target"}, x.Reaches("Target")),

@@ -198,7 +198,7 @@ def test_pairing_and_options():
     )
     assert found.pairing == Pairing(("id", "a,b"), ("load_ts", "x y"), (("cust_no", "customer_id"), ("a", "b")))
     assert found.options == Options(
-        True, True, True, True, "DD/MM/YYYY", ",", "cp1252", ",", 2, 1, (3, 10), ("id", "name")
+        True, True, True, True, "DD/MM/YYYY", ",", "cp1252", ",", 2, 1, widths=(3, 10), columns=("id", "name")
     )
 
 

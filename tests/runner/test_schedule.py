@@ -74,5 +74,5 @@ def test_a_row_that_ignores_its_cancel_is_given_up_on_and_the_rest_run(project, 
 
 def test_a_fault_in_xltest_costs_one_row_and_not_the_run(project, url, monkeypatch):
     approve = Past.approve
-    monkeypatch.setattr(Past, "approve", lambda self, result: approve(self, result) if result.id == "T2" else 1 / 0)
+    monkeypatch.setattr(Past, "approve", lambda *given: approve(*given) if given[-1].id == "T2" else 1 / 0)
     assert [result.verdict for result in project.run(("select 1", 1), ("select 1", 1))] == ["Error", "Pass"]

@@ -169,7 +169,8 @@ def _holds(source: Type, target: Type) -> bool:
     if source.kind in (*MOMENTS, Kind.TIME):
         return source.places <= target.places or target.dialect == "sqlite"
     if source.kind is Kind.BINARY or target.is_plain_text:
-        return (inf if source.element else source.room()) <= target.room(4)
+        # SQLite holds a text of any length, whatever its type says.
+        return target.dialect == "sqlite" or (inf if source.element else source.room()) <= target.room(4)
     if target.element:
         return bool(source.element and alike(source.element, target.element))
     if target.column.choices:
