@@ -3,7 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
-from xltest.authoring.draft import Draft, Heading, NewCase
+from xltest.generator.new_workbook import Draft, Heading, NewCase
 
 CREATED = datetime(2026, 3, 1)
 COMMENTS = Heading("Tester Comments", 26)

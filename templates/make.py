@@ -3,8 +3,8 @@
 from datetime import datetime
 from pathlib import Path
 
-from xltest.authoring.draft import RUN, TAGS, Draft, Heading, NewCase
-from xltest.authoring.help_sheet import add_help
+from xltest.generator.help_sheet import add_help
+from xltest.generator.new_workbook import RUN, TAGS, Draft, Heading, NewCase
 
 CREATED = datetime(2026, 3, 1)
 VARIABLES = [Heading("Name", 16), Heading("Value", 26), Heading("What to put there", 56)]

@@ -2,14 +2,15 @@
 
 from datetime import UTC, datetime
 
-from xltest import checks, values
-from xltest.checks.tables import relation
+from xltest import checks
 from xltest.model.cases import Case, Comparison, Pairing, Statements
 from xltest.model.expected import Agreement, Allowance, Compare, Literal, SidesMatch, Sign, Tolerance, Unit
 from xltest.model.observations import Fetched, Reading, TwoSides
-from xltest.model.rows import Column, Kind, Rows
 from xltest.model.sheets import CaseRow
 from xltest.model.sides import Query
+from xltest.table.column import relation
+from xltest.table.table import Column, Kind, Rows
+from xltest.values import numbers
 
 NOW = datetime(2026, 3, 10, 12, tzinfo=UTC)
 QUERY = Query("select 1", "db")
@@ -36,7 +37,7 @@ def typed(text):
         return Literal(text[1:-1], text[1:-1], quoted=True)
     if text in ("TRUE", "FALSE"):
         return Literal(text, text == "TRUE")
-    found = (read(text) for read in (values.read_number, values.read_moment, values.read_duration))
+    found = (read(text) for read in (numbers.read_number, numbers.read_moment, numbers.read_duration))
     return Literal(text, next((each for each in found if each is not None), text))
 
 
@@ -49,7 +50,7 @@ def be(text):
 def allowance(text):
     amount = text.removesuffix(" above").removesuffix(" below")
     unit = Unit.PERCENT if amount.endswith("%") else Unit.SECONDS if amount.endswith(" s") else Unit.AMOUNT
-    number = values.read_number(amount.rstrip("% s"))
+    number = numbers.read_number(amount.rstrip("% s"))
     return Allowance(text, number, unit, not text.endswith("below"), not text.endswith("above"))
 
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from xltest.jobs import output
 from xltest.jobs.figures import read_figures
 from xltest.model.problems import CannotCheck
-from xltest.settings.secrecy import Secrets
-from xltest.values import contains
+from xltest.settings.secrets import Secrets
+from xltest.values.numbers import contains
 
 REJECTED = {"rejected": r"Rejected: (\d+)"}
 

@@ -8,7 +8,7 @@ from xltest.history.log import read_log
 from xltest.model.problems import CannotRun
 from xltest.model.results import Outcome
 from xltest.model.verdicts import Verdict
-from xltest.reports import log
+from xltest.reports import log_table
 from xltest.settings import load_settings
 
 
@@ -24,8 +24,8 @@ def logging_to(project):
 def test_each_run_is_appended_to_a_table_that_the_first_creates(new_database, database_kind, logging_to, space):
     url = new_database(database_kind)
     settings = logging_to(url)
-    log.append(one_of_each(environment="uat"), settings, space)
-    log.append(
+    log_table.append(one_of_each(environment="uat"), settings, space)
+    log_table.append(
         run_of(result("T1", "Fail", seconds=1e-5, executed_at=STARTED.replace(hour=7, microsecond=5))), settings, space
     )
     assert servers.execute(url, "select count(*), count(distinct run_id) from xltest_results") == [(8, 2)]
@@ -42,7 +42,9 @@ def test_each_run_is_appended_to_a_table_that_the_first_creates(new_database, da
 def test_text_stays_text_and_always_fits(new_database, database_kind, logging_to, space):
     url = new_database(database_kind)
     text = "'); drop table t; -- %s :x \\N\t\n" + AWKWARD
-    log.append(run_of(result("007", "Pass", text), result("😀" * 300, "Pass", "😀" * 40_000)), logging_to(url), space)
+    log_table.append(
+        run_of(result("007", "Pass", text), result("😀" * 300, "Pass", "😀" * 40_000)), logging_to(url), space
+    )
     spelt = text.replace("\x00\x1b\x7f\uffff", r"\x00\x1b\x7f\uffff")
     logged = servers.execute(url, "select case_id, actual from xltest_results")
     assert sorted(logged) == [("007", spelt), ("😀" * 255, "😀" * 16_000)]
@@ -55,14 +57,14 @@ def test_text_stays_text_and_always_fits(new_database, database_kind, logging_to
 def test_workbooks_that_share_a_log_are_kept_apart(new_database, logging_to, space, other, ids):
     settings = logging_to(new_database("sqlite"), "[QA log]")
     for name in ("cases.xlsx", other):
-        log.append(run_of(result("T1", "Pass"), name=name), settings, space)
+        log_table.append(run_of(result("T1", "Pass"), name=name), settings, space)
     assert [outcome.id for outcome in read_log(settings, space)] == ids
 
 
 def test_another_table_of_that_name_is_left_alone(new_database, database_kind, logging_to, space):
     url = new_database(database_kind, "create table xltest_results (verdict varchar(10))")
     with pytest.raises(CannotRun, match=r"not added to the log table xltest_results.*run_id"):
-        log.append(one_of_each(), logging_to(url), space)
+        log_table.append(one_of_each(), logging_to(url), space)
     assert servers.execute(url, "select count(*) from xltest_results") == [(0,)]
     with pytest.raises(CannotRun, match="cannot be read"):
         read_log(logging_to(url), space)
@@ -78,14 +80,14 @@ def test_reading_never_creates_the_table(new_database, logging_to, space):
     [
         ("connection = 'targte'", [], "Did you mean 'target'"),
         ("connection = 'local'", [], "keeps nothing"),
-        ("table = 'a; drop table b'", [], "log.table"),
+        ("table = 'a; drop table b'", [], "log_table.table"),
         ("", ["target=sqlite:///other.db"], "from --db is read-only"),
     ],
 )
 def test_bad_settings_are_found_before_the_run(project, table, db, message):
     project.settings(f"[log]\n{table}", target="sqlite:///data.db")
     with pytest.raises(CannotRun, match=message):
-        log.vet(load_settings(project.folder, db=db))
+        log_table.vet(load_settings(project.folder, db=db))
 
 
 def test_a_workbook_gains_nothing_from_the_log(new_database, database_kind, logging_to, project):

@@ -4,7 +4,7 @@ import pytest
 
 from xltest.model.problems import CannotCheck, CannotRun, NotFound
 from xltest.settings import load_settings
-from xltest.settings.secrecy import Masks, Secrets
+from xltest.settings.secrets import Masks, Secrets
 
 
 def load(project, text, **flags):

@@ -5,7 +5,7 @@ import pytest
 from tests import servers
 from tests.benchmarks.lab import compared
 from tests.benchmarks.timing import once
-from tests.sifting.both_ways import both_ways
+from tests.pushdown.both_ways import both_ways
 from xltest.model.results import Counts
 
 # The same ten rows are planted at either scale, so only the number of identical rows grows.

@@ -3,8 +3,8 @@ import pytest
 from tests.workbook.making import make
 from xltest.model.sheets import Field
 from xltest.workbook import open_workbook
+from xltest.workbook.header_names import SPELLINGS
 from xltest.workbook.headers import plain
-from xltest.workbook.spellings import SPELLINGS
 
 
 def taken_for(path, **options):

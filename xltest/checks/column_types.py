@@ -5,7 +5,7 @@ from math import inf
 
 from msgspec import Struct
 
-from xltest.model.rows import MOMENTS, NUMBERS, Column, Kind
+from xltest.table.table import MOMENTS, NUMBERS, Column, Kind
 
 _SYNONYMS = {
     "integer": "int",

@@ -3,10 +3,10 @@
 import re
 
 from xltest.checks.single import is_single
-from xltest.checks.tables import all_in_head, shown_row
 from xltest.model.cases import Case
-from xltest.model.rows import MOMENTS, Kind, Rows, plain_name
 from xltest.model.sides import Query
+from xltest.table.column import all_in_head, shown_row
+from xltest.table.table import MOMENTS, Kind, Rows, plain_name
 
 _COUNTED = "rows?|records?|recs?|total|source|src|target|tgt"
 _ROW_COUNT = rf"(?:{_COUNTED})*(?:count|cnt)(?:\W.*|star.*)?|(?:n|num|noof|numberof|total)?(?:rows|records)"

@@ -2,18 +2,18 @@
 
 from msgspec.structs import replace
 
-from xltest.checks.comparing import Task, compare
 from xltest.checks.contents import count_columns, queries_of, shared_counts
 from xltest.checks.findings import for_review, gap_between, proves_nothing
 from xltest.checks.predicates import equal
 from xltest.checks.single import count_allowances, counted, too_loose
+from xltest.compare.comparison import Task, compare
 from xltest.model.cases import Case
 from xltest.model.observations import Reading
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Counts, Judgement
-from xltest.model.rows import NUMBERS, Rows
 from xltest.model.verdicts import Verdict
-from xltest.values import show_count
+from xltest.table.table import NUMBERS, Rows
+from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 
 

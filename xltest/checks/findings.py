@@ -5,13 +5,13 @@ from decimal import Context, Decimal
 
 from msgspec.structs import replace
 
-from xltest.checks.forms import UNROUNDED, Family, Lens, amount, family_of, form, plain
-from xltest.checks.tables import Values, all_in_head, is_whole, relation, shown_row, stream
 from xltest.model.expected import Condition
 from xltest.model.results import EvidenceTable, Judgement
-from xltest.model.rows import NUMBERS, Kind, Row, Rows
 from xltest.model.verdicts import Verdict, worst
-from xltest.values import show_count
+from xltest.table.column import Values, all_in_head, is_whole, relation, shown_row, stream
+from xltest.table.table import NUMBERS, Kind, Row, Rows
+from xltest.values.canonical import UNROUNDED, Family, Lens, amount, family_of, form, plain
+from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 
 _LONGEST_VALUE = 200

@@ -5,11 +5,10 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from xltest.checks import outcomes, review, single
-from xltest.checks.doubts import note_doubts
+from xltest.checks.file_doubts import note_doubts
 from xltest.checks.findings import combined, decided, for_review, misfit
 from xltest.checks.other_readings import reconsidered
-from xltest.checks.sizes import sizes_of
-from xltest.checks.tables import find_column, names_of
+from xltest.compare.size_of_failure import sizes_of
 from xltest.model.cases import Case
 from xltest.model.expected import (
     Changes,
@@ -31,6 +30,7 @@ from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict
+from xltest.table.column import find_column, names_of
 from xltest.workspace import Workspace
 
 
@@ -100,7 +100,7 @@ def _judge_line(line: Expectation, seen: Observation, case: Case, space: Workspa
         case Fetched():
             return _judge_rows(line, seen, case, space)
         case TwoSides() if isinstance(line, SidesMatch):
-            from xltest.checks.sides import judge_sides
+            from xltest.checks.match import judge_sides
 
             return judge_sides(line, seen, case, space)
         case TwoSides(seconds=seconds) | Timed(seconds=seconds):
@@ -139,15 +139,15 @@ def _judge_rows(line: Expectation, seen: Fetched, case: Case, space: Workspace) 
             absent = [name for name in names if not find_column(names_of(seen.rows), name)]
             return decided(not absent, line, f"No column {', '.join(absent)}" if absent else f"Has {', '.join(names)}")
         case ExactRows():
-            from xltest.checks.sides import judge_golden
+            from xltest.checks.match import judge_golden
 
             return judge_golden(line, seen, case, space)
         case Changes():
-            from xltest.checks.changes import judge_change
+            from xltest.checks.change import judge_change
 
             return judge_change(line, seen, case, space)
         case _ if isinstance(line, ColumnRule):
-            from xltest.checks.rules import judge_rule
+            from xltest.checks.column_rules import judge_rule
 
             return judge_rule(line, seen, case, space)
         case _:

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from xltest.checks.forms import FAMILY, Family, family_of
-from xltest.checks.lenses import Reader
-from xltest.checks.pairs import looks_like_amounts, looks_like_dates
 from xltest.checks.predicates import facing, holds, operands
 from xltest.checks.predicates_sql import holds_sql
-from xltest.checks.tables import Values, all_in_head, fetch, find_column, names_of, relation
+from xltest.compare.column_format import Reader
+from xltest.compare.column_pair import looks_like_amounts, looks_like_dates
 from xltest.model.expected import Compare, Contains, IsNull, Literal, OneOf, Predicate, Sign
-from xltest.model.rows import Kind
-from xltest.values import read_moment
+from xltest.table.column import Values, all_in_head, fetch, find_column, names_of, relation
+from xltest.table.table import Kind
+from xltest.values.canonical import FAMILY, Family, family_of
+from xltest.values.numbers import read_moment
 
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
 _DATE = rf"(?i)(?:{_DAY}[-/.]{_DAY}[-/.]|{_DAY}[-/.]?[a-z]{{3,9}}[-/.]?)\d\d(?:\d\d)?|\d{{4}}[-/.]{_DAY}[-/.]{_DAY}"

@@ -16,15 +16,15 @@ from xltest.checks.contents import (
 from xltest.checks.findings import for_review
 from xltest.checks.outcomes import ABOUT_A_JOB
 from xltest.checks.single import is_single
-from xltest.checks.tables import Values, all_in_head, fetch, find_column, names_of, relation
 from xltest.model import expected as x
 from xltest.model.cases import Case, Data
 from xltest.model.observations import Fetched
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
-from xltest.model.rows import Rows, plain_name
 from xltest.model.sides import FileName
 from xltest.model.verdicts import Verdict
+from xltest.table.column import Values, all_in_head, fetch, find_column, names_of, relation
+from xltest.table.table import Rows, plain_name
 from xltest.workspace import Workspace
 
 _SAYS_COUNT = r"(?i)count|number|\bno\.? of|(?:rows|records)\b.*[\d$]"
@@ -53,7 +53,7 @@ def reconsidered(finding: Judgement, line: x.Expectation, seen: Fetched, case: C
 
 
 def _holds(rule: x.EveryValue, seen: Fetched, case: Case, space: Workspace) -> bool:
-    from xltest.checks.rules import judge_rule
+    from xltest.checks.column_rules import judge_rule
 
     try:
         return judge_rule(rule, seen, case, space).verdict is Verdict.PASS

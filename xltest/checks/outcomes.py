@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from xltest.checks.findings import combined, decided, for_review, misfit, shown, with_tables
 from xltest.checks.predicates import literal
 from xltest.checks.single import allowances_for, judge_count, judge_time, measure
-from xltest.checks.tables import Values, find_column
 from xltest.model.cases import Case
 from xltest.model.expected import (
     DroppedAt,
@@ -24,10 +23,11 @@ from xltest.model.expected import (
 from xltest.model.observations import Executed, JobRun, Journey
 from xltest.model.problems import CannotCheck, Constraint, did_you_mean
 from xltest.model.results import Judgement
-from xltest.model.rows import Kind
 from xltest.model.verdicts import Verdict
 from xltest.settings.jobs import figure_name
-from xltest.values import may_contain, says, show_count
+from xltest.table.column import Values, find_column
+from xltest.table.table import Kind
+from xltest.values.numbers import may_contain, says, show_count
 from xltest.workspace import Workspace
 
 ABOUT_A_JOB = (Succeeds, Fails, ExitsWith, Says, Figure, Takes)

@@ -6,11 +6,7 @@ from datetime import datetime, time, timedelta
 from decimal import Decimal
 from typing import Any, assert_never
 
-from xltest import notation
-from xltest import values as text_values
-from xltest.checks.forms import UNROUNDED, Family, Lens, amount, family_of, form, loosened, plain
-from xltest.checks.lenses import Reader
-from xltest.checks.tables import Values
+from xltest.compare.column_format import Reader
 from xltest.model.expected import (
     Allowance,
     Between,
@@ -26,7 +22,11 @@ from xltest.model.expected import (
     Unit,
 )
 from xltest.model.problems import CannotCheck
-from xltest.model.rows import MOMENTS, Kind
+from xltest.table.column import Values
+from xltest.table.table import MOMENTS, Kind
+from xltest.values import numbers as text_values
+from xltest.values import patterns
+from xltest.values.canonical import UNROUNDED, Family, Lens, amount, family_of, form, loosened, plain
 
 MEASURED = frozenset({Family.NUMBER, Family.MOMENT, Family.TIME})
 _WRITTEN_DATE = r"(?i)(?:\d{1,4}[-/. ]\w{1,9}[-/. ]|[a-z]{3,9} \d\d?,? )\d{1,4}(?: \d\d?:.*)?"
@@ -64,7 +64,7 @@ def clock_text(length: timedelta) -> str:
 def _cell(operand: Literal, against: Kind) -> tuple[Kind, str]:
     # Nobody types the zeros of 007 unless they matter, so against text it is a code.
     coded = operand.text[:1] == "0" and operand.text[1:2].isdigit() and against is Kind.TEXT
-    if against in MOMENTS and notation.compiled(notation.PACKED_MOMENT).fullmatch(operand.text):
+    if against in MOMENTS and patterns.compiled(patterns.PACKED_MOMENT).fullmatch(operand.text):
         return Kind.TEXT, operand.text
     match None if operand.quoted else operand.value:
         case bool(truth):
@@ -93,10 +93,10 @@ def facing(operand: Operand, values: Values, kind: Kind, reader: Reader) -> tupl
 
 def _both_dates(operand: Literal, values: Values, reader: Reader) -> bool:
     """Whether 4 March 2026 meets one of SQLite's dates, which are text. Text that is declared to be text is exact."""
-    if operand.quoted or not notation.compiled(f"{_WRITTEN_DATE}|{notation.PACKED_MOMENT}").fullmatch(operand.text):
+    if operand.quoted or not patterns.compiled(f"{_WRITTEN_DATE}|{patterns.PACKED_MOMENT}").fullmatch(operand.text):
         return False
     texts = values.first_texts
-    stored = bool(texts) and all(map(notation.compiled(notation.ISO_MOMENT).fullmatch, texts))
+    stored = bool(texts) and all(map(patterns.compiled(patterns.ISO_MOMENT).fullmatch, texts))
     return stored and bool(reader.options.date_format or not values.column.declared)
 
 
@@ -136,7 +136,7 @@ def _ordered(actual: str, sign: Sign, bound: str) -> bool:
 def search_pattern(matches: Matches, ignore_case: bool) -> str:
     """Without an anchor of its own, a pattern must fit the whole value."""
     pattern = matches.pattern
-    notation.tester_pattern(pattern)
+    patterns.tester_pattern(pattern)
     anchored = pattern.startswith("^") or (pattern.endswith("$") and not pattern.endswith(r"\$"))
     return "(?i)" * ignore_case + (pattern if anchored else f"^(?:{pattern})$")
 
@@ -186,6 +186,6 @@ def holds(
             return not text_values.may_contain(whole, part) if negated else text_values.contains(whole, part)
         case Matches():
             pattern = search_pattern(predicate, own.ignore_case)
-            return notation.tester_pattern(pattern).search(loosened(text, Lens(trim=own.trim))) is not None
+            return patterns.tester_pattern(pattern).search(loosened(text, Lens(trim=own.trim))) is not None
         case _:
             assert_never(predicate)

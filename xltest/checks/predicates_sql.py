@@ -3,12 +3,8 @@
 import re
 from typing import assert_never
 
-from xltest.checks.arithmetic_sql import ordered_sql, within_sql
-from xltest.checks.forms import Family, Lens, family_of, loosened
-from xltest.checks.forms_sql import by_kind, form_sql, let, loosened_sql
-from xltest.checks.lenses import Reader
 from xltest.checks.predicates import expects_empty, facing, fitting, literal, search_pattern
-from xltest.checks.tables import Values
+from xltest.compare.column_format import Reader
 from xltest.model.expected import (
     Allowance,
     Between,
@@ -21,8 +17,12 @@ from xltest.model.expected import (
     Predicate,
     Sign,
 )
-from xltest.model.rows import Kind
-from xltest.values import lowered
+from xltest.table.column import Values
+from xltest.table.table import Kind
+from xltest.values.canonical import Family, Lens, family_of, loosened
+from xltest.values.canonical_sql import by_kind, form_sql, let, loosened_sql
+from xltest.values.numbers import lowered
+from xltest.values.tolerance_sql import ordered_sql, within_sql
 from xltest.workspace import text_sql
 
 # `values.contains` without lookarounds, which RE2 lacks.

@@ -9,12 +9,12 @@ import msgspec
 from xltest.checks.findings import first_rows, shown_value
 from xltest.checks.outcomes import job_status, journey_status, statement_status
 from xltest.checks.single import is_single, size_of
-from xltest.checks.tables import Values, all_in_head, fetch, is_whole, names_of, relation, shown_row
 from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey, Observation, Timed, TwoSides
 from xltest.model.results import Judgement
-from xltest.model.rows import Row, Rows
 from xltest.model.verdicts import Verdict
-from xltest.values import show_count, show_seconds
+from xltest.table.column import Values, all_in_head, fetch, is_whole, names_of, relation, shown_row
+from xltest.table.table import Row, Rows
+from xltest.values.numbers import show_count, show_seconds
 from xltest.workspace import Workspace
 
 _VALUES_IN_A_SENTENCE = 6

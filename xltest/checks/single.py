@@ -5,7 +5,6 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from xltest.checks.allowances import allowances_on
 from xltest.checks.findings import (
     combined,
     decided,
@@ -16,12 +15,11 @@ from xltest.checks.findings import (
     shown_value,
     with_tables,
 )
-from xltest.checks.forms import Family, Lens, family_of, form, plain
-from xltest.checks.lenses import Reader
 from xltest.checks.negatives import vet_negative
 from xltest.checks.predicates import MEASURED, clock_text, equal, facing, fitting, holds, literal, operands
-from xltest.checks.sizes import with_distance
-from xltest.checks.tables import Values, find_column, unknown_column
+from xltest.compare.column_format import Reader
+from xltest.compare.size_of_failure import with_distance
+from xltest.compare.tolerance import allowances_on
 from xltest.model.cases import Case
 from xltest.model.expected import (
     Allowance,
@@ -37,11 +35,13 @@ from xltest.model.expected import (
 )
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
-from xltest.model.rows import NUMBERS, Column, Kind, Rows
 from xltest.model.sides import Options
 from xltest.model.verdicts import Verdict
-from xltest.notation import ISO_MOMENT, compiled
-from xltest.values import show_count, show_seconds
+from xltest.table.column import Values, find_column, unknown_column
+from xltest.table.table import NUMBERS, Column, Kind, Rows
+from xltest.values.canonical import Family, Lens, family_of, form, plain
+from xltest.values.numbers import show_count, show_seconds
+from xltest.values.patterns import ISO_MOMENT, compiled
 from xltest.workspace import Workspace
 
 
@@ -72,7 +72,7 @@ def same_value(
     space: Workspace,
 ) -> bool:
     """Whether two cells are equal as a comparison would find them. One whose notation is in doubt is not."""
-    from xltest.checks.pairs import SOURCE, TARGET, Pair
+    from xltest.compare.column_pair import SOURCE, TARGET, Pair
 
     def alone(text: str | None, column: Column, rows: Rows) -> Values:
         # The rest of the head still settles the column's notation.

@@ -14,7 +14,7 @@ from xltest.model import limits
 from xltest.model.verdicts import ExitCode
 
 if TYPE_CHECKING:
-    from xltest.authoring import Written
+    from xltest.generator import Written
 
 app = typer.Typer(
     help="Run a workbook of data tests, and get it back filled in.",

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from xltest.values import read_duration, read_moment, read_number
+from xltest.values.numbers import read_duration, read_moment, read_number
 
 
 def day(text: str, example: str = ": 2026-03-01.") -> date:

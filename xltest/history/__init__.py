@@ -1,7 +1,7 @@
 """Read a copy back: for `status`, `diff`, `history`, `--failed` and approvals."""
 
-from xltest.history.changes import diff
 from xltest.history.copies import Copy, is_unedited_copy, read_copy
+from xltest.history.diff import diff
 from xltest.history.fingerprints import Things
 from xltest.history.gate import present_of, status
 from xltest.history.past import Past

@@ -7,7 +7,7 @@ from xltest.history.copies import Line
 from xltest.model.problems import Cell
 from xltest.model.sheets import Field
 from xltest.model.verdicts import Verdict
-from xltest.values import read_number
+from xltest.values.numbers import read_number
 
 _RESULTS = (Field.ACTUAL, Field.VERDICT, Field.EXECUTED_AT, Field.DURATION)
 

@@ -8,11 +8,11 @@ from xlsxwriter import Workbook
 
 from xltest.model import limits
 from xltest.model.problems import CannotCheck, CannotRun, NotFound
-from xltest.model.rows import Column, Kind, Rows, plain_name
 from xltest.model.sheets import Field
 from xltest.model.sides import Options
 from xltest.sources import Session, every_row
-from xltest.values import read_number, show_number
+from xltest.table.table import Column, Kind, Rows, plain_name
+from xltest.values.numbers import read_number, show_number
 from xltest.workbook.headers import Vocabulary
 from xltest.workspace import Workspace
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xltest.history.names import names_of, pair
+from xltest.history.find_rows import names_of, pair
 from xltest.history.references import References
 from xltest.model.records import Name, Record, Records, is_sealed, read_records
 from xltest.model.sheets import RECORD_SHEET, CaseRow, Field, Suite
 from xltest.model.verdicts import Verdict, worst
 from xltest.settings import Settings
-from xltest.values import read_moment
+from xltest.values.numbers import read_moment
 from xltest.workbook import Book, open_workbook, read_verdict
 
 BAD = frozenset({Verdict.FAIL, Verdict.ERROR, Verdict.BLOCKED})

@@ -10,14 +10,14 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property, partial
 from pathlib import Path, PureWindowsPath
 
+from xltest.grammar.operands import VARIABLE
 from xltest.history.references import SAYS_WHAT_TO_RUN
-from xltest.language.operands import VARIABLE
-from xltest.language.variables import NamedCells, variable_key
 from xltest.model.cases import Case, Trace
 from xltest.model.problems import CannotCheck
 from xltest.model.records import Fingerprint, Stamp
 from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseRow, Suite
 from xltest.model.sides import LOCAL, Query, SheetName, Side, TableName
+from xltest.parse.variables import NamedCells, variable_key
 from xltest.settings import Settings
 from xltest.settings.folders import Folders
 

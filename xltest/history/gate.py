@@ -21,7 +21,7 @@ from xltest.model.results import Finding
 from xltest.model.sheets import SUMMARY_SHEET, Field
 from xltest.model.verdicts import ExitCode, Verdict
 from xltest.settings import Settings
-from xltest.values import show_count
+from xltest.values.numbers import show_count
 
 _STILL_OPEN = {
     Verdict.FAIL: "It failed.",

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from xltest.history.approvals import approval_on, covers, disclosed, is_withdrawn, judged
 from xltest.history.authorship import is_ours, result_cells
-from xltest.history.changes import State, compare, states_of
 from xltest.history.copies import BAD, Copy, Line, copy_in
+from xltest.history.diff import State, compare, states_of
+from xltest.history.find_rows import pair
 from xltest.history.fingerprints import Fingerprints, Present, Things, hashed
 from xltest.history.gate import holds, last_load, present_of
 from xltest.history.manual import Origin, origin_of
-from xltest.history.names import pair
 from xltest.history.references import names_sql_file, sql_hash
 from xltest.history.stamps import moved_along
 from xltest.history.waivers import defects_of, waiver_of

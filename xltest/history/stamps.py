@@ -11,8 +11,8 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from xltest.history.fingerprints import hashed
-from xltest.language.variables import variable_key
 from xltest.model.records import Stamp
+from xltest.parse.variables import variable_key
 from xltest.settings import Settings
 
 _FILE_URL = re.compile(r"((?:sqlite|duckdb)[^:]*:///)(?!:memory:|file:)([^?]+)")

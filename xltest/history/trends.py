@@ -5,9 +5,9 @@ from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 
-from xltest.history.changes import RAN_THROUGH, slowed
 from xltest.history.copies import read_copy
-from xltest.history.names import pair
+from xltest.history.diff import RAN_THROUGH, slowed
+from xltest.history.find_rows import pair
 from xltest.model.problems import CannotRun
 from xltest.model.records import Name, Records
 from xltest.model.release import Trend

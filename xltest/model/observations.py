@@ -8,8 +8,8 @@ from msgspec import Struct
 from xltest.model.expected import ColumnRule
 from xltest.model.problems import Constraint
 from xltest.model.results import EvidenceTable
-from xltest.model.rows import Column, Rows
 from xltest.model.sides import Side
+from xltest.table.table import Column, Rows
 
 
 class Fetched(Struct, frozen=True):

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TextIO
 
 from xltest.model.problems import CannotRun
-from xltest.model.rows import Row
-from xltest.values import read_number
+from xltest.table.table import Row
+from xltest.values.numbers import read_number
 
 _FORMULA_STARTS = frozenset("=+-@＝＋－＠")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?!\w)", re.IGNORECASE)

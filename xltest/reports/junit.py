@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from xltest.model.results import EvidenceTable, Result, Run
 from xltest.model.verdicts import UNDECIDED, Verdict
 from xltest.reports.wording import account, facts, one_line, printable, title
-from xltest.values import show_count
+from xltest.values.numbers import show_count
 
 # Few, since GitLab refuses a file of over 30 MB.
 EVIDENCE_ROWS = 5

@@ -5,7 +5,7 @@ import re
 from xltest.model.results import Result, Run
 from xltest.model.sheets import Field
 from xltest.model.verdicts import UNDECIDED, Verdict
-from xltest.values import show_count
+from xltest.values.numbers import show_count
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 

@@ -8,21 +8,21 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from xltest.language import Variables, bind
 from xltest.model.cases import Case
 from xltest.model.problems import CannotCheck, Interrupted
 from xltest.model.results import Judgement, Result
 from xltest.model.sheets import Field
 from xltest.model.sides import Query
 from xltest.model.verdicts import Verdict
-from xltest.runner.attempt import Attempt
-from xltest.runner.clock import Clock
-from xltest.runner.combining import combined, mishap
+from xltest.parse import Variables, bind
 from xltest.runner.context import Context
-from xltest.runner.disclosure import Disclosure
+from xltest.runner.for_each import rounds_of
 from xltest.runner.interrupts import Interrupts
-from xltest.runner.rounds import rounds_of
+from xltest.runner.masking import Disclosure
+from xltest.runner.step import Attempt
+from xltest.runner.time_limit import Clock
 from xltest.runner.unused import accounted_for
+from xltest.runner.worst_verdict import combined, mishap
 from xltest.workspace import Workspace
 
 _TIDIES = re.compile(r"(?i)\bte\w* ?down\s*:|\broll ?back\b")

@@ -6,12 +6,12 @@ from datetime import date, datetime, tzinfo
 
 from msgspec import Struct, field
 
-from xltest.language import Variables
 from xltest.model.cases import Stage
 from xltest.model.results import Result
-from xltest.model.rows import Row
+from xltest.parse import Variables
 from xltest.settings import Settings
-from xltest.sources.sides import Sources
+from xltest.sources.reader import Sources
+from xltest.table.table import Row
 
 # Takes a case's ID, and the title, header and every row of one of its evidence tables.
 EvidenceSink = Callable[[str, str, Sequence[str], Iterable[Row]], object]

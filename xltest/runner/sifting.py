@@ -22,12 +22,12 @@ from xltest.model.expected import (
 )
 from xltest.model.observations import Fetched, Reading, TwoSides
 from xltest.model.problems import CannotCheck
-from xltest.model.rows import Rows
 from xltest.model.sides import Query, Side, TableName
+from xltest.pushdown import Sample, Sifter, Unsiftable
 from xltest.runner.context import Context
-from xltest.runner.disclosure import Disclosure
-from xltest.sources.sides import Reader
-from xltest.sources.sifting import Sample, Sifter, Unsiftable
+from xltest.runner.masking import Disclosure
+from xltest.sources.reader import Reader
+from xltest.table.table import Rows
 from xltest.workspace import Workspace
 
 
@@ -51,7 +51,7 @@ class Sifting:
                 samples.append(sample := self._sample(sifter, side))
                 if sample.is_whole:
                     return {side: describe(side, sample.rows)}
-            from xltest.checks.discarding import for_comparison
+            from xltest.pushdown.plan import for_comparison
 
             left, right = describe(source, samples[0].rows), describe(target, samples[1].rows)
             if sieve := for_comparison(self._case, TwoSides(left, right, 0), self._space):
@@ -77,7 +77,7 @@ class Sifting:
                 return None
             if sample.is_whole:
                 return None if references else Fetched(sample.rows, time.perf_counter() - started, self._context.now())
-            from xltest.checks.discarding import for_rule
+            from xltest.pushdown.plan import for_rule
 
             sieves = [sieve for rule in rules if (sieve := for_rule(rule, sample.rows, case, self._space))]
             if len(sieves) < len(rules):

@@ -11,7 +11,7 @@ from xltest.model.sides import LOCAL
 from xltest.settings.folders import Folders
 from xltest.settings.jobs import Job
 from xltest.settings.schema import Connection, Email, Log
-from xltest.settings.secrecy import Masks, Secrets
+from xltest.settings.secrets import Masks, Secrets
 
 
 class Settings(Struct, frozen=True):

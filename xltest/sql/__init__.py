@@ -9,10 +9,10 @@ from xltest.sql.names import name_parts, quote, text_literal
 from xltest.sql.neighbours import PRODUCTS, is_statement, sets_the_scene
 from xltest.sql.prose import is_sql, reads_both_ways
 from xltest.sql.queries import same_query, table_names, union_branches
+from xltest.sql.read_only import writes
 from xltest.sql.shapes import Shape, shape
-from xltest.sql.statements import mend, split, sql_end
+from xltest.sql.split import mend, split, sql_end
 from xltest.sql.variables import fill, in_conditions, splice, variable_names
-from xltest.sql.writing import writes
 
 __all__ = [
     "PRODUCTS",

@@ -8,7 +8,7 @@ from xltest.model.problems import CannotCheck
 from xltest.sql.dialects import Dialect, dialect_named, readings_of
 from xltest.sql.lexer import COMMENT, FILLED, NAME, SYMBOL, TEXT, UNCLOSED, VARIABLE, WORD, Token, code, scan
 from xltest.sql.names import name_parts, quote
-from xltest.sql.statements import mend
+from xltest.sql.split import mend
 from xltest.sql.tree import SET_OPERATORS, key_at, words
 
 ValueOf = Callable[[str], str | None]

@@ -7,9 +7,9 @@ from xltest import sql
 from xltest.model.cases import Stage
 from xltest.model.observations import Journey
 from xltest.model.problems import CannotCheck, did_you_mean
-from xltest.model.rows import Rows
 from xltest.model.sides import LOCAL, Query, Side, TableName
-from xltest.sources.sides import EarlierResults, Reader
+from xltest.sources.reader import EarlierResults, Reader
+from xltest.table.table import Rows
 from xltest.trace.fields import Fields
 from xltest.trace.sightings import side_by_side
 from xltest.workspace import Workspace

@@ -2,6 +2,6 @@
 
 from xltest.workbook.book import Book, open_workbook
 from xltest.workbook.own_sheets import checksum_cells
-from xltest.workbook.words import read_verdict
+from xltest.workbook.verdict_words import read_verdict
 
 __all__ = ["Book", "checksum_cells", "open_workbook", "read_verdict"]

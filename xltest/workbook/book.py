@@ -14,23 +14,23 @@ from xltest.model.problems import CannotRun, Cell
 from xltest.model.records import is_sealed
 from xltest.model.sheets import OUR_SHEETS, RECORD_SHEET, SUMMARY_SHEET, Entry, Field, Filling, Sheet, Stored, Suite
 from xltest.model.verdicts import Verdict
-from xltest.workbook.areas import Place, reference
-from xltest.workbook.assigning import RESULTS
-from xltest.workbook.editing import SheetXml
-from xltest.workbook.filling import fill_table, writes
+from xltest.workbook.case_rows import has_work
+from xltest.workbook.column_roles import RESULTS
 from xltest.workbook.formulas import Formulas, Spot
-from xltest.workbook.grafting import AFTER_CALCULATION, graft
-from xltest.workbook.grid import Grid, Reader
 from xltest.workbook.headers import HEADER_RULE
 from xltest.workbook.layout import Layout
-from xltest.workbook.markup import child
 from xltest.workbook.own_sheets import notes
-from xltest.workbook.package import Package, damage_reported, open_package, workbook_part
-from xltest.workbook.pruning import prune_strings
 from xltest.workbook.ranges import extend_ranges
-from xltest.workbook.rows import has_work
-from xltest.workbook.styles import Styles
 from xltest.workbook.suite import case_tables, find_layouts
+from xltest.workbook.write_results import fill_table, writes
+from xltest.xlsx.add_sheets import AFTER_CALCULATION, graft
+from xltest.xlsx.areas import Place, reference
+from xltest.xlsx.cells import Grid, Reader
+from xltest.xlsx.markup import child
+from xltest.xlsx.package import Package, damage_reported, open_package, workbook_part
+from xltest.xlsx.patch import SheetXml
+from xltest.xlsx.shared_strings import prune_strings
+from xltest.xlsx.styles import Styles
 
 _FOR_PEOPLE = {Field.ID, Field.PURPOSE, Field.TAGS, Field.PRIORITY, Field.REQUIREMENT, Field.DEFECT, *RESULTS}
 

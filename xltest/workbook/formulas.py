@@ -8,10 +8,10 @@ from datetime import date
 from functools import cached_property
 
 from xltest.model.clock_formulas import is_stale, reads_clock
-from xltest.workbook.areas import LAST_COLUMN, LAST_ROW, Area, Place, column_number, read_area
-from xltest.workbook.grid import Reader
-from xltest.workbook.markup import MAIN, decode
-from xltest.workbook.package import Package
+from xltest.xlsx.areas import LAST_COLUMN, LAST_ROW, Area, Place, column_number, read_area
+from xltest.xlsx.cells import Reader
+from xltest.xlsx.markup import MAIN, decode
+from xltest.xlsx.package import Package
 
 Spot = tuple[str, Place]  # With its sheet's name.
 

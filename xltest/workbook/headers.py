@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from msgspec import Struct
 
 from xltest.model.sheets import Field
-from xltest.workbook.spellings import SPELLINGS, Kind, Unsure
+from xltest.workbook.header_names import SPELLINGS, Kind, Unsure
 
 LONGEST_HEADER = 120
 HEADER_RULE = (

@@ -8,14 +8,14 @@ from msgspec import Struct
 from xltest.model.problems import CannotRun
 from xltest.model.sheets import Entry, Field
 from xltest.model.verdicts import Verdict
-from xltest.workbook.areas import LAST_COLUMN, Area, Place
-from xltest.workbook.assigning import RESULTS, Candidates, result_columns, typed
-from xltest.workbook.finding import Block, Column, labels
-from xltest.workbook.grid import Grid
+from xltest.workbook.case_rows import Line, read_lines
+from xltest.workbook.column_roles import RESULTS, Candidates, result_columns, typed
+from xltest.workbook.find_tables import Block, Column, labels
+from xltest.workbook.header_names import Unsure
 from xltest.workbook.headers import Vocabulary, make_a_header, plain
-from xltest.workbook.rows import Line, read_lines
-from xltest.workbook.spellings import Unsure
-from xltest.workbook.words import is_status, read_verdict, team_words
+from xltest.workbook.verdict_words import is_status, read_verdict, team_words
+from xltest.xlsx.areas import LAST_COLUMN, Area, Place
+from xltest.xlsx.cells import Grid
 
 _TITLES = {Field.ACTUAL: "Actual Results", Field.EXECUTED_AT: "Executed At", Field.DURATION: "Duration"}
 _VERDICT_TITLES = ("Remarks", "Status", "Verdict", "Pass/Fail", "Execution Status")

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 
 from xltest.model.problems import Cell
 from xltest.model.sheets import OUR_SHEETS, RECORD_SHEET, SUMMARY_SHEET, Entry, Stored
-from xltest.workbook.grid import Grid, Reader
-from xltest.workbook.markup import MAIN, read_string
-from xltest.workbook.package import Package
+from xltest.xlsx.cells import Grid, Reader
+from xltest.xlsx.markup import MAIN, read_string
+from xltest.xlsx.package import Package
 
 _CELL = 32_000
 _SUMMARY_COLUMNS = range(2, 12)

@@ -5,11 +5,11 @@ import re
 from lxml import etree
 from msgspec.structs import replace
 
-from xltest.workbook.areas import Area, letters, read_area
-from xltest.workbook.editing import SheetXml
 from xltest.workbook.layout import Layout
-from xltest.workbook.markup import MAIN, Element
-from xltest.workbook.package import Package
+from xltest.xlsx.areas import Area, letters, read_area
+from xltest.xlsx.markup import MAIN, Element
+from xltest.xlsx.package import Package
+from xltest.xlsx.patch import SheetXml
 
 _NAMED_RANGES = ("_xlnm._FilterDatabase", "_xlnm.Print_Area")
 

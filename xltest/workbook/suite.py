@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from xltest.model import limits
 from xltest.model.problems import CannotRun, Cell, Problem, did_you_mean
 from xltest.model.sheets import OUR_SHEETS, RECORD_SHEET, CaseTable, Field
-from xltest.workbook.areas import letters, reference
-from xltest.workbook.finding import find_blocks
-from xltest.workbook.grid import Grid, Reader
+from xltest.workbook.case_rows import has_work, name_rows
+from xltest.workbook.find_tables import find_blocks
 from xltest.workbook.headers import HEADER_RULE, QUERIES, Vocabulary, plain
 from xltest.workbook.layout import Layout, Surroundings, lay_out_form, lay_out_table
-from xltest.workbook.leftovers import NOT_CASES, leftovers
-from xltest.workbook.rows import has_work, name_rows
-from xltest.workbook.spare_columns import note_spare_cells
+from xltest.workbook.unused_cells import NOT_CASES, leftovers
+from xltest.workbook.unused_columns import note_spare_cells
+from xltest.xlsx.areas import letters, reference
+from xltest.xlsx.cells import Grid, Reader
 
 _NO_CASES = OUR_SHEETS | {"variables", "queries", "stages"}
 _RUNS = (Field.INPUT, Field.PROCEDURE)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from xltest.workspace.leftovers import temporary_prefix
+from xltest.workspace.temporary_files import temporary_prefix
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -7,7 +7,7 @@ from xltest.model.sheets import CaseTable
 from xltest.model.verdicts import Verdict
 from xltest.reports.terminal.screen import Screen
 from xltest.reports.wording import one_line, printable
-from xltest.values import show_count
+from xltest.values.numbers import show_count
 
 
 def check_lines(checked: Checked, screen: Screen) -> Iterator[str]:

@@ -8,7 +8,7 @@ from xltest.model.sheets import Field
 from xltest.model.verdicts import UNDECIDED, Verdict
 from xltest.reports.terminal.screen import Screen
 from xltest.reports.wording import one_line, printable
-from xltest.values import show_count, show_seconds
+from xltest.values.numbers import show_count, show_seconds
 
 ROWS_LISTED = 100
 

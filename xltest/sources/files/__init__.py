@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from xltest.model.problems import CannotCheck
-from xltest.model.rows import Rows
 from xltest.model.sides import Options
-from xltest.sources.files.cells import read_sheet, read_typed
 from xltest.sources.files.columns import stack, table_of
 from xltest.sources.files.delimited import read_delimited
 from xltest.sources.files.fixed_width import read_fixed_width
@@ -14,7 +12,9 @@ from xltest.sources.files.json_files import read_json
 from xltest.sources.files.parquet import read_parquet
 from xltest.sources.files.xlsx import read_xlsx
 from xltest.sources.files.xml_files import read_xml
-from xltest.sources.lines import exact_path
+from xltest.sources.sheet import read_sheet, read_typed
+from xltest.table.row_file import exact_path
+from xltest.table.table import Rows
 from xltest.workspace import Workspace
 
 __all__ = ["exact_path", "read_files", "read_sheet", "read_typed", "table_of"]

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
-from xltest.model.rows import Column, Kind, Rows, plain_name
-from xltest.sources.lines import NULL, Lines, escape
+from xltest.table.row_file import NULL, Lines, escape
+from xltest.table.table import Column, Kind, Rows, plain_name
 from xltest.workspace import Workspace, text_sql
 
 NO_ROWS = Rows((), 0, (), from_file=True)

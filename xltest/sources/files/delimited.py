@@ -14,15 +14,15 @@ from pathlib import Path
 from msgspec import Struct
 
 from xltest.model.problems import CannotCheck, QuotesData
-from xltest.model.rows import Rows
 from xltest.model.sides import Options
 from xltest.sources.files.columns import NO_ROWS, named
-from xltest.sources.files.ends import note_trailer, vetted
-from xltest.sources.files.headers import SAMPLE_LINES, extent, header_index, looks_like_data, names_in
+from xltest.sources.files.header_and_trailer import note_trailer, vetted
 from xltest.sources.files.misreading import Watch, note_other_delimiter
 from xltest.sources.files.regular import RegularBlocks
 from xltest.sources.files.text import BLANK, Records, blocks, lines_of, with_empty_lines
-from xltest.values import show_count
+from xltest.table.find_header import SAMPLE_LINES, extent, header_index, looks_like_data, names_in
+from xltest.table.table import Rows
+from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 
 _DELIMITERS = "\t;|,"

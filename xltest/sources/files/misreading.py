@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from xltest.model.rows import Row, Rows
-from xltest.sources.files.ends import repeats_header
-from xltest.sources.lines import escape, read_line
+from xltest.sources.files.header_and_trailer import repeats_header
+from xltest.table.row_file import escape, read_line
+from xltest.table.table import Row, Rows
 from xltest.workspace import Workspace
 
 

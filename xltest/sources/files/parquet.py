@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from xltest.model.problems import CannotCheck, QuotesData
-from xltest.model.rows import Rows
 from xltest.model.sides import Options
 from xltest.sources.files.columns import named
-from xltest.sources.lines import exact_path
-from xltest.sources.spool import from_duckdb
+from xltest.table.collect import from_duckdb
+from xltest.table.row_file import exact_path
+from xltest.table.table import Rows
 from xltest.workspace import Workspace
 
 

@@ -1,6 +1,6 @@
 """Vouch for a block of CSV lines as a whole, at the speed of a byte search. In doubt it declines."""
 
-from xltest.sources.lines import PACKED_END, PACKED_TAB, unpacked
+from xltest.table.row_file import PACKED_END, PACKED_TAB, unpacked
 
 
 class RegularBlocks:

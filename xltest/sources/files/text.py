@@ -9,10 +9,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck
-from xltest.model.rows import Column, Doubt, Rows
 from xltest.model.sides import Options
-from xltest.sources.lines import Lines, escape, needs_escapes
-from xltest.values import show_count
+from xltest.table.row_file import Lines, escape, needs_escapes
+from xltest.table.table import Column, Doubt, Rows
+from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 
 BLOCK = 256 * 1024

@@ -14,15 +14,15 @@ from msgspec.structs import replace
 from xltest.model import limits
 from xltest.model.clock_formulas import STALE
 from xltest.model.problems import CannotCheck, did_you_mean
-from xltest.model.rows import Rows
 from xltest.model.sides import Options
-from xltest.sources.files.cells import unusable
 from xltest.sources.files.columns import NO_ROWS, named
-from xltest.sources.files.ends import note_trailer, vetted, watched
 from xltest.sources.files.fields import BATCH
-from xltest.sources.files.headers import SAMPLE_LINES, header_index, names_in
+from xltest.sources.files.header_and_trailer import note_trailer, vetted, watched
 from xltest.sources.files.xlsx_clock import stale_cells
-from xltest.sources.spool import collect
+from xltest.sources.sheet import unusable
+from xltest.table.collect import collect
+from xltest.table.find_header import SAMPLE_LINES, header_index, names_in
+from xltest.table.table import Rows
 from xltest.workspace import Workspace
 
 Line = tuple[int, list[object]]  # A row's number, and its values up to the last that is not blank.

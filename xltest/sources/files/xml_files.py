@@ -9,12 +9,12 @@ from typing import NoReturn
 from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, did_you_mean
-from xltest.model.rows import Doubt, Rows
 from xltest.model.sides import Options
 from xltest.sources.files.documents import may_be_elsewhere
 from xltest.sources.files.fields import Fields, rows_of_fields
 from xltest.sources.files.text import BLOCK, decoded
 from xltest.sources.files.xml_rows import Element, doubts_about, row_elements
+from xltest.table.table import Doubt, Rows
 from xltest.workspace import Workspace
 
 _DEEPEST = 100

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from xltest.model.problems import CannotCheck
-from xltest.model.rows import Doubt
 from xltest.sources.files.documents import (
     is_a_collection,
     is_a_complaint,
@@ -11,6 +10,7 @@ from xltest.sources.files.documents import (
     is_about_the_rows,
     may_be_elsewhere,
 )
+from xltest.table.table import Doubt
 from xltest.workspace import Workspace
 
 

@@ -1,10 +1,10 @@
 """Refuse a query that would treat as text what is meant as numbers, dates or NULL."""
 
 from xltest.model.problems import CannotCheck
-from xltest.model.rows import NULL_WORDS, null_word_in
-from xltest.notation import NUMBER
 from xltest.sources.local.types import Ask
 from xltest.sql.uses import EQUATES, GROUPS, ORDERS, SEEKS_NULL, Uses
+from xltest.table.table import NULL_WORDS, null_word_in
+from xltest.values.patterns import NUMBER
 from xltest.workspace import Workspace, duckdb_text
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"

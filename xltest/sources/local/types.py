@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from xltest.model.rows import Column, Kind, Rows
 from xltest.model.sides import Options
-from xltest.notation import date_order, date_rewrites
+from xltest.table.table import Column, Kind, Rows
+from xltest.values.patterns import date_order, date_rewrites
 from xltest.workspace import duckdb_text
 
 # Runs a select list over the column's table, and gives the first row.

@@ -1,0 +1,170 @@
+import pytest
+
+from tests import servers
+from xltest.model.problems import CannotCheck, Rejected
+from xltest.model.sides import Options
+from xltest.sources import collect, every_row
+from xltest.table.table import Column, Kind, Rows
+
+TABLE = "create table t (id int primary key, qty int not null check (qty > 0))"
+
+
+@pytest.fixture
+def url(database_kind, new_database):
+    return new_database(database_kind, TABLE, "insert into t values (1, 1)")
+
+
+def test_a_write_is_committed_and_counted(url, pool, space):
+    databases = pool(url, writable=True)
+    assert databases.borrow("db").run("insert into t values (2, 1), (3, 1)", space, whole=False).changed == 2
+    databases.close()
+    assert servers.execute(url, "select count(*) from t") == [(3,)]
+
+
+def test_a_write_can_return_rows(url, connect, values):
+    assert values(connect(url, writable=True), "insert into t values (2, 7) returning qty") == [("7",)]
+
+
+@pytest.mark.parametrize(
+    ("sql", "rejected"),
+    [
+        ("insert into t values (1, 1)", True),
+        ("insert into t values (2, null)", True),
+        ("insert into t (id) values (2)", True),
+        ("insert into t values (2, -1)", True),
+        ("insert into nowhere values (2, 1)", False),
+        ("insert into t (id, qyt) values (2, 1)", False),
+        ("insert into t values (2, 1, 1)", False),
+        ("insert itno t values (2, 1)", False),
+        ("select id from t a, t b", False),
+    ],
+)
+def test_only_a_constraint_or_bad_data_is_a_rejection(url, sql, rejected, connect, space):
+    session = connect(url, writable=True)
+    with pytest.raises(CannotCheck) as refused:
+        session.run(sql, space, whole=False)
+    assert isinstance(refused.value, Rejected) is rejected
+    assert session.table("t", space, whole=False).count == 1
+
+
+@pytest.mark.parametrize("kind", ["postgres", "mariadb", "duckdb"])
+def test_the_discreet_message_quotes_no_data(kind, new_database, connect, space):
+    with pytest.raises(Rejected, match="900-11") as refused:
+        connect(new_database(kind, TABLE), writable=True).run("insert into t values ('x900-11', 1)", space, whole=False)
+    assert "900-11" not in refused.value.discreet
+
+
+@pytest.mark.parametrize("held", [False, True])
+def test_a_deferred_constraint_rejects_the_statement(held, new_database, connect, space):
+    session = connect(new_database("postgres", "create table t (a int unique initially deferred)"), writable=True)
+    if held:
+        session.hold()
+    with pytest.raises(Rejected):
+        session.run("insert into t values (1), (1)", space, whole=False)
+
+
+def test_a_procedure_that_fails_after_its_result_is_an_error(new_database, connect, space):
+    url = new_database("mariadb", "create procedure p() begin select 1; select * from nowhere; end")
+    session = connect(url, writable=True)
+    with pytest.raises(CannotCheck, match="nowhere"):
+        session.run("call p()", space, whole=False)
+    assert session.run("select 2", space, whole=False).head == (("2",),)
+
+
+def test_rollback_discards_statements_and_loads(url, connect, space, values):
+    session = connect(url, writable=True)
+    session.hold()
+    with pytest.raises(Rejected):
+        session.run("insert into t values (1, 1)", space, whole=False)
+    session.run("insert into t values (2, 1)", space, whole=False)
+    session.insert("t", collect(["id", "qty"], [[(3, 1)]], space, whole=True), Options(), space)
+    assert session.schema("T", space).primary_key == ("id",)
+    assert values(session, "select count(*) from t") == [("3",)]
+    session.roll_back()
+    assert values(session, "select count(*) from t") == [("1",)]
+
+
+def test_a_rejection_under_rollback_never_hides_the_loss_of_earlier_writes(database_kind, url, connect, space, values):
+    session = connect(url, writable=True)
+    session.hold()
+    session.run("insert into t values (2, 1)", space, whole=False)
+    with pytest.raises(Rejected):
+        session.run("insert into t values (1, 1)", space, whole=False)
+    if database_kind == "duckdb":
+        with pytest.raises(CannotCheck, match="An earlier statement failed"):
+            values(session, "select count(*) from t")
+    else:
+        assert values(session, "select count(*) from t") == [("2",)]
+    session.roll_back()
+    assert values(session, "select count(*) from t") == [("1",)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "sql"),
+    [
+        *((kind, sql) for kind in ("sqlite", "duckdb", "postgres", "mariadb") for sql in ("commit", "/* c */ COMMIT")),
+        ("postgres", "end"),
+        ("postgres", "/* /* */ select */ commit"),
+        ("postgres", "do $$ begin commit; end $$"),
+        ("mariadb", "truncate table t"),
+        ("mariadb", "create table u (a int)"),
+        ("mariadb", "lock tables t write"),
+        ("mariadb", "begin not atomic commit; end"),
+    ],
+)
+def test_what_would_commit_is_refused_under_rollback(kind, sql, new_database, connect, space, values):
+    session = connect(new_database(kind, TABLE, "insert into t values (1, 1)"), writable=True)
+    session.hold()
+    session.run("insert into t values (2, 1)", space, whole=False)
+    with pytest.raises(CannotCheck, match=r"would commit|invalid transaction termination") as refused:
+        session.run(sql, space, whole=False)
+    session.roll_back()
+    assert not isinstance(refused.value, Rejected)
+    assert values(session, "select id from t") == [("1",)]
+
+
+def test_nothing_is_committed_after_sqlite_ends_the_transaction_itself(new_database, connect, space, values):
+    session = connect(new_database("sqlite", TABLE), writable=True)
+    session.hold()
+    with pytest.raises(Rejected):
+        session.run("insert or rollback into t values (1, 1), (1, 1)", space, whole=False)
+    with pytest.raises(CannotCheck, match="lost"):
+        session.run("insert into t values (2, 1)", space, whole=False)
+    session.roll_back()
+    assert values(session, "select id from t") == []
+
+
+def test_a_table_that_cannot_roll_back_is_reported(new_database, connect, space):
+    session = connect(new_database("mariadb"), writable=True)
+    # The catalog does not list a temporary table, so only the server's warning tells.
+    session.run("create temporary table t (a int) engine = MyISAM", space, whole=False)
+    session.hold()
+    session.run("insert into t values (1)", space, whole=False)
+    with pytest.raises(CannotCheck, match="not rolled back"):
+        session.roll_back()
+
+
+def test_a_temporary_table_lasts_as_long_as_its_case(url, pool, space):
+    databases = pool(url, writable=True)
+    session = databases.borrow("db")
+    session.run("create temporary table mine (a int)", space, whole=False)
+    session.insert("mine", collect(["a"], [[(1,)] * 150], space, whole=True), Options(), space)
+    assert session.table("mine", space, whole=True).count == 150
+    databases.give_back(session)
+    with pytest.raises(CannotCheck, match="mine"):
+        databases.borrow("db").table("mine", space, whole=True)
+
+
+def test_a_table_that_xltest_creates_keeps_what_is_put_in(url, connect, space):
+    columns = (
+        Column("Run At", Kind.TIMESTAMP),
+        Column("select", length=20),
+        Column("notes"),
+        Column("n", Kind.INTEGER),
+        Column("5%", Kind.FLOAT),
+    )
+    row = ("2026-03-01 10:00:00.123456", "'); --", "é😀\\\n\t" * 20_000, "9007199254740993", "0.25")
+    session = connect(url, writable=True)
+    session.create_table("Log", columns, space)
+    assert session.insert("Log", Rows(columns, 2, (row, (None,) * 5)), Options(), space) == 2
+    assert list(every_row(session.table("Log", space, whole=True), space)) == [row, (None,) * 5]

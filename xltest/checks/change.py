@@ -1,0 +1,92 @@
+"""Lines about a result before and after a job."""
+
+import re
+
+from xltest.checks.contents import count_columns, counts_nothing, is_nothing, starts_blank
+from xltest.checks.findings import decided, for_review, gap_between, proves_nothing, shown_value
+from xltest.checks.predicates import operands
+from xltest.checks.single import allowances_for, count_allowances, is_single, measure, unless_too_loose
+from xltest.compare.column_format import Reader
+from xltest.compare.column_pair import TARGET, looks_like_dates
+from xltest.compare.comparison import Task, compare
+from xltest.model.cases import Case, Statements
+from xltest.model.expected import Changes, Predicate, Tolerance
+from xltest.model.observations import Fetched
+from xltest.model.results import Judgement
+from xltest.model.verdicts import Verdict
+from xltest.table.column import Values, all_in_head
+from xltest.table.table import Kind, Rows
+from xltest.values.canonical import Family, family_of, form, plain
+from xltest.values.numbers import show_count
+from xltest.workspace import Workspace
+
+
+def judge_change(line: Changes, seen: Fetched, case: Case, space: Workspace) -> Judgement:
+    before, query = seen.before, seen.query
+    if before is None:
+        return for_review(f"'{line.line}' needs a 'Run:' line, to look before and after.")
+    finding = _judge(line, before, seen, case, space)
+    if finding.verdict is not Verdict.PASS:
+        return finding
+    both = (before, seen.rows)
+    if not case.may_be_empty and all(_is_empty(rows, seen) for rows in both):
+        return proves_nothing(f"There are {'only zeros and NULLs' if before.count else 'no rows'} before and after")
+    # The value and the number of rows can move apart. Unchanged covers both.
+    if line.difference and query and not seen.aggregate and re.search(r"(?i)count|number of", line.line):
+        counts, one_value = count_columns(seen.rows, query), all(map(is_single, both))
+        if (counts and not one_value) or (one_value and not counts and re.search(r"(?i)row|record", line.line)):
+            return for_review(
+                f"'{line.line}' may be about the number of rows or about a column. Select one COUNT or SUM."
+            )
+    return finding
+
+
+def _is_empty(rows: Rows, seen: Fetched) -> bool:
+    if seen.aggregate:
+        return is_nothing(rows, seen.query) or counts_nothing(rows, seen.query)
+    return not rows.count or (starts_blank(rows) and all_in_head(rows))
+
+
+def _judge(line: Changes, before: Rows, seen: Fetched, case: Case, space: Workspace) -> Judgement:
+    after = seen.rows
+    one_value = is_single(before) and is_single(after) and (seen.aggregate or isinstance(case.subject, Statements))
+    if line.difference is None:
+        keys = ((TARGET, seen.key),)
+        task = Task(before, after, case.tolerance, keys, seen.aggregate or one_value, words=("before", "after"))
+        finding = compare(task, case, space)
+        if finding.verdict is not Verdict.PASS or finding.tables or case.tolerance != Tolerance():
+            return finding
+        said = f"Unchanged: {show_count(after.count)}"
+        return Judgement(
+            Verdict.PASS, f"Unchanged: {shown_value(Values(after, 0, space))}" if one_value else said, said
+        )
+    if one_value:
+        return _judge_difference(line, line.difference, Values(before, 0, space), Values(after, 0, space), case)
+    if seen.aggregate:
+        return for_review(f"'{line.line}' is about one value or a number of rows, and the query gives several figures.")
+    earlier, later = (Values.single(Kind.INTEGER, str(rows.count), space) for rows in (before, after))
+    return _judge_difference(line, line.difference, earlier, later, case, " rows")
+
+
+def _judge_difference(
+    line: Changes, predicate: Predicate, before: Values, after: Values, case: Case, unit: str = ""
+) -> Judgement:
+    reader = Reader(case.options)
+    also = {Family.MOMENT} if looks_like_dates(before) else set()
+    earlier = form(*before.head[0], reader.lens(before, after, also=also))
+    later = form(*after.head[0], reader.lens(after, before, also=also))
+    said = f"From {shown_value(before)} to {shown_value(after)}{unit}"
+    apart = gap_between(earlier, later)
+    if not earlier or not apart:
+        why = f"'{line.line}' needs a number before and after."
+        return decided(False, line, said, "Unchanged") if earlier == later else for_review(why)
+    gap = apart[0].copy_negate() if line.decrease else apart[0]
+    if family_of(earlier) is not Family.NUMBER and any(each.value for each in operands(predicate)):
+        return for_review(f"'{line.line}' has no unit, and the value is a time.")
+    said += f" ({'+' * (apart[0] > 0)}{plain(apart[0])})" if family_of(earlier) is Family.NUMBER else ""
+    difference = Values.single(Kind.DECIMAL, plain(gap), before.space)
+    allowances = count_allowances(case.tolerance) if unit else allowances_for(case.tolerance, after.name)
+    finding = measure(
+        line, predicate, difference, case, allowances, said, said if unit else "1 value, before and after"
+    )
+    return unless_too_loose(finding, predicate, gap, case) if unit else finding

@@ -1,0 +1,1 @@
+"""Set two tables against each other, and find the rows that differ."""

@@ -1,0 +1,166 @@
+"""Two columns that are held against each other, and the SQL that says where they differ."""
+
+from collections.abc import Sequence
+
+from xltest.checks.predicates import MEASURED, fitting
+from xltest.compare.column_format import Reader
+from xltest.model.expected import Allowance, Unit
+from xltest.table.column import Values
+from xltest.table.table import Kind, plain_name
+from xltest.values import patterns
+from xltest.values.canonical import Family, form
+from xltest.values.canonical_sql import by_kind, form_sql, glance_sql, loosened_sql, read_sql, text_form_sql
+from xltest.values.patterns import compiled
+from xltest.values.tolerance_sql import within_sql
+
+SOURCE, TARGET = 0, 1
+SIDES = (SOURCE, TARGET)
+Sides = tuple[str, str]  # A subquery for each side, with the cells of its pairs.
+
+
+def looks_like_dates(values: Values) -> bool:
+    """SQLite has no other way to hold a date than as text in this form."""
+    texts = values.first_texts
+    return bool(texts) and all(compiled(patterns.ISO_MOMENT).fullmatch(text) for text in texts)
+
+
+def looks_like_amounts(values: Values) -> bool:
+    """Text that is all numbers, some with decimals. Codes and IDs have none."""
+    texts = values.first_texts
+    numbers = compiled("|".join(patterns.NUMBER.values()))
+    return all(map(numbers.fullmatch, texts)) and any(map(compiled(patterns.ANY_MARK).search, texts))
+
+
+class Pair:
+    """In SQL its cells are s0 and t0, s1 and t1 and so on, by `number`."""
+
+    def __init__(
+        self, number: int, source: Values, target: Values, reader: Reader, allowances: tuple[Allowance, ...] = ()
+    ) -> None:
+        self.number = number
+        self.values = (source, target)
+        self.cells = (f"s{number}", f"t{number}")
+        self.names = tuple(dict.fromkeys((source.name, target.name)))
+        self.name = source.name if plain_name(source.name) == plain_name(target.name) else " / ".join(self.names)
+        self.families = source.families | target.families
+        also = self._text_is_read_as(reader, allowances) if self.families == {Family.TEXT} else set()
+        self.families |= also
+        self.lenses = (reader.lens(source, target, also=also), reader.lens(target, source, also=also))
+        fits = {family: fitting(allowances, family) for family in sorted(self.families & MEASURED)}
+        self.allowances = {family: allowance for family, allowance in fits.items() if allowance}
+
+    def _text_is_read_as(self, reader: Reader, allowances: tuple[Allowance, ...]) -> set[Family]:
+        """Text against text is exact, unless the row says that it is numbers or dates."""
+        units = {allowance.unit for allowance in allowances}
+        if units - {Unit.SECONDS}:
+            return {Family.NUMBER}
+        if units:
+            return {Family.MOMENT, Family.TIME}
+        for own, other in (self.values, self.values[::-1]):
+            stored_as_text = other.rows.from_file and not own.rows.from_file
+            if (stored_as_text or reader.options.date_format) and looks_like_dates(own):
+                return {Family.MOMENT}
+        return set()
+
+    def shadowed(self, side: int) -> bool:
+        """Whether this side's text may meet both text and typed values, in a mixed column."""
+        other = self.values[1 - side]
+        return bool(self.lenses[side].reads) and Kind.TEXT in other.kinds and len(other.families) > 1
+
+    def form(self, side: int, cell: str | None) -> str | None:
+        return form(*self.values[side].split(cell), self.lenses[side])
+
+    def form_sql(self, side: int) -> str:
+        values, lens = self.values[side], self.lenses[side]
+
+        def of(kind: Kind, text: str) -> str:
+            usual = form_sql(kind, text, lens)
+            if kind is not Kind.TEXT or not self.shadowed(side):
+                return usual
+            return f"if({self._stays_text_sql(side, text)}, {text_form_sql(text, lens)}, {usual})"
+
+        return by_kind(self.cells[side], values.kinds, of, mixed=values.mixed)
+
+    def _stays_text_sql(self, side: int, text: str) -> str:
+        """Text that may be meant for the other side's text is not read as a number: 007 is not 7 there."""
+        lens = self.lenses[side]
+        probe = read_sql if self.lenses[1 - side].reads else loosened_sql
+        return f"{probe(text, lens)} in (select {probe('x', lens)} from {self.values[1 - side].texts_sql()})"
+
+    def same_text_sql(self) -> str | None:
+        """A condition on a source cell under which the same text on both sides is the same value, if there is one."""
+        source, target = self.values
+        if any(lens.bits for lens in self.lenses):
+            return None
+        if Family.MOMENT in self.families:
+            swapped = any(lens.order and lens.order.startswith("Yd") for lens in self.lenses)
+            if swapped or self.lenses[SOURCE].zone != self.lenses[TARGET].zone:
+                return None
+        only_text = {Family.TEXT} in (source.families, target.families)
+        if not (only_text or len(self.families - {Family.TEXT}) == 1 or (source.mixed and target.mixed)):
+            return None
+        unlike = []
+        if len({lens.order for lens in self.lenses} - {""}) > 1:
+            unlike.append(patterns.YEAR_LAST)
+        if any(lens.decimal == "," or lens.doubtful == patterns.ANY_MARK for lens in self.lenses):
+            unlike.append(patterns.ANY_MARK)
+        return f"not regexp_matches(coalesce({self.cells[SOURCE]}, ''), '{'|'.join(unlike)}')" if unlike else "true"
+
+    def written_alike(self) -> bool:
+        """Whether the same text is always the same value, and the first rows suggest that the reverse is usual."""
+        source, target = self.values
+        if source.mixed != target.mixed or self.same_text_sql() != "true":
+            return False
+        if self.families == {Family.TEXT}:
+            return True
+        shapes = [
+            {compiled(r"\d").sub("9", text.lstrip("-0123456789")) for _, text in each.head if text}
+            for each in self.values
+        ]
+        return bool(shapes[SOURCE] & shapes[TARGET]) or not all(shapes)
+
+    def suspect_sql(self) -> str:
+        """False for most cells that are equal, and for none that differ. It costs far less than `differs_sql`."""
+        source, target = self.values
+        alike = source.mixed == target.mixed
+        texts = [cell if alike else each.untagged_sql(cell) for each, cell in zip(self.values, self.cells, strict=True)]
+        branches = f"when {self.cells[SOURCE]} is null and {self.cells[TARGET]} is null then false"
+        if condition := self.same_text_sql():
+            branches = f"when {texts[SOURCE]} is not distinct from {texts[TARGET]} and {condition} then false"
+        typed = self.families - {Family.TEXT}
+        if source.mixed or target.mixed or (len(typed) > 1 and typed != {Family.NUMBER, Family.BOOLEAN}):
+            return f"case {branches} else true end"
+        if not typed:
+            return f"case {branches} else {self.form_sql(SOURCE)} is distinct from {self.form_sql(TARGET)} end"
+        glances = [
+            glance_sql(min(typed), self.values[side].column.kind, self.cells[side], self.lenses[side]) for side in SIDES
+        ]
+        return f"case {branches} else ({glances[SOURCE]} = {glances[TARGET]}) is not true end"
+
+    def differs_sql(self) -> str:
+        """Exactly and with the tolerance, over the columns that `form_name` names."""
+        source, target = self.form_name(SOURCE), self.form_name(TARGET)
+        within = [within_sql(source, target, allowance, family) for family, allowance in self.allowances.items()]
+        return f"if({source} is not distinct from {target}, false, not ({' or '.join(within) or 'false'}))"
+
+    def form_name(self, side: int) -> str:
+        return f"{self.cells[side]}_form"
+
+
+def cells_of(pairs: Sequence[Pair], side: int) -> str:
+    return ", ".join(pair.cells[side] for pair in pairs)
+
+
+def keyed(rows: str, expressions: Sequence[str]) -> str:
+    """A subquery with the rows and these keys, as k0, k1 and so on. With none, all rows have the same k0."""
+    named = ", ".join(f"{expression} k{position}" for position, expression in enumerate(expressions or ["0"]))
+    return f"(select *, {named} from {rows})"
+
+
+def keys(count: int) -> str:
+    return ", ".join(f"k{position}" for position in range(count or 1))
+
+
+def same_keys(count: int) -> str:
+    """Of two `keyed` subqueries called s and t."""
+    return " and ".join(f"s.k{position} is not distinct from t.k{position}" for position in range(count or 1))

@@ -1,0 +1,214 @@
+"""Compare two sides row by row, and say what was found."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from xltest.checks.findings import shown_value
+from xltest.compare.by_key import Differences, Matcher
+from xltest.compare.column_format import Reader, reading
+from xltest.compare.column_pair import SIDES, SOURCE, TARGET, Pair
+from xltest.compare.diagnose import diagnose
+from xltest.compare.match_columns import Paired, choose_key, make_pairs, pair_columns
+from xltest.compare.offending_rows import SideBySide, in_order, repeated_keys, variance
+from xltest.compare.tolerance import excused
+from xltest.model.cases import Case
+from xltest.model.expected import Tolerance
+from xltest.model.limits import EVIDENCE_ROWS
+from xltest.model.results import Counts, EvidenceTable, Judgement
+from xltest.model.verdicts import Verdict
+from xltest.table.column import Values, all_in_head, fetch, names_of
+from xltest.table.table import Rows
+from xltest.values.numbers import show_count
+from xltest.workspace import Workspace
+
+_COLUMNS_IN_A_SENTENCE = 5
+
+
+class Task(Struct, frozen=True):
+    """Two results to compare, each whole or with its `rest`."""
+
+    source: Rows
+    target: Rows
+    tolerance: Tolerance
+    natural_keys: tuple[tuple[int, tuple[str, ...]], ...] = ()  # A side, and columns of it. In order of preference.
+    aggregate: bool = False
+    positional: bool = False
+    extra_offends: bool = True
+    words: tuple[str, str] = ("source", "target")
+
+
+def compare(task: Task, case: Case, space: Workspace) -> Judgement:
+    paired = pair_columns(names_of(task.source), names_of(task.target), case.pairing, positional=task.positional)
+    if not paired.pairs:
+        said = "; ".join(unpaired_words(paired, task.words)) or "Every column is ignored, so nothing was compared"
+        return Judgement(Verdict.FAIL if any(paired.unpaired) else Verdict.ERROR, said, said)
+    return reading(case.options, lambda reader: _Comparison(task, paired, case, reader, space).judge())
+
+
+def unpaired_words(paired: Paired, words: tuple[str, str]) -> list[str]:
+    return [
+        f"{'Column' if len(names) == 1 else 'Columns'} only in the {word}: {', '.join(names)}"
+        for word, names in zip(words, paired.unpaired, strict=True)
+        if names
+    ]
+
+
+def position_words(paired: Paired) -> list[str]:
+    names = ", ".join(f"{source} with {target}" for source, target in paired.by_position)
+    return [f"Paired by position: {names}"] if names else []
+
+
+def pairs_of(task: Task, paired: Paired, case: Case, reader: Reader, space: Workspace) -> tuple[list[Pair], list[int]]:
+    """With the positions of those that make the key."""
+    columns = [(Values(task.source, left, space), Values(task.target, right, space)) for left, right in paired.pairs]
+    key = choose_key(columns, case.pairing.key, task.natural_keys)
+    # Without a key, some of the numbers in grouped rows may name the group, as a year does.
+    figures = task.aggregate and (bool(key) or task.source.count == task.target.count == 1)
+    return make_pairs(columns, key, task.tolerance, reader, aggregate=figures), key
+
+
+class _Comparison:
+    def __init__(self, task: Task, paired: Paired, case: Case, reader: Reader, space: Workspace) -> None:
+        self.task, self.paired, self.space = task, paired, space
+        self.rows = task.source.rest or task.source, task.target.rest or task.target
+        self.pairs, key = pairs_of(task, paired, case, reader, space)
+        # One row of totals on each side needs no key to be paired.
+        self.totals = task.aggregate and not key and task.source.count == task.target.count == 1
+        self.key = [self.pairs[index] for index in key]
+        self.shows_groups = task.aggregate and bool(key) and any(pair.allowances for pair in self.pairs)
+
+    def judge(self) -> Judgement:
+        found = self._differences()
+        offenders = found.missing + found.different + found.extra * self.task.extra_offends
+        allowance = None if self.totals else self.task.tolerance.rows
+        repeats = [
+            f"{show_count(count, 'key')} repeated in the {word} ({', '.join(pair.name for pair in self.key)})"
+            for (_, count), word in zip(found.repeated, self.task.words, strict=True)
+            if count
+        ]
+        faults = unpaired_words(self.paired, self.task.words) + repeats
+        total = self.task.source.count
+        failed = bool(faults) or not excused(offenders, allowance, total, total, self.space)
+        causes = {number: diagnose(self.pairs[number], found.table, self.space) for number in found.by_column}
+
+        def words(discreet: bool) -> str:
+            said = self._counts(found, {number: cause[discreet] for number, cause in causes.items()}, offenders)
+            said = (
+                self._totals(found)
+                if self.totals and not discreet and len(self.pairs) <= _COLUMNS_IN_A_SENTENCE
+                else said
+            )
+            said += f" (allowed: {allowance.text})" if allowance and offenders else ""
+            return "\n".join([*faults, said, *position_words(self.paired)])
+
+        return Judgement(
+            Verdict.FAIL if failed else Verdict.PASS,
+            words(discreet=False),
+            words(discreet=True),
+            self._tables(found, offenders, {number: cause[0] for number, cause in causes.items()}),
+            Counts(self.task.source.count, self.task.target.count, found.missing, found.extra, found.different),
+            self._first_missing(found),
+        )
+
+    def _differences(self) -> Differences:
+        if not self.shows_groups and self._plainly_equal():
+            return Differences()
+        matcher = Matcher(self.pairs, self.space)
+        if self.key or self.totals:
+            return matcher.by_key(self.key, keep_equal=self.shows_groups)
+        return matcher.as_bags(extra_offends=self.task.extra_offends)
+
+    def _plainly_equal(self) -> bool:
+        """Two short results whose forms are all the same need no DuckDB, which takes longer to start than they do."""
+        if self.rows[SOURCE].count != self.rows[TARGET].count or not all(map(all_in_head, self.rows)):
+            return False
+        if any(pair.shadowed(side) for pair in self.pairs for side in SIDES):
+            return False
+        source, target = (
+            Counter(
+                tuple(pair.form(side, row[pair.values[side].index]) for pair in self.pairs)
+                for row in self.rows[side].head
+            )
+            for side in SIDES
+        )
+        keys = {tuple(row[pair.number] for pair in self.key) for row in source}
+        return source == target and (not self.key or len(keys) == self.rows[SOURCE].count)
+
+    def _counts(self, found: Differences, causes: dict[int, str], offenders: int) -> str:
+        count, word = self.task.source.count, self.task.words[SOURCE]
+        total = f"{show_count(count)} before" if word == "before" else show_count(count, f"{word} row")
+        within = f", {found.tolerated:,} within tolerance" if found.tolerated else ""
+        if not offenders and found.extra:
+            return f"{total} found among {self.task.target.count:,}{within}"
+        if not offenders:
+            return f"{show_count(count)} {'matches' if count == 1 else 'match'}{within}"
+        worst_first = sorted(found.by_column.items(), key=lambda item: -item[1])
+        columns = [
+            f"{self.pairs[number].name}: {count:,}{f', {causes[number]}' if causes[number] else ''}"
+            for number, count in worst_first[:_COLUMNS_IN_A_SENTENCE]
+        ] + ["…"] * (len(worst_first) > _COLUMNS_IN_A_SENTENCE)
+        parts = {
+            "missing": found.missing,
+            "extra": found.extra * self.task.extra_offends,
+            f"different ({'; '.join(columns)})": found.different,
+        }
+        said = f"{', '.join(f'{n:,} {what}' for what, n in parts.items() if n)} of {total}"
+        unkeyed = not (self.key or self.totals) and found.missing and found.extra and len(self.pairs) > 1 and count > 1
+        return said + (". Add a 'Key:' line to see which columns differ" if unkeyed else "")
+
+    def _totals(self, found: Differences) -> str:
+        """Source 4, target 3."""
+        parts = []
+        for pair in self.pairs:
+            cells = [self.rows[side].head[0][pair.values[side].index] for side in SIDES]
+            said = ", ".join(f"{self.task.words[side]} {shown_value(pair.values[side])}" for side in SIDES)
+            if pair.allowances and (apart := variance(pair, cells)) not in ("", "0"):
+                said += f", variance {apart}"
+            if len(self.pairs) > 1:
+                said = f"{pair.name}{' differs' * (pair.number in found.by_column)}: {said}"
+            parts.append(said if len(self.pairs) > 1 else said[0].upper() + said[1:])
+        return "; ".join(parts)
+
+    def _tables(self, found: Differences, offenders: int, causes: dict[int, str]) -> tuple[EvidenceTable, ...]:
+        tables = []
+        rows = SideBySide(self.pairs, self.key, found, self.task.words, paired=bool(self.key) or self.totals)
+        if offenders:
+            where = "differs or not in_target" + " or not in_source" * self.task.extra_offends
+            tables.append(rows.table("Rows that differ", where, offenders, self.space))
+        if found.by_column and not self.totals:
+            tables.append(_per_column(self.pairs, found, causes))
+        for side, (table, count) in enumerate(found.repeated):
+            if count:
+                tables.append(repeated_keys(self.key, side, table, count, self.task.words[side], self.space))
+        agreeing = self.task.source.count - found.missing - found.different
+        if self.shows_groups and agreeing and not any(count for _, count in found.repeated):
+            tables.append(
+                rows.table("Rows that agree", "in_source and in_target and not differs", agreeing, self.space)
+            )
+        return tuple(tables)
+
+    def _first_missing(self, found: Differences) -> tuple[tuple[str, str | None], ...]:
+        if not (found.missing and self.key):
+            return ()
+        cells = [pair.values[SOURCE].untagged_sql(pair.cells[SOURCE]) for pair in self.key]
+        sql = f"select {', '.join(cells)} from {found.table} where not in_target order by {in_order(cells)} limit 1"
+        return tuple(zip((pair.values[SOURCE].name for pair in self.key), fetch(self.space, sql)[0], strict=True))
+
+
+def _per_column(pairs: Sequence[Pair], found: Differences, causes: dict[int, str]) -> EvidenceTable:
+    differing = [pairs[number] for number in found.by_column]
+    rows = tuple((pair.name, str(found.by_column[pair.number]), causes[pair.number]) for pair in differing)
+    # A diagnosis can give the size of a shift.
+    origins = tuple(name for pair in differing if causes[pair.number] for name in pair.names)
+    return EvidenceTable(
+        "Differences per column",
+        ("Column", "Rows", "How"),
+        rows[:EVIDENCE_ROWS],
+        len(rows),
+        ((), (), origins),
+        numeric=frozenset({1}),
+        every_row=lambda: iter(rows),
+        blank=frozenset((number, 2) for number, row in enumerate(rows) if not row[2]),
+    )

@@ -1,0 +1,122 @@
+"""From a table's name as a tester types it to the table that the database has."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from xltest.databases.base import Link, NoSuchTable
+from xltest.databases.database import dialect_of
+from xltest.model.problems import CannotCheck, NotFound, did_you_mean
+from xltest.sql import name_parts, quote
+from xltest.table.table import Column, TableSchema, plain_name
+
+
+class MissingTable(NotFound):
+    def __init__(self, message: str, doubt: str) -> None:
+        super().__init__(message)
+        self.doubt = doubt
+
+
+class Table(Struct, frozen=True):
+    parts: tuple[str, ...]
+    sql: str
+    columns: tuple[Column, ...]
+
+    def column(self, name: str) -> Column:
+        return find_column(name, self.columns, self.parts[-1])
+
+    def described(self, link: Link) -> TableSchema:
+        """With its keys and declared types. A database may answer to a spelling that its catalog does not."""
+        schema, name = ".".join(self.parts[:-1]) or None, self.parts[-1]
+        name = _only(name, link.catalog.names(schema)) or name
+        found = link.catalog.tables(schema, name)
+        table = found[0] if found else TableSchema(name, ())
+        listed = {column.name: column for column in table.columns}
+        if all(column.name in listed for column in self.columns):
+            return table
+        # SQLAlchemy passes over a MySQL column that has a line break in its name.
+        return replace(table, columns=tuple(listed.get(column.name, column) for column in self.columns))
+
+
+def parts_of(typed: str) -> tuple[tuple[str, bool], ...]:
+    """Each part, and whether it was quoted. `dbo.Order Lines` needs no brackets, as nothing else can be meant."""
+    if re.fullmatch(r"\w+(?:[ .]\w+)*", typed):
+        return tuple((part, " " in part) for part in typed.split("."))
+    return name_parts(typed)
+
+
+def find_column(name: str, columns: Iterable[Column], table: str) -> Column:
+    by_name = {column.name: column for column in columns}
+    if found := _only(name, by_name, plain_name):
+        return by_name[found]
+    raise CannotCheck(f"The table '{table}' has no column '{name}'. {did_you_mean(name, by_name)}")
+
+
+def find_schema(typed: str, link: Link) -> str:
+    names = link.catalog.schema_names()
+    if found := _only(parts_of(typed)[-1][0], names):
+        return found
+    raise NotFound(f"There is no schema '{typed}'. {did_you_mean(typed, names)}")
+
+
+def find_table(
+    typed: str,
+    dialect: str,
+    columns_of: Callable[[str], tuple[Column, ...]],
+    using_link: Callable[[Callable[[Link], Any]], Any],
+) -> Table:
+    """The name as typed, then as the database reads it without quotes, then in any letter case."""
+
+    def table(parts: tuple[str, ...]) -> Table:
+        sql = ".".join(quote(part, dialect) if part else "" for part in parts)
+        return Table(parts, sql, columns_of(sql))
+
+    fold, parts = dialect_of(dialect).fold, parts_of(typed)
+    exact = tuple(part for part, _ in parts)
+    for spelling in dict.fromkeys([exact, tuple(part if quoted else fold(part) for part, quoted in parts)]):
+        with suppress(NoSuchTable):
+            return table(spelling)
+    return table(using_link(lambda link: _in_catalog(typed, exact, link)))
+
+
+def _in_catalog(typed: str, parts: tuple[str, ...], link: Link) -> tuple[str, ...]:
+    *place, name = parts
+    names: list[str] = []
+    if len(place) != 1:
+        names = link.catalog.names(".".join(place) or None)
+    elif schema := _only(place[0], link.catalog.schema_names()):
+        place, names = [schema], link.catalog.names(schema)
+    if found := _only(name, names):
+        return (*place, found)
+    doubt = _doubt(typed, place, names, link)
+    names = [".".join([*place, each]) for each in names] or link.catalog.names(None)
+    hint = did_you_mean(".".join(parts), names)
+    if link.may_hide(".".join(place) or None, name):
+        raise CannotCheck(f"There is no table '{typed}' that this account may see. {hint}".rstrip())
+    raise MissingTable(f"There is no table or view '{typed}'. {hint}".rstrip(), doubt)
+
+
+def _doubt(typed: str, place: list[str], names: list[str], link: Link) -> str:
+    """Why no table could have been found under this name, even if the one that is meant is there."""
+    if place and not names and (place[1:] or place[0] not in link.catalog.schema_names()):
+        return f"xltest found no schema '{'.'.join(place)}' to look in. A connection goes in brackets: Table (name):"
+    name, quoted = parts_of(typed)[-1]
+    if re.fullmatch(r"\w+", name) or (quoted and typed[-1] in '"`]' and "." not in name):
+        return ""
+    pieces = {plain_name(each) for each in [name, *re.findall(r"\w+", name)]}
+    if re.search(r"[^\w $#-]", name) or pieces & {*map(plain_name, names)}:
+        return f"'{name}' was taken for one table's exact name. If it is that, put it in [brackets]."
+    return ""
+
+
+def _only(typed: str, names: Iterable[str], loosely: Callable[[str], str] = str.casefold) -> str | None:
+    alike = {name for name in names if loosely(name) == loosely(typed)}
+    if typed in alike:
+        return typed
+    if len(alike) > 1:
+        raise CannotCheck(f"'{typed}' could be {' or '.join(map(repr, sorted(alike)))}. Type the name exactly.")
+    return next(iter(alike), None)

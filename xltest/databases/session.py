@@ -1,0 +1,352 @@
+"""One case's connection to a database."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from xltest import sql as sql_text
+from xltest.databases.base import Link, first_word, not_undone
+from xltest.databases.connect import Connector
+from xltest.databases.database import dialect_of
+from xltest.databases.find_table import MissingTable, Table, find_schema, find_table, parts_of
+from xltest.model.limits import EVIDENCE_ROWS
+from xltest.model.observations import Executed
+from xltest.model.problems import CannotCheck
+from xltest.model.sides import Options
+from xltest.sql import effects
+from xltest.table.table import Column, Row, Rows, TableSchema
+from xltest.workspace import Workspace
+
+Answer = TypeVar("Answer")
+Schemas = dict[tuple[str, str], TableSchema]  # By connection, and table name as typed.
+
+# Any other write may leave something in the connection: a temporary table, a setting, an open transaction.
+_ONLY_DATA = frozenset({"insert", "update", "delete", "merge", "replace", "truncate"})
+
+
+class Session:
+    def __init__(self, connector: Connector, schemas: Schemas) -> None:
+        self.name = connector.name
+        self.dialect = connector.settings.dialect
+        self.writable = connector.settings.writable
+        self._timezone = connector.settings.timezone
+        self._differences = dialect_of(self.dialect)
+        self._connector = connector
+        self._schemas = schemas
+        self._lock = threading.RLock()
+        self._link: Link | None = None
+        self._holding = self._holds_writes = self._has_state = False
+        self._statements: dict[str, None] = {}  # The case's, on this link.
+        self._in_transaction = False  # One that the case began.
+        self._blind = False  # Its transaction began before a job.
+        self.lost = ""  # Why nothing more of the case may run.
+
+    @property
+    def has_changes(self) -> bool:
+        """Whether the case may have a transaction open, or has left anything else in the connection."""
+        return self._holding or self._has_state
+
+    def connect(self, space: Workspace) -> None:
+        """Connect now, so that the next statement is not timed with it."""
+        with self._lock:
+            if self._link is None:
+                self._live_link(space)
+
+    def run(self, sql: str, space: Workspace, *, whole: bool) -> Rows | Executed:
+        """Run one statement. Unless `whole`, its rows past the head are only counted."""
+        writes = self._vet(sql)
+        started = time.perf_counter()
+        outcome = self._run(sql, space, whole=whole, writes=writes, own=False)
+        return outcome if isinstance(outcome, Rows) else Executed(time.perf_counter() - started, outcome)
+
+    def verify(self, sql: str, space: Workspace) -> None:
+        """Have the database check a statement without running it."""
+        self._vet(sql)
+        self._use(space, lambda link: link.verify(sql))
+
+    def query(self, sql: str, space: Workspace, *, whole: bool) -> Rows:
+        """A query of xltest's own."""
+        rows = self._run(sql, space, whole=whole, writes=False)
+        assert isinstance(rows, Rows)
+        return rows
+
+    def find(self, name: str, space: Workspace) -> Table:
+        def columns_of(table: str) -> tuple[Column, ...]:
+            return self.first_rows(table, 0, space).columns
+
+        try:
+            return find_table(name, self.dialect, columns_of, lambda work: self._use(space, work))
+        except MissingTable as error:
+            *place, (bare, _) = parts_of(name)
+            if error.doubt:
+                space.stop_pass(error.doubt)
+            elif not place and (schema := self._one(Table((bare,), "", ()), self._differences.elsewhere, space)):
+                space.stop_pass(f"There is a table {schema}.{bare}. Name the schema in which there should be none.")
+            raise
+
+    def place(self, space: Workspace) -> str:
+        """The same for two connections that reach one server or file."""
+        if not self._connector.place:
+            self._connector.place = self._one(Table(("",), "", ()), self._differences.place, space) or self.name
+        return self._connector.place
+
+    def identity(self, name: str, space: Workspace) -> object:
+        """The same for two names of one table in that place."""
+        table = self.find(name, space)
+        found = self._one(table, self._differences.identity, space)
+        # MySQL does not say which tables are temporary.
+        mine = not found or (self.dialect == "mysql" and any("temporary" in sql.lower() for sql in self._statements))
+        return (self.name, found or table.parts) if mine else found
+
+    def _one(self, table: Table, question: str, space: Workspace) -> str:
+        """Empty if the database has no answer."""
+        with suppress(CannotCheck):
+            for (value,) in self._about(table, question, space) if question else ():
+                return value or ""
+        space.check()
+        return ""
+
+    def first_rows(self, table: str, count: int, space: Workspace) -> Rows:
+        sql = self._differences.first_rows.format(query=f"select * from {table}", count=count)
+        return self.query(sql, space, whole=False)
+
+    def table_sql(self, name: str, space: Workspace, columns: Sequence[str] = ()) -> str:
+        table = self.find(name, space)
+        chosen = ", ".join(self._quote(table.column(each).name) for each in columns)
+        return f"select {chosen or '*'} from {table.sql}"
+
+    def table(self, name: str, space: Workspace, *, whole: bool) -> Rows:
+        """Unless `whole`, the server counts the rows."""
+        table = self.find(name, space).sql
+        if whole:
+            return self.query(f"select * from {table}", space, whole=True)
+        rows = self.first_rows(table, EVIDENCE_ROWS, space)
+        if rows.count < EVIDENCE_ROWS:
+            return rows
+        [(count,)] = self.query(f"select {self._differences.count} from {table}", space, whole=False).head
+        return replace(rows, count=int(count or 0))
+
+    def schema(self, name: str, space: Workspace) -> TableSchema:
+        known = {} if self._has_state else self._schemas
+        if found := known.get((self.name, name)):
+            return found
+        table = self.find(name, space)
+        found = known[self.name, name] = self._use(space, table.described)
+        return found
+
+    def primary_key(self, name: str, space: Workspace) -> tuple[str, ...]:
+        if not self._differences.has_keys:
+            return ()
+        # A temporary table can hide another from the case, but not from the catalog.
+        if not (question := self._differences.primary_key) or self._has_state:
+            return self.schema(name, space).primary_key
+        return tuple(str(column) for column, _ in self._about(self.find(name, space), question, space))
+
+    def enforced_key(self, table: Table, space: Workspace) -> tuple[str, ...]:
+        """The primary key, if no two rows can share it."""
+        rows = self._about(table, question, space) if (question := self._differences.primary_key) else ()
+        return tuple(str(column) for column, holds in rows if holds == "t")
+
+    def is_view(self, table: Table, space: Workspace) -> bool:
+        """False also where that is not known."""
+        return bool(self._differences.is_view and self._about(table, self._differences.is_view, space))
+
+    def schemas(self, space: Workspace, schema: str | None = None) -> list[TableSchema]:
+        """Every table, but no view."""
+        return self._use(space, lambda link: link.catalog.tables(find_schema(schema, link) if schema else None, None))
+
+    def create_table(self, name: str, columns: Sequence[Column], space: Workspace) -> None:
+        fold = self._differences.fold
+        table = ".".join(self._quote(part if quoted else fold(part)) for part, quoted in parts_of(name))
+        definitions = ", ".join(f"{self._quote(each.name)} {self._differences.type_of(each)}" for each in columns)
+        self.run(f"create table {table} ({definitions}){self._differences.table_options}", space, whole=False)
+
+    def insert(self, table: str, rows: Rows, options: Options, space: Workspace) -> int:
+        """Append rows by column name, all or none."""
+        from xltest.sources.load import Load
+
+        self._need_writable("Load changes data")
+        into = self.find(table, space)
+        load = Load(rows, self.schema(table, space), options, self.dialect, self._timezone, space)
+        names = [self._quote(column.name) for column in load.columns]
+
+        def work(link: Link) -> None:
+            self._need_undoing(link, f"insert into {into.sql}", writes=True)
+            link.append(into.sql, names, load.batches(), space)
+
+        self._use(space, work)
+        self._holds_writes = self._holding
+        return rows.count
+
+    def hold(self) -> None:
+        """Commit nothing until `roll_back`."""
+        self._holding = self.writable
+
+    def roll_back(self) -> None:
+        with self._lock:
+            link, wrote, self.lost = self._link, self._holds_writes, ""
+            self._holding = self._holds_writes = False
+            if link and link.held:
+                try:
+                    link.roll_back()
+                except Exception as error:
+                    self.close()
+                    if not isinstance(error, link.errors):
+                        raise
+                    if wrote:
+                        raise CannotCheck(
+                            f"'{self.name}' did not confirm it, so see whether the case's changes are still there."
+                            f" {link.explain(error).discreet}"
+                        ) from error
+
+    def notice_loss(self) -> None:
+        """A new connection can stand in for a lost one only if the case had left nothing in that."""
+        with self._lock:
+            if self._link and not self._link.is_alive():
+                if self._holds_writes or self._keeps_state():
+                    self.lost = (
+                        f"The connection to '{self.name}' was lost early, and with it any temporary tables, settings"
+                        " and open transaction of this case."
+                    )
+                self.close()
+
+    def _keeps_state(self) -> bool:
+        return self._in_transaction or any(
+            effects.leaves_state(sql, self.dialect, writable=self.writable) for sql in self._statements
+        )
+
+    def close_file(self) -> None:
+        """Before a job: close if the connection locks its file. It opens again when it is next used."""
+        with self._lock:
+            self._schemas.clear()
+            self.notice_loss()
+            if self._link and self._link.locks_file():
+                if self._holds_writes:
+                    raise CannotCheck(
+                        f"A job cannot use '{self.name}' while 'Options: rollback' holds changes to it."
+                        " Leave the option out and undo them in a Teardown."
+                    )
+                if self._has_state and self._keeps_state():
+                    raise CannotCheck(
+                        f"'{self.name}' has to close for the job, and would lose this case's temporary table, setting"
+                        " or open transaction. Use an ordinary table, put the setting in init_sql, or commit first."
+                    )
+                self.close()
+            elif link := self._link:
+                with suppress(*link.errors):
+                    self._blind = link.has_snapshot()
+                if self._blind and not self._statements:
+                    self.close()
+
+    def reset(self) -> None:
+        """Leave nothing of one case for the next to find."""
+        if self.has_changes or self._blind:
+            self._holding = self._holds_writes = self._has_state = False
+            self.close()
+        self._statements.clear()
+        self.lost = ""
+
+    def close(self) -> None:
+        self._statements.clear()
+        self._in_transaction = self._blind = False
+        link, self._link = self._link, None
+        if link:
+            link.close()
+
+    def _vet(self, sql: str) -> bool:
+        """Whether it writes, which it may only on a writable connection."""
+        if writes := sql_text.writes(sql, self.dialect):
+            self._need_writable("This statement may change data")
+        return writes
+
+    def _need_writable(self, reason: str) -> None:
+        if not self.writable:
+            raise CannotCheck(
+                f"{reason}, and the connection '{self.name}' is read-only. {self._connector.leave_to_write}"
+            )
+
+    def _run(self, sql: str, space: Workspace, *, whole: bool, writes: bool, own: bool = True) -> Rows | int | None:
+        def work(link: Link) -> Rows | int | None:
+            if not self.writable and link.leads_out(sql):
+                self._need_writable("This uses a function that opens another connection, where it may change data")
+            self._need_undoing(link, sql, writes=writes)
+            if not own:
+                self._statements[sql] = None
+            if self._blind and not writes:
+                space.stop_pass(
+                    f"'{self.name}' was read inside a transaction that began before the job, so it may not show"
+                    " what the job did. Commit before the job runs."
+                )
+            if writes:
+                self._holds_writes = self._holding
+                if first_word(sql) not in _ONLY_DATA:
+                    self._has_state = True
+                    self._schemas.clear()
+            failed = True
+            try:
+                outcome, failed = link.run(sql, space, whole=whole, writes=writes), False
+                return outcome
+            finally:
+                if (self._has_state or self._blind) and not link.held and (writes or failed):
+                    self._follow_transaction(link, by_accident=failed and not link.may_commit(sql))
+
+        outcome = self._use(space, work)
+        if self._timezone != "UTC" and isinstance(outcome, Rows):
+            return replace(outcome, timezone=self._timezone)
+        return outcome
+
+    def _follow_transaction(self, link: Link, *, by_accident: bool) -> None:
+        with suppress(*link.errors):
+            if link.is_alive():
+                was_open, self._in_transaction = self._in_transaction, link.in_transaction()
+                self._blind &= self._in_transaction
+                if was_open and by_accident and not self._in_transaction:
+                    self.lost = f"An error ended the transaction that this case began on '{self.name}'."
+
+    def _need_undoing(self, link: Link, sql: str, *, writes: bool) -> None:
+        if not link.held:
+            return
+        if why := link.cannot_undo(sql, writes=writes):
+            raise not_undone(why)
+        if writes and link.may_commit(sql):
+            raise not_undone()
+        if (writes and effects.opens_a_connection(sql, self.dialect)) or link.leads_out(sql):
+            raise not_undone("This statement opens another connection")
+
+    def _about(self, table: Table, question: str, space: Workspace) -> tuple[Row, ...]:
+        quoted, name = (sql_text.text_literal(each, self.dialect) for each in (table.sql, table.parts[-1]))
+        *_, catalog, schema = [
+            "null",
+            "null",
+            *(sql_text.text_literal(each, self.dialect) for each in table.parts[:-1]),
+        ]
+        sql = question.format(quoted=quoted, catalog=catalog, schema=schema, name=name)
+        return self.query(sql, space, whole=False).head
+
+    def _quote(self, name: str) -> str:
+        return sql_text.quote(name, self.dialect)
+
+    def _use(self, space: Workspace, work: Callable[[Link], Answer]) -> Answer:
+        with self._lock:
+            link = self._live_link(space)
+            with space.cancelling(link.cancel):
+                try:
+                    if self._holding and not link.held:
+                        link.hold()
+                    return work(link)
+                except link.errors as error:
+                    raise link.explain(error) from error
+                except UnicodeError as error:
+                    raise CannotCheck(f"A text is not valid Unicode ({getattr(error, 'reason', '')}).") from error
+
+    def _live_link(self, space: Workspace) -> Link:
+        self.notice_loss()
+        if self.lost:
+            raise CannotCheck(self.lost)
+        if self._link is None:
+            self._link = self._connector.open(space)
+        return self._link

@@ -1,0 +1,185 @@
+"""Cases from the tables' own definitions. The source says what should be, so what the target has lost still fails."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from xltest.generator.cell_text import Labels, in_prose, listed, tagged
+from xltest.generator.known_tables import Catalogue, Table, parts_of
+from xltest.generator.new_workbook import NewCase
+from xltest.generator.totals import totals
+from xltest.model.problems import CannotCheck
+
+
+class Pair(Struct, frozen=True):
+    source: Table | None  # None where there is nothing to compare with.
+    target: Table
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return (self.source, self.target) if self.source else (self.target,)
+
+
+class SchemaCases:
+    def __init__(self, source: Catalogue, target: Catalogue, labels: Labels, picks: Sequence[tuple[str, str]]) -> None:
+        """With one connection, `source` is `target`. Each pick is a source table and its name in the target."""
+        self._source, self._target, self._labels = source, target, labels
+        self.notices: list[str] = []
+        self.pairs = [pair for pick in picks for pair in self._picked(*pick)] if picks else self._every_pair()
+        if not self.pairs:
+            raise CannotCheck(
+                f"The connection '{source.name}' has no tables in its default schema. "
+                "Check its URL, or name the tables: --tables sales.orders or --tables sales.*"
+            )
+        self._renamed = {pair.source.parts: pair.target for pair in self.pairs if pair.source}
+
+    def _every_pair(self) -> list[Pair]:
+        targets = self._target.tables()
+        pairs = [self._paired(table, table.parts) for table in self._source.tables()]
+        paired = {pair.target.parts for pair in pairs}
+        if pairs and (others := [table for table in targets if table.parts not in paired]):
+            self.notices.append(
+                f"Only in the target, so compared with nothing: {in_prose(table.in_prose for table in others)}. "
+                "To pair a table that was renamed, use --tables old=new."
+            )
+            pairs += [Pair(None, table) for table in others]
+        return pairs
+
+    def _picked(self, name: str, renamed: str) -> list[Pair]:
+        if not name.endswith(".*"):
+            table = self._source.get(parts_of(name))
+            return [self._paired(table, parts_of(renamed) if renamed else table.parts)]
+        within = parts_of(name.removesuffix(".*"))
+        there = () if renamed == "*" else parts_of(renamed.removesuffix(".*")) if renamed else within
+        if not (tables := self._source.tables(within)):
+            raise CannotCheck(f"The connection '{self._source.name}' has no tables in '{'.'.join(within)}'.")
+        self._target.tables(there)  # One listing is quicker than a look-up for each table.
+        return [self._paired(table, (*there, table.schema.name)) for table in tables]
+
+    def _paired(self, source: Table, parts: tuple[str, ...]) -> Pair:
+        target = self._target.find(parts)
+        if target is None:
+            self.notices.append(f"The target has no table {'.'.join(parts)}. Its cases will not pass until it has.")
+            target = Table(replace(source.schema, name=parts[-1], foreign_keys=()), self._target.dialect, parts[:-1])
+        return Pair(None if self._source is self._target and target.parts == source.parts else source, target)
+
+    def cases(self, pair: Pair) -> list[NewCase]:
+        source, target = pair.source, pair.target
+        empty = self._source.is_empty(source) if source else self._target.is_empty(target)
+        proviso = "\nmay be empty" if empty else ""
+        name, table = target.in_prose, self._labels.table(target.in_cell)
+        if "\n" in target.in_cell or "${" in target.in_cell + listed(column.name for column in target.schema.columns):
+            self.notices.append(
+                f"{name}: a cell cannot spell a name with ${{ or a table with a line break. Use a view."
+            )
+        exists = tagged("structure", f"{name} exists", "Look for the table in the target.", table, "Exists")
+        if source is None:
+            columns = f"has columns {listed(column.name for column in target.schema.columns)}"
+            cases = [exists, tagged("structure", f"{name} has its columns", "List its columns.", table, columns)]
+            if not empty:
+                cases.append(tagged("counts", f"{name} has rows", "Count its rows.", table, "not empty"))
+            return [*cases, *self._rules(pair, proviso)]
+        columns_match, counts_match, rows_match = self._comparisons(source, target, proviso)
+        return [
+            *(exists, columns_match, counts_match),
+            *self._rules(pair, proviso),
+            *totals(source, target, self._labels, proviso),
+            rows_match,
+        ]
+
+    def _comparisons(self, source: Table, target: Table, proviso: str) -> tuple[NewCase, NewCase, NewCase]:
+        name, sides = target.in_prose, (source.in_cell, target.in_cell)
+        kept = target.spell([column.name for column in source.schema.columns])
+        added = [column.name for column in target.schema.columns if column.name not in kept]
+        if added:
+            self.notices.append(f"{name}: the source has no {in_prose(added)}, so the comparisons leave that out.")
+        key = target.spell(source.schema.primary_key) or target.schema.primary_key
+        key = () if set(key) & set(added) else key
+        pairing = f"Pair the rows by {in_prose(key)}" if key else "With no key, take the rows in any order"
+        return (
+            tagged(
+                "structure",
+                f"{name} has the source's columns",
+                f"Compare the columns' names, types and lengths with those of {source.in_prose} in the source.",
+                self._labels.sides(*sides, ignore=added),
+                "Columns match",
+            ),
+            tagged(
+                "counts",
+                f"{name} has as many rows as the source",
+                "Count the rows on each side.",
+                self._labels.sides(*sides),
+                "Counts match" + proviso,
+            ),
+            tagged(
+                "data",
+                f"{name} matches the source, field by field",
+                f"{pairing} and compare every field of every row.",
+                self._labels.sides(*sides, key=key, ignore=added),
+                "Source and target should match" + proviso,
+            ),
+        )
+
+    def _rules(self, pair: Pair, proviso: str) -> Iterator[NewCase]:
+        """What either side's constraints promise. A target is often loaded with its own switched off."""
+        target = pair.target
+        name, table = target.in_prose, self._labels.table(target.in_cell)
+        required = target.spell(
+            [
+                column.name
+                for each in pair.tables
+                for column in each.schema.columns
+                if not column.nullable or column.name in each.schema.primary_key
+            ]
+        )
+        keys = [target.spell(key) for each in pair.tables for key in (each.schema.primary_key, *each.schema.unique)]
+        for key in {frozenset(key): key for key in keys if key}.values():
+            purpose = f"{name} has no repeated {in_prose(key)}"
+            if set(key) <= set(required):
+                expected = f"{listed(key)} {'is' if len(key) == 1 else 'are'} unique{proviso}"
+                yield tagged("keys", purpose, "Look for rows that share this key.", table, expected)
+            else:
+                procedure = "Look for rows that share this key, apart from those where it is NULL."
+                yield tagged("keys", purpose, procedure, self._labels.query(_repeats(target, key)), "No duplicates")
+        if required:
+            expected = "\n".join(f"{listed([column])} is not null" for column in dict.fromkeys(required))
+            procedure = "Look for NULL in each column that must have a value."
+            yield tagged("nulls", f"{name} has its required values", procedure, table, expected + proviso)
+        yield from {case.input: case for each in pair.tables for case in self._references(each, target)}.values()
+
+    def _references(self, declaring: Table, target: Table) -> Iterator[NewCase]:
+        for reference in declaring.schema.foreign_keys:
+            parts = declaring.parent(reference)
+            parent = (None if declaring is target else self._renamed.get(parts)) or self._target.find(parts)
+            if parent is None:
+                self.notices.append(
+                    f"{target.in_prose}: no case checks {in_prose(reference.columns)}, "
+                    f"since the target has no table {reference.table}."
+                )
+                continue
+            columns = target.spell(reference.columns)
+            yield tagged(
+                "references",
+                f"Each {in_prose(columns)} of {target.in_prose} is in {parent.in_prose}",
+                f"Look for rows that point to no row of {parent.in_prose}.",
+                self._labels.query(_orphans(target, columns, parent, parent.spell(reference.others))),
+                "No orphan records",
+            )
+
+
+def _repeats(table: Table, key: Sequence[str]) -> str:
+    columns = ", ".join(map(table.quote, key))
+    filled = " and ".join(f"{table.quote(column)} is not null" for column in key)
+    return f"select {columns} from {table.in_sql}\nwhere {filled}\ngroup by {columns} having count(*) > 1"
+
+
+def _orphans(child: Table, columns: Sequence[str], parent: Table, others: Sequence[str]) -> str:
+    """As in a foreign key, a row with NULL in any of the columns points nowhere and is no orphan."""
+    shown = ", ".join(f"c.{child.quote(name)}" for name in dict.fromkeys([*child.schema.primary_key, *columns]))
+    filled = " and ".join(f"c.{child.quote(name)} is not null" for name in columns)
+    joined = " and ".join(f"p.{parent.quote(b)} = c.{child.quote(a)}" for a, b in zip(columns, others, strict=True))
+    return (
+        f"select {shown} from {child.in_sql} c\nwhere {filled}\n"
+        f"and not exists (select 1 from {parent.in_sql} p where {joined})"
+    )

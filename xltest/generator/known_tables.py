@@ -1,0 +1,122 @@
+"""What one connection holds, looked up by names that may be spelt another way there."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from msgspec import Struct
+
+from xltest import sql
+from xltest.databases.database import dialect_of
+from xltest.generator.cell_text import in_cell, in_prose
+from xltest.model.problems import CannotCheck, NotFound, did_you_mean
+from xltest.sources import Session
+from xltest.table.table import Column, ForeignKey, Row, Rows, TableSchema, plain_name
+from xltest.workspace import Workspace
+
+Named = TypeVar("Named")
+
+
+def nearest(name: str, among: Iterable[Named], name_of: Callable[[Named], str]) -> Named | None:
+    """The one that is spelt the same, or else the only one that differs just by case, spaces and underscores."""
+    among = list(among)
+    for spelling in (str, str.casefold, plain_name):
+        wanted = spelling(name)
+        if found := [each for each in among if spelling(name_of(each)) == wanted]:
+            return found[0] if len(found) == 1 else None
+    return None
+
+
+class Table(Struct, frozen=True):
+    schema: TableSchema
+    dialect: str
+    within: tuple[str, ...] = ()  # The parts of its name before the last.
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return (*self.within, self.schema.name)
+
+    @property
+    def in_cell(self) -> str:
+        return ".".join(map(in_cell, self.parts))
+
+    @property
+    def in_sql(self) -> str:
+        return ".".join(map(self.quote, self.parts))
+
+    @property
+    def in_prose(self) -> str:
+        return in_prose([".".join(self.parts)])
+
+    def quote(self, name: str) -> str:
+        return sql.quote(name, self.dialect)
+
+    def parent(self, reference: ForeignKey) -> tuple[str, ...]:
+        return (reference.schema, reference.table) if reference.schema else (*self.within, reference.table)
+
+    def column(self, name: str) -> Column | None:
+        return nearest(name, self.schema.columns, lambda column: column.name)
+
+    def spell(self, names: Sequence[str]) -> tuple[str, ...]:
+        """These columns' names as this table has them. One that it lacks stays as it is, so that its case fails."""
+        return tuple(found.name if (found := self.column(name)) else name for name in names)
+
+
+def parts_of(name: str) -> tuple[str, ...]:
+    """A table's name as a person types it at the prompt or in a mapping sheet, where spaces need no quotes."""
+    try:
+        return tuple(part for part, _ in sql.name_parts(name))
+    except CannotCheck:
+        return (name.strip(),)
+
+
+class Catalogue:
+    def __init__(self, session: Session, space: Workspace) -> None:
+        self.name, self.dialect = session.name, session.dialect
+        self._session, self._space = session, space
+        self._listed: dict[tuple[str, ...], dict[str, Table]] = {}
+
+    def tables(self, within: tuple[str, ...] = ()) -> list[Table]:
+        if within not in self._listed:
+            schemas = self._session.schemas(self._space, ".".join(map(in_cell, within)) or None)
+            self._listed[within] = {each.name: Table(each, self.dialect, within) for each in schemas}
+        return list(self._listed[within].values())
+
+    def find(self, parts: tuple[str, ...]) -> Table | None:
+        within, name = parts[:-1], parts[-1]
+        if found := self._listed.get(within, {}).get(name):
+            return found
+        try:
+            return Table(self._session.schema(".".join(map(in_cell, parts)), self._space), self.dialect, within)
+        except NotFound:
+            pass
+        try:
+            return nearest(name, self.tables(within), lambda table: table.schema.name)
+        except NotFound:  # Not even the schema is there.
+            return None
+
+    def get(self, parts: tuple[str, ...]) -> Table:
+        if found := self.find(parts):
+            return found
+        hint = did_you_mean(parts[-1], [table.schema.name for table in self.tables(parts[:-1])])
+        raise NotFound(f"The connection '{self.name}' has no table '{'.'.join(parts)}'. {hint}".rstrip())
+
+    def is_empty(self, table: Table) -> bool:
+        """Without counting, which can take minutes."""
+        return not self.first_rows(f"select 1 as one from {table.in_sql}", 1)
+
+    def first_rows(self, query: str, count: int) -> tuple[Row, ...]:
+        limited = dialect_of(self.dialect).first_rows.format(query=query, count=count)
+        rows = self._session.run(limited, self._space, whole=False)
+        assert isinstance(rows, Rows)
+        return tuple(
+            tuple(text and column.untag(text)[1] for column, text in zip(rows.columns, row, strict=True))
+            for row in rows.head
+        )
+
+    def objection(self, query: str) -> str:
+        """Why the database would refuse a query, or nothing. The query is not run."""
+        try:
+            self._session.verify(query, self._space)
+        except CannotCheck as refusal:
+            return str(refusal)
+        return ""

@@ -1,0 +1,1 @@
+"""Match a line of Expected against phrase templates."""

@@ -1,0 +1,134 @@
+"""Values as testers type them, and sums with variables in them."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, time, timedelta
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from xltest.model.expected import Between, Compare, Contains, Literal, OneOf, Operand, Pending, Predicate
+from xltest.values.numbers import read_duration, read_moment, read_number
+
+VARIABLE = re.compile(r"\$\{([^${}]*)\}")
+_CLOSING = {'"': '"”', "'": "'’", "“": '”"“', "”": '”"', "„": '“”"', "‘": "’'‘", "’": "’'", "«": "»"}
+_TRUTHS = {"true": True, "false": False}
+_WIDE = str.maketrans("０１２３４５６７８９．－", "0123456789.-")
+_CLOCK = re.compile(r"([0-9]{1,4}):([0-5][0-9])(?::([0-5][0-9]))?")
+
+
+def unquoted(text: str) -> str | None:
+    """What is inside the quotes, if the text is one quotation and nothing else."""
+    closing = _CLOSING.get(text[:1], "")
+    if len(text) < 2 or text[-1] not in closing:
+        return None
+    inside, mark = text[1:-1], text[-1]
+    return None if mark in inside.replace(mark * 2, "") else inside.replace(mark * 2, mark)
+
+
+def without_quotes(text: str) -> str:
+    inside = unquoted(text)
+    return text if inside is None else inside
+
+
+def read_literal(text: str) -> Literal:
+    if text[:1].isalpha():
+        return Literal(text, _TRUTHS.get(text.lower(), text))
+    # Word turns a hyphen into a dash, and Chinese and Japanese keyboards type wide digits.
+    plain = text if text.isascii() else re.sub("^[−–]", "-", text).translate(_WIDE)
+    for read in (read_number, read_moment, _read_time):
+        if (value := read(plain)) is not None:
+            return Literal(text, value)
+    return Literal(text, text)
+
+
+def read_operand(text: str) -> Operand:
+    inside = unquoted(text)
+    if "${" in text and VARIABLE.search(text):
+        return Pending(text) if inside is None else Pending(inside, quoted=True)
+    if inside is not None:
+        return Literal(inside, inside, quoted=True)
+    literal = read_literal(text)
+    if isinstance(literal.value, str) and text[:1].isdigit() and (duration := read_duration(text)) is not None:
+        return Literal(text, duration)
+    return literal
+
+
+def read_clock(text: str) -> timedelta | None:
+    """0:02:30 as a length of time. 2:30 could be hours or minutes, so it is not one."""
+    clock = _CLOCK.fullmatch(text)
+    return timedelta(hours=int(clock[1]), minutes=int(clock[2]), seconds=int(clock[3])) if clock and clock[3] else None
+
+
+def read_written_date(text: str) -> Literal | None:
+    """4 March 2026 or 25/03/2026, but not 04/03/2026, which is two dates."""
+    days = set()
+    if re.fullmatch(r"\w{1,9}[-/. ]\w{1,9},?[-/. ][0-9]{4}|[0-9]{4}[/.][0-9]+[/.][0-9]+", text):
+        for order in ("%d %m %Y", "%m %d %Y", "%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+            with suppress(ValueError):
+                days.add(datetime.strptime(re.sub(r",?[-/. ]", " ", text), order))
+    return Literal(text, days.pop()) if len(days) == 1 else None
+
+
+def _read_time(text: str) -> time | None:
+    clock = _CLOCK.fullmatch(text)
+    return time(int(clock[1]), int(clock[2]), int(clock[3] or 0)) if clock and int(clock[1]) < 24 else None
+
+
+def as_pattern(text: str) -> str:
+    """A regular expression that finds just this text."""
+    return re.sub(r"([][\\.^$*+?(){}|])", r"\\\1", text)
+
+
+def is_sum(text: str) -> bool:
+    """Whether it is only numbers, variables, signs and brackets in a sensible order."""
+    outline = re.sub(r"#|(?<![0-9.])(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?![0-9.])", "#", VARIABLE.sub("#", text))
+    term = r"[( ]*(?:-[( ]*)?#[) ]*"
+    return "#" not in text and len(outline) < 200 and bool(re.fullmatch(rf"{term}(?:[-+*/]{term})*", outline))
+
+
+def is_number(operand: Operand) -> bool:
+    if isinstance(operand, Pending):
+        return not operand.quoted and is_sum(operand.text)
+    return isinstance(operand.value, Decimal)
+
+
+def is_duration(operand: Operand) -> bool:
+    if isinstance(operand, Pending):
+        return not operand.quoted and read_duration(VARIABLE.sub("1", operand.text)) is not None
+    return isinstance(operand.value, timedelta)
+
+
+def is_bare_text(operand: Operand) -> bool:
+    """Unquoted words, which may as well be prose or a column's name."""
+    if isinstance(operand, Pending):
+        return not (operand.quoted or is_number(operand) or is_duration(operand))
+    return isinstance(operand.value, str) and not operand.quoted
+
+
+def operands_of(predicate: Predicate) -> tuple[Operand, ...]:
+    match predicate:
+        case Compare() | Contains():
+            return (predicate.operand,)
+        case Between():
+            return (predicate.low, predicate.high)
+        case OneOf():
+            return predicate.operands
+    return ()
+
+
+def with_operands(predicate: Predicate, change: Callable[[Operand], Operand]) -> Predicate:
+    match predicate:
+        case Compare() | Contains():
+            return replace(predicate, operand=change(predicate.operand))
+        case Between():
+            return Between(change(predicate.low), change(predicate.high))
+        case OneOf():
+            return replace(predicate, operands=tuple(map(change, predicate.operands)))
+    return predicate
+
+
+def is_about(predicate: Predicate, kind: Callable[[Operand], bool]) -> bool:
+    """Whether it compares with operands that are all of this kind."""
+    return isinstance(predicate, Compare | Between | OneOf) and all(map(kind, operands_of(predicate)))

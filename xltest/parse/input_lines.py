@@ -1,0 +1,171 @@
+"""Gather a row's labelled lines from its cells, and work out which connection each one uses."""
+
+from collections.abc import Mapping
+
+from xltest import sql
+from xltest.grammar.names import bare_name, is_file_name, table_name
+from xltest.grammar.operands import without_quotes
+from xltest.model.faults import Fault, Placed, Reading, is_blank, problem, require_value
+from xltest.model.problems import CannotCheck, Problem
+from xltest.model.sheets import CaseRow, Entry, Field
+from xltest.parse.label_names import FIXTURES, Label
+from xltest.parse.labels import Line, Prose, Scanner, unwrapped
+from xltest.parse.line_starts import starts_with_label
+from xltest.parse.options import split_load
+from xltest.parse.source_names import Places
+
+_COLUMNS = {
+    Field.CONNECTION: Label.CONNECTION,
+    Field.SOURCE_CONNECTION: Label.SOURCE_CONNECTION,
+    Field.TARGET_CONNECTION: Label.TARGET_CONNECTION,
+    Field.SOURCE_QUERY: Label.SOURCE,
+    Field.TARGET_QUERY: Label.TARGET,
+    Field.KEY: Label.KEY,
+    Field.DEPENDS_ON: Label.DEPENDS_ON,
+}
+_TEXTS = (Field.QUERY, Field.INPUT, Field.PROCEDURE)
+_QUERY_SIDES = (Field.SOURCE_QUERY, Field.TARGET_QUERY)
+_CONNECTIONS = frozenset({Label.CONNECTION, Label.SOURCE_CONNECTION, Label.TARGET_CONNECTION})
+_OWN_CONNECTION = {Label.SOURCE: Label.SOURCE_CONNECTION, Label.TARGET: Label.TARGET_CONNECTION}
+
+
+class Instructions:
+    """A row's lines, by label. Those of a query column come first, then Input's, then Procedure's."""
+
+    def __init__(self, row: CaseRow, places: Places, inherited: Mapping[Label, Line], problems: list[Problem]) -> None:
+        self.row, self.places, self.problems = row, places, problems
+        self.connections = dict(inherited)
+        self.broken = False  # A cell could not be read, so the row is an Error even if nothing was found to run.
+        self.lines: dict[Label, list[Line]] = {}
+        self.prose: list[Prose] = []
+        self._gather()
+        if not _CONNECTIONS.isdisjoint(self.lines):
+            dialects = self._dialects()
+            self.connections |= {label: self.lines[label][0] for label in _CONNECTIONS if label in self.lines}
+            # Where SQL ends depends on its dialect, and the line that settles that may come after it.
+            if self._dialects() != dialects:
+                self.lines, self.prose = {}, []
+                self._gather()
+
+    def follow_subject(self) -> None:
+        """From here on, fixtures and later steps go where `SQL (crm):` went, unless a Connection says otherwise."""
+        for line in self.all(Label.SQL)[:1] or self.all(Label.TABLE)[:1]:
+            if line.connection:
+                self.connections[Label.SQL] = Line(Label.CONNECTION, line.connection, line.at, line.typed)
+
+    def has_fixtures(self) -> bool:
+        return any(self._is_instruction(line) for label in (*FIXTURES, Label.LOAD) for line in self.all(label))
+
+    def in_procedure(self, line: Line | Prose) -> bool:
+        entry = self.row.entries.get(Field.PROCEDURE)
+        return entry is not None and entry.at == line.at
+
+    def reading(self, line: Line) -> Reading:
+        return Reading(self.problems, line.at, line.typed, line.text)
+
+    def all(self, label: Label) -> list[Line]:
+        return self.lines.get(label, [])
+
+    def one(self, label: Label) -> Line | None:
+        """The line, from the first cell that has one. A cell may not have two that differ."""
+        lines = self.all(label)
+        for other in lines[1:]:
+            if (other.at == lines[0].at or label in _CONNECTIONS) and other.text.casefold() != lines[0].text.casefold():
+                with self.reading(other):
+                    raise Fault(f"The row has a second {label}: line.", "Keep one, or give each a step of its own.")
+        return lines[0] if lines else None
+
+    def connection(self, label: Label, named: str = "") -> str:
+        """The connection of a line with this label: its own, else its side's, else the row's, else the usual one."""
+        source = label is Label.SOURCE
+        if named or not self.connections:
+            return self.places.connection(named, source)
+        order = (
+            _OWN_CONNECTION.get(label, Label.CONNECTION),
+            Label.CONNECTION,
+            Label.CONNECTION if source else Label.SQL,
+        )
+        line = next(filter(None, map(self.connections.get, order)), None)
+        if line is None:
+            return self.places.connection("", source)
+        try:
+            return self.places.connection(bare_name(line.text.removesuffix(".")))
+        except CannotCheck as error:
+            raise Placed(problem(line.at, line.typed, Fault(str(error)), line.text)) from None
+
+    def _dialect(self, label: Label, named: str) -> str:
+        try:
+            return self.places.dialect(self.connection(label, named))
+        except CannotCheck:
+            return ""
+
+    def _dialects(self) -> list[str]:
+        return [self._dialect(label, "") for label in (Label.SQL, Label.SOURCE, Label.TARGET)]
+
+    def _gather(self) -> None:
+        entries = self.row.entries
+        for field in (*filter(_COLUMNS.__contains__, entries), *filter(entries.__contains__, _TEXTS)):
+            entry = entries[field]
+            with Reading(self.problems, entry.at, entry.text):
+                require_value(entry)
+                if not is_blank(entry.text):
+                    self._add(field, entry)
+                continue
+            self.broken = self.broken or field in _TEXTS or field in _QUERY_SIDES
+
+    def _add(self, field: Field, entry: Entry) -> None:
+        text = entry.text.strip()
+        text = unwrapped(text) if field in _TEXTS or field in _QUERY_SIDES else text
+        if label := _COLUMNS.get(field):
+            is_sql = label in _OWN_CONNECTION and not (is_file_name(text) or (" " not in text and table_name(text)))
+            lines = [Line(label, text, entry.at, text, is_sql=is_sql)]
+        elif field is Field.QUERY and not starts_with_label(text):
+            lines = [Line(Label.SQL, text, entry.at, text, is_sql=True)]
+        else:
+            scanner = Scanner(
+                text, entry.at, self._dialect, field is not Field.PROCEDURE, self.row.text(Field.EXPECTED)
+            )
+            lines = scanner.lines()
+            self.prose += scanner.prose
+        for line in lines:
+            if line.label is Label.NOTE or (field is Field.PROCEDURE and not self._is_instruction(line)):
+                continue
+            if line.misspelt:
+                self.broken = self.broken or field is not Field.PROCEDURE
+                with self.reading(line):
+                    raise Fault(
+                        f"There is no label '{line.misspelt}:'.", f"Did you mean '{line.label}:'?", line.misspelt
+                    )
+            elif not is_blank(line.text) and (line.text.lower() != "none" or line.label in _CONNECTIONS):
+                self.lines.setdefault(line.label, []).append(line)
+
+    def _is_instruction(self, line: Line) -> bool:
+        """Procedure is written for people, so `Run: the workflow` or `Setup: log in` is prose there."""
+        text = line.text
+        match line.label:
+            case Label.RUN:
+                return bool(text.strip()) and text.split()[0].casefold() in map(str.casefold, self.places.settings.jobs)
+            case Label.SETUP | Label.TEARDOWN:
+                return _is_statement(text)
+            case Label.LOAD:
+                return _is_load(text)
+            case Label.SOURCE | Label.TARGET:
+                return line.is_sql or not text.isalpha()
+            case Label.TABLE:
+                return bool(table_name(text))
+            case Label.FILE:
+                return is_file_name(text)
+            case Label.TRACE:
+                return "=" in text and self.places.suite.sheet("Stages") is not None
+            case Label.KEY | Label.IGNORE | Label.FOR_EACH | Label.SAVE_AS | Label.RUNTIME_OF | Label.DEPENDS_ON:
+                return " " not in text.replace(", ", ",")
+        return True
+
+
+def _is_statement(text: str) -> bool:
+    return text.lower().endswith(".sql") or sql.is_sql(text) or sql.is_sql(text.partition("\n")[0])
+
+
+def _is_load(text: str) -> bool:
+    parts = split_load(text)
+    return bool(parts and (parts[0] or is_file_name(without_quotes(parts[1]))))

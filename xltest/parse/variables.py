@@ -1,0 +1,153 @@
+"""Where `${name}` gets its value, and the sheets that give names to values and to queries."""
+
+import re
+from collections.abc import Mapping
+from copy import copy
+from datetime import date, timedelta
+
+from xltest.grammar.operands import VARIABLE
+from xltest.model.faults import Fault, require_value
+from xltest.model.problems import CannotCheck, did_you_mean
+from xltest.model.sheets import Entry, Sheet, Suite
+from xltest.settings import Settings
+
+_TODAY = r"today *(?:([+-]) *([0-9]{1,5}))?"
+
+# Not v$name, a $tag$, or the path after PostgreSQL's #> and #>>.
+_HALF_TYPED = (
+    r"\$\{ *(\w+)|(?:(?<![\w$])\$ ?[{(\[]?|(?<!#> ')(?<!#>')(?<!>> ')(?<!>>')\{)([^\W\d]\w*+)(?![$,\":])[})\]]?"
+)
+
+
+def variable_key(name: str) -> str:
+    """`${order_date}` finds the column Order Date."""
+    return "_".join(name.casefold().split())
+
+
+class Variables:
+    def __init__(self, suite: Suite, settings: Settings, today: date) -> None:
+        self.settings = settings
+        self._today = today
+        self._typed = NamedCells(suite, "Variables", ("value",))
+        self._given = {variable_key(name): value for name, value in settings.variables.items()}
+        self._added: Mapping[str, str | None] = {}
+
+    def with_values(self, values: Mapping[str, str | None]) -> "Variables":
+        """Saved values or a For-each row, which come before all others."""
+        self.settings.secrets.find_in(values)
+        other = copy(self)
+        other._added = {**self._added, **{variable_key(name): value for name, value in values.items()}}
+        return other
+
+    def value(self, name: str) -> str | None:
+        key = variable_key(name)
+        if key in self._added:
+            return self._added[key]
+        if key.startswith("env:"):
+            hint = "Use it in the settings, under [variables] or in a connection."
+            raise Fault("A workbook cannot read environment variables.", hint, f"${{{name}}}")
+        value = self._given[key] if key in self._given else self._typed.text(key)
+        if value is not None:
+            self.settings.secrets.find_in(value, key)
+            value = VARIABLE.sub(lambda found: self._day(found[1]) or found[0], value)
+            if "${today" in value.lower():
+                raise Fault(f"The value of '{name[:80]}' has a mistyped day.", "Write it like ${today-1}.")
+            return value
+        if day := self._day(name):
+            return day
+        hint = did_you_mean(name[:80], [*self._added, *self._given, *self._typed.names(), "today"])
+        raise Fault(f"There is no variable '{name[:80]}'.", hint, f"${{{name}}}")
+
+    def is_null(self, name: str) -> bool:
+        return self._added.get(variable_key(name), "") is None
+
+    def knows(self, name: str) -> bool:
+        key = variable_key(name)
+        return key in self._added or key in self._given or key in self._typed.names() or bool(self._day(name))
+
+    def fill(self, text: str) -> str:
+        """Plain text, such as a name or a path, with its variables filled in."""
+
+        def value(found: re.Match[str]) -> str:
+            if (value := self.value(found[1])) is None:
+                raise CannotCheck(f"{found[0]} is empty or NULL, and '{text[:80]}' needs a value for it.")
+            return value
+
+        return VARIABLE.sub(value, text) if "${" in text else text
+
+    def _day(self, name: str) -> str | None:
+        if not (found := re.fullmatch(_TODAY, name.strip().lower())):
+            return None
+        try:
+            return (self._today + timedelta(int(found[1] + found[2]) if found[1] else 0)).isoformat()
+        except OverflowError:
+            raise Fault(f"${{{name}}} is outside the calendar.") from None
+
+
+def require_whole_variables(text: str, known: Variables) -> None:
+    """`'${area'` is a text that no row holds, so a check that looks for it would find nothing wrong."""
+    if "$" not in text and "{" not in text:
+        return
+    code = re.sub(r"(?s)('[^']*')|--[^\n]*|/\*.*?\*/", lambda found: found[1] or " ", text)
+    for found in re.finditer(_HALF_TYPED, VARIABLE.sub(" ", code)):
+        if name := found[1] or (known.knows(found[2]) and found[2]):
+            raise Fault(f"'{found[0]}' is a variable that is not typed in full.", f"Write ${{{name}}}.", found[0])
+
+
+class NamedCells:
+    """A sheet with a Name column and one more that matters: Variables or Queries. It is read when first needed."""
+
+    def __init__(self, suite: Suite, sheet: str, headers: tuple[str, ...]) -> None:
+        self._suite, self._sheet, self._headers = suite, sheet, headers
+        self._cells: dict[str, list[Entry | None]] | None = None
+
+    def names(self) -> Mapping[str, list[Entry | None]]:
+        if self._cells is None:
+            sheet = self._suite.sheet(self._sheet)
+            self._cells = self._read(sheet) if sheet else {}
+        return self._cells
+
+    def text(self, key: str) -> str | None:
+        if not (cells := self.names().get(key)):
+            return None
+        where = f"'{key}' on the {self._sheet} sheet"
+        if len({cell and cell.text for cell in cells}) > 1:
+            raise Fault(f"{where} is given twice, differently.", "Remove one of them.")
+        if cells[0] is None:
+            raise Fault(f"{where} has no value.", "Fill it in.")
+        return cell_text(cells[0])
+
+    def _read(self, sheet: Sheet) -> dict[str, list[Entry | None]]:
+        header, rows = sheet.table()
+        name = find_column(header, ("name", "variable", "parameter")) or 0
+        value = find_column(header, self._headers)
+        value = name + 1 if value is None else value
+        cells: dict[str, list[Entry | None]] = {}
+        for row in rows if value < len(header) else ():
+            if named := row[name]:
+                cells.setdefault(variable_key(VARIABLE.sub(r"\1", named.text)), []).append(row[value])
+        return cells
+
+
+def find_column(header: tuple[str, ...], names: tuple[str, ...]) -> int | None:
+    keys = [variable_key(each) for each in header]
+    return next((keys.index(name) for name in names if name in keys), None)
+
+
+def cell_text(entry: Entry) -> str:
+    try:
+        require_value(entry)
+    except Fault as fault:
+        raise Fault(f"{entry.at}: {fault.message}", fault.hint) from None
+    return entry.text
+
+
+def for_each_rows(sheet: Sheet) -> list[dict[str, str | None]]:
+    """Each row of the sheet as variables, named after its columns."""
+    header, rows = sheet.table()
+    keys = [variable_key(name) for name in header]
+    if repeated := next((key for key in keys if key and keys.count(key) > 1), None):
+        raise CannotCheck(f"The sheet {sheet.name} has two columns called '{repeated}'. Rename one.")
+    return [
+        {key: cell_text(cell) if cell else None for key, cell in zip(keys, row, strict=True) if key} for row in rows
+    ]

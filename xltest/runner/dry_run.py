@@ -1,0 +1,114 @@
+"""Go through the cases as a run would, but run nothing."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from msgspec.structs import replace
+
+from xltest import parse
+from xltest.model.cases import Case
+from xltest.model.checked import Understood
+from xltest.model.expected import Exists
+from xltest.model.problems import CannotCheck, Cell, NotFound, Problem
+from xltest.model.sheets import Field
+from xltest.model.sides import FileName, Query, Side, TableName
+from xltest.runner.context import Context
+from xltest.runner.for_each import rounds_of
+from xltest.sources.reader import Reader
+from xltest.workspace import Workspace
+
+_RUNNABLE = (Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY, Field.INPUT, Field.PROCEDURE)
+
+
+class Rehearsal:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._scrub = context.settings.secrets.scrub
+        self._connecting = False
+        self._connected: set[str] = set()
+        self._data_may_change = False
+
+    def connect(self) -> dict[str, str]:
+        """Try every connection, and from now on verify queries on those that answered."""
+        self._connecting = True
+        faults = dict.fromkeys(self._context.settings.connections, "")
+        with closing(self._context.sources.reader()) as reader, Workspace(self._context.sources.scratch) as space:
+            for name in faults:
+                try:
+                    reader.session(name).connect(space)
+                    self._connected.add(name)
+                except CannotCheck as error:
+                    faults[name] = self._scrub(str(error))
+        return faults
+
+    def understand(self, case: Case) -> Understood:
+        """Call in sheet order."""
+        problems = [*case.problems, *(() if case.skipped else case.unused)]
+        doubts: list[Problem] = []
+        if case.subject and not case.problems and not case.skipped:
+            self._data_may_change |= case.writes or case.job is not None
+            for side, error in self._faults(case):
+                problem = Problem(_cell_of(case, side), str(error))
+                # A table or file that is missing now may be one that a job or a Setup is about to make.
+                (doubts if isinstance(error, NotFound) and self._data_may_change else problems).append(problem)
+        return Understood(
+            case,
+            self._scrub(parse.describe(case)),
+            tuple(map(self._scrubbed, problems)),
+            tuple(map(self._scrubbed, doubts)),
+        )
+
+    def _scrubbed(self, problem: Problem) -> Problem:
+        scrub = self._scrub
+        return replace(problem, message=scrub(problem.message), hint=scrub(problem.hint), line=scrub(problem.line))
+
+    def _faults(self, case: Case) -> Iterator[tuple[Side | None, CannotCheck]]:
+        context = self._context
+        try:
+            if case.job:
+                from xltest.jobs import vet_job
+
+                vet_job(case.job, context.settings)
+            bound = self._bound(case) if self._connecting else None
+        except CannotCheck as error:
+            yield None, error
+            return
+        if bound is None:
+            return
+        may_be_absent = any(isinstance(line, Exists) for line in case.expected)
+        with closing(context.sources.reader()) as reader, Workspace(context.sources.scratch) as space:
+            for side in dict.fromkeys(bound.every_side):
+                try:
+                    self._verify(side, reader, space)
+                except CannotCheck as error:
+                    if not (may_be_absent and isinstance(error, NotFound)):
+                        yield side, error
+
+    def _bound(self, case: Case) -> Case | None:
+        """None if it needs a value that only a run can give."""
+        variables = self._context.variables
+        if case.for_each:
+            rounds = rounds_of(case.for_each, self._context.sources).values
+            if not rounds:
+                return None
+            variables = variables.with_values(rounds[0])
+        try:
+            for name in case.variables:
+                variables.value(name)
+        except CannotCheck:
+            return None
+        return parse.bind(case, variables)
+
+    def _verify(self, side: Side, reader: Reader, space: Workspace) -> None:
+        if isinstance(side, FileName):
+            self._context.settings.folders.find(side.pattern)
+        elif isinstance(side, Query | TableName) and side.connection in self._connected:
+            session = reader.session(side.connection)
+            session.verify(side.sql if isinstance(side, Query) else session.table_sql(side.name, space), space)
+
+
+def _cell_of(case: Case, side: Side | None) -> Cell:
+    entries = case.row.entries
+    text = side.sql if isinstance(side, Query) else side.name if isinstance(side, TableName) else ""
+    candidates = [entries[field] for field in (*_RUNNABLE, Field.EXPECTED) if field in entries]
+    return next((entry for entry in candidates if text in entry.text), candidates[0]).at

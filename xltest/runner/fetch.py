@@ -1,0 +1,218 @@
+"""Fetch what a row's conditions need to see, and no more."""
+
+import time
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from xltest import checks, sql
+from xltest.model.cases import Case, Comparison
+from xltest.model.expected import (
+    Agreement,
+    Changes,
+    ExactRows,
+    Exists,
+    ExistsIn,
+    Fails,
+    ForReview,
+    Says,
+    SidesMatch,
+    Succeeds,
+    Takes,
+    Value,
+)
+from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
+from xltest.model.problems import NotFound, Rejected
+from xltest.model.sides import FileName, Query, Side, TableName
+from xltest.runner.context import Context
+from xltest.runner.masking import Disclosure
+from xltest.sources.reader import Reader
+from xltest.table.table import Rows
+from xltest.workspace import Workspace
+
+if TYPE_CHECKING:
+    from xltest.runner.sifting import Sifting
+
+
+class Observer:
+    def __init__(self, case: Case, reader: Reader, space: Workspace, context: Context, disclosure: Disclosure) -> None:
+        self._case = case
+        self._reader = reader
+        self._space = space
+        self._context = context
+        self._disclosure = disclosure
+
+    def rows(self, side: Side, *, whole: bool) -> Rows:
+        case = self._case
+        if isinstance(side, Query):
+            self._disclosure.ran(side, self._space)
+        rows = self._reader.rows(side, self._space, whole=whole, options=case.options, results=case.reads_results)
+        self._disclosure.saw(rows)
+        return rows
+
+    def one(self, side: Side, before: Rows | None) -> Fetched | Absent | Executed:
+        case = self._case
+        whole = checks.needs_every_row(case) or case.id in self._context.wanted
+        self._reader.connect(side, self._space)
+        started = time.perf_counter()
+        if whole and isinstance(side, TableName) and (sifted := self._sifting().rules(side)):
+            return sifted
+        unused = dict(self._space.unused)
+        try:
+            rows = self._statement(side, whole) if isinstance(side, Query) else self.rows(side, whole=whole)
+        except NotFound as error:
+            if isinstance(side, Query) or not self._expects(Exists):
+                raise
+            return Absent(str(error))
+        except Rejected as error:
+            self._disclosure.met(error)
+            # Prose beside a statement that writes may well describe its rejection.
+            if not (self._expects(Fails, Says, Succeeds) or (case.writes and self._expects(ForReview))):
+                raise
+            return Executed(time.perf_counter() - started, rejection=str(error), constraint=error.constraint)
+        seconds = time.perf_counter() - started
+        if isinstance(rows, Executed):
+            return rows
+        if isinstance(side, FileName) and {*map(type, case.expected)} == {Exists} and not (whole or case.save_as):
+            # That a file is there does not rest on how it was read.
+            self._space.unused, rows = unused, replace(rows, doubts=())
+        query = _sql(side)
+        # If one value was expected, this is for Review, and an approval has to cover every row.
+        if (
+            not whole
+            and rows.count > len(rows.head)
+            and (self._expects(Value) or checks.may_be_about_every_row(case, rows, query))
+            and not self._writes(side)
+        ):
+            rows = self.rows(side, whole=True)
+        count_only = self._expects(Takes) and (shape := self._shape(side)) is not None and shape.count_only
+        fetched = Fetched(
+            rows, seconds, self._context.now(), before, self._others(), query=query, count_only=count_only
+        )
+        if self._expects(ExactRows, Changes):
+            reading = self._described(side, rows)
+            return replace(fetched, key=reading.grouped_by or reading.primary_key, aggregate=reading.aggregate)
+        return fetched
+
+    def two(self, comparison: Comparison) -> TwoSides:
+        source, target = comparison.source, comparison.target
+        for side in (source, target):
+            self._reader.connect(side, self._space)
+            if isinstance(side, Query):
+                self._disclosure.ran(side, self._space)
+        started = time.perf_counter()
+        if _connection(source) == _connection(target) != "":
+            readings = self._on_one_connection(source, target)
+        else:
+            with ThreadPoolExecutor(1) as pool:
+                coming = pool.submit(self._reading, source)
+                try:
+                    target_reading = self._reading(target)
+                except Exception as error:
+                    self._space.stop(error)  # There is no point in waiting for the other side.
+                    raise
+                readings = coming.result(), target_reading
+        if Agreement.COUNTS in self._agreements() and checks.shared_counts(
+            self._case, readings[0].rows, readings[1].rows
+        ):
+            # Their figures are compared too.
+            readings = self._whole(source, readings[0]), self._whole(target, readings[1])
+        return TwoSides(*readings, time.perf_counter() - started)
+
+    def _whole(self, side: Side, reading: Reading) -> Reading:
+        rows = reading.rows
+        if rows.relation or rows.rest or rows.count == len(rows.head) or self._writes(side):
+            return reading
+        return replace(reading, rows=self.rows(side, whole=True))
+
+    def _sifting(self) -> "Sifting":
+        from xltest.runner.sifting import Sifting
+
+        return Sifting(self._case, self._reader, self._space, self._context, self._disclosure)
+
+    def _on_one_connection(self, source: Side, target: Side) -> tuple[Reading, Reading]:
+        known: Mapping[Side, Reading] = {}
+        if self._needs_every_row(source) and self._needs_every_row(target):
+            known = self._sifting().sides(source, target, self._described)
+        return known.get(source) or self._reading(source), known.get(target) or self._reading(target)
+
+    def _writes(self, side: Side) -> bool:
+        return isinstance(side, Query) and sql.writes(side.sql, self._context.settings.dialect(side.connection))
+
+    def _expects(self, *kinds: type) -> bool:
+        return any(isinstance(line, kinds) for line in self._case.expected)
+
+    def _agreements(self) -> set[Agreement | None]:
+        """With None for a line of any other kind."""
+        return {line.agreement if isinstance(line, SidesMatch) else None for line in self._case.expected}
+
+    def _statement(self, query: Query, whole: bool) -> Rows | Executed:
+        case = self._case
+        self._disclosure.ran(query, self._space)
+        outcome = self._reader.run(query, self._space, whole=whole, options=case.options, results=case.reads_results)
+        if isinstance(outcome, Rows):
+            self._disclosure.saw(outcome)
+        return outcome
+
+    def _others(self) -> dict[Side, Rows]:
+        others: dict[Side, Rows] = {}
+        referred: dict[TableName, dict[str, None]] = {}
+        for line in self._case.expected:
+            if isinstance(line, ExactRows):
+                others[line.golden] = self.rows(line.golden, whole=True)
+            elif isinstance(line, ExistsIn):
+                referred.setdefault(line.table, {})[line.other] = None
+                self._disclosure.renames([(line.column, line.other)])
+        for table, columns in referred.items():
+            query = self._reader.session(table.connection).table_sql(table.name, self._space, list(columns))
+            others[table] = self._reader.rows(Query(query, table.connection), self._space, whole=True)
+        return others
+
+    def _shape(self, side: Side) -> sql.Shape | None:
+        if isinstance(side, Query):
+            return sql.shape(side.sql, self._context.settings.dialect(side.connection))
+        return None
+
+    def _needs_every_row(self, side: Side) -> bool:
+        shape = self._shape(side)
+        # Only a query that certainly lists plain rows can be counted without being read.
+        plain = not isinstance(side, Query) or (shape is not None and not _aggregates(shape))
+        enough = {Agreement.COUNTS, Agreement.COLUMNS} if plain else {Agreement.COLUMNS}
+        return not self._agreements() <= enough
+
+    def _reading(self, side: Side) -> Reading:
+        return self._described(side, self.rows(side, whole=self._needs_every_row(side)))
+
+    def _described(self, side: Side, rows: Rows) -> Reading:
+        if not isinstance(side, Query | TableName):
+            return Reading(rows)
+        reading = Reading(rows, dialect=self._context.settings.dialect(side.connection))
+        if isinstance(side, TableName):
+            session = self._reader.session(side.connection)
+            if Agreement.COLUMNS in self._agreements():
+                schema = session.schema(side.name, self._space)
+                return replace(reading, primary_key=schema.primary_key, declared=schema.columns)
+            # Only the target's key pairs rows.
+            subject = self._case.subject
+            if self._case.pairing.key or (isinstance(subject, Comparison) and side != subject.target):
+                return reading
+            return replace(reading, primary_key=session.primary_key(side.name, self._space))
+        if (shape := self._shape(side)) is None:
+            # A query that cannot be parsed may be an aggregate. Its one row must then not pass as a count of 1.
+            return replace(reading, aggregate=True)
+        grouped_by = tuple(rows.columns[position].name for position in shape.group_by)
+        return replace(reading, aggregate=_aggregates(shape), count_only=shape.count_only, grouped_by=grouped_by)
+
+
+def _aggregates(shape: sql.Shape) -> bool:
+    return shape.aggregate or shape.grouped or shape.count_only
+
+
+def _sql(side: Side) -> str:
+    return side.sql if isinstance(side, Query) else ""
+
+
+def _connection(side: Side) -> str:
+    return side.connection if isinstance(side, Query | TableName) else ""

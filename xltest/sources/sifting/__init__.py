@@ -1,9 +1,0 @@
-"""Have a server discard the rows that the judge need not see, so that only the rest travel.
-
-Each sifting is one statement that also counts, so it sees one state of the data, and it writes nothing.
-"""
-
-from xltest.sources.sifting.engines import Unsiftable
-from xltest.sources.sifting.sifter import Sample, Sifter
-
-__all__ = ["Sample", "Sifter", "Unsiftable"]

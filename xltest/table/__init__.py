@@ -1,0 +1,1 @@
+"""Rows from any source, in the one form that checks take."""

@@ -1,0 +1,149 @@
+"""Write results into a case table's cells."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from xltest.model.problems import Cell
+from xltest.model.sheets import EVIDENCE_SHEET, Field, Filling
+from xltest.model.verdicts import COLOURS, Verdict, worst
+from xltest.workbook.column_roles import RESULTS
+from xltest.workbook.layout import Layout
+from xltest.xlsx.areas import Place, reference
+from xltest.xlsx.number_formats import serial
+from xltest.xlsx.patch import SheetXml
+from xltest.xlsx.row_heights import fit_row
+from xltest.xlsx.styles import Look, Styles
+
+Write = tuple[Field, Place, Filling]
+
+_WIDTHS = {Field.ACTUAL: 48, Field.VERDICT: 12, Field.EXECUTED_AT: 21, Field.DURATION: 12}
+_MOMENT = r"yyyy\-mm\-dd\ hh:mm:ss"
+_TEXT, _SECONDS = Look(fit="wrapText"), Look('0.000" s"')
+_VERDICT_LOOKS = {verdict: Look(colours=colours) for verdict, colours in COLOURS.items()}
+
+
+def writes(layout: Layout, fillings: Mapping[int, Filling]) -> Iterator[Write]:
+    """Each result cell that these fillings change, row by row, and the filling that it shows."""
+    grid = layout.grid
+    shared: dict[tuple[Field, Place], list[Filling | None]] = defaultdict(list)
+    merged = {field: grid.merged(column) for field, column in layout.results.items()}
+    columns = sorted(layout.results.items(), key=lambda each: each[1])
+    manual = Verdict.MANUAL
+    for line in layout.lines:
+        filling = fillings.get(line.row)
+        filling = None if filling and filling.link_only else filling
+        for field, column in columns:
+            if layout.form_rows or line.row in merged[field]:
+                shared[field, layout.place(line.row, field)].append(filling)
+            elif filling and (filling.verdict is not manual or _is_open(layout, field, (line.row, column))):
+                yield field, (line.row, column), filling
+    for (field, place), steps in shared.items():
+        filling = _as_one(steps, field)
+        if filling and (filling.verdict is not manual or _is_open(layout, field, place)):
+            yield field, place, filling
+
+
+def _is_open(layout: Layout, field: Field, place: Place) -> bool:
+    return field is Field.VERDICT and not layout.grid.entry(*place) and place not in layout.grid.formulas
+
+
+def _as_one(steps: list[Filling | None], field: Field) -> Filling | None:
+    """What a cell that is merged over several steps shows. It says Pass only if no step is left to do."""
+    given = [step for step in steps if step]
+    ran = [step for step in given if step.verdict not in (Verdict.MANUAL, Verdict.SKIPPED)]
+    if not ran:
+        return min(given, key=lambda step: step.verdict is not Verdict.MANUAL, default=None)
+    verdict = worst(step.verdict for step in ran)
+    unfinished = len(given) < len(steps) or any(step.verdict is Verdict.MANUAL for step in given)
+    timed = [step.seconds for step in ran if step.seconds is not None]
+    return Filling(
+        sheet=ran[0].sheet,
+        row=ran[0].row,
+        verdict=Verdict.MANUAL if field is Field.VERDICT and unfinished and verdict is Verdict.PASS else verdict,
+        actual="\n".join(f"Row {step.row}: {step.actual}" for step in ran) if len(ran) > 1 else ran[0].actual,
+        executed_at=ran[0].executed_at,
+        seconds=sum(timed) if timed else None,
+        evidence=next((step.evidence for step in ran if step.evidence and step.verdict is verdict), None),
+    )
+
+
+def fill_table(
+    sheet: SheetXml, styles: Styles, layout: Layout, fillings: Mapping[int, Filling], from_1904: bool
+) -> None:
+    _add_columns(sheet, layout)
+    added = layout.added
+    # New cells look like the Expected cell of their row, which no earlier verdict has coloured.
+    model = (layout.columns.get(Field.EXPECTED) or next(iter(layout.columns.values()))).number
+    model_row = layout.header_row if layout.form_rows else None
+    narrow = sheet.width(layout.results[Field.EXECUTED_AT]) < _WIDTHS[Field.EXECUTED_AT] - 2
+    short = sheet.width(layout.results[Field.ACTUAL]) / 3  # So few characters fit on one line in any usual font.
+    moment = Look(_MOMENT, fit="shrinkToFit" * narrow)
+    actual, verdict, executed_at, _ = RESULTS
+    links: dict[Place, Cell] = {}
+    for field, (row, column), filling in writes(layout, fillings):
+        base = sheet.style(model_row or row, model) if field in added else sheet.style(row, column)
+        if field is actual:
+            sheet.put(row, column, styles.clone(base, _TEXT), filling.actual)
+            if "\n" in filling.actual or len(filling.actual) > short:
+                fit_row(sheet, styles, layout.grid, (row, column), base, filling.actual)
+        elif field is verdict:
+            word = layout.words.get(filling.verdict) or filling.verdict.value
+            sheet.put(row, column, styles.clone(base, _VERDICT_LOOKS[filling.verdict]), word)
+            if filling.evidence:
+                links[row, column] = filling.evidence
+        elif field is executed_at:
+            number = serial(filling.executed_at, from_1904) if filling.executed_at else ""
+            sheet.put(row, column, styles.clone(base, moment), number=number)
+        else:
+            number = "" if filling.seconds is None else f"{filling.seconds:.3f}"
+            sheet.put(row, column, styles.clone(base, _SECONDS), number=number)
+    if added and not layout.form_rows:
+        _continue_borders(sheet, styles, layout, fillings, model)
+    _part_merged_results(sheet, layout, fillings)
+    _link_evidence(sheet, layout, fillings, links)
+
+
+def _part_merged_results(sheet: SheetXml, layout: Layout, fillings: Mapping[int, Filling]) -> None:
+    """A result that is merged into a neighbour's cell would be hidden behind it."""
+    if layout.grid.merges and not layout.form_rows:
+        cells = (place for _, place, _ in writes(layout, fillings))
+        merges = ((layout.grid.merged(column).get(row), column) for row, column in cells)
+        sheet.unmerge({area for area, column in merges if area and not layout.can_share(area, column)})
+
+
+def _link_evidence(sheet: SheetXml, layout: Layout, fillings: Mapping[int, Filling], links: dict[Place, Cell]) -> None:
+    """Link from the verdicts, in place of any links into the old Evidence sheet.
+
+    Not from Actual Results, because LibreOffice shows a linked cell on one line, however long it is.
+    """
+    cells = {line.row: layout.place(line.row, Field.VERDICT) for line in layout.lines}
+    for row, filling in fillings.items():
+        if filling.link_only and filling.evidence and row in cells:
+            links.setdefault(cells[row], filling.evidence)
+    ours = set(map(reference, cells.values()))
+    fresh = {reference(place): evidence for place, evidence in links.items()}
+    sheet.relink(fresh, lambda ref, destination: ref in ours and EVIDENCE_SHEET in destination)
+
+
+def _add_columns(sheet: SheetXml, layout: Layout) -> None:
+    for title in layout.titles:
+        row, column = title.like
+        merge = layout.grid.merged(column).get(row)
+        sheet.put(*title.at, sheet.style(merge.top if merge else row, column), title.text)
+    for field, column in layout.results.items() if not layout.form_rows else ():
+        width = _WIDTHS[field]
+        if field in layout.added or (not sheet.has_own_width(column) and sheet.width(column) < width):
+            sheet.set_width(column, max(width, sheet.width(column)))
+
+
+def _continue_borders(
+    sheet: SheetXml, styles: Styles, layout: Layout, fillings: Mapping[int, Filling], model: int
+) -> None:
+    """Rows that got no result still get the table's lines and bands in its new columns."""
+    for line in layout.lines:
+        filling = fillings.get(line.row)
+        written = filling and not filling.link_only and filling.verdict is not Verdict.MANUAL
+        if not written and (base := sheet.style(line.row, model)) != "0":
+            for column in layout.added.values():
+                if not sheet.has(line.row, column):
+                    sheet.put(line.row, column, styles.clone(base, _TEXT))

@@ -1,0 +1,224 @@
+"""Read a workbook's sheets into cells.
+
+The cells are walked here, and not by openpyxl's worksheet parser, because that gives a formula or its saved
+value but not both, garbles `_x005F_`, and takes longer to import than a thousand cases take to read.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from threading import Lock
+
+from msgspec import Struct
+
+from xltest.model.problems import Cell
+from xltest.model.sheets import OUR_SHEETS, Entry, Stored
+from xltest.xlsx.areas import DIGITS, Area, Place, column_number, letters, read_area
+from xltest.xlsx.blank_rows import fold_blank_rows
+from xltest.xlsx.markup import (
+    FORMULA,
+    INLINE,
+    MAIN,
+    RELATION_ID,
+    ROW,
+    VALUE,
+    Element,
+    decode,
+    is_on,
+    read_string,
+    stream,
+)
+from xltest.xlsx.number_formats import meanings, read_stored_date, read_stored_number
+from xltest.xlsx.package import Package, workbook_part
+
+Cells = dict[int, Entry]
+
+_MERGE = MAIN + "mergeCell"
+_VALIDATIONS = (
+    MAIN + "dataValidation",
+    "{http://schemas.microsoft.com/office/spreadsheetml/2009/9/main}dataValidation",
+)
+
+
+class Dropdown(Struct, frozen=True):
+    areas: tuple[Area, ...]
+    source: str  # "Pass,Fail" with its quotes, a range or a name.
+
+
+class Grid:
+    """One sheet's cells that are not blank, and what else shapes its tables."""
+
+    def __init__(self, name: str, part: str) -> None:
+        self.name = name
+        self.part = part
+        self.rows: dict[int, Cells] = {}
+        self.merges: list[Area] = []
+        self.dropdowns: list[Dropdown] = []
+        self.formulas: dict[Place, str] = {}
+        self.shared: dict[Place, Place] = {}  # A formula that was filled down is spelt out only in its first cell.
+        self.arrays: list[Area] = []  # Cells that one formula fills together.
+        self._merged: dict[int, dict[int, Area]] = {}
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        return list(self.rows)
+
+    def between(self, top: int, bottom: int) -> list[int]:
+        """The numbers of the rows that are not blank."""
+        return self.numbers[bisect_left(self.numbers, top) : bisect_right(self.numbers, bottom)]
+
+    def entry(self, row: int, column: int) -> Entry | None:
+        entry = self.rows[row].get(column) if row in self.rows else None
+        return entry if entry and not entry.text.isspace() else None
+
+    def within(self, area: Area) -> Iterator[Entry]:
+        for number in self.between(area.top, area.bottom):
+            yield from (entry for column, entry in self.rows[number].items() if area.left <= column <= area.right)
+
+    def merged(self, column: int) -> dict[int, Area]:
+        """By row, the merges that cover this column."""
+        if column not in self._merged:
+            crossing = (area for area in self.merges if area.left <= column <= area.right)
+            self._merged[column] = {row: area for area in crossing for row in self.between(area.top, area.bottom)}
+        return self._merged[column]
+
+
+class Reader:
+    """Reads each sheet once, when it is first asked for."""
+
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self._main = workbook_part(package)
+        book = package.xml(self._main)
+        parts = {each.id: each.part for each in package.relations(self._main, "worksheet")}
+        sheets = {decode(each.get("name", "")): each for each in book.iterfind(f"{MAIN}sheets/{MAIN}sheet")}
+        self.parts = {name: parts[key] for name, each in sheets.items() if (key := each.get(RELATION_ID)) in parts}
+        self.hidden = {name for name, each in sheets.items() if each.get("state", "visible") != "visible"}
+        self.from_1904 = is_on(book.find(MAIN + "workbookPr"), "date1904")
+        self.names: dict[str, str] = {}  # Sheets can each give one name a meaning of their own.
+        for each in book.iter(MAIN + "definedName"):
+            name = each.get("name", "").casefold()
+            self.names[name] = f"{self.names.get(name, '')}\n{each.text or ''}".strip()
+        styles, strings = (package.related(self._main, kind) for kind in ("styles", "sharedStrings"))
+        self._meanings = meanings(package.xml(styles)) if styles else {}
+        self._strings = [read_string(item) for item in stream(package.read(strings), MAIN + "si")] if strings else []
+        self._grids: dict[str, Grid] = {}
+        self._lock = Lock()
+
+    def find(self, name: str) -> str | None:
+        """A sheet's own name, from any spelling of it that differs only in case or outer spaces."""
+        if name in self.parts:
+            return name
+        return next((each for each in self.parts if each.strip().casefold() == name.strip().casefold()), None)
+
+    def grid(self, name: str) -> Grid:
+        with self._lock:
+            if name not in self._grids:
+                self._grids[name] = self._read(name)
+            return self._grids[name]
+
+    def with_formulas(self) -> list[str]:
+        """The tester's sheets that have any, found without reading the cells of a sheet that is not needed."""
+        return [
+            name
+            for name, part in self.parts.items()
+            if name.casefold() not in OUR_SHEETS
+            and (self._grids[name].formulas if name in self._grids else re.search(rb"[/:]f>", self._package.read(part)))
+        ]
+
+    def choices(self, grid: Grid, cells: Area) -> list[str]:
+        """What the dropdowns on these cells offer."""
+        offered = []
+        for dropdown in grid.dropdowns:
+            if not any(area.meets(cells) for area in dropdown.areas):
+                continue
+            source = self.names.get(dropdown.source.casefold(), dropdown.source).rpartition("\n")[2]
+            sheet, _, ref = source.rpartition("!")
+            name = self.find(sheet.strip("'").replace("''", "'") or grid.name)
+            if source.startswith('"'):
+                offered += source.strip('"').replace(";", ",").split(",")
+            elif name and (area := read_area(ref)):
+                offered += [entry.text for entry in self.grid(name).within(area)]
+        return [choice.strip() for choice in offered if choice.strip()]
+
+    def drawn_over(self, grid: Grid) -> list[Area]:
+        """The cells that charts, pictures and shapes cover."""
+        covered = []
+        drawing = self._package.related(grid.part, "drawing")
+        for start in self._package.xml(drawing).iter("{*}from") if drawing else ():
+            if (end := start.getnext()) is None:
+                continue
+            top, left = (int(start.findtext("{*}" + side) or 0) + 1 for side in ("row", "col"))
+            if end.find("{*}row") is not None:
+                bottom, right = (int(end.findtext("{*}" + side) or 0) + 1 for side in ("row", "col"))
+            else:  # A size in EMUs, over cells that are taken to be of the usual size.
+                bottom, right = top + int(end.get("cy", 0)) // 190_500, left + int(end.get("cx", 0)) // 609_600
+            covered.append(Area(top, left, bottom, right))
+        return covered
+
+    def _read(self, name: str) -> Grid:
+        grid = Grid(name, self.parts[name])
+        number = 0
+        firsts: dict[str, Place] = {}
+        for element in stream(fold_blank_rows(self._package.read(grid.part))[0], ROW, _MERGE, *_VALIDATIONS):
+            if element.tag == ROW:
+                number = row_number(element, number)
+                if cells := self._cells(grid, number, element, firsts):
+                    grid.rows[number] = grid.rows[number] | cells if number in grid.rows else cells
+            elif element.tag == _MERGE:
+                grid.merges += filter(None, [read_area(element.get("ref", ""))])
+            elif element.get("type") == "list" and (source := element.find("{*}formula1")) is not None:
+                refs = element.get("sqref") or element.findtext("{*}sqref") or ""
+                text = source.findtext("{*}f") or source.text or ""
+                grid.dropdowns.append(Dropdown(tuple(filter(None, map(read_area, refs.split()))), text.lstrip("=")))
+        grid.rows = dict(sorted(grid.rows.items()))
+        return grid
+
+    def _cells(self, grid: Grid, number: int, row: Element, firsts: dict[str, Place]) -> Cells | None:
+        cells: Cells = {}
+        column = 0
+        blank = True
+        plain = Stored.TEXT
+        for cell in row:
+            ref = cell.get("r")
+            column = column_number(ref.rstrip(DIGITS)) if ref else column + 1
+            text, stored, kind, formula = "", plain, cell.get("t"), None
+            for part in cell:
+                tag = part.tag
+                if tag == VALUE:
+                    if raw := part.text:
+                        text, stored = self._value(raw, kind, cell)
+                    elif kind == "str":
+                        text, stored = "", plain
+                elif tag == INLINE:
+                    text, stored = read_string(part), plain
+                elif tag == FORMULA:
+                    formula = grid.formulas[number, column] = "=" + (part.text or "")
+                    if index := part.get("si"):
+                        grid.shared[number, column] = firsts.setdefault(index, (number, column))
+                    elif area := read_area(part.get("ref", "")):
+                        grid.arrays.append(area)
+                    if not text:
+                        text, stored = formula, Stored.UNSAVED
+            if text:
+                cells[column] = Entry(Cell(grid.name, ref or f"{letters(column)}{number}"), text, stored)
+                blank = blank and text.isspace()
+        return None if blank else cells
+
+    def _value(self, raw: str, kind: str | None, cell: Element) -> tuple[str, Stored]:
+        if kind == "s":
+            if not 0 <= (index := int(raw)) < len(self._strings):
+                raise ValueError(f"the text of cell {cell.get('r')} is missing")
+            return self._strings[index], Stored.TEXT
+        if not kind or kind == "n":
+            return read_stored_number(raw.strip() or "0", self._meanings.get(cell.get("s") or "0"), self.from_1904)
+        if kind == "b":
+            return "TRUE" if raw.strip().lower() in ("1", "true") else "FALSE", Stored.BOOLEAN
+        if kind == "d":
+            return read_stored_date(raw)
+        return decode(raw), Stored.ERROR if kind == "e" else Stored.TEXT
+
+
+def row_number(row: Element, previous: int) -> int:
+    return int(number.partition(".")[0]) if (number := row.get("r")) else previous + 1

@@ -1,0 +1,198 @@
+"""A workbook as a zip of parts, the relationships between them, and their content types."""
+
+import posixpath
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from itertools import chain, count
+from pathlib import Path
+from urllib.parse import unquote
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from lxml import etree
+from msgspec import Struct
+
+from xltest.model import limits
+from xltest.model.problems import CannotRun
+from xltest.xlsx.markup import MAIN, RELATIONS, Element, parse, serialise
+
+_TYPES = "[Content_Types].xml"
+_TYPES_NS = "{http://schemas.openxmlformats.org/package/2006/content-types}"
+_RELATIONS_NS = "{http://schemas.openxmlformats.org/package/2006/relationships}"
+_SAVE_AS = "Open it in Excel or LibreOffice and save it as Excel Workbook (.xlsx)."
+
+
+class Relation(Struct, frozen=True):
+    id: str
+    kind: str  # The end of its type: worksheet, styles, table.
+    part: str
+    element: Element
+
+
+class Package:
+    """Parts are read from the original bytes. Changes are kept apart until `save`."""
+
+    def __init__(self, data: bytes) -> None:
+        self._zip = ZipFile(BytesIO(data))
+        self._stored = {_key(info.filename): info for info in self._zip.infolist() if not info.is_dir()}
+        self._changed: dict[str, tuple[str, bytes | Element]] = {}
+
+    def __contains__(self, part: str) -> bool:
+        return _key(part) in self._stored or _key(part) in self._changed
+
+    @property
+    def unpacked_bytes(self) -> int:
+        return sum(info.file_size for info in self._stored.values())
+
+    def read(self, part: str) -> bytes:
+        if changed := self._changed.get(_key(part)):
+            return changed[1] if isinstance(changed[1], bytes) else serialise(changed[1])
+        if not (info := self._stored.get(_key(part))):
+            raise ValueError(f"its part {part} is missing")
+        if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or info.flag_bits & 1:
+            raise ValueError(f"its part {part} is packed in a way that Excel cannot read")
+        with self._zip.open(info) as packed:
+            # Never more than it declares, which is what the limit was checked against.
+            return packed.read(info.file_size + 1)
+
+    def xml(self, part: str) -> Element:
+        changed = self._changed.get(_key(part))
+        return changed[1] if changed and not isinstance(changed[1], bytes) else parse(self.read(part))
+
+    def edit(self, part: str) -> Element:
+        """The part's XML, which is saved with whatever is done to it."""
+        root = self.xml(part)
+        self.write(part, root)
+        return root
+
+    def write(self, part: str, content: bytes | Element) -> None:
+        self._changed[_key(part)] = (part, content)
+
+    def add(self, like: str, content: bytes, content_type: str) -> str:
+        """Add a part under a free name that is like this one."""
+        stem, extension = posixpath.splitext(like)
+        numbered = (f"{stem.rstrip('0123456789')}{n}{extension}" for n in count(1))
+        part = next(name for name in chain([like], numbered) if name not in self)
+        self.write(part, content)
+        self._forget_type(part)
+        etree.SubElement(self.edit(_TYPES), _TYPES_NS + "Override", PartName="/" + part, ContentType=content_type)
+        return part
+
+    def content_type(self, part: str) -> str:
+        entries = self.xml(_TYPES)
+        types = {each.get("PartName") or each.get("Extension"): each.get("ContentType", "") for each in entries}
+        return types.get("/" + part) or types[part.rpartition(".")[2]]
+
+    def _forget_type(self, part: str) -> None:
+        types = self.edit(_TYPES)
+        types[:] = [each for each in types if _key(each.get("PartName", "")) != _key(part)]
+
+    def relations(self, part: str, kind: str = "") -> list[Relation]:
+        """What a part refers to inside the package. The package itself is the part ""."""
+        found = []
+        for each in self.xml(relations_part(part)) if relations_part(part) in self else ():
+            target = each.get("Target", "").replace("\\", "/")
+            its_kind = each.get("Type", "").rpartition("/")[2]
+            if target and each.get("TargetMode") != "External" and kind in ("", its_kind):
+                target = posixpath.normpath(posixpath.join("/", posixpath.dirname(part), target)).lstrip("/")
+                found.append(Relation(each.get("Id", ""), its_kind, target, each))
+        return found
+
+    def related(self, part: str, kind: str) -> str | None:
+        return next((each.part for each in self.relations(part, kind) if each.part in self), None)
+
+    def relate(self, part: str, kind: str, target: str) -> str:
+        root = self.edit(relations_part(part))
+        taken = {each.get("Id") for each in root}
+        name = next(name for n in count(1) if (name := f"rId{n}") not in taken)
+        attributes = {"Id": name, "Type": f"{RELATIONS}/{kind}", "Target": relative(part, target)}
+        etree.SubElement(root, _RELATIONS_NS + "Relationship", attributes)
+        return name
+
+    def drop(self, part: str, relation_ids: set[str]) -> None:
+        """Remove these relationships of a part, and every part that only they led to."""
+        if not relation_ids:
+            return
+        before = self._reachable()
+        root = self.edit(relations_part(part))
+        root[:] = [each for each in root if each.get("Id") not in relation_ids]
+        for lost in before - self._reachable():
+            self._forget_type(lost)
+            for key in (lost, relations_part(lost)):
+                self._stored.pop(key, None)
+                self._changed.pop(key, None)
+
+    def _reachable(self) -> set[str]:
+        seen, waiting = set(), [""]
+        while waiting:
+            if (part := _key(waiting.pop())) not in seen:
+                seen.add(part)
+                waiting += [each.part for each in self.relations(part)]
+        return seen
+
+    def save(self) -> bytes:
+        names = {key: name for key, (name, _) in self._changed.items()}
+        # WPS can part folders with backslashes, which the standard does not allow.
+        stored = {key: info.filename.replace("\\", "/") for key, info in self._stored.items()}
+        packed = BytesIO()
+        with ZipFile(packed, "w") as archive:
+            for name in (stored | names | stored).values():
+                archive.writestr(ZipInfo(name), self.read(name), ZIP_DEFLATED, compresslevel=2)
+        return packed.getvalue()
+
+
+def _key(part: str) -> str:
+    return unquote(part).replace("\\", "/").lstrip("/").lower()
+
+
+def relations_part(part: str) -> str:
+    folder, name = posixpath.split(part)
+    return posixpath.join(folder, "_rels", name + ".rels")
+
+
+def relative(part: str, target: str) -> str:
+    return posixpath.relpath("/" + target, "/" + posixpath.dirname(part))
+
+
+def workbook_part(package: Package) -> str:
+    return package.related("", "officeDocument") or ""
+
+
+def open_package(path: Path, data: bytes) -> Package:
+    """The package, once it is known to be a workbook that can be read."""
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            raise CannotRun(
+                f"{path} is encrypted. Save a copy with no password or sensitivity label "
+                "(in Excel: File > Info > Protect Workbook > Encrypt with Password), and use that."
+            )
+        raise CannotRun(f"{path} is an old .xls workbook, or another old Office file. {_SAVE_AS}")
+    if not data.startswith(b"PK"):
+        raise CannotRun(f"{path} is {'not an Excel workbook' if data else 'empty'}. {_SAVE_AS}")
+    package = Package(data)
+    if package.unpacked_bytes > limits.UNPACKED_BYTES:
+        raise CannotRun(
+            f"{path} unpacks to {package.unpacked_bytes // 2**20:,} MB, and the limit is "
+            f"{limits.UNPACKED_BYTES // 2**20:,} MB. Move its data into files, or split it."
+        )
+    if "mimetype" in package and "content.xml" in package:
+        raise CannotRun(f"{path} is an OpenDocument (.ods) file. {_SAVE_AS}")
+    main = workbook_part(package)
+    if main.endswith(".bin"):
+        raise CannotRun(f"{path} is a binary (.xlsb) workbook. {_SAVE_AS}")
+    tag = str(package.xml(main).tag) if main else ""
+    if tag == "{http://purl.oclc.org/ooxml/spreadsheetml/main}workbook":
+        raise CannotRun(f"{path} is a Strict Open XML workbook. {_SAVE_AS}")
+    if tag != MAIN + "workbook":
+        raise CannotRun(f"{path} is not an Excel workbook. {_SAVE_AS}")
+    package.xml(_TYPES)  # Needed only for the copy, but by then the cases have run.
+    return package
+
+
+@contextmanager
+def damage_reported(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (BadZipFile, zlib.error, EOFError, NotImplementedError, etree.XMLSyntaxError, ValueError) as error:
+        raise CannotRun(f"{path} is damaged ({str(error)[:200]}). {_SAVE_AS}") from error
