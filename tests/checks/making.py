@@ -9,7 +9,7 @@ from xltest.model.observations import Fetched, Reading, TwoSides
 from xltest.model.sheets import CaseRow
 from xltest.model.sides import Query
 from xltest.table.column import relation
-from xltest.table.table import Column, Kind, Rows
+from xltest.table.table import Column, Kind, Table
 from xltest.values import numbers
 
 NOW = datetime(2026, 3, 10, 12, tzinfo=UTC)
@@ -22,13 +22,13 @@ def rows(header, *data, **more):
         Column(name, Kind(kind or "t")) for name, _, kind in (each.partition(":") for each in header.split())
     )
     head = tuple(row if isinstance(row, tuple) else (row,) for row in data)
-    return Rows(columns, len(head), head, **more)
+    return Table(columns, len(head), head, **more)
 
 
 def long(short, head=0):
     """The same rows as a long result has them: in DuckDB, with only the first few at hand."""
     whole = relation(short)
-    return Rows(short.columns, short.count, short.head[:head], whole, short.timezone, short.from_file, short.delimiter)
+    return Table(short.columns, short.count, short.head[:head], whole, short.timezone, short.from_file, short.delimiter)
 
 
 def typed(text):

@@ -8,7 +8,7 @@ from xltest.model.expected import Agreement, ExactRows
 from xltest.model.observations import Reading
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Options, SheetName
-from xltest.table.table import Column, Kind, Rows
+from xltest.table.table import Column, Kind, Table
 
 BERLIN = {"timezone": "Europe/Berlin"}
 FILE = {"from_file": True}
@@ -160,7 +160,7 @@ def test_a_column_is_mapped_only_once(space):
 
 
 def test_rows_that_were_only_counted_are_never_compared(space):
-    counted = Rows((Column("a"),), 2, (("x",),))
+    counted = Table((Column("a"),), 2, (("x",),))
     with pytest.raises(CannotCheck, match="only counted"):
         compared(space, counted, counted)
 
@@ -281,7 +281,7 @@ def test_columns_match(space, source, target, verdict):
 def test_only_a_file_without_types_matches_by_name(space):
     text = compared(space, rows("a", **FILE), declared("mysql int"), agreement=Agreement.COLUMNS)
     assert (text.verdict, text.actual) == ("Pass", "1 column matches by name (a file has no types)")
-    parquet = Rows((TYPES["date"],), 0, (), from_file=True)
+    parquet = Table((TYPES["date"],), 0, (), from_file=True)
     assert compared(space, parquet, declared("mysql int"), agreement=Agreement.COLUMNS).verdict == "Fail"
 
 

@@ -4,7 +4,7 @@ from tests import servers
 from xltest.model.problems import CannotCheck, Rejected
 from xltest.model.sides import Options
 from xltest.sources import collect, every_row
-from xltest.table.table import Column, Kind, Rows
+from xltest.table.table import Column, Kind, Table
 
 TABLE = "create table t (id int primary key, qty int not null check (qty > 0))"
 
@@ -166,5 +166,5 @@ def test_a_table_that_xltest_creates_keeps_what_is_put_in(url, connect, space):
     row = ("2026-03-01 10:00:00.123456", "'); --", "é😀\\\n\t" * 20_000, "9007199254740993", "0.25")
     session = connect(url, writable=True)
     session.create_table("Log", columns, space)
-    assert session.insert("Log", Rows(columns, 2, (row, (None,) * 5)), Options(), space) == 2
+    assert session.insert("Log", Table(columns, 2, (row, (None,) * 5)), Options(), space) == 2
     assert list(every_row(session.table("Log", space, whole=True), space)) == [row, (None,) * 5]

@@ -8,7 +8,7 @@ from xltest.api import first_steps
 from xltest.api.first_steps import AnyPath, Several
 from xltest.api.output_files import vet_report, write_report
 from xltest.model.checked import Checked
-from xltest.runner.dry_run import Rehearsal
+from xltest.runner.dry_run import DryRun
 from xltest.sources.reader import Sources
 
 
@@ -34,9 +34,9 @@ def check(
             inputs = [Path(workbook), settings.path, *first_steps.files_read(read, suite, settings, None)]
             vet_report("--json", Path(json), inputs)
         with Sources(settings, suite) as sources:
-            rehearsal = Rehearsal(first_steps.context_for(sources, None))
-            connections = rehearsal.connect() if connect else {}
-            cases = tuple(map(rehearsal.understand, read))
+            dry_run = DryRun(first_steps.context_for(sources, None))
+            connections = dry_run.connect() if connect else {}
+            cases = tuple(map(dry_run.understand, read))
         checked = Checked(suite.tables, cases, suite.notices, connections, suite.unused)
         if json:
             from xltest.reports.check_json import check_json

@@ -15,7 +15,7 @@ from xltest.model.observations import Fetched
 from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head
-from xltest.table.table import Kind, Rows
+from xltest.table.table import Kind, Table
 from xltest.values.canonical import Family, family_of, form, plain
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
@@ -41,13 +41,13 @@ def judge_change(line: Changes, seen: Fetched, case: Case, space: Workspace) -> 
     return finding
 
 
-def _is_empty(rows: Rows, seen: Fetched) -> bool:
+def _is_empty(rows: Table, seen: Fetched) -> bool:
     if seen.aggregate:
         return is_nothing(rows, seen.query) or counts_nothing(rows, seen.query)
     return not rows.count or (starts_blank(rows) and all_in_head(rows))
 
 
-def _judge(line: Changes, before: Rows, seen: Fetched, case: Case, space: Workspace) -> Judgement:
+def _judge(line: Changes, before: Table, seen: Fetched, case: Case, space: Workspace) -> Judgement:
     after = seen.rows
     one_value = is_single(before) and is_single(after) and (seen.aggregate or isinstance(case.subject, Statements))
     if line.difference is None:

@@ -43,7 +43,7 @@ from xltest.model.problems import CannotCheck
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head, fetch, find_column, names_of, relation, store, store_sliced
-from xltest.table.table import Kind, Rows
+from xltest.table.table import Kind, Table
 from xltest.values.canonical import Family, Lens, amount, form
 from xltest.values.canonical_sql import WHOLE_NUMBER, by_kind, fits, form_sql, let
 from xltest.values.numbers import show_count
@@ -61,7 +61,7 @@ def judge_rule(rule: ColumnRule, seen: Fetched, case: Case, space: Workspace) ->
     return reading(case.options, judge)
 
 
-def columns_of(rule: ColumnRule, rows: Rows, space: Workspace) -> list[Values]:
+def columns_of(rule: ColumnRule, rows: Table, space: Workspace) -> list[Values]:
     """Those that it names, or else all."""
     named = [Values.named(rows, name, space) for name in _names(rule)]
     return named or [Values(rows, index, space) for index in range(len(rows.columns))]

@@ -6,7 +6,7 @@ from xltest.checks.single import is_single
 from xltest.model.cases import Case
 from xltest.model.sides import Query
 from xltest.table.column import all_in_head, shown_row
-from xltest.table.table import MOMENTS, Kind, Rows, plain_name
+from xltest.table.table import MOMENTS, Kind, Table, plain_name
 
 _COUNTED = "rows?|records?|recs?|total|source|src|target|tgt"
 _ROW_COUNT = rf"(?:{_COUNTED})*(?:count|cnt)(?:\W.*|star.*)?|(?:n|num|noof|numberof|total)?(?:rows|records)"
@@ -21,7 +21,7 @@ _A_NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 NARROW = 3  # Columns. A wider result lists records, and its stock_count is one of their fields.
 
 
-def column_texts(rows: Rows, index: int) -> list[str | None]:
+def column_texts(rows: Table, index: int) -> list[str | None]:
     return [text and rows.columns[index].untag(text)[1] for text in (row[index] for row in rows.head)]
 
 
@@ -29,7 +29,7 @@ def _has_word(name: str, words: str) -> bool:
     return any(re.fullmatch(words, word.lower()) for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name))
 
 
-def count_columns(rows: Rows, query: str) -> list[int]:
+def count_columns(rows: Table, query: str) -> list[int]:
     """Those that hold counts. Without a query, only a name such as row_count shows that."""
     counting = re.search(r"(?i)\bcount(?:_big|_if)?\s*\(|\bthen\s+1\b", query)
 
@@ -49,7 +49,7 @@ def count_columns(rows: Rows, query: str) -> list[int]:
     ]
 
 
-def shared_counts(case: Case, source: Rows, target: Rows) -> bool:
+def shared_counts(case: Case, source: Table, target: Table) -> bool:
     """Whether both sides of a comparison hold counts, and a query returns them."""
     either = " ".join(queries_of(case)).strip()
     return bool(either and count_columns(source, either) and count_columns(target, either))
@@ -59,23 +59,23 @@ def queries_of(case: Case) -> list[str]:
     return [side.sql if isinstance(side, Query) else "" for side in case.sides]
 
 
-def is_one_number(rows: Rows) -> bool:
+def is_one_number(rows: Table) -> bool:
     """Or NULL, which may stand for one."""
     return is_single(rows) and _holds_numbers(rows, 0)
 
 
-def _holds_numbers(rows: Rows, index: int) -> bool:
+def _holds_numbers(rows: Table, index: int) -> bool:
     return all(text is None or re.fullmatch(_A_NUMBER, text) for text in column_texts(rows, index))
 
 
-def measure_column(rows: Rows) -> str | None:
+def measure_column(rows: Table) -> str | None:
     """The only value if it is a number, or else the only column, if that holds numbers which are not IDs."""
     name = rows.columns[0].name
     listed = len(rows.columns) == 1 and rows.count and _holds_numbers(rows, 0) and not _has_word(name, "id|key|no|code")
     return name if listed or is_one_number(rows) else None
 
 
-def length_column(rows: Rows, query: str) -> str | None:
+def length_column(rows: Table, query: str) -> str | None:
     """The first that holds lengths of time."""
     for index, column in enumerate(rows.columns):
         named = _has_word(f"{column.name} {query if is_one_number(rows) else ''}", _OF_TIME)
@@ -84,20 +84,20 @@ def length_column(rows: Rows, query: str) -> str | None:
     return None
 
 
-def moment_column(rows: Rows) -> str | None:
+def moment_column(rows: Table) -> str | None:
     columns = enumerate(rows.columns)
     return next((each.name for at, each in columns if each.kind in MOMENTS or _has_text(rows, at, _A_DATE)), None)
 
 
-def _has_text(rows: Rows, index: int, pattern: str) -> bool:
+def _has_text(rows: Table, index: int, pattern: str) -> bool:
     return any(re.match(pattern, text or "") for text in column_texts(rows, index))
 
 
-def starts_blank(rows: Rows) -> bool:
+def starts_blank(rows: Table) -> bool:
     return bool(rows.head) and not any(text and text.strip() for row in rows.head for text in shown_row(rows, row))
 
 
-def is_nothing(rows: Rows, totals: str = "") -> bool:
+def is_nothing(rows: Table, totals: str = "") -> bool:
     """No rows, or what totals of no rows give. `totals` is their query, whose own labels are no data."""
     if not all_in_head(rows) or (rows.count > 1 and not totals):
         return False
@@ -106,7 +106,7 @@ def is_nothing(rows: Rows, totals: str = "") -> bool:
     return not others or (len(others) < len(texts) and all(f"'{text}'" in totals for text in others))
 
 
-def counts_nothing(rows: Rows, query: str) -> bool:
+def counts_nothing(rows: Table, query: str) -> bool:
     """Whether it has counts, and every one is 0."""
     texts = [text for index in count_columns(rows, query) for text in column_texts(rows, index)]
     return all_in_head(rows) and bool(texts) and not any(text and text.strip("0.") for text in texts)

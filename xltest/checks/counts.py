@@ -12,7 +12,7 @@ from xltest.model.observations import Reading
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Counts, Judgement
 from xltest.model.verdicts import Verdict
-from xltest.table.table import NUMBERS, Rows
+from xltest.table.table import NUMBERS, Table
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 
@@ -57,7 +57,7 @@ def _same_figures(source: Reading, target: Reading, case: Case, space: Workspace
         return False
 
 
-def _is_figures(rows: Rows) -> bool:
+def _is_figures(rows: Table) -> bool:
     cells = (each for row in rows.head for each in zip(rows.columns, row, strict=True))
     return rows.count == 1 and all(text is None or column.untag(text)[0] in NUMBERS for column, text in cells)
 

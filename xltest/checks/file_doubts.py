@@ -4,7 +4,7 @@ from xltest.model import expected
 from xltest.model.cases import Case
 from xltest.model.observations import Fetched, TwoSides
 from xltest.table.column import Values, all_in_head, fetch, find_column, names_of
-from xltest.table.table import NULL_WORDS, Doubt, Kind, Rows, null_word_in
+from xltest.table.table import NULL_WORDS, Doubt, Kind, Table, null_word_in
 from xltest.workspace import Workspace, text_sql
 
 
@@ -50,7 +50,7 @@ def _named(case: Case) -> list[str]:
     return names
 
 
-def _note_null_words(rows: Rows, column: str | None, space: Workspace) -> None:
+def _note_null_words(rows: Table, column: str | None, space: Workspace) -> None:
     for index in find_column(names_of(rows), column) if column else range(len(rows.columns)):
         values = Values(rows, index, space)
         found = any(text in NULL_WORDS for text in values.first_texts)

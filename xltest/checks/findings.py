@@ -9,7 +9,7 @@ from xltest.model.expected import Condition
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.verdicts import Verdict, worst
 from xltest.table.column import Values, all_in_head, is_whole, relation, shown_row, stream
-from xltest.table.table import NUMBERS, Kind, Row, Rows
+from xltest.table.table import NUMBERS, Kind, Row, Table
 from xltest.values.canonical import UNROUNDED, Family, Lens, amount, family_of, form, plain
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
@@ -109,7 +109,7 @@ def gap_between(expected: str | None, actual: str | None) -> tuple[Decimal, str]
     return gap, f"{share:.1f}%" if share >= Decimal("0.1") or not share else f"{plain(Context(prec=2).plus(share))}%"
 
 
-def first_rows(rows: Rows, title: str, space: Workspace) -> EvidenceTable:
+def first_rows(rows: Table, title: str, space: Workspace) -> EvidenceTable:
     """A result's head."""
 
     def every_row() -> Iterator[Row]:

@@ -24,7 +24,7 @@ from xltest.model.results import Judgement
 from xltest.model.sides import FileName
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head, fetch, find_column, names_of, relation
-from xltest.table.table import Rows, plain_name
+from xltest.table.table import Table, plain_name
 from xltest.workspace import Workspace
 
 _SAYS_COUNT = r"(?i)count|number|\bno\.? of|(?:rows|records)\b.*[\d$]"
@@ -91,14 +91,14 @@ def _status_column(seen: Fetched) -> str:
     return "the query's value" if is_single(seen.rows) and (column_texts(seen.rows, 0)[0] or "").isalpha() else ""
 
 
-def _has_a_value(rows: Rows, space: Workspace) -> bool:
+def _has_a_value(rows: Table, space: Workspace) -> bool:
     if all_in_head(rows):
         return False
     cells = ", ".join(Values(rows, index, space).untagged_sql(f"c{index}") for index in range(len(rows.columns)))
     return bool(fetch(space, f"select 1 from {relation(rows)} where trim(concat({cells})) <> '' limit 1"))
 
 
-def _as_rules(line: x.Expectation, rows: Rows, query: str, case: Case) -> list[x.EveryValue]:
+def _as_rules(line: x.Expectation, rows: Table, query: str, case: Case) -> list[x.EveryValue]:
     """The line as a rule on each column that it may be about."""
     names = names_of(rows)
     found: list[int] = []
@@ -121,11 +121,11 @@ def _as_rules(line: x.Expectation, rows: Rows, query: str, case: Case) -> list[x
     return [x.EveryValue(names[index] or None, line.predicate, line=line.line) for index in found]
 
 
-def may_be_about_every_row(case: Case, rows: Rows, query: str) -> bool:
+def may_be_about_every_row(case: Case, rows: Table, query: str) -> bool:
     return any(_as_rules(line, rows, query, case) or _asks_for_data(line, rows) for line in case.expected)
 
 
-def _asks_for_data(line: x.Expectation, rows: Rows) -> bool:
+def _asks_for_data(line: x.Expectation, rows: Table) -> bool:
     about_rows = isinstance(line, x.RowCount) and not line.counted
     return about_rows and starts_blank(rows) and bool(re.search(r"(?i)empty|data", line.line))
 

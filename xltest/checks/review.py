@@ -13,7 +13,7 @@ from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey
 from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head, fetch, is_whole, names_of, relation, shown_row
-from xltest.table.table import Row, Rows
+from xltest.table.table import Row, Table
 from xltest.values.numbers import show_count, show_seconds
 from xltest.workspace import Workspace
 
@@ -21,7 +21,7 @@ _VALUES_IN_A_SENTENCE = 6
 
 
 def what_came_back(seen: Observation, space: Workspace) -> Judgement:
-    sides: dict[str, Rows] = {}
+    sides: dict[str, Table] = {}
     match seen:
         case Fetched(rows=rows, before=before):
             sides = {"Before": before, "After": rows} if before else {"Rows returned": rows}
@@ -49,7 +49,7 @@ def what_came_back(seen: Observation, space: Workspace) -> Judgement:
     )
 
 
-def _in_brief(rows: Rows, space: Workspace) -> str:
+def _in_brief(rows: Table, space: Workspace) -> str:
     if not rows.count:
         return "No rows"
     columns = [Values(rows, index, space) for index in range(len(rows.columns))]
@@ -68,7 +68,7 @@ def digest(seen: Observation, job: JobRun | None, space: Workspace) -> str:
     Approvals in saved copies hold these digests, so the recipe must never change.
     """
     parts: list[object] = []
-    results: list[Rows] = []
+    results: list[Table] = []
     match seen:
         case Fetched(rows=rows, before=before, others=others):
             results = [rows, *([before] if before else []), *others.values()]
@@ -115,7 +115,7 @@ def _encoded(row: Row) -> str:
     return "".join("-" if text is None else f"{len(text.encode())}:{text}" for text in row)
 
 
-def _row_sums(rows: Rows, space: Workspace) -> list[str]:
+def _row_sums(rows: Table, space: Workspace) -> list[str]:
     """Sums of the two halves of each row's MD5: blind to the order of rows, but not to repeats."""
     if all_in_head(rows):
         hashes = [hashlib.md5(_encoded(shown_row(rows, row)).encode(), usedforsecurity=False) for row in rows.head]

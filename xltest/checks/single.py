@@ -38,22 +38,22 @@ from xltest.model.results import Judgement
 from xltest.model.sides import Options
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, find_column, unknown_column
-from xltest.table.table import NUMBERS, Column, Kind, Rows
+from xltest.table.table import NUMBERS, Column, Kind, Table
 from xltest.values.canonical import Family, Lens, family_of, form, plain
 from xltest.values.numbers import show_count, show_seconds
 from xltest.values.patterns import ISO_MOMENT, compiled
 from xltest.workspace import Workspace
 
 
-def is_single(rows: Rows) -> bool:
+def is_single(rows: Table) -> bool:
     return rows.count == 1 and len(rows.columns) == 1
 
 
-def size_of(rows: Rows) -> str:
+def size_of(rows: Table) -> str:
     return f"{show_count(rows.count)} of {show_count(len(rows.columns), 'column')}"
 
 
-def single_value(rows: Rows) -> str | None:
+def single_value(rows: Table) -> str | None:
     """The value that `Save as:` keeps."""
     if not is_single(rows):
         raise CannotCheck(f"'Save as:' needs one value, but the result has {size_of(rows)}.")
@@ -64,17 +64,17 @@ def single_value(rows: Rows) -> str | None:
 def same_value(
     one: str | None,
     one_column: Column,
-    one_rows: Rows,
+    one_rows: Table,
     other: str | None,
     other_column: Column,
-    other_rows: Rows,
+    other_rows: Table,
     options: Options,
     space: Workspace,
 ) -> bool:
     """Whether two cells are equal as a comparison would find them. One whose notation is in doubt is not."""
     from xltest.compare.column_pair import SOURCE, TARGET, Pair
 
-    def alone(text: str | None, column: Column, rows: Rows) -> Values:
+    def alone(text: str | None, column: Column, rows: Table) -> Values:
         # The rest of the head still settles the column's notation.
         rest = () if column.kind is Kind.MIXED else (row[rows.columns.index(column)] for row in rows.head)
         head = tuple((each,) for each in (text, *rest))
@@ -162,7 +162,7 @@ def may_be_prose(condition: Value) -> bool:
     return isinstance(words, str) and len(words.split()) > 1
 
 
-def judge_value(condition: Value, rows: Rows, case: Case, space: Workspace) -> Judgement:
+def judge_value(condition: Value, rows: Table, case: Case, space: Workspace) -> Judgement:
     prose = may_be_prose(condition)
     remedy = (
         f"To automate it, write: {condition.suggestion}"
@@ -228,7 +228,7 @@ def unless_too_loose(finding: Judgement, predicate: Predicate, found: int | Deci
     return finding
 
 
-def judge_row_count(condition: RowCount, rows: Rows, case: Case, space: Workspace) -> Judgement:
+def judge_row_count(condition: RowCount, rows: Table, case: Case, space: Workspace) -> Judgement:
     if condition.counted:
         count = counted(rows)
         if count is None:
@@ -240,7 +240,7 @@ def judge_row_count(condition: RowCount, rows: Rows, case: Case, space: Workspac
     return with_tables(finding, first_rows(rows, "Rows returned", space))
 
 
-def counted(rows: Rows) -> int | None:
+def counted(rows: Table) -> int | None:
     """The value of a result that is one whole number."""
     text = single_value(rows) if is_single(rows) else None
     digits = text and form(Kind.DECIMAL, text, Lens())

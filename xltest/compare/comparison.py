@@ -19,7 +19,7 @@ from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.results import Counts, EvidenceTable, Judgement
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head, fetch, names_of
-from xltest.table.table import Rows
+from xltest.table.table import Table
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 
@@ -29,8 +29,8 @@ _COLUMNS_IN_A_SENTENCE = 5
 class Task(Struct, frozen=True):
     """Two results to compare, each whole or with its `rest`."""
 
-    source: Rows
-    target: Rows
+    source: Table
+    target: Table
     tolerance: Tolerance
     natural_keys: tuple[tuple[int, tuple[str, ...]], ...] = ()  # A side, and columns of it. In order of preference.
     aggregate: bool = False

@@ -12,7 +12,7 @@ from xltest.databases.urls import url_of
 from xltest.model.problems import CannotCheck, Constraint, Rejected
 from xltest.settings.schema import Connection
 from xltest.sql import split
-from xltest.table.table import Rows, TableSchema
+from xltest.table.table import Table, TableSchema
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class Link(ABC):
         self.held = False
 
     @abstractmethod
-    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
         """One statement's rows, or else how many it changed, if that is known."""
 
     @abstractmethod

@@ -19,7 +19,7 @@ from xltest.databases.shared import Shared
 from xltest.model.problems import CannotCheck
 from xltest.settings.schema import Connection
 from xltest.table.collect import batches_of, collect, duckdb_column, from_duckdb
-from xltest.table.table import Column, ForeignKey, Rows, TableSchema
+from xltest.table.table import Column, ForeignKey, Table, TableSchema
 from xltest.workspace import Workspace
 
 _READING = {"SELECT", "EXPLAIN", "PRAGMA", "MULTI"}
@@ -108,7 +108,7 @@ class DuckDBLink(base.Link):
         self._aborted = False
         super().roll_back()
 
-    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
         kind = self._kind_of(sql)
         with self._guarded(writes):
             if not writes and kind in _READING:

@@ -21,7 +21,7 @@ class MissingTable(NotFound):
         self.doubt = doubt
 
 
-class Table(Struct, frozen=True):
+class FoundTable(Struct, frozen=True):
     parts: tuple[str, ...]
     sql: str
     columns: tuple[Column, ...]
@@ -68,12 +68,12 @@ def find_table(
     dialect: str,
     columns_of: Callable[[str], tuple[Column, ...]],
     using_link: Callable[[Callable[[Link], Any]], Any],
-) -> Table:
+) -> FoundTable:
     """The name as typed, then as the database reads it without quotes, then in any letter case."""
 
-    def table(parts: tuple[str, ...]) -> Table:
+    def table(parts: tuple[str, ...]) -> FoundTable:
         sql = ".".join(quote(part, dialect) if part else "" for part in parts)
-        return Table(parts, sql, columns_of(sql))
+        return FoundTable(parts, sql, columns_of(sql))
 
     fold, parts = dialect_of(dialect).fold, parts_of(typed)
     exact = tuple(part for part, _ in parts)

@@ -17,7 +17,7 @@ from xltest.model.problems import CannotCheck, Constraint
 from xltest.settings.schema import Connection
 from xltest.table.collect import batches_of, collect
 from xltest.table.row_file import PACKED_END, Lines, unpacked
-from xltest.table.table import Column, Rows
+from xltest.table.table import Column, Table
 from xltest.workspace import Workspace
 
 # By number, because the SQLSTATE for constraints also covers typing mistakes such as an ambiguous column.
@@ -105,7 +105,7 @@ class MySQLLink(base.Link):
             cursor.execute(sql, values or None)
             return list(cursor)
 
-    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
         try:
             word = base.first_word(sql)
             fields = self._wire.describe(self.connection, sql) if word in base.QUERY_WORDS and not writes else []
@@ -114,11 +114,11 @@ class MySQLLink(base.Link):
                 raise base.read_only()
             wanted = fields and (whole or any(map(values.is_shown_inexactly, fields)))
             if wanted and (packing := self._packing(sql, fields)):
-                outcome: Rows | int | None = self._unpack(packing, fields, space, whole=whole)
+                outcome: Table | int | None = self._unpack(packing, fields, space, whole=whole)
             else:
                 outcome = self._fetch(sql, space, whole=whole, only_result=bool(fields))
             self._heed_warnings(sql, space, writes=writes)
-            if isinstance(outcome, Rows) and any(map(_is_zoned, outcome.columns)):
+            if isinstance(outcome, Table) and any(map(_is_zoned, outcome.columns)):
                 return self._with_zone(outcome, space)
             return outcome
         finally:
@@ -126,7 +126,7 @@ class MySQLLink(base.Link):
             if not self._wire.is_idle(self.connection):
                 self.close()
 
-    def _with_zone(self, rows: Rows, space: Workspace) -> Rows:
+    def _with_zone(self, rows: Table, space: Workspace) -> Table:
         """A TIMESTAMP is an instant that is shown in the session's zone, whatever `timezone` says of other times."""
         from xltest.databases.mysql_zones import zone_shown
 
@@ -168,14 +168,14 @@ class MySQLLink(base.Link):
                     return packing
         return ""
 
-    def _unpack(self, packing: str, fields: list[Any], space: Workspace, *, whole: bool) -> Rows:
+    def _unpack(self, packing: str, fields: list[Any], space: Workspace, *, whole: bool) -> Table:
         self._cursor.execute(packing)
         lines = Lines(space, whole=whole)
         for batch in self._wire.remaining_values(self.connection):
             lines.add(unpacked(PACKED_END.join([*batch, b""])), len(batch))
         return lines.rows(tuple(map(values.column_of, fields)), values.mends_of(fields))
 
-    def _fetch(self, sql: str, space: Workspace, *, whole: bool, only_result: bool) -> Rows | int | None:
+    def _fetch(self, sql: str, space: Workspace, *, whole: bool, only_result: bool) -> Table | int | None:
         changed: int = self._cursor.execute(sql)
         if not self._cursor.description:
             return changed

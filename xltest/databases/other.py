@@ -15,7 +15,7 @@ from xltest.databases.urls import url_of
 from xltest.model.problems import CannotCheck
 from xltest.settings.schema import Connection
 from xltest.table.collect import BATCH_ROWS, batches_of, collect
-from xltest.table.table import Column, Rows
+from xltest.table.table import Column, Table
 from xltest.workspace import Workspace
 
 Convert = Callable[[Any], object]
@@ -142,7 +142,7 @@ class DBAPILink(base.Link):
             with suppress(*self.errors):
                 cursor.close()
 
-    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
         with self.atomically(), self._open_cursor() as cursor:
             cursor.arraysize = BATCH_ROWS
             self.execute(cursor, sql)
@@ -154,7 +154,7 @@ class DBAPILink(base.Link):
             space.check()  # A statement that was cancelled is not committed.
             return outcome
 
-    def _outcome(self, cursor: Any, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+    def _outcome(self, cursor: Any, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
         if not cursor.description:
             return cursor.rowcount if cursor.rowcount is not None and cursor.rowcount >= 0 else None
         columns, converts = zip(*(self.field(cursor, at) for at in range(len(cursor.description))), strict=True)

@@ -18,7 +18,7 @@ from xltest.sql import effects
 from xltest.table.as_text import unpadded
 from xltest.table.collect import BATCH_ROWS, collect
 from xltest.table.row_file import Lines, Mend, mended
-from xltest.table.table import Column, Kind, Row, Rows
+from xltest.table.table import Column, Kind, Row, Table
 from xltest.workspace import Workspace
 
 # libpq's ExecStatusType and PGTransactionStatusType.
@@ -134,7 +134,7 @@ class PostgresLink(base.Link):
     def _ways_out(self) -> set[tuple[Any, ...]]:
         return set(self.connection.execute(_LEADING_OUT))
 
-    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
         word = base.first_word(sql)
         # A read-only transaction still lets COPY write a file or start a program.
         if not self.writable and word not in base.QUERY_WORDS and word not in base.SHOW_WORDS:
@@ -178,7 +178,7 @@ class PostgresLink(base.Link):
         elif self._pq.transaction_status == _IN_ERROR:
             self._send(b"rollback to savepoint xltest" if self._has_savepoint else b"rollback")
 
-    def _fetch(self, before: bytes, sql: str, after: bytes, space: Workspace, *, whole: bool) -> Rows | int | None:
+    def _fetch(self, before: bytes, sql: str, after: bytes, space: Workspace, *, whole: bool) -> Table | int | None:
         results = self._exchange(before, lambda: self._pq.send_query_params(sql.encode(), None), after, chunks=True)
         first = next(results)
         if first.status == _COMMAND_OK:
@@ -195,7 +195,7 @@ class PostgresLink(base.Link):
                 head += _texts(result, min(result.ntuples, EVIDENCE_ROWS - len(head)), mends)
                 count += result.ntuples
                 space.advance(result.ntuples)
-        return Rows(_columns(first), count, tuple(head))
+        return Table(_columns(first), count, tuple(head))
 
     def _mends(self, shape: Any) -> dict[int, Mend]:
         return {at: mend for at in range(shape.nfields) if (mend := self._type_mends.get(shape.ftype(at)))}
@@ -207,7 +207,7 @@ class PostgresLink(base.Link):
 
         return list(self._exchange(before, send, b""))[-1]
 
-    def _copy(self, sql: str, shape: Any, after: bytes, space: Workspace) -> Rows:
+    def _copy(self, sql: str, shape: Any, after: bytes, space: Workspace) -> Table:
         # The server has parsed `sql` on its own, so it cannot close this bracket.
         self._pq.send_query_params(f"copy ({sql}\n) to stdout".encode(), None)
         self._flush()

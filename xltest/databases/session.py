@@ -12,13 +12,13 @@ from xltest import sql as sql_text
 from xltest.databases.base import Link, first_word, not_undone
 from xltest.databases.connect import Connector
 from xltest.databases.database import dialect_of
-from xltest.databases.find_table import MissingTable, Table, find_schema, find_table, parts_of
+from xltest.databases.find_table import FoundTable, MissingTable, find_schema, find_table, parts_of
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.observations import Executed
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Options
 from xltest.sql import effects
-from xltest.table.table import Column, Row, Rows, TableSchema
+from xltest.table.table import Column, Row, Table, TableSchema
 from xltest.workspace import Workspace
 
 Answer = TypeVar("Answer")
@@ -56,25 +56,25 @@ class Session:
             if self._link is None:
                 self._live_link(space)
 
-    def run(self, sql: str, space: Workspace, *, whole: bool) -> Rows | Executed:
+    def run(self, sql: str, space: Workspace, *, whole: bool) -> Table | Executed:
         """Run one statement. Unless `whole`, its rows past the head are only counted."""
         writes = self._vet(sql)
         started = time.perf_counter()
         outcome = self._run(sql, space, whole=whole, writes=writes, own=False)
-        return outcome if isinstance(outcome, Rows) else Executed(time.perf_counter() - started, outcome)
+        return outcome if isinstance(outcome, Table) else Executed(time.perf_counter() - started, outcome)
 
     def verify(self, sql: str, space: Workspace) -> None:
         """Have the database check a statement without running it."""
         self._vet(sql)
         self._use(space, lambda link: link.verify(sql))
 
-    def query(self, sql: str, space: Workspace, *, whole: bool) -> Rows:
+    def query(self, sql: str, space: Workspace, *, whole: bool) -> Table:
         """A query of xltest's own."""
         rows = self._run(sql, space, whole=whole, writes=False)
-        assert isinstance(rows, Rows)
+        assert isinstance(rows, Table)
         return rows
 
-    def find(self, name: str, space: Workspace) -> Table:
+    def find(self, name: str, space: Workspace) -> FoundTable:
         def columns_of(table: str) -> tuple[Column, ...]:
             return self.first_rows(table, 0, space).columns
 
@@ -84,14 +84,14 @@ class Session:
             *place, (bare, _) = parts_of(name)
             if error.doubt:
                 space.stop_pass(error.doubt)
-            elif not place and (schema := self._one(Table((bare,), "", ()), self._differences.elsewhere, space)):
+            elif not place and (schema := self._one(FoundTable((bare,), "", ()), self._differences.elsewhere, space)):
                 space.stop_pass(f"There is a table {schema}.{bare}. Name the schema in which there should be none.")
             raise
 
     def place(self, space: Workspace) -> str:
         """The same for two connections that reach one server or file."""
         if not self._connector.place:
-            self._connector.place = self._one(Table(("",), "", ()), self._differences.place, space) or self.name
+            self._connector.place = self._one(FoundTable(("",), "", ()), self._differences.place, space) or self.name
         return self._connector.place
 
     def identity(self, name: str, space: Workspace) -> object:
@@ -102,7 +102,7 @@ class Session:
         mine = not found or (self.dialect == "mysql" and any("temporary" in sql.lower() for sql in self._statements))
         return (self.name, found or table.parts) if mine else found
 
-    def _one(self, table: Table, question: str, space: Workspace) -> str:
+    def _one(self, table: FoundTable, question: str, space: Workspace) -> str:
         """Empty if the database has no answer."""
         with suppress(CannotCheck):
             for (value,) in self._about(table, question, space) if question else ():
@@ -110,7 +110,7 @@ class Session:
         space.check()
         return ""
 
-    def first_rows(self, table: str, count: int, space: Workspace) -> Rows:
+    def first_rows(self, table: str, count: int, space: Workspace) -> Table:
         sql = self._differences.first_rows.format(query=f"select * from {table}", count=count)
         return self.query(sql, space, whole=False)
 
@@ -119,7 +119,7 @@ class Session:
         chosen = ", ".join(self._quote(table.column(each).name) for each in columns)
         return f"select {chosen or '*'} from {table.sql}"
 
-    def table(self, name: str, space: Workspace, *, whole: bool) -> Rows:
+    def table(self, name: str, space: Workspace, *, whole: bool) -> Table:
         """Unless `whole`, the server counts the rows."""
         table = self.find(name, space).sql
         if whole:
@@ -146,12 +146,12 @@ class Session:
             return self.schema(name, space).primary_key
         return tuple(str(column) for column, _ in self._about(self.find(name, space), question, space))
 
-    def enforced_key(self, table: Table, space: Workspace) -> tuple[str, ...]:
+    def enforced_key(self, table: FoundTable, space: Workspace) -> tuple[str, ...]:
         """The primary key, if no two rows can share it."""
         rows = self._about(table, question, space) if (question := self._differences.primary_key) else ()
         return tuple(str(column) for column, holds in rows if holds == "t")
 
-    def is_view(self, table: Table, space: Workspace) -> bool:
+    def is_view(self, table: FoundTable, space: Workspace) -> bool:
         """False also where that is not known."""
         return bool(self._differences.is_view and self._about(table, self._differences.is_view, space))
 
@@ -165,7 +165,7 @@ class Session:
         definitions = ", ".join(f"{self._quote(each.name)} {self._differences.type_of(each)}" for each in columns)
         self.run(f"create table {table} ({definitions}){self._differences.table_options}", space, whole=False)
 
-    def insert(self, table: str, rows: Rows, options: Options, space: Workspace) -> int:
+    def insert(self, table: str, rows: Table, options: Options, space: Workspace) -> int:
         """Append rows by column name, all or none."""
         from xltest.sources.load import Load
 
@@ -269,8 +269,8 @@ class Session:
                 f"{reason}, and the connection '{self.name}' is read-only. {self._connector.leave_to_write}"
             )
 
-    def _run(self, sql: str, space: Workspace, *, whole: bool, writes: bool, own: bool = True) -> Rows | int | None:
-        def work(link: Link) -> Rows | int | None:
+    def _run(self, sql: str, space: Workspace, *, whole: bool, writes: bool, own: bool = True) -> Table | int | None:
+        def work(link: Link) -> Table | int | None:
             if not self.writable and link.leads_out(sql):
                 self._need_writable("This uses a function that opens another connection, where it may change data")
             self._need_undoing(link, sql, writes=writes)
@@ -295,7 +295,7 @@ class Session:
                     self._follow_transaction(link, by_accident=failed and not link.may_commit(sql))
 
         outcome = self._use(space, work)
-        if self._timezone != "UTC" and isinstance(outcome, Rows):
+        if self._timezone != "UTC" and isinstance(outcome, Table):
             return replace(outcome, timezone=self._timezone)
         return outcome
 
@@ -317,7 +317,7 @@ class Session:
         if (writes and effects.opens_a_connection(sql, self.dialect)) or link.leads_out(sql):
             raise not_undone("This statement opens another connection")
 
-    def _about(self, table: Table, question: str, space: Workspace) -> tuple[Row, ...]:
+    def _about(self, table: FoundTable, question: str, space: Workspace) -> tuple[Row, ...]:
         quoted, name = (sql_text.text_literal(each, self.dialect) for each in (table.sql, table.parts[-1]))
         *_, catalog, schema = [
             "null",

@@ -13,7 +13,7 @@ from xltest.databases.shared import Shared
 from xltest.model.problems import CannotCheck, Constraint
 from xltest.settings.schema import Connection
 from xltest.table.collect import batches_of, collect
-from xltest.table.table import Rows
+from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 # With an argument, any other pragma changes something.
@@ -66,7 +66,7 @@ class SQLiteLink(base.Link):
     def command(self, sql: str) -> None:
         self.connection.execute(sql)
 
-    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
         self._has_settings |= writes and base.first_word(sql) in ("pragma", "attach")
         if '"' in sql:
             self.verify(sql)

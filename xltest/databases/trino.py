@@ -13,7 +13,7 @@ from xltest.databases.other import Convert, DBAPILink
 from xltest.model.problems import CannotCheck
 from xltest.settings.schema import Connection
 from xltest.table.as_text import unpadded
-from xltest.table.table import Column, Kind, Rows
+from xltest.table.table import Column, Kind, Table
 from xltest.workspace import Workspace
 
 _NO_TRANSACTION = "NONE"
@@ -78,7 +78,7 @@ class TrinoLink(DBAPILink):
         # Values stay as the server sent them. The client's own types would round times to microseconds.
         return self.connection.cursor(legacy_primitive_types=True)
 
-    def _outcome(self, cursor: Any, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+    def _outcome(self, cursor: Any, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
         if cursor.update_type:
             cursor.fetchall()
             return cursor.rowcount if cursor.rowcount >= 0 else None

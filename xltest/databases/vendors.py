@@ -9,7 +9,7 @@ from xltest.databases.other import DATA_WORDS, Convert, DBAPILink
 from xltest.model.problems import CannotCheck, Constraint
 from xltest.sql import text_literal
 from xltest.table.as_text import shortest_float4, unpadded
-from xltest.table.table import Column, Kind, Rows
+from xltest.table.table import Column, Kind, Table
 from xltest.workspace import Workspace
 
 _ORACLE_CONSTRAINTS = {
@@ -123,7 +123,7 @@ class OracleLink(DBAPILink):
 class SnowflakeLink(DBAPILink):
     """It has no read-only mode, and DDL commits."""
 
-    def _outcome(self, cursor: Any, space: Workspace, *, whole: bool, writes: bool) -> Rows | int | None:
+    def _outcome(self, cursor: Any, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
         # Every statement has a result here: a write's says how it went.
         if writes and cursor.description and cursor.description[0][0].startswith(("number of ", "status")):
             changed: int | None = cursor.rowcount if cursor.description[0][0] != "status" else None

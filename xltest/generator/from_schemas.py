@@ -6,18 +6,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest.generator.cell_text import Labels, in_prose, listed, tagged
-from xltest.generator.known_tables import Catalogue, Table, parts_of
+from xltest.generator.known_tables import Catalogue, KnownTable, parts_of
 from xltest.generator.new_workbook import NewCase
 from xltest.generator.totals import totals
 from xltest.model.problems import CannotCheck
 
 
 class Pair(Struct, frozen=True):
-    source: Table | None  # None where there is nothing to compare with.
-    target: Table
+    source: KnownTable | None  # None where there is nothing to compare with.
+    target: KnownTable
 
     @property
-    def tables(self) -> tuple[Table, ...]:
+    def tables(self) -> tuple[KnownTable, ...]:
         return (self.source, self.target) if self.source else (self.target,)
 
 
@@ -57,11 +57,13 @@ class SchemaCases:
         self._target.tables(there)  # One listing is quicker than a look-up for each table.
         return [self._paired(table, (*there, table.schema.name)) for table in tables]
 
-    def _paired(self, source: Table, parts: tuple[str, ...]) -> Pair:
+    def _paired(self, source: KnownTable, parts: tuple[str, ...]) -> Pair:
         target = self._target.find(parts)
         if target is None:
             self.notices.append(f"The target has no table {'.'.join(parts)}. Its cases will not pass until it has.")
-            target = Table(replace(source.schema, name=parts[-1], foreign_keys=()), self._target.dialect, parts[:-1])
+            target = KnownTable(
+                replace(source.schema, name=parts[-1], foreign_keys=()), self._target.dialect, parts[:-1]
+            )
         return Pair(None if self._source is self._target and target.parts == source.parts else source, target)
 
     def cases(self, pair: Pair) -> list[NewCase]:
@@ -88,7 +90,7 @@ class SchemaCases:
             rows_match,
         ]
 
-    def _comparisons(self, source: Table, target: Table, proviso: str) -> tuple[NewCase, NewCase, NewCase]:
+    def _comparisons(self, source: KnownTable, target: KnownTable, proviso: str) -> tuple[NewCase, NewCase, NewCase]:
         name, sides = target.in_prose, (source.in_cell, target.in_cell)
         kept = target.spell([column.name for column in source.schema.columns])
         added = [column.name for column in target.schema.columns if column.name not in kept]
@@ -148,7 +150,7 @@ class SchemaCases:
             yield tagged("nulls", f"{name} has its required values", procedure, table, expected + proviso)
         yield from {case.input: case for each in pair.tables for case in self._references(each, target)}.values()
 
-    def _references(self, declaring: Table, target: Table) -> Iterator[NewCase]:
+    def _references(self, declaring: KnownTable, target: KnownTable) -> Iterator[NewCase]:
         for reference in declaring.schema.foreign_keys:
             parts = declaring.parent(reference)
             parent = (None if declaring is target else self._renamed.get(parts)) or self._target.find(parts)
@@ -168,13 +170,13 @@ class SchemaCases:
             )
 
 
-def _repeats(table: Table, key: Sequence[str]) -> str:
+def _repeats(table: KnownTable, key: Sequence[str]) -> str:
     columns = ", ".join(map(table.quote, key))
     filled = " and ".join(f"{table.quote(column)} is not null" for column in key)
     return f"select {columns} from {table.in_sql}\nwhere {filled}\ngroup by {columns} having count(*) > 1"
 
 
-def _orphans(child: Table, columns: Sequence[str], parent: Table, others: Sequence[str]) -> str:
+def _orphans(child: KnownTable, columns: Sequence[str], parent: KnownTable, others: Sequence[str]) -> str:
     """As in a foreign key, a row with NULL in any of the columns points nowhere and is no orphan."""
     shown = ", ".join(f"c.{child.quote(name)}" for name in dict.fromkeys([*child.schema.primary_key, *columns]))
     filled = " and ".join(f"c.{child.quote(name)} is not null" for name in columns)

@@ -10,7 +10,7 @@ from xltest.databases.database import dialect_of
 from xltest.generator.cell_text import in_cell, in_prose
 from xltest.model.problems import CannotCheck, NotFound, did_you_mean
 from xltest.sources import Session
-from xltest.table.table import Column, ForeignKey, Row, Rows, TableSchema, plain_name
+from xltest.table.table import Column, ForeignKey, Row, Table, TableSchema, plain_name
 from xltest.workspace import Workspace
 
 Named = TypeVar("Named")
@@ -26,7 +26,7 @@ def nearest(name: str, among: Iterable[Named], name_of: Callable[[Named], str]) 
     return None
 
 
-class Table(Struct, frozen=True):
+class KnownTable(Struct, frozen=True):
     schema: TableSchema
     dialect: str
     within: tuple[str, ...] = ()  # The parts of its name before the last.
@@ -73,20 +73,20 @@ class Catalogue:
     def __init__(self, session: Session, space: Workspace) -> None:
         self.name, self.dialect = session.name, session.dialect
         self._session, self._space = session, space
-        self._listed: dict[tuple[str, ...], dict[str, Table]] = {}
+        self._listed: dict[tuple[str, ...], dict[str, KnownTable]] = {}
 
-    def tables(self, within: tuple[str, ...] = ()) -> list[Table]:
+    def tables(self, within: tuple[str, ...] = ()) -> list[KnownTable]:
         if within not in self._listed:
             schemas = self._session.schemas(self._space, ".".join(map(in_cell, within)) or None)
-            self._listed[within] = {each.name: Table(each, self.dialect, within) for each in schemas}
+            self._listed[within] = {each.name: KnownTable(each, self.dialect, within) for each in schemas}
         return list(self._listed[within].values())
 
-    def find(self, parts: tuple[str, ...]) -> Table | None:
+    def find(self, parts: tuple[str, ...]) -> KnownTable | None:
         within, name = parts[:-1], parts[-1]
         if found := self._listed.get(within, {}).get(name):
             return found
         try:
-            return Table(self._session.schema(".".join(map(in_cell, parts)), self._space), self.dialect, within)
+            return KnownTable(self._session.schema(".".join(map(in_cell, parts)), self._space), self.dialect, within)
         except NotFound:
             pass
         try:
@@ -94,20 +94,20 @@ class Catalogue:
         except NotFound:  # Not even the schema is there.
             return None
 
-    def get(self, parts: tuple[str, ...]) -> Table:
+    def get(self, parts: tuple[str, ...]) -> KnownTable:
         if found := self.find(parts):
             return found
         hint = did_you_mean(parts[-1], [table.schema.name for table in self.tables(parts[:-1])])
         raise NotFound(f"The connection '{self.name}' has no table '{'.'.join(parts)}'. {hint}".rstrip())
 
-    def is_empty(self, table: Table) -> bool:
+    def is_empty(self, table: KnownTable) -> bool:
         """Without counting, which can take minutes."""
         return not self.first_rows(f"select 1 as one from {table.in_sql}", 1)
 
     def first_rows(self, query: str, count: int) -> tuple[Row, ...]:
         limited = dialect_of(self.dialect).first_rows.format(query=query, count=count)
         rows = self._session.run(limited, self._space, whole=False)
-        assert isinstance(rows, Rows)
+        assert isinstance(rows, Table)
         return tuple(
             tuple(text and column.untag(text)[1] for column, text in zip(rows.columns, row, strict=True))
             for row in rows.head

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from xltest.generator.cell_text import in_prose
-from xltest.generator.known_tables import Catalogue, Table
+from xltest.generator.known_tables import Catalogue, KnownTable
 from xltest.model import limits
 from xltest.settings.secrets import Masks
 from xltest.table.table import MOMENTS, NUMBERS, Column, Kind
@@ -23,7 +23,7 @@ _AWKWARD_TEXT = 'O\'Né, "é" 100%'
 
 
 class MockInput:
-    def __init__(self, catalogue: Catalogue, table: Table, masks: Masks) -> None:
+    def __init__(self, catalogue: Catalogue, table: KnownTable, masks: Masks) -> None:
         self._table = table
         self._columns = table.schema.columns
         self._keys = {name for key in (table.schema.primary_key, *table.schema.unique) for name in key}

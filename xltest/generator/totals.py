@@ -1,7 +1,7 @@
 """The case that adds up a table's figures on each side, in a way that two kinds of database agree on."""
 
 from xltest.generator.cell_text import Labels, in_cell, in_prose, tagged
-from xltest.generator.known_tables import Table
+from xltest.generator.known_tables import KnownTable
 from xltest.generator.new_workbook import NewCase
 from xltest.table.table import NUMBERS, Column, Kind
 
@@ -10,7 +10,7 @@ _FLOAT_TOLERANCE = "0.0001%"
 _MOST_EXACT_DECIMALS = 4
 
 
-def totals(source: Table, target: Table, labels: Labels, proviso: str) -> list[NewCase]:
+def totals(source: KnownTable, target: KnownTable, labels: Labels, proviso: str) -> list[NewCase]:
     """One case, or none if the table has no figures. Keys are not figures."""
     keys = {*source.schema.primary_key, *(name for each in source.schema.foreign_keys for name in each.columns)}
     figures = [
@@ -41,7 +41,7 @@ def totals(source: Table, target: Table, labels: Labels, proviso: str) -> list[N
     return [tagged("totals", purpose, procedure, labels.sides(*sides), "Match" + proviso, "; ".join(tolerances))]
 
 
-def _adds_exactly(table: Table, column: Column) -> bool:
+def _adds_exactly(table: KnownTable, column: Column) -> bool:
     if table.dialect != "sqlite":
         return column.kind is not Kind.FLOAT
     if column.kind is Kind.INTEGER:
@@ -49,7 +49,7 @@ def _adds_exactly(table: Table, column: Column) -> bool:
     return column.kind is Kind.DECIMAL and column.scale is not None and column.scale <= _MOST_EXACT_DECIMALS
 
 
-def _exact_sum(table: Table, column: Column) -> str:
+def _exact_sum(table: KnownTable, column: Column) -> str:
     name = table.quote(column.name)
     if table.dialect == "sqlite" and column.scale:
         # SQLite holds decimals as floats, which add up exactly only as whole cents.
@@ -59,7 +59,7 @@ def _exact_sum(table: Table, column: Column) -> str:
     return f"sum({name})"
 
 
-def _float_sum(table: Table, column: Column) -> str:
+def _float_sum(table: KnownTable, column: Column) -> str:
     """Without signs, since a percentage of a sum that cancels out would allow nothing."""
     # PostgreSQL would add REAL in single precision, and SQLite would add integers in 64 bits.
     widened = " * 1.0" if table.dialect in ("postgresql", "sqlite") else ""

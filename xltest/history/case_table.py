@@ -11,7 +11,7 @@ from xltest.model.problems import CannotCheck, CannotRun, NotFound
 from xltest.model.sheets import Field
 from xltest.model.sides import Options
 from xltest.sources import Session, every_row
-from xltest.table.table import Column, Kind, Rows, plain_name
+from xltest.table.table import Column, Kind, Table, plain_name
 from xltest.values.numbers import read_number, show_number
 from xltest.workbook.headers import Vocabulary
 from xltest.workspace import Workspace
@@ -64,7 +64,7 @@ def case_workbook(
 def _create(session: Session, name: str, space: Workspace) -> int:
     session.create_table(name, _COLUMNS, space)
     example = ("T001", "An example: this table holds cases", f"Table: {name}", "at least 1 row", None, None, "Y")
-    return session.insert(name, Rows(_COLUMNS, 1, (example,)), Options(), space)
+    return session.insert(name, Table(_COLUMNS, 1, (example,)), Options(), space)
 
 
 def _typed(column: Column, value: str | None) -> str:

@@ -16,7 +16,7 @@ from xltest.model.cases import Case, Trace
 from xltest.model.problems import CannotCheck
 from xltest.model.records import Fingerprint, Stamp
 from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseRow, Suite
-from xltest.model.sides import LOCAL, Query, SheetName, Side, TableName
+from xltest.model.sides import LOCAL, Query, SheetName, Source, TableName
 from xltest.parse.variables import NamedCells, variable_key
 from xltest.settings import Settings
 from xltest.settings.folders import Folders
@@ -90,7 +90,7 @@ def _content(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _connections(sides: Iterable[Side]) -> list[str]:
+def _connections(sides: Iterable[Source]) -> list[str]:
     names = [side.connection for side in sides if isinstance(side, (Query, TableName))]
     return [f"connection {name.casefold()}" for name in names if name != LOCAL]
 
@@ -154,7 +154,7 @@ class Fingerprints:
                     texts += [self._given.get(name, ""), *map(self._things.text, named)]
         return keys, "\n".join(texts).replace("\\", "/")
 
-    def _named_by(self, case: Case, sides: Sequence[Side]) -> list[str]:
+    def _named_by(self, case: Case, sides: Sequence[Source]) -> list[str]:
         # With no sides, nothing tells where a person, a job or a trace looked.
         keys = (
             _connections(sides) if sides else [f"connection {name.casefold()}" for name in self._settings.connections]

@@ -12,7 +12,7 @@ from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
 from xltest.settings.log_table import log_table
 from xltest.sources import Databases, every_row
-from xltest.table.table import Row, Rows
+from xltest.table.table import Row, Table
 from xltest.values.numbers import read_moment, read_number
 from xltest.workspace import Workspace
 
@@ -38,7 +38,7 @@ def read_log(settings: Settings, space: Workspace) -> list[Outcome]:
         with closing(Databases(settings)) as databases:
             session = databases.borrow(connection)
             rows = session.run(session.table_sql(table, space, _COLUMNS), space, whole=True)
-        assert isinstance(rows, Rows)
+        assert isinstance(rows, Table)
         logged = [entry for row in every_row(rows, space) if (entry := _entry(rows, row))]
     except NotFound:
         raise CannotRun(f"There is no log table {table} on '{connection}' yet. The first run creates it.") from None
@@ -51,7 +51,7 @@ def read_log(settings: Settings, space: Workspace) -> list[Outcome]:
     return [replace(outcome, id=f"{workbook}: {outcome.id}") for workbook, _, outcome in logged]
 
 
-def _entry(rows: Rows, row: Row) -> tuple[str, int, Outcome] | None:
+def _entry(rows: Table, row: Row) -> tuple[str, int, Outcome] | None:
     """A row's workbook, its place there, and its outcome."""
     texts = [column.untag(text)[1] if text else "" for column, text in zip(rows.columns, row, strict=True)]
     workbook, case_id, word, executed_at, started_at, seconds, environment, purpose, sheet_row = texts

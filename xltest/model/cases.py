@@ -5,7 +5,7 @@ from msgspec import Struct
 from xltest.model.expected import ExactRows, ExistsIn, Expectation, Tolerance
 from xltest.model.problems import Problem
 from xltest.model.sheets import CaseRow
-from xltest.model.sides import FileName, Options, Query, SheetName, Side, TableName
+from xltest.model.sides import FileName, Options, Query, SheetName, Source, TableName
 
 
 class Statements(Struct, frozen=True):
@@ -20,8 +20,8 @@ class Data(Struct, frozen=True):
 
 
 class Comparison(Struct, frozen=True):
-    source: Side
-    target: Side
+    source: Source
+    target: Source
 
 
 class JobAlone(Struct, frozen=True):
@@ -87,7 +87,7 @@ class Case(Struct, frozen=True):
         return self.row.id
 
     @property
-    def sides(self) -> tuple[Side, ...]:
+    def sides(self) -> tuple[Source, ...]:
         """Whatever its subject reads or runs."""
         subject = self.subject
         if isinstance(subject, Statements):
@@ -97,7 +97,7 @@ class Case(Struct, frozen=True):
         return (subject.side,) if isinstance(subject, Data) else ()
 
     @property
-    def every_side(self) -> list[Side]:
+    def every_side(self) -> list[Source]:
         """With its fixtures, and what Expected compares with."""
         loads = [side for load in self.loads for side in (load.data, load.into)]
         others = [
@@ -122,6 +122,6 @@ class Stage(Struct, frozen=True):
     """A row of the Stages sheet."""
 
     name: str
-    side: Side
+    side: Source
     map: tuple[tuple[str, str], ...] = ()  # A column's name in the stage before, and its name here.
     options: Options = Options()

@@ -7,7 +7,7 @@ from enum import Enum, StrEnum, auto
 from msgspec import Struct
 
 from xltest.model.problems import Constraint
-from xltest.model.sides import Side, TableName
+from xltest.model.sides import Source, TableName
 
 
 class Literal(Struct, frozen=True):
@@ -119,7 +119,7 @@ class HasColumns(Condition, frozen=True):
 
 
 class ExactRows(Condition, frozen=True):
-    golden: Side
+    golden: Source
 
 
 class Agreement(Enum):

@@ -8,21 +8,21 @@ from msgspec import Struct
 from xltest.model.expected import ColumnRule
 from xltest.model.problems import Constraint
 from xltest.model.results import EvidenceTable
-from xltest.model.sides import Side
-from xltest.table.table import Column, Rows
+from xltest.model.sides import Source
+from xltest.table.table import Column, Table
 
 
 class Fetched(Struct, frozen=True):
     """A query, a table or a file."""
 
-    rows: Rows
+    rows: Table
     seconds: float
     now: datetime  # Zoned, and moved by `--as-of`.
-    before: Rows | None = None  # The same subject before the job, for `Changes`.
-    others: Mapping[Side, Rows] = {}  # The rows that `ExactRows` and `ExistsIn` name.
+    before: Table | None = None  # The same subject before the job, for `Changes`.
+    others: Mapping[Source, Table] = {}  # The rows that `ExactRows` and `ExistsIn` name.
     key: tuple[str, ...] = ()  # The GROUP BY columns or primary key, for `ExactRows` without a `Key:`.
     aggregate: bool = False
-    sifted: Mapping[ColumnRule, Rows] = {}  # `rows` again, with the `rest` that may break each rule.
+    sifted: Mapping[ColumnRule, Table] = {}  # `rows` again, with the `rest` that may break each rule.
     query: str = ""  # Empty for a table or a file.
     count_only: bool = False  # Known only if a line is about time.
 
@@ -65,7 +65,7 @@ class Timed(Struct, frozen=True):
 class Reading(Struct, frozen=True):
     """One side of a comparison."""
 
-    rows: Rows
+    rows: Table
     aggregate: bool = False  # Its rows are figures: the query groups or aggregates.
     count_only: bool = False  # Its only output is one ungrouped COUNT.
     grouped_by: tuple[str, ...] = ()  # Names of the output columns that it groups by.

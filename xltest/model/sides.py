@@ -32,7 +32,7 @@ class TypedTable(Struct, frozen=True):
     rows: tuple[tuple[str, ...], ...]
 
 
-Side = Query | TableName | FileName | SheetName | TypedTable
+Source = Query | TableName | FileName | SheetName | TypedTable
 
 
 class Options(Struct, frozen=True):

@@ -6,7 +6,7 @@ from typing import assert_never
 from xltest.grammar.conditions import NOT_BLANK
 from xltest.model import expected as x
 from xltest.model.cases import Case, Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
-from xltest.model.sides import FileName, Options, Query, SheetName, Side, TableName, TypedTable
+from xltest.model.sides import FileName, Options, Query, SheetName, Source, TableName, TypedTable
 from xltest.values.numbers import show_count, show_seconds
 
 _SIGNS = {
@@ -106,7 +106,7 @@ def _details(case: Case) -> Iterator[str]:
         yield f"tears down with {show_count(len(case.teardown), 'statement')} on {case.teardown[0].connection}"
 
 
-def _side(side: Side) -> str:
+def _side(side: Source) -> str:
     match side:
         case Query():
             return f"`{_shortened(side.sql)}` on {side.connection}"

@@ -17,12 +17,12 @@ from xltest.grammar.operands import VARIABLE, as_pattern, is_duration, is_sum, r
 from xltest.model import expected as x
 from xltest.model.cases import Case, Comparison, Data, JobCall, Load, Pairing, Stage, Statements, Subject, Trace
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import FileName, Query, SheetName, Side, TableName, TypedTable
+from xltest.model.sides import FileName, Query, SheetName, Source, TableName, TypedTable
 from xltest.parse.source_names import require_two_things
 from xltest.parse.variables import Variables
 from xltest.values.numbers import EXACT, read_duration, read_number, show_number
 
-S = TypeVar("S", bound=Side)
+S = TypeVar("S", bound=Source)
 _OPERATORS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -88,7 +88,7 @@ def _subject(subject: Subject, variables: Variables) -> Subject:
 
 def _side(side: S, variables: Variables) -> S:
     fill = variables.fill
-    bound: Side
+    bound: Source
     if isinstance(side, Query):
         bound = Query(sql.fill(side.sql, variables.value, variables.settings.dialect(side.connection)), side.connection)
     elif isinstance(side, TableName):
@@ -130,7 +130,7 @@ def _condition(condition: x.Expectation, variables: Variables) -> x.Expectation:
             changes[field] = _predicate(part, variables, wanted)
         elif isinstance(part, x.Pending):
             changes[field] = _operand(part, variables, wanted)
-        elif isinstance(part, Side):
+        elif isinstance(part, Source):
             changes[field] = _side(part, variables)
         elif isinstance(part, tuple):
             changes[field] = _columns(part, variables)

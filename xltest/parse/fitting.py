@@ -15,7 +15,7 @@ from xltest.model import expected as x
 from xltest.model.cases import Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
 from xltest.model.faults import Fault
 from xltest.model.problems import did_you_mean
-from xltest.model.sides import Query, Side, TableName
+from xltest.model.sides import Query, Source, TableName
 from xltest.parse.expected_lines import Said, expects_nothing, is_compound, readings, without_full_stop
 from xltest.parse.meanings import Affected, Count, MayBeEmpty, Meaning, Named, NoDifference, Offenders, Totals
 from xltest.parse.offenders import doubt_about, doubt_about_having, doubt_about_nothing
@@ -216,7 +216,7 @@ class Fitting(Struct, frozen=True):
             "It needs two sides: Source: and Target: in Input.", "No rows, if the query finds the faults"
         )
 
-    def _gives_totals(self, side: Side) -> bool:
+    def _gives_totals(self, side: Source) -> bool:
         shape = sql.shape(side.sql, self.places.dialect(side.connection)) if isinstance(side, Query) else None
         return shape is not None and (shape.aggregate or shape.grouped)
 

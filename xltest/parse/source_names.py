@@ -12,7 +12,7 @@ from xltest.grammar.operands import VARIABLE, without_quotes
 from xltest.model.faults import Fault
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import Suite
-from xltest.model.sides import LOCAL, FileName, Query, SheetName, Side, TableName, TypedTable
+from xltest.model.sides import LOCAL, FileName, Query, SheetName, Source, TableName, TypedTable
 from xltest.parse.label_names import is_slip
 from xltest.parse.labels import starts_like_sql
 from xltest.parse.stage_sheet import stage_rows
@@ -99,7 +99,7 @@ class Places:
             return FileName
         return TableName if table_name(text) else None
 
-    def side(self, text: str, connection: Callable[[], str], is_sql: bool = False) -> Side:
+    def side(self, text: str, connection: Callable[[], str], is_sql: bool = False) -> Source:
         """A file needs no connection, so it is asked for only when needed."""
         kind = self.kind_of_side(text, is_sql)
         text = re.sub(_LABELLED_SIDE, "", text)
@@ -166,7 +166,7 @@ def _is_query(text: str) -> bool:
     return bool(re.match(r"(?:select|SELECT)\s", text)) or sql.is_sql(text)
 
 
-def require_two_things(source: Side, target: Side, settings: Settings) -> None:
+def require_two_things(source: Source, target: Source, settings: Settings) -> None:
     """Anything matches itself, so that would prove nothing."""
     if isinstance(source, Query | TableName) and isinstance(target, Query | TableName):
         first, second = (settings.connections.get(side.connection) for side in (source, target))

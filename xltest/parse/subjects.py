@@ -11,7 +11,7 @@ from xltest.model.expected import Fails, Says, SidesMatch, Succeeds
 from xltest.model.faults import Fault
 from xltest.model.problems import Cell
 from xltest.model.sheets import Field
-from xltest.model.sides import FileName, Query, Side
+from xltest.model.sides import FileName, Query, Source
 from xltest.parse.earlier_rows import Earlier
 from xltest.parse.expected_lines import Said, says, wants_two_sides
 from xltest.parse.input_lines import Instructions
@@ -125,7 +125,7 @@ class Subjects:
         branches = sql.union_branches(first.sql, dialect) if matching else None
         return (Query(branches[0], first.connection), Query(branches[1], first.connection)) if branches else None
 
-    def _comparison(self, source: Side, target: Side, line: Line) -> Comparison | None:
+    def _comparison(self, source: Source, target: Source, line: Line) -> Comparison | None:
         with self._given.reading(line):
             require_two_things(source, target, self._places.settings)
             return Comparison(source, target)
@@ -152,7 +152,7 @@ class Subjects:
             return None
         return self._statements(queries) if queries else None
 
-    def _side(self, line: Line) -> Side | None:
+    def _side(self, line: Line) -> Source | None:
         given = self._given
         with given.reading(line):
             side = self._places.side(line.text, lambda: given.connection(line.label, line.connection), line.is_sql)

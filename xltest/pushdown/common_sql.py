@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.pushdown.engines import Unsiftable
-from xltest.table.table import Column, Rows
+from xltest.table.table import Column, Table
 from xltest.workspace import Workspace
 
 
@@ -32,7 +32,7 @@ def statement(branches: Sequence[str], width: int, counted: Place, others: Seque
 class Sifted:
     """The result of a `statement`."""
 
-    def __init__(self, result: Rows, space: Workspace) -> None:
+    def __init__(self, result: Table, space: Workspace) -> None:
         self._result, self._space = result, space
         if result.relation:
             tally = f"select c0::bigint, count(*) from {result.relation} group by all"
@@ -44,7 +44,7 @@ class Sifted:
         if self.total <= EVIDENCE_ROWS:
             raise Unsiftable  # It has shrunk since its first rows were read.
 
-    def rows(self, tags: Collection[int], positions: Sequence[int | None], like: Rows) -> Rows:
+    def rows(self, tags: Collection[int], positions: Sequence[int | None], like: Table) -> Table:
         """The rows with these tags. Each column of `like` is among the values at its position, or else is left NULL."""
         result, count = self._result, sum(self._counts.get(tag, 0) for tag in tags)
         if not (result.relation and count):

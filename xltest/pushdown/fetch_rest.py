@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest import sql
-from xltest.databases.find_table import Table
+from xltest.databases.find_table import FoundTable
 from xltest.databases.session import Session
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.sides import Query, TableName
@@ -15,7 +15,7 @@ from xltest.pushdown.comparisons_sql import BOTH, ONLY_SOURCE, ONLY_TARGET, Plan
 from xltest.pushdown.engines import ENGINES, Unsiftable
 from xltest.pushdown.filters import Identical, Passing, Referring, RuleSieve, Unrepeated
 from xltest.pushdown.rules_sql import Suspects
-from xltest.table.table import Kind, Rows
+from xltest.table.table import Kind, Table
 from xltest.workspace import Workspace
 
 # Sifting runs a query again, which a result shorter than this does not repay.
@@ -27,9 +27,9 @@ SPAN, _PARTS = 100_000, 3
 class Sample(Struct, frozen=True):
     """A side's first rows. If it `is_whole` there are no others."""
 
-    rows: Rows
+    rows: Table
     is_whole: bool
-    origin: Table | Query
+    origin: FoundTable | Query
 
 
 class Sifter:
@@ -52,7 +52,7 @@ class Sifter:
         rows = self._fetch(self._engine.first_rows.format(query=side.sql, count=QUERY_ROWS + 1))
         return Sample(rows, rows.count <= QUERY_ROWS, side)
 
-    def compared(self, source: Sample, target: Sample, sieve: Identical) -> tuple[Rows, Rows]:
+    def compared(self, source: Sample, target: Sample, sieve: Identical) -> tuple[Table, Table]:
         """Both sides, counted, each with the `rest` that is not certainly on the other side too."""
         places = self._place(source, "xltest_source", keyed=True), self._place(target, "xltest_target", keyed=True)
         plan = self._plan(*places, sieve)
@@ -70,7 +70,7 @@ class Sifter:
         )
         return left, right
 
-    def suspects(self, sample: Sample, sieves: Sequence[RuleSieve]) -> list[Rows]:
+    def suspects(self, sample: Sample, sieves: Sequence[RuleSieve]) -> list[Table]:
         """For each sieve the table, counted, with the `rest` that it lets through."""
         table = self._place(sample, keyed=any(isinstance(sieve, Unrepeated) for sieve in sieves))
         # One scan serves all the rules that look at one row at a time.
@@ -102,7 +102,7 @@ class Sifter:
         low, high = (int(end or 0) for end in ends)
         return [low + (high - low) * part // _PARTS for part in range(1, _PARTS)] if high - low > SPAN else []
 
-    def _table(self, side: TableName) -> Table:
+    def _table(self, side: TableName) -> FoundTable:
         table = self._session.find(side.name, self._space)
         # A view may do much work for its first row, and each rule would have it done again.
         if self._session.is_view(table, self._space):
@@ -138,5 +138,5 @@ class Sifter:
         key = (0,) if self._session.enforced_key(table, self._space) == (column.name,) else ()
         return Place(table.sql, (sql.quote(column.name, self._engine.name),), (column,), primary_key=key)
 
-    def _fetch(self, query: str) -> Rows:
+    def _fetch(self, query: str) -> Table:
         return self._session.query(query, self._space, whole=True)

@@ -33,7 +33,7 @@ from xltest.model.sides import Options
 from xltest.model.verdicts import Verdict
 from xltest.pushdown.filters import Bound, Identical, Numbered, Older, Passing, Referring, RuleSieve, Test, Unrepeated
 from xltest.table.column import Values, names_of
-from xltest.table.table import MOMENTS, Kind, Rows
+from xltest.table.table import MOMENTS, Kind, Table
 from xltest.values.canonical import EPOCH_SHIFT, Family, Unsettled, family_of
 from xltest.workspace import Workspace
 
@@ -65,7 +65,7 @@ def for_comparison(case: Case, seen: TwoSides, space: Workspace) -> Identical | 
     return Identical(paired.pairs, tuple(key))
 
 
-def for_rule(rule: ColumnRule, rows: Rows, case: Case, space: Workspace) -> RuleSieve | None:
+def for_rule(rule: ColumnRule, rows: Table, case: Case, space: Workspace) -> RuleSieve | None:
     columns = columns_of(rule, rows, space)
     if any(each.mixed for each in columns):
         return None

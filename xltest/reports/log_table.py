@@ -15,7 +15,7 @@ from xltest.settings import Settings
 from xltest.settings.log_table import log_table
 from xltest.sources import Databases, Session
 from xltest.sql import name_parts
-from xltest.table.table import Column, Kind, Row, Rows
+from xltest.table.table import Column, Kind, Row, Table
 from xltest.workspace import Workspace
 
 # No name is a reserved word in any database, so that a team can query the table without quotes.
@@ -62,7 +62,7 @@ def append(run: Run, settings: Settings, space: Workspace) -> None:
         with closing(Databases(permitted)) as databases:
             session = databases.borrow(connection)
             _ensure_table(session, table, space)
-            session.insert(table, Rows(COLUMNS, len(rows), rows), Options(), space)
+            session.insert(table, Table(COLUMNS, len(rows), rows), Options(), space)
     except CannotCheck as error:
         message = f"The results were not added to the log table {table} on '{connection}': {error}"
         raise CannotRun(settings.secrets.scrub(message)) from None

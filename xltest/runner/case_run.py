@@ -18,7 +18,7 @@ from xltest.parse import Variables, bind
 from xltest.runner.context import Context
 from xltest.runner.for_each import rounds_of
 from xltest.runner.interrupts import Interrupts
-from xltest.runner.masking import Disclosure
+from xltest.runner.masking import Masking
 from xltest.runner.step import Attempt
 from xltest.runner.time_limit import Clock
 from xltest.runner.unused import accounted_for
@@ -46,7 +46,7 @@ class CaseRun:
         self._context = context
         self._interrupts = interrupts
         self._reader = context.sources.reader(rollback=any(step.options.rollback for step in steps))
-        self._teardown: list[tuple[Query, Disclosure]] = []
+        self._teardown: list[tuple[Query, Masking]] = []
         self._clock: Clock | None = None
         self._unprepared = ""  # Why later steps cannot trust the data that an earlier one was to prepare.
         self._given_up = False
@@ -110,7 +110,7 @@ class CaseRun:
         """A case that has started is torn down, even if the step that says how never ran."""
         with suppress(CannotCheck):  # It needs a value that was never saved.
             case = bind(replace(step, subject=None, expected=(), job=None, setup=(), loads=()), self._variables(step))
-            self._teardown += [(query, Disclosure(step, self._context, self._reader)) for query in case.teardown]
+            self._teardown += [(query, Masking(step, self._context, self._reader)) for query in case.teardown]
 
     def _without_running(self, step: Case) -> Result | None:
         if step.skipped:
@@ -154,26 +154,26 @@ class CaseRun:
     def _run_step(self, step: Case) -> Result:
         context = self._context
         executed_at, started = datetime.now(self._context.zone), time.perf_counter()
-        disclosure = Disclosure(step, context, self._reader)
+        masking = Masking(step, context, self._reader)
         with self._workspace(step.timeout or context.timeout) as space:
             try:
-                judgement = accounted_for(self._run_rounds(step, space, disclosure), step, space)
-                result = disclosure.result(judgement, executed_at, time.perf_counter() - started, space)
+                judgement = accounted_for(self._run_rounds(step, space, masking), step, space)
+                result = masking.result(judgement, executed_at, time.perf_counter() - started, space)
             except Exception as error:
-                result = disclosure.result(mishap(error, space), executed_at, time.perf_counter() - started, space)
+                result = masking.result(mishap(error, space), executed_at, time.perf_counter() - started, space)
         return context.approve(result) if context.approve else result
 
-    def _run_rounds(self, step: Case, space: Workspace, disclosure: Disclosure) -> Judgement:
+    def _run_rounds(self, step: Case, space: Workspace, masking: Masking) -> Judgement:
         variables = self._variables(step)
         if not step.for_each:
-            return self._attempt(step, variables, space, disclosure)
+            return self._attempt(step, variables, space, masking)
         rounds = rounds_of(step.for_each, self._context.sources)
         # Where the case has other steps, they share its fixtures, which stay until the last is done.
         tidy_between = len(self._steps) == 1 and (step.teardown or self._reader.rollback)
         judgements = []
         for values in rounds.values:
             try:
-                judgements.append(self._attempt(step, variables.with_values(values), space, disclosure))
+                judgements.append(self._attempt(step, variables.with_values(values), space, masking))
             except CannotCheck as error:
                 space.check()
                 judgements.append(mishap(error, space))
@@ -191,17 +191,17 @@ class CaseRun:
     def _saved_order(self, case: Case) -> tuple[int, int]:
         return self._context.sources.suite.sheet_names.index(case.row.sheet), case.row.row
 
-    def _attempt(self, step: Case, variables: Variables, space: Workspace, disclosure: Disclosure) -> Judgement:
+    def _attempt(self, step: Case, variables: Variables, space: Workspace, masking: Masking) -> Judgement:
         space.check()
         case = bind(step, variables)
         if case.job and self._reader.rollback:
             raise CannotCheck(
                 "'Options: rollback' cannot undo a job or show it uncommitted rows. Use Teardown instead."
             )
-        self._teardown += [(query, disclosure) for query in case.teardown]
+        self._teardown += [(query, masking) for query in case.teardown]
         if lost := self._lost():
             raise CannotCheck(f"{lost} This row was not run.")
-        attempt = Attempt(case, variables, self._reader, space, self._context, disclosure)
+        attempt = Attempt(case, variables, self._reader, space, self._context, masking)
         judgement = attempt.run()
         if attempt.went_wrong and judgement.verdict is not Verdict.PASS:
             self._unprepared = f"Its earlier step {step.id} did not succeed."
@@ -218,22 +218,22 @@ class CaseRun:
         limit = max(step.timeout or self._context.timeout, TEARDOWN_SECONDS)
         with self._workspace(limit, endures=1) as space:
             while self._teardown:
-                query, disclosure = self._teardown.pop(0)
+                query, masking = self._teardown.pop(0)
                 if lost := self._lost():
                     # On a new connection the same name may be a real table.
                     undone = f"Teardown was not run on '{query.connection}'"
                     left = Judgement(Verdict.ERROR, f"{undone}: {query.sql}", f"{undone}.")
-                    disclosure.reads(query, space)
-                    faults += [f"{lost} Test data may be left behind.", disclosure.words(left)]
+                    masking.reads(query, space)
+                    faults += [f"{lost} Test data may be left behind.", masking.words(left)]
                     continue
                 try:
                     self._reader.run(query, space)
                 except Interrupted:
                     faults.append("Teardown was interrupted, so test data may be left behind.")
                 except Exception as error:
-                    disclosure.reads(query, space)
-                    disclosure.met(error)
-                    faults.append(f"Teardown failed: {disclosure.words(mishap(error, space))}")
+                    masking.reads(query, space)
+                    masking.met(error)
+                    faults.append(f"Teardown failed: {masking.words(mishap(error, space))}")
             try:
                 self._reader.roll_back()
             except Exception as error:

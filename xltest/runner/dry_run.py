@@ -11,7 +11,7 @@ from xltest.model.checked import Understood
 from xltest.model.expected import Exists
 from xltest.model.problems import CannotCheck, Cell, NotFound, Problem
 from xltest.model.sheets import Field
-from xltest.model.sides import FileName, Query, Side, TableName
+from xltest.model.sides import FileName, Query, Source, TableName
 from xltest.runner.context import Context
 from xltest.runner.for_each import rounds_of
 from xltest.sources.reader import Reader
@@ -20,7 +20,7 @@ from xltest.workspace import Workspace
 _RUNNABLE = (Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY, Field.INPUT, Field.PROCEDURE)
 
 
-class Rehearsal:
+class DryRun:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._scrub = context.settings.secrets.scrub
@@ -62,7 +62,7 @@ class Rehearsal:
         scrub = self._scrub
         return replace(problem, message=scrub(problem.message), hint=scrub(problem.hint), line=scrub(problem.line))
 
-    def _faults(self, case: Case) -> Iterator[tuple[Side | None, CannotCheck]]:
+    def _faults(self, case: Case) -> Iterator[tuple[Source | None, CannotCheck]]:
         context = self._context
         try:
             if case.job:
@@ -99,7 +99,7 @@ class Rehearsal:
             return None
         return parse.bind(case, variables)
 
-    def _verify(self, side: Side, reader: Reader, space: Workspace) -> None:
+    def _verify(self, side: Source, reader: Reader, space: Workspace) -> None:
         if isinstance(side, FileName):
             self._context.settings.folders.find(side.pattern)
         elif isinstance(side, Query | TableName) and side.connection in self._connected:
@@ -107,7 +107,7 @@ class Rehearsal:
             session.verify(side.sql if isinstance(side, Query) else session.table_sql(side.name, space), space)
 
 
-def _cell_of(case: Case, side: Side | None) -> Cell:
+def _cell_of(case: Case, side: Source | None) -> Cell:
     entries = case.row.entries
     text = side.sql if isinstance(side, Query) else side.name if isinstance(side, TableName) else ""
     candidates = [entries[field] for field in (*_RUNNABLE, Field.EXPECTED) if field in entries]

@@ -25,11 +25,11 @@ from xltest.model.expected import (
 )
 from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
 from xltest.model.problems import NotFound, Rejected
-from xltest.model.sides import FileName, Query, Side, TableName
+from xltest.model.sides import FileName, Query, Source, TableName
 from xltest.runner.context import Context
-from xltest.runner.masking import Disclosure
+from xltest.runner.masking import Masking
 from xltest.sources.reader import Reader
-from xltest.table.table import Rows
+from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -37,22 +37,22 @@ if TYPE_CHECKING:
 
 
 class Observer:
-    def __init__(self, case: Case, reader: Reader, space: Workspace, context: Context, disclosure: Disclosure) -> None:
+    def __init__(self, case: Case, reader: Reader, space: Workspace, context: Context, masking: Masking) -> None:
         self._case = case
         self._reader = reader
         self._space = space
         self._context = context
-        self._disclosure = disclosure
+        self._masking = masking
 
-    def rows(self, side: Side, *, whole: bool) -> Rows:
+    def rows(self, side: Source, *, whole: bool) -> Table:
         case = self._case
         if isinstance(side, Query):
-            self._disclosure.ran(side, self._space)
+            self._masking.ran(side, self._space)
         rows = self._reader.rows(side, self._space, whole=whole, options=case.options, results=case.reads_results)
-        self._disclosure.saw(rows)
+        self._masking.saw(rows)
         return rows
 
-    def one(self, side: Side, before: Rows | None) -> Fetched | Absent | Executed:
+    def one(self, side: Source, before: Table | None) -> Fetched | Absent | Executed:
         case = self._case
         whole = checks.needs_every_row(case) or case.id in self._context.wanted
         self._reader.connect(side, self._space)
@@ -67,7 +67,7 @@ class Observer:
                 raise
             return Absent(str(error))
         except Rejected as error:
-            self._disclosure.met(error)
+            self._masking.met(error)
             # Prose beside a statement that writes may well describe its rejection.
             if not (self._expects(Fails, Says, Succeeds) or (case.writes and self._expects(ForReview))):
                 raise
@@ -101,7 +101,7 @@ class Observer:
         for side in (source, target):
             self._reader.connect(side, self._space)
             if isinstance(side, Query):
-                self._disclosure.ran(side, self._space)
+                self._masking.ran(side, self._space)
         started = time.perf_counter()
         if _connection(source) == _connection(target) != "":
             readings = self._on_one_connection(source, target)
@@ -121,7 +121,7 @@ class Observer:
             readings = self._whole(source, readings[0]), self._whole(target, readings[1])
         return TwoSides(*readings, time.perf_counter() - started)
 
-    def _whole(self, side: Side, reading: Reading) -> Reading:
+    def _whole(self, side: Source, reading: Reading) -> Reading:
         rows = reading.rows
         if rows.relation or rows.rest or rows.count == len(rows.head) or self._writes(side):
             return reading
@@ -130,15 +130,15 @@ class Observer:
     def _sifting(self) -> "Sifting":
         from xltest.runner.sifting import Sifting
 
-        return Sifting(self._case, self._reader, self._space, self._context, self._disclosure)
+        return Sifting(self._case, self._reader, self._space, self._context, self._masking)
 
-    def _on_one_connection(self, source: Side, target: Side) -> tuple[Reading, Reading]:
-        known: Mapping[Side, Reading] = {}
+    def _on_one_connection(self, source: Source, target: Source) -> tuple[Reading, Reading]:
+        known: Mapping[Source, Reading] = {}
         if self._needs_every_row(source) and self._needs_every_row(target):
             known = self._sifting().sides(source, target, self._described)
         return known.get(source) or self._reading(source), known.get(target) or self._reading(target)
 
-    def _writes(self, side: Side) -> bool:
+    def _writes(self, side: Source) -> bool:
         return isinstance(side, Query) and sql.writes(side.sql, self._context.settings.dialect(side.connection))
 
     def _expects(self, *kinds: type) -> bool:
@@ -148,44 +148,44 @@ class Observer:
         """With None for a line of any other kind."""
         return {line.agreement if isinstance(line, SidesMatch) else None for line in self._case.expected}
 
-    def _statement(self, query: Query, whole: bool) -> Rows | Executed:
+    def _statement(self, query: Query, whole: bool) -> Table | Executed:
         case = self._case
-        self._disclosure.ran(query, self._space)
+        self._masking.ran(query, self._space)
         outcome = self._reader.run(query, self._space, whole=whole, options=case.options, results=case.reads_results)
-        if isinstance(outcome, Rows):
-            self._disclosure.saw(outcome)
+        if isinstance(outcome, Table):
+            self._masking.saw(outcome)
         return outcome
 
-    def _others(self) -> dict[Side, Rows]:
-        others: dict[Side, Rows] = {}
+    def _others(self) -> dict[Source, Table]:
+        others: dict[Source, Table] = {}
         referred: dict[TableName, dict[str, None]] = {}
         for line in self._case.expected:
             if isinstance(line, ExactRows):
                 others[line.golden] = self.rows(line.golden, whole=True)
             elif isinstance(line, ExistsIn):
                 referred.setdefault(line.table, {})[line.other] = None
-                self._disclosure.renames([(line.column, line.other)])
+                self._masking.renames([(line.column, line.other)])
         for table, columns in referred.items():
             query = self._reader.session(table.connection).table_sql(table.name, self._space, list(columns))
             others[table] = self._reader.rows(Query(query, table.connection), self._space, whole=True)
         return others
 
-    def _shape(self, side: Side) -> sql.Shape | None:
+    def _shape(self, side: Source) -> sql.Shape | None:
         if isinstance(side, Query):
             return sql.shape(side.sql, self._context.settings.dialect(side.connection))
         return None
 
-    def _needs_every_row(self, side: Side) -> bool:
+    def _needs_every_row(self, side: Source) -> bool:
         shape = self._shape(side)
         # Only a query that certainly lists plain rows can be counted without being read.
         plain = not isinstance(side, Query) or (shape is not None and not _aggregates(shape))
         enough = {Agreement.COUNTS, Agreement.COLUMNS} if plain else {Agreement.COLUMNS}
         return not self._agreements() <= enough
 
-    def _reading(self, side: Side) -> Reading:
+    def _reading(self, side: Source) -> Reading:
         return self._described(side, self.rows(side, whole=self._needs_every_row(side)))
 
-    def _described(self, side: Side, rows: Rows) -> Reading:
+    def _described(self, side: Source, rows: Table) -> Reading:
         if not isinstance(side, Query | TableName):
             return Reading(rows)
         reading = Reading(rows, dialect=self._context.settings.dialect(side.connection))
@@ -210,9 +210,9 @@ def _aggregates(shape: sql.Shape) -> bool:
     return shape.aggregate or shape.grouped or shape.count_only
 
 
-def _sql(side: Side) -> str:
+def _sql(side: Source) -> str:
     return side.sql if isinstance(side, Query) else ""
 
 
-def _connection(side: Side) -> str:
+def _connection(side: Source) -> str:
     return side.connection if isinstance(side, Query | TableName) else ""

@@ -9,7 +9,7 @@ from xltest.grammar.operands import VARIABLE
 from xltest.model.cases import Case
 from xltest.model.problems import CannotCheck, CannotRun, did_you_mean
 from xltest.model.sheets import Suite
-from xltest.model.sides import LOCAL, FileName, Query, Side
+from xltest.model.sides import LOCAL, FileName, Query, Source
 from xltest.parse import bind, bind_stage
 from xltest.parse.variables import variable_key
 from xltest.runner.context import Context
@@ -49,7 +49,7 @@ def _file_names(cases: Iterable[Case], context: Context) -> Iterator[str | None]
             yield None
 
 
-def _names_in(sides: Iterable[Side]) -> Iterator[str]:
+def _names_in(sides: Iterable[Source]) -> Iterator[str]:
     for side in sides:
         if isinstance(side, FileName):
             yield side.pattern

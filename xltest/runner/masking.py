@@ -15,7 +15,7 @@ from xltest.model.sides import Query
 from xltest.runner.context import Context
 from xltest.settings.secrets import HIDDEN, Secrets
 from xltest.sources.reader import Reader
-from xltest.table.table import Row, Rows, plain_name
+from xltest.table.table import Row, Table, plain_name
 from xltest.workspace import Workspace
 
 # The origin of an evidence column that may quote any column of the row's data.
@@ -24,7 +24,7 @@ STATEMENTS_SHOWN = 20
 _NESTED = re.compile(r"\w?\s*[\[{<]")
 
 
-class Disclosure:
+class Masking:
     """Notes what a row touches as it runs, and so knows how much of its outcome may be shown.
 
     The two sides of a comparison report from different threads, so a flag is only ever set, never written back.
@@ -66,7 +66,7 @@ class Disclosure:
         if self._masks.named_in(query.sql) or self._may_rename_masked(query, space):
             self._counts_only = True
 
-    def saw(self, rows: Rows) -> None:
+    def saw(self, rows: Table) -> None:
         if self._masks:
             self.uses(column.name for column in rows.columns)
             if any(self._nests_masked(value) for row in rows.head for value in row):

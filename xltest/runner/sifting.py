@@ -22,24 +22,26 @@ from xltest.model.expected import (
 )
 from xltest.model.observations import Fetched, Reading, TwoSides
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import Query, Side, TableName
+from xltest.model.sides import Query, Source, TableName
 from xltest.pushdown import Sample, Sifter, Unsiftable
 from xltest.runner.context import Context
-from xltest.runner.masking import Disclosure
+from xltest.runner.masking import Masking
 from xltest.sources.reader import Reader
-from xltest.table.table import Rows
+from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 
 class Sifting:
-    def __init__(self, case: Case, reader: Reader, space: Workspace, context: Context, disclosure: Disclosure) -> None:
+    def __init__(self, case: Case, reader: Reader, space: Workspace, context: Context, masking: Masking) -> None:
         self._case = case
         self._reader = reader
         self._space = space
         self._context = context
-        self._disclosure = disclosure
+        self._masking = masking
 
-    def sides(self, source: Side, target: Side, describe: Callable[[Side, Rows], Reading]) -> dict[Side, Reading]:
+    def sides(
+        self, source: Source, target: Source, describe: Callable[[Source, Table], Reading]
+    ) -> dict[Source, Reading]:
         """Both sides sifted, or else any that turned out short enough to be read whole on the way."""
         if not (isinstance(source, Query | TableName) and isinstance(target, Query | TableName)):
             return {}
@@ -83,10 +85,10 @@ class Sifting:
             if len(sieves) < len(rules):
                 return None
             sifted = sifter.suspects(sample, sieves)
-            self._disclosure.renames((rule.column, rule.other) for rule in references)
+            self._masking.renames((rule.column, rule.other) for rule in references)
             # None of the other table's rows matches a suspect, so the judge needs only its columns.
-            others: dict[Side, Rows] = {
-                rule.table: Rows(session.find(rule.table.name, self._space).columns, 0, ()) for rule in references
+            others: dict[Source, Table] = {
+                rule.table: Table(session.find(rule.table.name, self._space).columns, 0, ()) for rule in references
             }
             seen = Fetched(
                 replace(sifted[0], rest=None), time.perf_counter() - started, self._context.now(), others=others
@@ -96,7 +98,7 @@ class Sifting:
 
     def _sample(self, sifter: Sifter, side: Query | TableName) -> Sample:
         sample = sifter.sample(side)
-        self._disclosure.saw(sample.rows)
+        self._masking.saw(sample.rows)
         return sample
 
     def _need_only(self, *kinds: Any) -> None:

@@ -12,17 +12,17 @@ from xltest.model.expected import Changes, ExitsWith, Fails, Literal, Says, Succ
 from xltest.model.observations import Executed, Fetched, JobRun, Observation, Timed, TwoSides
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
-from xltest.model.sides import Side
+from xltest.model.sides import Source
 from xltest.model.verdicts import Verdict
 from xltest.parse import Variables
 from xltest.runner.context import Context
 from xltest.runner.fetch import Observer
-from xltest.runner.masking import Disclosure
+from xltest.runner.masking import Masking
 from xltest.runner.same_source import one_thing
 from xltest.runner.trace_row import Tracer
 from xltest.runner.worst_verdict import combined
 from xltest.sources.reader import Reader
-from xltest.table.table import Rows
+from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 LARGE = 200_000  # Rows.
@@ -36,7 +36,7 @@ class Attempt:
         reader: Reader,
         space: Workspace,
         context: Context,
-        disclosure: Disclosure,
+        masking: Masking,
     ) -> None:
         self.went_wrong = False  # Its job failed, or the database rejected its statement.
         self._case = case
@@ -44,9 +44,9 @@ class Attempt:
         self._reader = reader
         self._space = space
         self._context = context
-        self._disclosure = disclosure
-        disclosure.watch(space)
-        self._observer = Observer(case, reader, space, context, disclosure)
+        self._masking = masking
+        masking.watch(space)
+        self._observer = Observer(case, reader, space, context, masking)
         self._job: JobRun | None = None
         self._seconds = 0.0
 
@@ -56,10 +56,10 @@ class Attempt:
             self._prepare()
             judgement = self._check()
         except CannotCheck as error:
-            self._disclosure.met(error)
+            self._masking.met(error)
             raise
         self._context.timings[case.id] = self._job.seconds if self._job else self._seconds
-        if self._disclosure.hides_names():
+        if self._masking.hides_names():
             self._context.masked.add(case.id)
         return judgement
 
@@ -68,12 +68,12 @@ class Attempt:
         stage = "Setup"
         try:
             for query in case.setup:
-                self._disclosure.ran(query, self._space)
+                self._masking.ran(query, self._space)
                 reader.run(query, space)
             stage = "Load"
             for load in case.loads:
                 rows = reader.rows(load.data, space, whole=True, options=case.options)
-                self._disclosure.saw(rows)
+                self._masking.saw(rows)
                 reader.session(load.into.connection).insert(load.into.name, rows, case.options, space)
         except CannotCheck as error:
             # A plain error from here on: a fixture that is rejected or missing answers neither `Fails` nor `Exists`.
@@ -82,7 +82,7 @@ class Attempt:
     def _check(self) -> Judgement:
         case, subject = self._case, self._case.subject
         assert subject is not None
-        before: dict[Side, Rows] = {}
+        before: dict[Source, Table] = {}
         if any(isinstance(line, Changes) for line in case.expected):
             before = {side: self._observer.rows(side, whole=True) for side in _judged(subject)}
         job = self._run_job()
@@ -98,7 +98,7 @@ class Attempt:
             # The job's failure is the finding. What it was to make may not even be there to query.
             return checks.judge(replace(case, subject=JobAlone(), expected=(Succeeds(),)), job, self._space)
 
-    def _check_subject(self, subject: Subject, before: Mapping[Side, Rows]) -> Judgement:
+    def _check_subject(self, subject: Subject, before: Mapping[Source, Table]) -> Judgement:
         match subject:
             case Statements():
                 return self._check_each(subject, before)
@@ -124,11 +124,11 @@ class Attempt:
             case _:
                 assert_never(subject)
 
-    def _check_each(self, statements: Statements, before: Mapping[Side, Rows]) -> Judgement:
+    def _check_each(self, statements: Statements, before: Mapping[Source, Table]) -> Judgement:
         judgements = []
         for position, query in enumerate(statements.queries):
             if position in statements.unjudged:
-                self._disclosure.ran(query, self._space)
+                self._masking.ran(query, self._space)
                 self._reader.run(query, self._space)
             else:
                 judgements.append(self._judge(self._observer.one(query, before.get(query))))
@@ -136,7 +136,7 @@ class Attempt:
         return combined(judgements) if judgements else self._judge(Executed(0))
 
     def _tracer(self) -> Tracer:
-        return Tracer(self._variables, self._reader, self._space, self._context, self._disclosure)
+        return Tracer(self._variables, self._reader, self._space, self._context, self._masking)
 
     def _run_job(self) -> JobRun | None:
         if self._case.job is None:
@@ -147,7 +147,7 @@ class Attempt:
         look_for = [operand.text for operand in sought if isinstance(operand, Literal)]
         self._reader.make_way_for_a_job()
         job = self._job = run_job(self._case.job, self._context.settings, self._variables.value, look_for, self._space)
-        self._disclosure.output = job.tail
+        self._masking.output = job.tail
         self.went_wrong = not job.succeeded
         return job
 
@@ -173,18 +173,18 @@ class Attempt:
         if case.save_as:
             context.saved[case.id] = checks.single_value(seen.rows)
             context.settings.secrets.find_in(context.saved[case.id], case.save_as)
-            if self._disclosure.sensitive:
+            if self._masking.sensitive:
                 context.masked.add(case.id)
         if case.id in context.wanted:
             context.sources.local.keep(case.id, seen.rows, self._space)
 
 
-def _travelled(rows: Rows) -> int:
+def _travelled(rows: Table) -> int:
     rows = rows.rest or rows
     return rows.count if rows.relation else 0
 
 
-def _judged(subject: Subject) -> list[Side]:
+def _judged(subject: Subject) -> list[Source]:
     if isinstance(subject, Statements):
         return [query for position, query in enumerate(subject.queries) if position not in subject.unjudged]
     return [subject.side] if isinstance(subject, Data) else []

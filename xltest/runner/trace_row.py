@@ -14,7 +14,7 @@ from xltest.model.sheets import CaseRow
 from xltest.model.sides import Query
 from xltest.parse import Variables, bind_stage
 from xltest.runner.context import Context
-from xltest.runner.masking import Disclosure
+from xltest.runner.masking import Masking
 from xltest.sources.reader import Reader
 from xltest.workspace import Workspace
 
@@ -23,13 +23,13 @@ NO_RECORD = EvidenceTable("", (), (), 0, ())
 
 class Tracer:
     def __init__(
-        self, variables: Variables, reader: Reader, space: Workspace, context: Context, disclosure: Disclosure
+        self, variables: Variables, reader: Reader, space: Workspace, context: Context, masking: Masking
     ) -> None:
         self._variables = variables
         self._reader = reader
         self._space = space
         self._context = context
-        self._disclosure = disclosure
+        self._masking = masking
 
     def stages(self, stop_at: str | None = None) -> Sequence[Stage]:
         return [bind_stage(stage, self._variables) for stage in trace.until(self._context.stages(), stop_at)]
@@ -38,7 +38,7 @@ class Tracer:
         stages = self.stages(stop_at)
         for stage in stages:
             if isinstance(stage.side, Query):
-                self._disclosure.reads(stage.side, self._space)
+                self._masking.reads(stage.side, self._space)
         return trace.follow(stages, condition, self._reader, self._space)
 
     def explain(self, judgement: Judgement, comparison: Comparison) -> Judgement:
@@ -53,7 +53,7 @@ class Tracer:
             return judgement
         if not journey.dropped_at:
             return judgement
-        self._disclosure.uses(name for names in journey.table.origins for name in names)
+        self._masking.uses(name for names in journey.table.origins for name in names)
         return replace(
             judgement,
             actual=f"{judgement.actual}\nThe first missing row ({condition}) was dropped at {journey.dropped_at}.",
@@ -66,13 +66,13 @@ def trace_record(condition: str | None, stop_at: str | None, context: Context) -
     """A record's journey, safe to show. With no condition, each stage's row count."""
     case = Case(CaseRow("", 0, "", "", {}), "", Trace(condition or ""))
     with closing(context.sources.reader()) as reader, Workspace(context.sources.scratch) as space:
-        disclosure = Disclosure(case, context, reader)
-        disclosure.watch(space)
-        tracer = Tracer(context.variables, reader, space, context, disclosure)
+        masking = Masking(case, context, reader)
+        masking.watch(space)
+        tracer = Tracer(context.variables, reader, space, context, masking)
         try:
             if condition is None:
                 return Journey(trace.count(tracer.stages(stop_at), reader, space), NO_RECORD)
             journey = tracer.follow(condition, stop_at)
         except CannotCheck as error:
-            raise CannotCheck(disclosure.cause(error)) from None
-        return replace(journey, table=next(iter(disclosure.tables([journey.table], space)), NO_RECORD))
+            raise CannotCheck(masking.cause(error)) from None
+        return replace(journey, table=next(iter(masking.tables([journey.table], space)), NO_RECORD))

@@ -16,7 +16,7 @@ from xltest.databases.find_table import find_column
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Options
 from xltest.table.collect import every_row
-from xltest.table.table import MOMENTS, NUMBERS, Column, Kind, Row, Rows, TableSchema, plain_name
+from xltest.table.table import MOMENTS, NUMBERS, Column, Kind, Row, Table, TableSchema, plain_name
 from xltest.values import patterns
 from xltest.workspace import Workspace
 
@@ -28,7 +28,7 @@ _ORDER_SIGNS = ((".*", ""), (".*", patterns.YEAR_LAST), *patterns.ORDER_SIGNS)
 
 class Load:
     def __init__(
-        self, rows: Rows, table: TableSchema, options: Options, dialect: str, zone: str, space: Workspace
+        self, rows: Table, table: TableSchema, options: Options, dialect: str, zone: str, space: Workspace
     ) -> None:
         self._rows, self._options, self._dialect, self._zone, self._space = rows, options, dialect, zone, space
         known = {plain_name(column.name) for column in table.columns}

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Self, assert_never
 from xltest.model.observations import Executed
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import Sheet, Suite
-from xltest.model.sides import LOCAL, FileName, Options, Query, SheetName, Side, TableName, TypedTable
+from xltest.model.sides import LOCAL, FileName, Options, Query, SheetName, Source, TableName, TypedTable
 from xltest.settings import Settings
 from xltest.sources import Databases, Session
-from xltest.table.table import Rows
+from xltest.table.table import Table
 from xltest.workspace import Scratch, Workspace
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class Reader:
             if session.lost:
                 raise CannotCheck(session.lost)
 
-    def connect(self, side: Side, space: Workspace) -> None:
+    def connect(self, side: Source, space: Workspace) -> None:
         """Connect ahead of time, so that a query that is timed is not charged for it."""
         if isinstance(side, Query | TableName) and side.connection != LOCAL:
             self.session(side.connection).connect(space)
@@ -102,14 +102,20 @@ class Reader:
         whole: bool = False,
         options: Options = NO_OPTIONS,
         results: EarlierResults = (),
-    ) -> Rows | Executed:
+    ) -> Table | Executed:
         if query.connection == LOCAL:
             return self.sources.local.fetch(query.sql, results, options, space, whole=whole)
         return self.session(query.connection).run(query.sql, space, whole=whole)
 
     def rows(
-        self, side: Side, space: Workspace, *, whole: bool, options: Options = NO_OPTIONS, results: EarlierResults = ()
-    ) -> Rows:
+        self,
+        side: Source,
+        space: Workspace,
+        *,
+        whole: bool,
+        options: Options = NO_OPTIONS,
+        results: EarlierResults = (),
+    ) -> Table:
         match side:
             case Query():
                 rows = self.run(side, space, whole=whole, options=options, results=results)
@@ -123,7 +129,7 @@ class Reader:
             case _:
                 assert_never(side)
 
-    def _from_the_tester(self, side: FileName | SheetName | TypedTable, options: Options, space: Workspace) -> Rows:
+    def _from_the_tester(self, side: FileName | SheetName | TypedTable, options: Options, space: Workspace) -> Table:
         from xltest.sources import files
 
         if isinstance(side, FileName):

@@ -13,11 +13,11 @@ from xltest.model.sides import TypedTable
 from xltest.sources.files.columns import named
 from xltest.sources.files.header_and_trailer import watched
 from xltest.table.collect import collect
-from xltest.table.table import Column, Rows
+from xltest.table.table import Column, Table
 from xltest.workspace import Workspace
 
 
-def read_sheet(sheet: Sheet, space: Workspace) -> Rows:
+def read_sheet(sheet: Sheet, space: Workspace) -> Table:
     header, entries = sheet.table()
     if not header:
         raise CannotCheck(f"The sheet '{sheet.name}' is empty. It needs a row of column names.")
@@ -26,7 +26,7 @@ def read_sheet(sheet: Sheet, space: Workspace) -> Rows:
     return named(replace(rows, from_file=True), f"The sheet '{sheet.name}'", space)
 
 
-def read_typed(table: TypedTable, space: Workspace) -> Rows:
+def read_typed(table: TypedTable, space: Workspace) -> Table:
     """Its values are text, like a CSV file's. An empty one, or the word NULL, is NULL."""
     values = [[None if text in ("", "NULL") else text for text in row] for row in table.rows]
     if any(len(row) != len(table.header) for row in values):

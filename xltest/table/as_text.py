@@ -1,4 +1,4 @@
-"""Python values as the text that their kind has in `Rows`."""
+"""Python values as the text that their kind has in `Table`."""
 
 import json
 import struct

@@ -1,4 +1,4 @@
-"""Make `Rows` from Python values or from a DuckDB query, and read them back."""
+"""Make `Table` from Python values or from a DuckDB query, and read them back."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.table.as_text import FORMS, kind_and_text
 from xltest.table.row_file import ESCAPES, NULL, Lines, escape, needs_escapes, read_line
-from xltest.table.table import Column, Kind, Row, Rows
+from xltest.table.table import Column, Kind, Row, Table
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def batches_of(cursor: Any) -> Iterator[Sequence[Any]]:
 
 def collect(
     columns: Sequence[Column | str], batches: Iterable[Sequence[Sequence[object]]], space: Workspace, *, whole: bool
-) -> Rows:
+) -> Table:
     """Rows from batches of Python values. A column that is only a name, or is MIXED, is typed by its values.
 
     In a column that has its kind, a `str` is taken to be in that kind's form already.
@@ -139,7 +139,7 @@ def _with_tags(fields: dict[int, _Field], number: int, line: bytes) -> bytes:
     return b"\t".join(texts) + b"\n"
 
 
-def from_duckdb(connection: "DuckDBPyConnection", sql: str, space: Workspace, *, whole: bool) -> Rows:
+def from_duckdb(connection: "DuckDBPyConnection", sql: str, space: Workspace, *, whole: bool) -> Table:
     """The result of a query on any DuckDB connection. DuckDB's own errors are the caller's to explain."""
     with space.cancelling(connection.interrupt):
         return from_relation(connection, connection.sql(sql), space, whole=whole)
@@ -147,7 +147,7 @@ def from_duckdb(connection: "DuckDBPyConnection", sql: str, space: Workspace, *,
 
 def from_relation(
     connection: "DuckDBPyConnection", relation: "DuckDBPyRelation", space: Workspace, *, whole: bool
-) -> Rows:
+) -> Table:
     columns = tuple(map(duckdb_column, relation.columns, map(str, relation.types)))
     if len(columns) == 1 and columns[0].kind is Kind.INTEGER:
         # Most checks are one count, and planning the query below would take longer than they do.
@@ -156,7 +156,7 @@ def from_relation(
     if not whole:
         numbered = relation.project(f"row_number() over () as n, {line} as line")
         [(count, first)] = numbered.aggregate(f"count(*), list(line) filter (n <= {EVIDENCE_ROWS})").fetchall()
-        return Rows(columns, count, tuple(map(read_line, first or ())))
+        return Table(columns, count, tuple(map(read_line, first or ())))
     lines = Lines(space)
     for batch in batches_of(connection.execute(relation.project(line).sql_query())):
         lines.add(("\n".join([text for (text,) in batch]) + "\n").encode(), len(batch))
@@ -187,7 +187,7 @@ def _duckdb_field(value: str, column: Column) -> str:
     return f"coalesce({text}, '{NULL}')"
 
 
-def every_row(rows: Rows, space: Workspace) -> Iterator[Row]:
+def every_row(rows: Table, space: Workspace) -> Iterator[Row]:
     """Every row of a whole result, in the order in which they came."""
     if not rows.relation:
         if len(rows.head) < rows.count:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, QuotesData, did_you_mean
-from xltest.table.table import Column, Kind, Row, Rows, plain_name
+from xltest.table.table import Column, Kind, Row, Table, plain_name
 from xltest.values import patterns
 from xltest.values.canonical import FAMILY, Family, Unsettled
 from xltest.workspace import Workspace, text_sql
@@ -19,15 +19,15 @@ CELLS_IN_MEMORY = 8_000_000
 _MOST_SLICES = 64
 
 
-def all_in_head(rows: Rows) -> bool:
+def all_in_head(rows: Table) -> bool:
     return len(rows.head) == rows.count
 
 
-def is_whole(rows: Rows) -> bool:
+def is_whole(rows: Table) -> bool:
     return bool(rows.relation) or all_in_head(rows)
 
 
-def relation(rows: Rows) -> str:
+def relation(rows: Table) -> str:
     """A subquery with every row, as the columns c0, c1 and so on."""
     if not is_whole(rows):
         raise CannotCheck("The rows were only counted, and this check needs all of them.")
@@ -109,18 +109,18 @@ def unknown_column(name: str, names: Sequence[str], where: str = "") -> CannotCh
     return CannotCheck(f"There is no column '{name}'{where}. {did_you_mean(name, names)}".rstrip())
 
 
-def names_of(rows: Rows) -> list[str]:
+def names_of(rows: Table) -> list[str]:
     return [column.name for column in rows.columns]
 
 
-def shown_row(rows: Rows, row: Sequence[str | None]) -> Row:
+def shown_row(rows: Table, row: Sequence[str | None]) -> Row:
     return tuple(text and column.untag(text)[1] for column, text in zip(rows.columns, row, strict=True))
 
 
 class Values:
     """One column of some rows, or of those that their server did not discard."""
 
-    def __init__(self, rows: Rows, index: int, space: Workspace) -> None:
+    def __init__(self, rows: Table, index: int, space: Workspace) -> None:
         self.rows, self.index, self.space = rows.rest or rows, index, space
         self._first_rows = rows.head
         self.column = rows.columns[index]
@@ -130,7 +130,7 @@ class Values:
         self.mixed = self.column.kind is Kind.MIXED
 
     @classmethod
-    def named(cls, rows: Rows, name: str, space: Workspace, where: str = "") -> "Values":
+    def named(cls, rows: Table, name: str, space: Workspace, where: str = "") -> "Values":
         found = find_column(names_of(rows), name)
         if not found:
             raise unknown_column(name, names_of(rows), where)
@@ -140,7 +140,7 @@ class Values:
 
     @classmethod
     def single(cls, kind: Kind, text: str | None, space: Workspace, zone: str = "UTC", name: str = "") -> "Values":
-        return cls(Rows((Column(name, kind),), 1, ((text,),), timezone=zone), 0, space)
+        return cls(Table((Column(name, kind),), 1, ((text,),), timezone=zone), 0, space)
 
     def split(self, text: str | None) -> tuple[Kind, str | None]:
         return (Kind.TEXT, None) if text is None else self.column.untag(text)

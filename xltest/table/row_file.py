@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from xltest.model.limits import EVIDENCE_ROWS
-from xltest.table.table import Column, Row, Rows
+from xltest.table.table import Column, Row, Table
 from xltest.workspace import FIRST_LINE, Spooled, Workspace, duckdb_text
 
 NULL = r"\N"
@@ -124,7 +124,7 @@ class Lines:
                 file.write(source.readline())
                 file.writelines(changed(source))
 
-    def rows(self, columns: tuple[Column, ...], mends: Mapping[int, Mend]) -> Rows:
+    def rows(self, columns: tuple[Column, ...], mends: Mapping[int, Mend]) -> Table:
         first = self._start.split(b"\n", EVIDENCE_ROWS)[:-1]
         head = [mended(read_line(line.decode()), mends) for line in first]
         if self._blank_is_null:
@@ -135,7 +135,7 @@ class Lines:
             {at: mend.sql for at, mend in mends.items()},
             blank_is_null=self._blank_is_null,
         )
-        return Rows(columns, self.count, tuple(head), relation or "")
+        return Table(columns, self.count, tuple(head), relation or "")
 
     def _relation(self, width: int, mends: Mapping[int, Mend], path: Path) -> str:
         null = "" if self._blank_is_null and width > 1 else NULL

@@ -20,7 +20,7 @@ class Kind(StrEnum):
     FLOAT = "f"  # The shortest decimal that gives it back, perhaps with an exponent; or nan, inf, Infinity.
     BOOLEAN = "b"  # t, f, true or false.
     DATE = "d"  # 2026-03-01.
-    TIMESTAMP = "s"  # 2026-03-01 10:00:00, with up to nine decimals, in the zone of its `Rows`.
+    TIMESTAMP = "s"  # 2026-03-01 10:00:00, with up to nine decimals, in the zone of its `Table`.
     INSTANT = "z"  # The same with an offset: +02 or +05:30.
     TIME = "c"  # 10:00:00, with up to nine decimals. The hours may pass 24 or be negative.
     TEXT = "t"  # Without the padding of CHAR(n). Any type that is not listed here is text.
@@ -43,7 +43,7 @@ class Column(Struct, frozen=True):
     scale: int | None = None
     nullable: bool = True
     choices: tuple[str, ...] = ()  # An ENUM's labels.
-    timezone: str = ""  # Where the server shows it in another zone than that of its `Rows`.
+    timezone: str = ""  # Where the server shows it in another zone than that of its `Table`.
 
     def untag(self, text: str) -> tuple[Kind, str]:
         """One value's own kind, and its text."""
@@ -62,7 +62,7 @@ def null_word_in(column: str) -> str:
     return rf"{column} holds \N or the word NULL, as some exports write a NULL. Export NULL as an empty field."
 
 
-class Rows(Struct, frozen=True):
+class Table(Struct, frozen=True):
     """A result: always its columns, its exact count and its first rows, and the rest if they were asked for."""
 
     columns: tuple[Column, ...]
@@ -75,7 +75,7 @@ class Rows(Struct, frozen=True):
     from_file: bool = False  # An empty field is None here, and equals both NULL and ''.
     delimiter: str = ""  # A text file's, as a hint to its decimal mark.
     # If its server discarded the rows that certainly pass the check in hand: all the others.
-    rest: "Rows | None" = None
+    rest: "Table | None" = None
     doubts: tuple[tuple[Doubt, str], ...] = ()  # Each with what to tell the tester.
 
 

@@ -7,9 +7,9 @@ from xltest import sql
 from xltest.model.cases import Stage
 from xltest.model.observations import Journey
 from xltest.model.problems import CannotCheck, did_you_mean
-from xltest.model.sides import LOCAL, Query, Side, TableName
+from xltest.model.sides import LOCAL, Query, Source, TableName
 from xltest.sources.reader import EarlierResults, Reader
-from xltest.table.table import Rows
+from xltest.table.table import Table
 from xltest.trace.fields import Fields
 from xltest.trace.sightings import side_by_side
 from xltest.workspace import Workspace
@@ -51,10 +51,10 @@ def condition_for(key: Sequence[tuple[str, str | None]]) -> str:
     )
 
 
-def is_a_stage(side: Side, stages: Sequence[Stage], reader: Reader) -> bool:
+def is_a_stage(side: Source, stages: Sequence[Stage], reader: Reader) -> bool:
     """Whether a side reads what one of the stages reads."""
 
-    def read_by(side: Side) -> set[object]:
+    def read_by(side: Source) -> set[object]:
         if isinstance(side, TableName):
             return {(side.connection, sql.name_parts(side.name)[-1][0].casefold())}
         if isinstance(side, Query):
@@ -73,13 +73,13 @@ def _at(stage: Stage) -> Iterator[None]:
         raise CannotCheck(f"Stage {stage.name}: {error}", f"Stage {stage.name}: {error.discreet}") from error
 
 
-def _read(side: Side, stage: Stage, reader: Reader, space: Workspace, results: EarlierResults = ()) -> Rows:
+def _read(side: Source, stage: Stage, reader: Reader, space: Workspace, results: EarlierResults = ()) -> Table:
     if isinstance(side, Query) and sql.writes(side.sql, reader.sources.settings.dialect(side.connection)):
         raise CannotCheck("A trace only reads, and this SQL may write.")
     return reader.rows(side, space, whole=False, options=stage.options, results=results)
 
 
-def _find(stage: Stage, condition: str, fields: Fields, reader: Reader, space: Workspace) -> Rows:
+def _find(stage: Stage, condition: str, fields: Fields, reader: Reader, space: Workspace) -> Table:
     """The stage's rows that meet the condition. Its own database looks for them, so only they travel."""
     side = stage.side
     results: EarlierResults = ()
@@ -90,7 +90,7 @@ def _find(stage: Stage, condition: str, fields: Fields, reader: Reader, space: W
         reader.sources.local.keep(kept, reader.rows(side, space, whole=True, options=stage.options), space)
         side, results = Query("select * from stage_rows", LOCAL), [("stage_rows", kept)]
 
-    def where(test: str) -> Rows:
+    def where(test: str) -> Table:
         # Line breaks end any comment that the stage's query or the condition finishes with.
         query = Query(f"select * from (\n{side.sql}\n) traced where (\n{test}\n)", side.connection)
         return _read(query, stage, reader, space, results)

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from xltest.checks import same_value
 from xltest.model.cases import Stage
 from xltest.model.results import EvidenceTable
-from xltest.table.table import Column, Row, Rows
+from xltest.table.table import Column, Row, Table
 from xltest.trace.fields import Fields
 from xltest.workspace import Workspace
 
 ABSENT = "(not there)"
 ROWS_A_STAGE = 4  # Enough for a record's history rows, and few enough to fit side by side.
 
-Sighted = tuple[str | None, Column, Rows]
+Sighted = tuple[str | None, Column, Table]
 
 
-def side_by_side(sightings: Sequence[tuple[Stage, Rows]], fields: Fields, space: Workspace) -> EvidenceTable:
+def side_by_side(sightings: Sequence[tuple[Stage, Table]], fields: Fields, space: Workspace) -> EvidenceTable:
     """A line for each row found at each stage. A value is marked if no row had it when its field was last seen."""
     lines: list[Row] = []
     marked: set[tuple[int, int]] = set()

@@ -14,7 +14,7 @@ from xltest.sources.files.xlsx import read_xlsx
 from xltest.sources.files.xml_files import read_xml
 from xltest.sources.sheet import read_sheet, read_typed
 from xltest.table.row_file import exact_path
-from xltest.table.table import Rows
+from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 __all__ = ["exact_path", "read_files", "read_sheet", "read_typed", "table_of"]
@@ -31,7 +31,7 @@ _REMEDIES = {
 }
 
 
-def read_files(paths: Sequence[Path], options: Options, space: Workspace) -> Rows:
+def read_files(paths: Sequence[Path], options: Options, space: Workspace) -> Table:
     """Every row of these files, as they are now: a job that rewrites one later does not change the result."""
     before = [_stamp(path) for path in paths]
     rows = stack([(path.name, _read(path, options, space)) for path in paths], space)
@@ -49,7 +49,7 @@ def _stamp(path: Path) -> tuple[int, ...]:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def _read(path: Path, options: Options, space: Workspace) -> Rows:
+def _read(path: Path, options: Options, space: Workspace) -> Table:
     suffix = path.suffix.lower()
     if suffix in _REMEDIES:
         raise CannotCheck(f"{path.name} cannot be read, as it is a {suffix} file. {_REMEDIES[suffix]}")

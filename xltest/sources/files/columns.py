@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
 from xltest.table.row_file import NULL, Lines, escape
-from xltest.table.table import Column, Kind, Rows, plain_name
+from xltest.table.table import Column, Kind, Table, plain_name
 from xltest.workspace import Workspace, text_sql
 
-NO_ROWS = Rows((), 0, (), from_file=True)
+NO_ROWS = Table((), 0, (), from_file=True)
 
 
-def table_of(rows: Rows) -> str:
+def table_of(rows: Table) -> str:
     """The rows as a DuckDB table expression, also when there are too few to have one."""
     if rows.relation:
         return rows.relation
@@ -23,7 +23,7 @@ def table_of(rows: Rows) -> str:
     return f"(select * from (values {values}) v({names}) limit {len(rows.head)})"
 
 
-def named(rows: Rows, file: str, space: Workspace) -> Rows:
+def named(rows: Table, file: str, space: Workspace) -> Table:
     """A column with no name is left out if it is empty, and is called `column 3` if not. No two may share a name."""
     if unnamed := [at for at, column in enumerate(rows.columns) if not column.name]:
         used = [any(row[at] is not None for row in rows.head) for at in unnamed]
@@ -42,7 +42,7 @@ def named(rows: Rows, file: str, space: Workspace) -> Rows:
     return rows
 
 
-def stack(files: Sequence[tuple[str, Rows]], space: Workspace) -> Rows:
+def stack(files: Sequence[tuple[str, Table]], space: Workspace) -> Table:
     """All must have the same columns, in any order. A file with nothing in it, not even names, adds nothing."""
     files = [(file, rows) for file, rows in files if rows.columns] or files[:1]
     first, model = files[0]
@@ -70,7 +70,7 @@ def stack(files: Sequence[tuple[str, Rows]], space: Workspace) -> Rows:
         )
     parts = [_pick(rows, order, columns) for rows, order in orders]
     count = sum(part.count for part in parts)
-    return Rows(
+    return Table(
         tuple(columns),
         count,
         tuple(islice(chain.from_iterable(part.head for part in parts), EVIDENCE_ROWS)),
@@ -81,11 +81,11 @@ def stack(files: Sequence[tuple[str, Rows]], space: Workspace) -> Rows:
     )
 
 
-def _has_values(rows: Rows, at: int) -> bool:
+def _has_values(rows: Table, at: int) -> bool:
     return bool(rows.relation) or any(row[at] is not None for row in rows.head)
 
 
-def _pick(rows: Rows, order: Sequence[int], columns: Sequence[Column]) -> Rows:
+def _pick(rows: Table, order: Sequence[int], columns: Sequence[Column]) -> Table:
     """These of its columns, with their values tagged where they join a column of mixed kinds."""
     kinds = [rows.columns[at].kind for at in order]
     tags = [
@@ -98,7 +98,7 @@ def _pick(rows: Rows, order: Sequence[int], columns: Sequence[Column]) -> Rows:
     return replace(rows, columns=tuple(columns), head=head, relation=relation)
 
 
-def _union(parts: Sequence[Rows], space: Workspace) -> str:
+def _union(parts: Sequence[Table], space: Workspace) -> str:
     """The rows of the big files, and then those of all the small ones."""
     small = Lines(space)
     for part in parts:

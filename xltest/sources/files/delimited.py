@@ -21,7 +21,7 @@ from xltest.sources.files.misreading import Watch, note_other_delimiter
 from xltest.sources.files.regular import RegularBlocks
 from xltest.sources.files.text import BLANK, Records, blocks, lines_of, with_empty_lines
 from xltest.table.find_header import SAMPLE_LINES, extent, header_index, looks_like_data, names_in
-from xltest.table.table import Rows
+from xltest.table.table import Table
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 
@@ -39,7 +39,7 @@ class _Layout(Struct, frozen=True):
     spaced: bool = False  # Typed with a space after each delimiter.
 
 
-def read_delimited(path: Path, options: Options, space: Workspace) -> Rows:
+def read_delimited(path: Path, options: Options, space: Workspace) -> Table:
     left: list[str] = []
     texts = blocks(path, options.encoding, options.skip_trailer, left.extend)
     lines = lines_of(next(texts, ""))

@@ -11,7 +11,7 @@ from msgspec import json
 from xltest.model.problems import CannotCheck
 from xltest.sources.files.columns import named
 from xltest.table.collect import collect
-from xltest.table.table import Column, Kind, Rows
+from xltest.table.table import Column, Kind, Table
 from xltest.workspace import Workspace
 
 Fields = dict[str, object]
@@ -21,7 +21,7 @@ BATCH = 1_000
 _ENCODER = json.Encoder(decimal_format="number")
 
 
-def rows_of_fields(read: Callable[[], Iterator[Fields]], file: str, space: Workspace) -> Rows:
+def rows_of_fields(read: Callable[[], Iterator[Fields]], file: str, space: Workspace) -> Table:
     """A field that a record lacks is NULL. A column that holds a list anywhere is JSON throughout.
 
     The records are read a second time if the first of them did not show every column.

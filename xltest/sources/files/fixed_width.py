@@ -11,12 +11,12 @@ from xltest.sources.files.header_and_trailer import note_trailer, vetted
 from xltest.sources.files.misreading import Watch
 from xltest.sources.files.text import BLANK, Records, blocks, lines_of, with_empty_lines
 from xltest.table.find_header import names_in
-from xltest.table.table import Rows
+from xltest.table.table import Table
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 
 
-def read_fixed_width(path: Path, options: Options, space: Workspace) -> Rows:
+def read_fixed_width(path: Path, options: Options, space: Workspace) -> Table:
     if options.columns and len(options.columns) != len(options.widths):
         widths, columns = show_count(len(options.widths), "width"), show_count(len(options.columns), "column")
         raise CannotCheck(f"Options gives {widths} but {columns}.")

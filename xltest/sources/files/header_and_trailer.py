@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from xltest.model.sides import Options
 from xltest.sources.files.header_or_record import are_names, holds_values, usual_names
-from xltest.table.table import Doubt, Rows, plain_name
+from xltest.table.table import Doubt, Table, plain_name
 from xltest.workspace import Workspace
 
 Lines = Sequence[Sequence[str]]
@@ -19,7 +19,7 @@ _RECORD_TYPE = re.compile(
 )
 
 
-def vetted(rows: Rows, file: str, above: Lines, below: Lines, options: Options, space: Workspace) -> Rows:
+def vetted(rows: Table, file: str, above: Lines, below: Lines, options: Options, space: Workspace) -> Table:
     """`above` and `below` are the fields of the lines that were skipped."""
     names = [column.name for column in rows.columns]
     records = [
@@ -65,7 +65,7 @@ def vetted(rows: Rows, file: str, above: Lines, below: Lines, options: Options, 
     return rows
 
 
-def note_trailer(rows: Rows, file: str, last: Sequence[str | None], space: Workspace) -> None:
+def note_trailer(rows: Table, file: str, last: Sequence[str | None], space: Workspace) -> None:
     """A last record that starts with a word such as Total, where the others start with a number, may be none."""
     firsts = [rows.columns[0].untag(row[0] or "t")[1] for row in rows.head[: rows.count - 1]]
     word = _RECORD_TYPE.fullmatch((last[0] or "").strip(" :")) if len(last) > 1 else None

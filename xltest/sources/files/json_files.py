@@ -24,7 +24,7 @@ from xltest.sources.files.documents import (
 )
 from xltest.sources.files.fields import MOST_COLUMNS, Fields, rows_of_fields
 from xltest.sources.files.text import LONGEST_RECORD, blocks, decoded, lines_of
-from xltest.table.table import Doubt, Kind, Rows
+from xltest.table.table import Doubt, Kind, Table
 from xltest.workspace import Workspace
 
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -34,7 +34,7 @@ class _Unreadable(Exception):
     pass
 
 
-def read_json(path: Path, options: Options, space: Workspace) -> Rows:
+def read_json(path: Path, options: Options, space: Workspace) -> Table:
     doubts: dict[str, Doubt] = {}
     try:
         rows = rows_of_fields(lambda: map(_fields, _records(path, options, doubts, space)), path.name, space)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from xltest.sources.files.header_and_trailer import repeats_header
 from xltest.table.row_file import escape, read_line
-from xltest.table.table import Row, Rows
+from xltest.table.table import Row, Table
 from xltest.workspace import Workspace
 
 
@@ -43,7 +43,7 @@ class Watch:
                 )
 
 
-def note_other_delimiter(rows: Rows, file: str, first: Sequence[str], space: Workspace) -> None:
+def note_other_delimiter(rows: Table, file: str, first: Sequence[str], space: Workspace) -> None:
     """`first` is the first line's fields as written. A sign that it shares with the records may be what parts them."""
     records = [[field or "" for field in row] for row in rows.head]
     lines = ["\n".join(record) for record in records]

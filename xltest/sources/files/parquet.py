@@ -7,11 +7,11 @@ from xltest.model.sides import Options
 from xltest.sources.files.columns import named
 from xltest.table.collect import from_duckdb
 from xltest.table.row_file import exact_path
-from xltest.table.table import Rows
+from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 
-def read_parquet(path: Path, options: Options, space: Workspace) -> Rows:
+def read_parquet(path: Path, options: Options, space: Workspace) -> Table:
     import duckdb
 
     file = exact_path(path)

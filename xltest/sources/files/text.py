@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Options
 from xltest.table.row_file import Lines, escape, needs_escapes
-from xltest.table.table import Column, Doubt, Rows
+from xltest.table.table import Column, Doubt, Table
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 
@@ -98,7 +98,7 @@ def lines_of(block: str) -> list[str]:
     return io.StringIO(block, newline="").readlines()
 
 
-def with_empty_lines(rows: Rows, file: str, count: int, among_records: int, options: Options) -> Rows:
+def with_empty_lines(rows: Table, file: str, count: int, among_records: int, options: Options) -> Table:
     """Excel saves an empty row as a line of empty fields, and a database saves a record of NULLs the same way."""
     if not count or options.skip_empty_rows:
         return rows
@@ -128,11 +128,11 @@ class Records:
                 records = [list(map(escape, record)) for record in records]
             self.add_clean("\n".join([*map("\t".join, records), ""]).encode(), len(records))
 
-    def rows(self, names: Sequence[str], delimiter: str = "") -> Rows:
+    def rows(self, names: Sequence[str], delimiter: str = "") -> Table:
         """Fields past the last of the `names` are left out."""
         rows = self._lines.rows((Column(""),) * self._width, {})
         relation = rows.relation
         if relation and len(names) < self._width:
             relation = f"(select {', '.join(f'c{at}' for at in range(len(names)))} from {relation})"
         head = tuple(row[: len(names)] for row in rows.head)
-        return Rows(tuple(map(Column, names)), rows.count, head, relation, from_file=True, delimiter=delimiter)
+        return Table(tuple(map(Column, names)), rows.count, head, relation, from_file=True, delimiter=delimiter)

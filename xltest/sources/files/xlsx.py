@@ -22,13 +22,13 @@ from xltest.sources.files.xlsx_clock import stale_cells
 from xltest.sources.sheet import unusable
 from xltest.table.collect import collect
 from xltest.table.find_header import SAMPLE_LINES, header_index, names_in
-from xltest.table.table import Rows
+from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 Line = tuple[int, list[object]]  # A row's number, and its values up to the last that is not blank.
 
 
-def read_xlsx(path: Path, options: Options, space: Workspace) -> Rows:
+def read_xlsx(path: Path, options: Options, space: Workspace) -> Table:
     from zipfile import ZipFile
 
     from openpyxl import load_workbook
@@ -106,7 +106,7 @@ def _lines(sheet: Any, file: str) -> Iterator[Line]:
 
 def _table(
     lines: Iterator[Line], file: str, stale: dict[int, tuple[int, int]], options: Options, space: Workspace
-) -> Rows:
+) -> Table:
     top = list(islice(lines, options.skip_header or 0))
     above = [_texts(values) for number, values in top if number <= (options.skip_header or 0)]
     trailer: deque[Line] = deque()

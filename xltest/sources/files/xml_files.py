@@ -14,7 +14,7 @@ from xltest.sources.files.documents import may_be_elsewhere
 from xltest.sources.files.fields import Fields, rows_of_fields
 from xltest.sources.files.text import BLOCK, decoded
 from xltest.sources.files.xml_rows import Element, doubts_about, row_elements
-from xltest.table.table import Doubt, Rows
+from xltest.table.table import Doubt, Table
 from xltest.workspace import Workspace
 
 _DEEPEST = 100
@@ -22,7 +22,7 @@ _MOST_KINDS = 100_000
 _ABOUT_THE_SCHEMA = "http://www.w3.org/2001/XMLSchema-instance "
 
 
-def read_xml(path: Path, options: Options, space: Workspace) -> Rows:
+def read_xml(path: Path, options: Options, space: Workspace) -> Table:
     document = _survey(path, options, space)
     root = next(document.descendants())
     doubts: tuple[tuple[Doubt, str], ...] = ()

@@ -20,7 +20,7 @@ from xltest.sources.local.types import stays_text, typed
 from xltest.sql import quote, table_names, writes
 from xltest.sql.uses import Uses
 from xltest.table.collect import from_duckdb
-from xltest.table.table import Column, Doubt, Kind, Rows, plain_name
+from xltest.table.table import Column, Doubt, Kind, Table, plain_name
 from xltest.workspace import Scratch, Workspace, duckdb_text
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ _HOW_TO_READ = "Name a file in quotes, as in from 'in/orders.csv', or an earlier
 
 
 class _Stored(Struct, frozen=True):
-    rows: Rows  # For their columns and head. Their relation is gone with the row that read them.
+    rows: Table  # For their columns and head. Their relation is gone with the row that read them.
     path: Path
     # What reading them brought to light, which holds for each row that reads them again.
     renamed: set[tuple[str, str]]
@@ -53,7 +53,7 @@ class Local:
         self._results: dict[str, _Stored] = {}
         self._files: dict[tuple[object, ...], _Stored] = {}
 
-    def keep(self, case_id: str, rows: Rows, space: Workspace) -> None:
+    def keep(self, case_id: str, rows: Table, space: Workspace) -> None:
         """Hold a case's whole result for later rows."""
         if not rows.relation and len(rows.head) < rows.count:
             raise ValueError("These rows were only counted.")
@@ -61,7 +61,7 @@ class Local:
 
     def fetch(
         self, sql: str, results: Sequence[tuple[str, str]], options: Options, space: Workspace, *, whole: bool
-    ) -> Rows:
+    ) -> Table:
         """`results` pairs each name in the SQL with the ID of the case that it stands for."""
         if writes(sql, "duckdb"):
             raise CannotCheck(
@@ -114,7 +114,7 @@ class Local:
             self._files[key] = self._store(read_files(paths, options, space), space)
         return self._files[key]
 
-    def _store(self, rows: Rows, space: Workspace) -> _Stored:
+    def _store(self, rows: Table, space: Workspace) -> _Stored:
         path = self._tables / f"{self._scratch.new_name()}.parquet"
         if rows.columns:
             with _explained(space):
@@ -177,7 +177,7 @@ def _show(
     return {column.name.casefold() for column, value in pairs if column.kind is Kind.TEXT and value.endswith("bigint")}
 
 
-def _doubts(rows: Rows, sql: str) -> Iterator[tuple[Doubt, str]]:
+def _doubts(rows: Table, sql: str) -> Iterator[tuple[Doubt, str]]:
     """Those of a file that the query leaves open."""
     words = {plain_name(each) for found in re.findall(r"""'[^']*'|"([^"]+)"|(\w+)""", sql) for each in found if each}
     for doubt, why in rows.doubts:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from xltest.model.sides import Options
-from xltest.table.table import Column, Kind, Rows
+from xltest.table.table import Column, Kind, Table
 from xltest.values.patterns import date_order, date_rewrites
 from xltest.workspace import duckdb_text
 
@@ -19,7 +19,7 @@ _OWN_TYPES = {Kind.FLOAT: "double", Kind.BOOLEAN: "boolean", Kind.UUID: "uuid", 
 _WITH_A_CLOCK = {Kind.TIMESTAMP: "timestamp", Kind.INSTANT: "timestamptz", Kind.TIME: "time"}
 
 
-def typed(at: int, rows: Rows, options: Options, ask: Ask) -> str:
+def typed(at: int, rows: Table, options: Options, ask: Ask) -> str:
     """SQL for the column at this position."""
     column, value = rows.columns[at], f"c{at}"
     if column.kind is Kind.BINARY:
