@@ -8,8 +8,8 @@ from xltest.model.expected import Agreement, Allowance, Compare, Literal, SidesM
 from xltest.model.observations import Fetched, Reading, TwoSides
 from xltest.model.sheets import CaseRow
 from xltest.model.sides import Query
+from xltest.model.table import Column, Kind, Table
 from xltest.table.column import relation
-from xltest.table.table import Column, Kind, Table
 from xltest.values import numbers
 
 NOW = datetime(2026, 3, 10, 12, tzinfo=UTC)

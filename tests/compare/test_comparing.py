@@ -7,8 +7,8 @@ from xltest.model.expected import Agreement
 from xltest.model.observations import Reading
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Options, TableName
+from xltest.model.table import Column, Kind
 from xltest.table import column
-from xltest.table.table import Column, Kind
 
 TABLES = (TableName("a", "db"), TableName("b", "db"))
 SHOP = rows("id:i land takings:n", ("1", "FR", "100"), ("2", "FR", "200"), ("3", "DE", "300"), ("4", "ES", "400"))

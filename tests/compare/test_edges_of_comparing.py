@@ -8,7 +8,7 @@ from xltest.model.expected import Agreement, ExactRows
 from xltest.model.observations import Reading
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Options, SheetName
-from xltest.table.table import Column, Kind, Table
+from xltest.model.table import Column, Kind, Table
 
 BERLIN = {"timezone": "Europe/Berlin"}
 FILE = {"from_file": True}

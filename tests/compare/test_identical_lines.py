@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from tests.checks.making import compared, counts, tolerance
 from xltest.compare import by_key, identical_lines
 from xltest.model.sides import Options
+from xltest.model.table import Column, Kind
 from xltest.sources import collect
 from xltest.sources.files.text import Records
 from xltest.table.row_file import Lines, Mend
-from xltest.table.table import Column, Kind
 
 TEXTS = [None, "", "a", "A", "a ", "N", "\\", "\\N", "\\N\\N", "\\\\", "a\tb", "a\nb", "a,b", "é", "x" * 300]
 COLUMNS = [Column("id", Kind.INTEGER), Column("word"), Column("amount", Kind.DECIMAL)]

@@ -3,8 +3,8 @@ from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, Rejected
 from xltest.model.sides import Options
+from xltest.model.table import Column
 from xltest.sources import collect
-from xltest.table.table import Column
 
 
 @pytest.fixture

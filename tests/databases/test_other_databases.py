@@ -9,8 +9,8 @@ from xltest import sql as sql_text
 from xltest.databases.trino import _with_offset
 from xltest.model.problems import CannotCheck, NotFound, Rejected
 from xltest.model.sides import Options
+from xltest.model.table import Kind
 from xltest.sources import collect
-from xltest.table.table import Kind
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 
 from tests import servers
 from xltest.model.problems import CannotCheck, NotFound
-from xltest.table.table import ForeignKey, Kind
+from xltest.model.table import ForeignKey, Kind
 
 
 @pytest.fixture

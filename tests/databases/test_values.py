@@ -3,8 +3,8 @@
 import pytest
 
 from xltest.model.problems import CannotCheck
+from xltest.model.table import Kind
 from xltest.sources import every_row
-from xltest.table.table import Kind
 
 LONG = "123456789012345678901234567890123456789012345.123456789012345678"
 KEY = "123456789012345678901234567890"

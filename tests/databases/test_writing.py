@@ -3,8 +3,8 @@ import pytest
 from tests import servers
 from xltest.model.problems import CannotCheck, Rejected
 from xltest.model.sides import Options
+from xltest.model.table import Column, Kind, Table
 from xltest.sources import collect, every_row
-from xltest.table.table import Column, Kind, Table
 
 TABLE = "create table t (id int primary key, qty int not null check (qty > 0))"
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from xltest.model.table import Column, Kind
 from xltest.sources import collect, every_row
-from xltest.table.table import Column, Kind
 from xltest.workspace import Scratch, Workspace
 
 

@@ -16,8 +16,8 @@ from xltest.compare.column_pair import SIDES, Pair
 from xltest.model.cases import Pairing
 from xltest.model.expected import Between, Compare, Contains, IsNull, Matches, OneOf, Sign
 from xltest.model.sides import Options
+from xltest.model.table import Kind
 from xltest.table.column import Values, fetch, relation
-from xltest.table.table import Kind
 from xltest.values.canonical import FAMILY, UNROUNDED, Family, Lens, form
 from xltest.values.canonical_sql import form_sql, glance_sql
 

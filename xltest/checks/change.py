@@ -13,9 +13,9 @@ from xltest.model.cases import Case, Statements
 from xltest.model.expected import Changes, Predicate, Tolerance
 from xltest.model.observations import Fetched
 from xltest.model.results import Judgement
+from xltest.model.table import Kind, Table
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head
-from xltest.table.table import Kind, Table
 from xltest.values.canonical import Family, family_of, form, plain
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace

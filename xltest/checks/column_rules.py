@@ -41,9 +41,9 @@ from xltest.model.expected import (
 from xltest.model.observations import Fetched
 from xltest.model.problems import CannotCheck
 from xltest.model.results import EvidenceTable, Judgement
+from xltest.model.table import Kind, Table
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head, fetch, find_column, names_of, relation, store, store_sliced
-from xltest.table.table import Kind, Table
 from xltest.values.canonical import Family, Lens, amount, form
 from xltest.values.canonical_sql import WHOLE_NUMBER, by_kind, fits, form_sql, let
 from xltest.values.numbers import show_count

@@ -5,7 +5,7 @@ from math import inf
 
 from msgspec import Struct
 
-from xltest.table.table import MOMENTS, NUMBERS, Column, Kind
+from xltest.model.table import MOMENTS, NUMBERS, Column, Kind
 
 _SYNONYMS = {
     "integer": "int",

@@ -5,8 +5,8 @@ import re
 from xltest.checks.single import is_single
 from xltest.model.cases import Case
 from xltest.model.sides import Query
+from xltest.model.table import MOMENTS, Kind, Table, plain_name
 from xltest.table.column import all_in_head, shown_row
-from xltest.table.table import MOMENTS, Kind, Table, plain_name
 
 _COUNTED = "rows?|records?|recs?|total|source|src|target|tgt"
 _ROW_COUNT = rf"(?:{_COUNTED})*(?:count|cnt)(?:\W.*|star.*)?|(?:n|num|noof|numberof|total)?(?:rows|records)"

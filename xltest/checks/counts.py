@@ -11,8 +11,8 @@ from xltest.model.cases import Case
 from xltest.model.observations import Reading
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Counts, Judgement
+from xltest.model.table import NUMBERS, Table
 from xltest.model.verdicts import Verdict
-from xltest.table.table import NUMBERS, Table
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 

@@ -3,9 +3,10 @@
 from xltest.model import expected
 from xltest.model.cases import Case
 from xltest.model.observations import Fetched, TwoSides
+from xltest.model.table import NULL_WORDS, Doubt, Kind, Table, null_word_in
 from xltest.table.column import Values, all_in_head, fetch, find_column, names_of
-from xltest.table.table import NULL_WORDS, Doubt, Kind, Table, null_word_in
-from xltest.workspace import Workspace, text_sql
+from xltest.values.literals import text_sql
+from xltest.workspace import Workspace
 
 
 def note_doubts(case: Case, seen: Fetched | TwoSides, space: Workspace) -> None:

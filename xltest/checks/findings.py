@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from xltest.model.expected import Condition
 from xltest.model.results import EvidenceTable, Judgement
+from xltest.model.table import NUMBERS, Kind, Row, Table
 from xltest.model.verdicts import Verdict, worst
 from xltest.table.column import Values, all_in_head, is_whole, relation, shown_row, stream
-from xltest.table.table import NUMBERS, Kind, Row, Table
 from xltest.values.canonical import UNROUNDED, Family, Lens, amount, family_of, form, plain
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace

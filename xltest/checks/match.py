@@ -13,9 +13,9 @@ from xltest.model.cases import Case
 from xltest.model.expected import Agreement, ExactRows, SidesMatch
 from xltest.model.observations import Fetched, Reading, TwoSides
 from xltest.model.results import Judgement
+from xltest.model.table import Table
 from xltest.model.verdicts import Verdict
 from xltest.table.column import find_column, names_of
-from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 

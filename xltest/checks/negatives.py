@@ -8,8 +8,8 @@ from xltest.checks.predicates_sql import holds_sql
 from xltest.compare.column_format import Reader
 from xltest.compare.column_pair import looks_like_amounts, looks_like_dates
 from xltest.model.expected import Compare, Contains, IsNull, Literal, OneOf, Predicate, Sign
+from xltest.model.table import Kind
 from xltest.table.column import Values, all_in_head, fetch, find_column, names_of, relation
-from xltest.table.table import Kind
 from xltest.values.canonical import FAMILY, Family, family_of
 from xltest.values.numbers import read_moment
 

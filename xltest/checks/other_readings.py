@@ -22,9 +22,9 @@ from xltest.model.observations import Fetched
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.sides import FileName
+from xltest.model.table import Table, plain_name
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head, fetch, find_column, names_of, relation
-from xltest.table.table import Table, plain_name
 from xltest.workspace import Workspace
 
 _SAYS_COUNT = r"(?i)count|number|\bno\.? of|(?:rows|records)\b.*[\d$]"

@@ -23,10 +23,10 @@ from xltest.model.expected import (
 from xltest.model.observations import Executed, JobRun, Journey
 from xltest.model.problems import CannotCheck, Constraint, did_you_mean
 from xltest.model.results import Judgement
+from xltest.model.table import Kind
 from xltest.model.verdicts import Verdict
 from xltest.settings.jobs import figure_name
 from xltest.table.column import Values, find_column
-from xltest.table.table import Kind
 from xltest.values.numbers import may_contain, says, show_count
 from xltest.workspace import Workspace
 

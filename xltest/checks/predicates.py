@@ -22,8 +22,8 @@ from xltest.model.expected import (
     Unit,
 )
 from xltest.model.problems import CannotCheck
+from xltest.model.table import MOMENTS, Kind
 from xltest.table.column import Values
-from xltest.table.table import MOMENTS, Kind
 from xltest.values import numbers as text_values
 from xltest.values import patterns
 from xltest.values.canonical import UNROUNDED, Family, Lens, amount, family_of, form, loosened, plain

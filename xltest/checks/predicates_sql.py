@@ -17,13 +17,13 @@ from xltest.model.expected import (
     Predicate,
     Sign,
 )
+from xltest.model.table import Kind
 from xltest.table.column import Values
-from xltest.table.table import Kind
 from xltest.values.canonical import Family, Lens, family_of, loosened
 from xltest.values.canonical_sql import by_kind, form_sql, let, loosened_sql
+from xltest.values.literals import text_sql
 from xltest.values.numbers import lowered
 from xltest.values.tolerance_sql import ordered_sql, within_sql
-from xltest.workspace import text_sql
 
 # `values.contains` without lookarounds, which RE2 lacks.
 _NOT_AFTER_A_NUMBER = r"(?:^|[^0-9.,-]|(?:^|[^0-9]),|[A-Za-z]\.|[0-9A-Za-z]-)"

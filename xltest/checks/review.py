@@ -11,9 +11,9 @@ from xltest.checks.outcomes import job_status, journey_status, statement_status
 from xltest.checks.single import is_single, size_of
 from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey, Observation, Timed, TwoSides
 from xltest.model.results import Judgement
+from xltest.model.table import Row, Table
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head, fetch, is_whole, names_of, relation, shown_row
-from xltest.table.table import Row, Table
 from xltest.values.numbers import show_count, show_seconds
 from xltest.workspace import Workspace
 

@@ -10,8 +10,8 @@ from xltest.model.cases import Pairing
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.observations import Reading
 from xltest.model.results import EvidenceTable, Judgement
+from xltest.model.table import Column, Row
 from xltest.model.verdicts import Verdict
-from xltest.table.table import Column, Row
 from xltest.values.numbers import show_count
 
 _COLUMNS_IN_A_SENTENCE = 5

@@ -36,9 +36,9 @@ from xltest.model.expected import (
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.sides import Options
+from xltest.model.table import NUMBERS, Column, Kind, Table
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, find_column, unknown_column
-from xltest.table.table import NUMBERS, Column, Kind, Table
 from xltest.values.canonical import Family, Lens, family_of, form, plain
 from xltest.values.numbers import show_count, show_seconds
 from xltest.values.patterns import ISO_MOMENT, compiled

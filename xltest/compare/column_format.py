@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
 from xltest.model.sides import Options
+from xltest.model.table import Kind
 from xltest.table.column import Values, all_in_head, fetch
-from xltest.table.table import Kind
 from xltest.values import patterns
 from xltest.values.canonical import FAMILY, Family, Lens, Unsettled
-from xltest.workspace import text_sql
+from xltest.values.literals import text_sql
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from xltest.checks.predicates import MEASURED, fitting
 from xltest.compare.column_format import Reader
 from xltest.model.expected import Allowance, Unit
+from xltest.model.table import Kind, plain_name
 from xltest.table.column import Values
-from xltest.table.table import Kind, plain_name
 from xltest.values import patterns
 from xltest.values.canonical import Family, form
 from xltest.values.canonical_sql import by_kind, form_sql, glance_sql, loosened_sql, read_sql, text_form_sql

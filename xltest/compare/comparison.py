@@ -17,9 +17,9 @@ from xltest.model.cases import Case
 from xltest.model.expected import Tolerance
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.results import Counts, EvidenceTable, Judgement
+from xltest.model.table import Table
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head, fetch, names_of
-from xltest.table.table import Table
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 

@@ -16,7 +16,8 @@ from shutil import copyfileobj
 from typing import BinaryIO, NamedTuple
 
 from xltest.compare.column_pair import Pair
-from xltest.workspace import FIRST_LINE, Spooled, Workspace
+from xltest.table.spooled import FIRST_LINE, Spooled
+from xltest.workspace import Workspace
 
 _BUFFER_BYTES = 2**18
 _STRIDE_BYTES = 2**12

@@ -11,8 +11,8 @@ from xltest.compare.tolerance import spares
 from xltest.model.cases import Pairing
 from xltest.model.expected import Allowance, Tolerance, Unit
 from xltest.model.problems import CannotCheck
+from xltest.model.table import Kind, plain_name
 from xltest.table.column import Values, find_column, unknown_column
-from xltest.table.table import Kind, plain_name
 from xltest.values.canonical import Family
 
 Columns = tuple[Values, Values]

@@ -10,8 +10,8 @@ from xltest.compare.by_key import Differences
 from xltest.compare.column_pair import SIDES, SOURCE, TARGET, Pair
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.results import EvidenceTable
+from xltest.model.table import NUMBERS, Row
 from xltest.table.column import Values, fetch, stream
-from xltest.table.table import NUMBERS, Row
 from xltest.values.canonical import Family, Unsettled, family_of, plain
 from xltest.workspace import Workspace
 

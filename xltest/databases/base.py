@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from xltest.databases.urls import url_of
 from xltest.model.problems import CannotCheck, Constraint, Rejected
+from xltest.model.table import Table, TableSchema
 from xltest.settings.schema import Connection
 from xltest.sql import split
-from xltest.table.table import Table, TableSchema
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:

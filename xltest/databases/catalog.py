@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.engine.reflection import ObjectKind, ObjectScope
 
 from xltest.model.problems import CannotCheck
-from xltest.table.table import Column, ForeignKey, Kind, TableSchema
+from xltest.model.table import Column, ForeignKey, Kind, TableSchema
 
 # A subclass comes before its base.
 _KINDS = (

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
-from xltest.table.table import Column, Kind
+from xltest.model.table import Column, Kind
 
 _TYPES = {
     Kind.INTEGER: "bigint",

@@ -17,9 +17,9 @@ from xltest.databases import base
 from xltest.databases.paths import file_of, require
 from xltest.databases.shared import Shared
 from xltest.model.problems import CannotCheck
+from xltest.model.table import Column, ForeignKey, Table, TableSchema
 from xltest.settings.schema import Connection
 from xltest.table.collect import batches_of, collect, duckdb_column, from_duckdb
-from xltest.table.table import Column, ForeignKey, Table, TableSchema
 from xltest.workspace import Workspace
 
 _READING = {"SELECT", "EXPLAIN", "PRAGMA", "MULTI"}

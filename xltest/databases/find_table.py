@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from xltest.databases.base import Link, NoSuchTable
 from xltest.databases.database import dialect_of
 from xltest.model.problems import CannotCheck, NotFound, did_you_mean
+from xltest.model.table import Column, TableSchema, plain_name
 from xltest.sql import name_parts, quote
-from xltest.table.table import Column, TableSchema, plain_name
 
 
 class MissingTable(NotFound):

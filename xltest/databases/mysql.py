@@ -14,10 +14,10 @@ from xltest.databases import mysql_values as values
 from xltest.databases.urls import keywords_of
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck, Constraint
+from xltest.model.table import Column, Table
 from xltest.settings.schema import Connection
 from xltest.table.collect import batches_of, collect
 from xltest.table.row_file import PACKED_END, Lines, unpacked
-from xltest.table.table import Column, Table
 from xltest.workspace import Workspace
 
 # By number, because the SQLSTATE for constraints also covers typing mistakes such as an ambiguous column.

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from xltest.model.table import Column, Kind
 from xltest.table.as_text import shortest_float4
 from xltest.table.row_file import PACKED_NULL, PACKED_TAB, Mend
-from xltest.table.table import Column, Kind
 
 _FLOAT, _BIT, _DECIMAL = 4, 16, 246
 _UNSIGNED, _ZEROFILL, _ENUM_OR_SET = 32, 64, 256 | 2048

@@ -13,9 +13,9 @@ from xltest.databases import base
 from xltest.databases.catalog import Reflection
 from xltest.databases.urls import url_of
 from xltest.model.problems import CannotCheck
+from xltest.model.table import Column, Table
 from xltest.settings.schema import Connection
 from xltest.table.collect import BATCH_ROWS, batches_of, collect
-from xltest.table.table import Column, Table
 from xltest.workspace import Workspace
 
 Convert = Callable[[Any], object]

@@ -13,12 +13,12 @@ from xltest.databases import base
 from xltest.databases.urls import keywords_of
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
+from xltest.model.table import Column, Kind, Row, Table
 from xltest.settings.schema import Connection
 from xltest.sql import effects
 from xltest.table.as_text import unpadded
 from xltest.table.collect import BATCH_ROWS, collect
 from xltest.table.row_file import Lines, Mend, mended
-from xltest.table.table import Column, Kind, Row, Table
 from xltest.workspace import Workspace
 
 # libpq's ExecStatusType and PGTransactionStatusType.

@@ -17,8 +17,8 @@ from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.observations import Executed
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Options
+from xltest.model.table import Column, Row, Table, TableSchema
 from xltest.sql import effects
-from xltest.table.table import Column, Row, Table, TableSchema
 from xltest.workspace import Workspace
 
 Answer = TypeVar("Answer")

@@ -11,9 +11,9 @@ from xltest.databases import base
 from xltest.databases.paths import file_of, require
 from xltest.databases.shared import Shared
 from xltest.model.problems import CannotCheck, Constraint
+from xltest.model.table import Table
 from xltest.settings.schema import Connection
 from xltest.table.collect import batches_of, collect
-from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 # With an argument, any other pragma changes something.

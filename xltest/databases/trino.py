@@ -11,9 +11,9 @@ from zoneinfo import ZoneInfo
 from xltest.databases import base
 from xltest.databases.other import Convert, DBAPILink
 from xltest.model.problems import CannotCheck
+from xltest.model.table import Column, Kind, Table
 from xltest.settings.schema import Connection
 from xltest.table.as_text import unpadded
-from xltest.table.table import Column, Kind, Table
 from xltest.workspace import Workspace
 
 _NO_TRANSACTION = "NONE"

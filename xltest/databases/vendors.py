@@ -7,9 +7,9 @@ from typing import Any
 from xltest.databases import base
 from xltest.databases.other import DATA_WORDS, Convert, DBAPILink
 from xltest.model.problems import CannotCheck, Constraint
+from xltest.model.table import Column, Kind, Table
 from xltest.sql import text_literal
 from xltest.table.as_text import shortest_float4, unpadded
-from xltest.table.table import Column, Kind, Table
 from xltest.workspace import Workspace
 
 _ORACLE_CONSTRAINTS = {

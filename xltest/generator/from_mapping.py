@@ -13,7 +13,7 @@ from xltest.generator.mapped_table import MappedTable
 from xltest.generator.mapping_sheet import Move, read_moves
 from xltest.generator.new_workbook import NewCase
 from xltest.model.problems import CannotCheck, did_you_mean
-from xltest.table.table import plain_name
+from xltest.model.table import plain_name
 from xltest.workbook import open_workbook
 
 _DIRECT = re.compile(

@@ -9,8 +9,8 @@ from xltest import sql
 from xltest.databases.database import dialect_of
 from xltest.generator.cell_text import in_cell, in_prose
 from xltest.model.problems import CannotCheck, NotFound, did_you_mean
+from xltest.model.table import Column, ForeignKey, Row, Table, TableSchema, plain_name
 from xltest.sources import Session
-from xltest.table.table import Column, ForeignKey, Row, Table, TableSchema, plain_name
 from xltest.workspace import Workspace
 
 Named = TypeVar("Named")

@@ -8,8 +8,8 @@ from decimal import Decimal
 from xltest.generator.cell_text import in_prose
 from xltest.generator.known_tables import Catalogue, KnownTable
 from xltest.model import limits
+from xltest.model.table import MOMENTS, NUMBERS, Column, Kind
 from xltest.settings.secrets import Masks
-from xltest.table.table import MOMENTS, NUMBERS, Column, Kind
 from xltest.values.numbers import EXACT, read_number
 
 Values = Mapping[str, str]  # By column. Blank is NULL.

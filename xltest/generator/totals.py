@@ -3,7 +3,7 @@
 from xltest.generator.cell_text import Labels, in_cell, in_prose, tagged
 from xltest.generator.known_tables import KnownTable
 from xltest.generator.new_workbook import NewCase
-from xltest.table.table import NUMBERS, Column, Kind
+from xltest.model.table import NUMBERS, Column, Kind
 
 # A sum of binary floats depends on the order of the rows.
 _FLOAT_TOLERANCE = "0.0001%"

@@ -12,10 +12,10 @@ from xltest.model.records import Approval, Fingerprint, Stamp, Table
 from xltest.model.results import EvidenceTable, Result
 from xltest.model.sheets import Field
 from xltest.model.sides import Query
+from xltest.model.table import Row
 from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
 from xltest.settings.secrets import HIDDEN
-from xltest.table.table import Row
 
 _CHANGED, _AS_APPROVED = "What changed since it was approved", "As approved: "
 _ASKED = ("variable", "query", "sheet", "value")  # A file or a table is judged by the result that it gives.

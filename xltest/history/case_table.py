@@ -10,8 +10,8 @@ from xltest.model import limits
 from xltest.model.problems import CannotCheck, CannotRun, NotFound
 from xltest.model.sheets import Field
 from xltest.model.sides import Options
+from xltest.model.table import Column, Kind, Table, plain_name
 from xltest.sources import Session, every_row
-from xltest.table.table import Column, Kind, Table, plain_name
 from xltest.values.numbers import read_number, show_number
 from xltest.workbook.headers import Vocabulary
 from xltest.workspace import Workspace

@@ -9,7 +9,7 @@ from xltest.model.expected import ColumnRule
 from xltest.model.problems import Constraint
 from xltest.model.results import EvidenceTable
 from xltest.model.sides import Source
-from xltest.table.table import Column, Table
+from xltest.model.table import Column, Table
 
 
 class Fetched(Struct, frozen=True):

@@ -14,8 +14,8 @@ from msgspec import Struct, convert, to_builtins
 from xltest.model.limits import UNPACKED_BYTES
 from xltest.model.problems import CannotRun
 from xltest.model.sheets import Sheet
+from xltest.model.table import Row
 from xltest.model.verdicts import Verdict
-from xltest.table.table import Row
 
 FORMAT = 2
 _TITLE = "xltest record, format "

@@ -10,8 +10,8 @@ from msgspec import Struct
 from xltest.model.cases import Case
 from xltest.model.problems import Cell
 from xltest.model.sheets import Filling
+from xltest.model.table import Row
 from xltest.model.verdicts import ExitCode, Verdict, exit_code
-from xltest.table.table import Row
 
 DISTANCE = " off by"  # Such a size tells the value that was found, so masks apply to it.
 

@@ -4,8 +4,8 @@ import re
 
 from xltest import sql
 from xltest.model.expected import ForReview
+from xltest.model.table import plain_name
 from xltest.parse.meanings import Offenders
-from xltest.table.table import plain_name
 
 _ON_THE_TABLE = "the same line, with Table: NAME in Input"
 _MAY_FIND_REPEATS = r"\b(?:count|row_number|(?:dense_)?rank|join|select|rowid|ctid)\b|dup|> (?:1|= 2)\b|(?:< >|! =) 1\b"

@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest.model.limits import EVIDENCE_ROWS
+from xltest.model.table import Column, Table
 from xltest.pushdown.engines import Unsiftable
-from xltest.table.table import Column, Table
 from xltest.workspace import Workspace
 
 

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from xltest.model.table import Column, Kind
 from xltest.pushdown.filters import Bound
 from xltest.sql import text_literal
-from xltest.table.table import Column, Kind
 
 TEXTS = frozenset({Kind.TEXT, Kind.JSON})
 _EXACT_NUMBERS = frozenset({Kind.INTEGER, Kind.DECIMAL})

@@ -10,12 +10,12 @@ from xltest.databases.find_table import FoundTable
 from xltest.databases.session import Session
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.sides import Query, TableName
+from xltest.model.table import Kind, Table
 from xltest.pushdown.common_sql import Place, Sifted, statement
 from xltest.pushdown.comparisons_sql import BOTH, ONLY_SOURCE, ONLY_TARGET, Plan, Sides
 from xltest.pushdown.engines import ENGINES, Unsiftable
 from xltest.pushdown.filters import Identical, Passing, Referring, RuleSieve, Unrepeated
 from xltest.pushdown.rules_sql import Suspects
-from xltest.table.table import Kind, Table
 from xltest.workspace import Workspace
 
 # Sifting runs a query again, which a result shorter than this does not repay.

@@ -30,10 +30,10 @@ from xltest.model.expected import (
 )
 from xltest.model.observations import TwoSides
 from xltest.model.sides import Options
+from xltest.model.table import MOMENTS, Kind, Table
 from xltest.model.verdicts import Verdict
 from xltest.pushdown.filters import Bound, Identical, Numbered, Older, Passing, Referring, RuleSieve, Test, Unrepeated
 from xltest.table.column import Values, names_of
-from xltest.table.table import MOMENTS, Kind, Table
 from xltest.values.canonical import EPOCH_SHIFT, Family, Unsettled, family_of
 from xltest.workspace import Workspace
 

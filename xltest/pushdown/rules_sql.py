@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import assert_never
 
+from xltest.model.table import MOMENTS, NUMBERS, Kind
 from xltest.pushdown.common_sql import Place
 from xltest.pushdown.engines import Engine, Unsiftable
 from xltest.pushdown.filters import Numbered, Older, Passing, Referring, RuleSieve, Test, Unrepeated
-from xltest.table.table import MOMENTS, NUMBERS, Kind
 
 
 class Suspects:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from xltest.model.problems import CannotRun
-from xltest.table.table import Row
+from xltest.model.table import Row
 from xltest.values.numbers import read_number
 
 _FORMULA_STARTS = frozenset("=+-@＝＋－＠")

@@ -10,12 +10,12 @@ from xltest.model.problems import CannotCheck, CannotRun, NotFound
 from xltest.model.results import Run
 from xltest.model.sheets import Field
 from xltest.model.sides import Options
+from xltest.model.table import Column, Kind, Row, Table
 from xltest.reports.wording import printable
 from xltest.settings import Settings
 from xltest.settings.log_table import log_table
 from xltest.sources import Databases, Session
 from xltest.sql import name_parts
-from xltest.table.table import Column, Kind, Row, Table
 from xltest.workspace import Workspace
 
 # No name is a reserved word in any database, so that a team can query the table without quotes.

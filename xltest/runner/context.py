@@ -8,10 +8,10 @@ from msgspec import Struct, field
 
 from xltest.model.cases import Stage
 from xltest.model.results import Result
+from xltest.model.table import Row
 from xltest.parse import Variables
 from xltest.settings import Settings
 from xltest.sources.reader import Sources
-from xltest.table.table import Row
 
 # Takes a case's ID, and the title, header and every row of one of its evidence tables.
 EvidenceSink = Callable[[str, str, Sequence[str], Iterable[Row]], object]

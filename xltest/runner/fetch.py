@@ -26,10 +26,10 @@ from xltest.model.expected import (
 from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
 from xltest.model.problems import NotFound, Rejected
 from xltest.model.sides import FileName, Query, Source, TableName
+from xltest.model.table import Table
 from xltest.runner.context import Context
 from xltest.runner.masking import Masking
 from xltest.sources.reader import Reader
-from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from xltest.model import limits
 from xltest.model.problems import CannotCheck
 from xltest.model.results import EvidenceTable, Judgement
+from xltest.model.table import Row
 from xltest.model.verdicts import Verdict, worst
 from xltest.parse import for_each_rows
 from xltest.runner.masking import ANY_COLUMN
 from xltest.runner.worst_verdict import joint_digest
 from xltest.sources.reader import Sources
-from xltest.table.table import Row
 from xltest.values.numbers import show_count
 
 ROUNDS_IN_DETAIL = 5

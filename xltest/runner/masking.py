@@ -12,10 +12,10 @@ from xltest.model.cases import Case, Trace
 from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.results import DISTANCE, EvidenceTable, Judgement, Result, Run
 from xltest.model.sides import Query
+from xltest.model.table import Row, Table, plain_name
 from xltest.runner.context import Context
 from xltest.settings.secrets import HIDDEN, Secrets
 from xltest.sources.reader import Reader
-from xltest.table.table import Row, Table, plain_name
 from xltest.workspace import Workspace
 
 # The origin of an evidence column that may quote any column of the row's data.

@@ -23,11 +23,11 @@ from xltest.model.expected import (
 from xltest.model.observations import Fetched, Reading, TwoSides
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Query, Source, TableName
+from xltest.model.table import Table
 from xltest.pushdown import Sample, Sifter, Unsiftable
 from xltest.runner.context import Context
 from xltest.runner.masking import Masking
 from xltest.sources.reader import Reader
-from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 

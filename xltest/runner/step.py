@@ -13,6 +13,7 @@ from xltest.model.observations import Executed, Fetched, JobRun, Observation, Ti
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.sides import Source
+from xltest.model.table import Table
 from xltest.model.verdicts import Verdict
 from xltest.parse import Variables
 from xltest.runner.context import Context
@@ -22,7 +23,6 @@ from xltest.runner.same_source import one_thing
 from xltest.runner.trace_row import Tracer
 from xltest.runner.worst_verdict import combined
 from xltest.sources.reader import Reader
-from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 LARGE = 200_000  # Rows.

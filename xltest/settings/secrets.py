@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import translate
 from urllib.parse import quote, quote_plus, unquote
 
-from xltest.table.table import plain_name
+from xltest.model.table import plain_name
 
 HIDDEN = "***"
 _NAME = re.compile(r'"([^"]+)"|`([^`]+)`|\[([^\]]+)\]')

@@ -9,9 +9,9 @@ from xltest.model.observations import Executed
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import Sheet, Suite
 from xltest.model.sides import LOCAL, FileName, Options, Query, SheetName, Source, TableName, TypedTable
+from xltest.model.table import Table
 from xltest.settings import Settings
 from xltest.sources import Databases, Session
-from xltest.table.table import Table
 from xltest.workspace import Scratch, Workspace
 
 if TYPE_CHECKING:

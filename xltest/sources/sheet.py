@@ -10,10 +10,10 @@ from xltest.model.clock_formulas import STALE
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Entry, Sheet, Stored
 from xltest.model.sides import TypedTable
+from xltest.model.table import Column, Table
 from xltest.sources.files.columns import named
 from xltest.sources.files.header_and_trailer import watched
 from xltest.table.collect import collect
-from xltest.table.table import Column, Table
 from xltest.workspace import Workspace
 
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
+from xltest.model.table import NULL_WORDS
 from xltest.sql.functions import sqlglot_dialect
-from xltest.table.table import NULL_WORDS
 
 ORDERS, EQUATES, GROUPS, SEEKS_NULL = "orders", "compares", "groups", "seeks NULL in"
 

@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
-from xltest.table.table import Kind
+from xltest.model.table import Kind
 
 
 def _binary(value: bytes) -> str:

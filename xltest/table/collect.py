@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from xltest.model.limits import EVIDENCE_ROWS
+from xltest.model.table import Column, Kind, Row, Table
 from xltest.table.as_text import FORMS, kind_and_text
 from xltest.table.row_file import ESCAPES, NULL, Lines, escape, needs_escapes, read_line
-from xltest.table.table import Column, Kind, Row, Table
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:

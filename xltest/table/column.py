@@ -7,12 +7,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, QuotesData, did_you_mean
-from xltest.table.table import Column, Kind, Row, Table, plain_name
+from xltest.model.table import Column, Kind, Row, Table, plain_name
 from xltest.values import patterns
 from xltest.values.canonical import FAMILY, Family, Unsettled
-from xltest.workspace import Workspace, text_sql
+from xltest.values.canonical_sql import UNSETTLED
+from xltest.values.literals import text_sql
+from xltest.workspace import Workspace
 
-UNSETTLED = "xltest: unsettled notation"
 _FRUGAL_MEMORY = "300MB"
 COLUMNS_THAT_SPILL = 40
 CELLS_IN_MEMORY = 8_000_000

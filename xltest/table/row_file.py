@@ -12,8 +12,10 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from xltest.model.limits import EVIDENCE_ROWS
-from xltest.table.table import Column, Row, Table
-from xltest.workspace import FIRST_LINE, Spooled, Workspace, duckdb_text
+from xltest.model.table import Column, Row, Table
+from xltest.table.spooled import FIRST_LINE, Spooled
+from xltest.values.literals import duckdb_text
+from xltest.workspace import Workspace
 
 NULL = r"\N"
 # The backslash comes first, so that replacing them one after the other is right.

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from xltest.model.cases import Stage
 from xltest.model.problems import CannotCheck, did_you_mean
-from xltest.table.table import Column, plain_name
+from xltest.model.table import Column, plain_name
 
 
 class TracedField(Struct):

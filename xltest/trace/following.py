@@ -8,8 +8,8 @@ from xltest.model.cases import Stage
 from xltest.model.observations import Journey
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sides import LOCAL, Query, Source, TableName
+from xltest.model.table import Table
 from xltest.sources.reader import EarlierResults, Reader
-from xltest.table.table import Table
 from xltest.trace.fields import Fields
 from xltest.trace.sightings import side_by_side
 from xltest.workspace import Workspace

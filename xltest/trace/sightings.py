@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from xltest.checks import same_value
 from xltest.model.cases import Stage
 from xltest.model.results import EvidenceTable
-from xltest.table.table import Column, Row, Table
+from xltest.model.table import Column, Row, Table
 from xltest.trace.fields import Fields
 from xltest.workspace import Workspace
 

@@ -12,7 +12,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from xltest.table.table import MOMENTS, NUMBERS, Kind
+from xltest.model.table import MOMENTS, NUMBERS, Kind
 from xltest.values import patterns
 from xltest.values.numbers import lowered
 from xltest.values.patterns import compiled

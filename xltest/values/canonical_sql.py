@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from xltest.table.column import UNSETTLED
-from xltest.table.table import Kind
+from xltest.model.table import Kind
 from xltest.values import patterns
 from xltest.values.canonical import (
     BITS,
@@ -18,8 +17,9 @@ from xltest.values.canonical import (
     Lens,
     typed,
 )
-from xltest.workspace import text_sql
+from xltest.values.literals import text_sql
 
+UNSETTLED = "xltest: unsettled notation"
 WHOLE_NUMBER = r"0|-?[1-9]\d*"
 _SLASHED = r"\d\d?[/.]\d\d?[/.][1-9]\d{3}"
 _ISO = r"[1-9]\d{3}-\d\d-\d\d(?:[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6}0*)?OFFSET)?"

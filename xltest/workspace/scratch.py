@@ -17,18 +17,6 @@ MEMORY_LIMIT = "600MB"
 _MOST_THREADS = 4  # Each has buffers of its own, which must fit in that limit.
 
 
-def duckdb_text(text: str | Path) -> str:
-    """A string literal for DuckDB."""
-    return "'" + str(text).replace("'", "''") + "'"
-
-
-def text_sql(text: str | None) -> str:
-    """Any value as a VARCHAR for DuckDB, whose literals cannot hold a NUL."""
-    if text is None:
-        return "null::varchar"
-    return duckdb_text(text) if "\0" not in text else f"decode(unhex('{text.encode().hex()}'))"
-
-
 class Scratch:
     def __init__(self) -> None:
         self._lock, self._starting = threading.Lock(), threading.Lock()

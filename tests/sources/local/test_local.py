@@ -8,10 +8,10 @@ import pytest
 
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Options
+from xltest.model.table import Column, Kind
 from xltest.settings import load_settings
 from xltest.sources.local import Local, query
 from xltest.table.collect import collect, every_row
-from xltest.table.table import Column, Kind
 from xltest.workspace import Workspace
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Options
+from xltest.model.table import Table
 from xltest.sources.files.columns import stack, table_of
 from xltest.sources.files.delimited import read_delimited
 from xltest.sources.files.fixed_width import read_fixed_width
@@ -14,7 +15,6 @@ from xltest.sources.files.xlsx import read_xlsx
 from xltest.sources.files.xml_files import read_xml
 from xltest.sources.sheet import read_sheet, read_typed
 from xltest.table.row_file import exact_path
-from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 __all__ = ["exact_path", "read_files", "read_sheet", "read_typed", "table_of"]

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
+from xltest.model.table import Column, Kind, Table, plain_name
 from xltest.table.row_file import NULL, Lines, escape
-from xltest.table.table import Column, Kind, Table, plain_name
-from xltest.workspace import Workspace, text_sql
+from xltest.values.literals import text_sql
+from xltest.workspace import Workspace
 
 NO_ROWS = Table((), 0, (), from_file=True)
 

@@ -15,13 +15,13 @@ from msgspec import Struct
 
 from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.sides import Options
+from xltest.model.table import Table
 from xltest.sources.files.columns import NO_ROWS, named
 from xltest.sources.files.header_and_trailer import note_trailer, vetted
 from xltest.sources.files.misreading import Watch, note_other_delimiter
 from xltest.sources.files.regular import RegularBlocks
 from xltest.sources.files.text import BLANK, Records, blocks, lines_of, with_empty_lines
 from xltest.table.find_header import SAMPLE_LINES, extent, header_index, looks_like_data, names_in
-from xltest.table.table import Table
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 

@@ -9,9 +9,9 @@ from types import NoneType
 from msgspec import json
 
 from xltest.model.problems import CannotCheck
+from xltest.model.table import Column, Kind, Table
 from xltest.sources.files.columns import named
 from xltest.table.collect import collect
-from xltest.table.table import Column, Kind, Table
 from xltest.workspace import Workspace
 
 Fields = dict[str, object]

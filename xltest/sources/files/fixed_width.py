@@ -6,12 +6,12 @@ from pathlib import Path
 
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Options
+from xltest.model.table import Table
 from xltest.sources.files.columns import NO_ROWS, named
 from xltest.sources.files.header_and_trailer import note_trailer, vetted
 from xltest.sources.files.misreading import Watch
 from xltest.sources.files.text import BLANK, Records, blocks, lines_of, with_empty_lines
 from xltest.table.find_header import names_in
-from xltest.table.table import Table
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 

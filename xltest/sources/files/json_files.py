@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sides import Options
+from xltest.model.table import Doubt, Kind, Table
 from xltest.sources.files.documents import (
     is_a_collection,
     is_a_complaint,
@@ -24,7 +25,6 @@ from xltest.sources.files.documents import (
 )
 from xltest.sources.files.fields import MOST_COLUMNS, Fields, rows_of_fields
 from xltest.sources.files.text import LONGEST_RECORD, blocks, decoded, lines_of
-from xltest.table.table import Doubt, Kind, Table
 from xltest.workspace import Workspace
 
 _SPACE = re.compile(r"[ \t\r\n]*")

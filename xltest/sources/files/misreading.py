@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from xltest.model.table import Row, Table
 from xltest.sources.files.header_and_trailer import repeats_header
 from xltest.table.row_file import escape, read_line
-from xltest.table.table import Row, Table
 from xltest.workspace import Workspace
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.sides import Options
+from xltest.model.table import Table
 from xltest.sources.files.columns import named
 from xltest.table.collect import from_duckdb
 from xltest.table.row_file import exact_path
-from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Options
+from xltest.model.table import Column, Doubt, Table
 from xltest.table.row_file import Lines, escape, needs_escapes
-from xltest.table.table import Column, Doubt, Table
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 

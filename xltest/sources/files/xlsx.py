@@ -15,6 +15,7 @@ from xltest.model import limits
 from xltest.model.clock_formulas import STALE
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sides import Options
+from xltest.model.table import Table
 from xltest.sources.files.columns import NO_ROWS, named
 from xltest.sources.files.fields import BATCH
 from xltest.sources.files.header_and_trailer import note_trailer, vetted, watched
@@ -22,7 +23,6 @@ from xltest.sources.files.xlsx_clock import stale_cells
 from xltest.sources.sheet import unusable
 from xltest.table.collect import collect
 from xltest.table.find_header import SAMPLE_LINES, header_index, names_in
-from xltest.table.table import Table
 from xltest.workspace import Workspace
 
 Line = tuple[int, list[object]]  # A row's number, and its values up to the last that is not blank.

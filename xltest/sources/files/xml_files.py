@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sides import Options
+from xltest.model.table import Doubt, Table
 from xltest.sources.files.documents import may_be_elsewhere
 from xltest.sources.files.fields import Fields, rows_of_fields
 from xltest.sources.files.text import BLOCK, decoded
 from xltest.sources.files.xml_rows import Element, doubts_about, row_elements
-from xltest.table.table import Doubt, Table
 from xltest.workspace import Workspace
 
 _DEEPEST = 100

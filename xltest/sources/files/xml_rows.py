@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from xltest.model.problems import CannotCheck
+from xltest.model.table import Doubt
 from xltest.sources.files.documents import (
     is_a_collection,
     is_a_complaint,
@@ -10,7 +11,6 @@ from xltest.sources.files.documents import (
     is_about_the_rows,
     may_be_elsewhere,
 )
-from xltest.table.table import Doubt
 from xltest.workspace import Workspace
 
 

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.sides import LOCAL, Options
+from xltest.model.table import Column, Doubt, Kind, Table, plain_name
 from xltest.settings import Settings
 from xltest.sources.files import exact_path, read_files, table_of
 from xltest.sources.local.text_uses import vet_text
@@ -20,8 +21,8 @@ from xltest.sources.local.types import stays_text, typed
 from xltest.sql import quote, table_names, writes
 from xltest.sql.uses import Uses
 from xltest.table.collect import from_duckdb
-from xltest.table.table import Column, Doubt, Kind, Table, plain_name
-from xltest.workspace import Scratch, Workspace, duckdb_text
+from xltest.values.literals import duckdb_text
+from xltest.workspace import Scratch, Workspace
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

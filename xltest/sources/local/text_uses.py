@@ -1,11 +1,12 @@
 """Refuse a query that would treat as text what is meant as numbers, dates or NULL."""
 
 from xltest.model.problems import CannotCheck
+from xltest.model.table import NULL_WORDS, null_word_in
 from xltest.sources.local.types import Ask
 from xltest.sql.uses import EQUATES, GROUPS, ORDERS, SEEKS_NULL, Uses
-from xltest.table.table import NULL_WORDS, null_word_in
+from xltest.values.literals import duckdb_text
 from xltest.values.patterns import NUMBER
-from xltest.workspace import Workspace, duckdb_text
+from xltest.workspace import Workspace
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _AFFIX = r"(?:[^\pL\d.,]|usd|eur|gbp|chf|cr|dr)*"

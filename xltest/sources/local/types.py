@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from xltest.model.sides import Options
-from xltest.table.table import Column, Kind, Table
+from xltest.model.table import Column, Kind, Table
+from xltest.values.literals import duckdb_text
 from xltest.values.patterns import date_order, date_rewrites
-from xltest.workspace import duckdb_text
 
 # Runs a select list over the column's table, and gives the first row.
 Ask = Callable[[str], Sequence[Any]]
