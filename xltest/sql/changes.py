@@ -1,6 +1,7 @@
 """What a statement's count of rows is a count of."""
 
-from xltest.sql.tree import common_tables, key_at, tree
+from xltest.sql.lexer import key_at
+from xltest.sql.tree import common_tables, tree
 
 _CHANGES = {
     **dict.fromkeys(["insert", "create", "select", "copy", "load", "bulk"], ("inserted",)),

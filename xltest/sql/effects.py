@@ -6,9 +6,8 @@ from itertools import pairwise, takewhile
 
 from xltest.sql.dialects import dialect_named
 from xltest.sql.functions import aggregates
-from xltest.sql.lexer import TEXT, code
+from xltest.sql.lexer import TEXT, code, words
 from xltest.sql.read_only import connects, writes
-from xltest.sql.tree import words
 
 _RUNS_TEXT = words("exec execute prepare")
 _LASTING = words("""

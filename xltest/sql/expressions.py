@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from xltest.model.problems import CannotCheck
 from xltest.sql.dialects import dialect_named
 from xltest.sql.functions import sqlglot_dialect
-from xltest.sql.lexer import NAME, TEXT, UNCLOSED, WORD, code
+from xltest.sql.lexer import NAME, TEXT, UNCLOSED, WORD, code, key_at
 from xltest.sql.names import quote
 from xltest.sql.shapes import shape
-from xltest.sql.tree import key_at, tree
+from xltest.sql.tree import tree
 
 _ANY_QUOTES = replace(dialect_named("mssql"), backticks=True)
 

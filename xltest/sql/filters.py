@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from xltest.sql.functions import AGGREGATES
+from xltest.sql.lexer import Tokens
 from xltest.sql.shapes import outputs
-from xltest.sql.tree import GROUP, Tokens, branches, clauses, common_tables, cut, spelling, tree
+from xltest.sql.tree import GROUP, branches, clauses, common_tables, cut, spelling, tree
 
 _COUNT = r"(?:count(?:_big)? \(\) ([^()]+) \)|sum \(\) 1 \))"
 _REPEATED = rf"{_COUNT} (?:> 1|> = 2|< > 1|! = 1)|1 < {_COUNT}|{_COUNT} (?:>|< >|! =) count \(\) (distinct .+) \)"

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from xltest.sql.tree import words
+from xltest.sql.lexer import words
 
 if TYPE_CHECKING:
     from sqlglot import Dialect

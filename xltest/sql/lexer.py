@@ -1,7 +1,7 @@
 """Cut SQL into tokens, as its database would."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
 from msgspec import Struct
@@ -18,6 +18,9 @@ WORD, NUMBER, TEXT, NAME, SYMBOL = "word", "number", "text", "name", "symbol"
 FILLED = "filled"  # A word with a variable in it: ${table}, orders_${year}.
 SPACE, COMMENT = "space", "comment"
 UNCLOSED = "unclosed"  # From a quote or comment that never ends, to the end of the text.
+
+QUERY_STARTS = frozenset({"select", "with", "values", "table", "from"})
+SET_OPERATORS = frozenset({"union", "except", "minus", "intersect"})
 
 
 class Token(Struct, frozen=True):
@@ -36,6 +39,17 @@ class Token(Struct, frozen=True):
         if self.kind in (NAME, TEXT):
             return self.text[1:-1].replace(self.text[-1] * 2, self.text[-1])
         return self.text
+
+
+Tokens = tuple[Token, ...]
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def key_at(tokens: Sequence[Token], index: int) -> str:
+    return tokens[index].key if 0 <= index < len(tokens) else ""
 
 
 def scan(sql: str, dialect: Dialect, start: int = 0) -> Iterator[Token]:

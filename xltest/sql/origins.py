@@ -1,8 +1,9 @@
 """Whether two queries ask the same thing, apart from what they call their tables and columns."""
 
+from xltest.sql.lexer import Tokens, key_at
 from xltest.sql.queries import table_names
 from xltest.sql.shapes import outputs
-from xltest.sql.tree import NAMES, Tokens, branches, clauses, key_at, tree
+from xltest.sql.tree import NAMES, branches, clauses, tree
 
 _COUNTS = ("count ( * )", "count ( 1 )")
 

@@ -8,9 +8,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from xltest.sql.dialects import dialect_named
-from xltest.sql.lexer import code
+from xltest.sql.lexer import Tokens, code, words
 from xltest.sql.sketches import sketch_of
-from xltest.sql.tree import Tokens, words
 
 _N = r"(?:[WUIQF]|order|group|table|N [WI]|[@#]+ \S+) "  # A name.
 _ALIASED = rf"{_N}(?:as )?(?:{_N})?"

@@ -3,22 +3,9 @@
 from collections.abc import Iterator
 
 from xltest.sql.dialects import dialect_named
-from xltest.sql.lexer import NUMBER, TEXT, code, without_final_semicolons
+from xltest.sql.lexer import NUMBER, TEXT, Tokens, code, key_at, without_final_semicolons
 from xltest.sql.shapes import outputs, shape
-from xltest.sql.tree import (
-    GROUP,
-    NAMES,
-    Tokens,
-    branches,
-    clauses,
-    common_tables,
-    cut,
-    is_query,
-    key_at,
-    sources,
-    spelling,
-    tree,
-)
+from xltest.sql.tree import GROUP, NAMES, branches, clauses, common_tables, cut, is_query, sources, spelling, tree
 
 
 def same_query(a: str, b: str, dialect: str) -> bool:

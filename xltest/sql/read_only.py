@@ -4,8 +4,22 @@ import re
 from functools import lru_cache
 
 from xltest.sql.dialects import Dialect, dialect_named, readings_of
-from xltest.sql.lexer import COMMENT, NAME, NUMBER, TEXT, UNCLOSED, WORD, code, scan, without_final_semicolons
-from xltest.sql.tree import QUERY_STARTS, SET_OPERATORS, Tokens, key_at, words
+from xltest.sql.lexer import (
+    COMMENT,
+    NAME,
+    NUMBER,
+    QUERY_STARTS,
+    SET_OPERATORS,
+    TEXT,
+    UNCLOSED,
+    WORD,
+    Tokens,
+    code,
+    key_at,
+    scan,
+    without_final_semicolons,
+    words,
+)
 
 _READS = QUERY_STARTS | {"pivot", "unpivot"}
 _DESCRIBES = words("explain describe desc summarize")

@@ -7,22 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest.sql.functions import NUMBERING, aggregates
-from xltest.sql.lexer import NUMBER, SYMBOL, TEXT, Token
-from xltest.sql.tree import (
-    GROUP,
-    NAMES,
-    Tokens,
-    branches,
-    clauses,
-    common_tables,
-    cut,
-    is_query,
-    key_at,
-    sources,
-    spelling,
-    tree,
-    words,
-)
+from xltest.sql.lexer import NUMBER, SYMBOL, TEXT, Token, Tokens, key_at, words
+from xltest.sql.tree import GROUP, NAMES, branches, clauses, common_tables, cut, is_query, sources, spelling, tree
 
 _LISTINGS = words("show describe desc explain pragma values summarize")
 _MODIFIERS = words("all distinct unique distinctrow sql_no_cache sql_calc_found_rows straight_join")

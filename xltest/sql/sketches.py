@@ -10,8 +10,7 @@ In a sketch, keywords and signs stand for themselves, each followed by a space. 
 
 import re
 
-from xltest.sql.lexer import FILLED, NAME, NUMBER, SYMBOL, TEXT, UNCLOSED, Token
-from xltest.sql.tree import Tokens, key_at, words
+from xltest.sql.lexer import FILLED, NAME, NUMBER, SYMBOL, TEXT, UNCLOSED, Token, Tokens, key_at, words
 
 _KEYWORDS = words("""
     all alter and as begin between by case cross delete distinct drop else end except exists from full group having if

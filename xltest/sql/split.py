@@ -16,11 +16,12 @@ from xltest.sql.lexer import (
     UNCLOSED,
     Token,
     code,
+    key_at,
     scan,
     without_final_semicolons,
+    words,
 )
 from xltest.sql.neighbours import is_statement
-from xltest.sql.tree import key_at, words
 
 _ROUTINES = words("procedure proc function trigger package event")
 _NOT_ROUTINES = words("table view index as on (")

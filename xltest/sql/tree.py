@@ -1,27 +1,27 @@
 """The outline of a query: its parentheses, common table expressions, branches and clauses."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container
 from functools import lru_cache
 
 from xltest.sql.dialects import dialect_named
-from xltest.sql.lexer import FILLED, NAME, UNCLOSED, WORD, Token, code, without_final_semicolons
-
-Tokens = tuple[Token, ...]
+from xltest.sql.lexer import (
+    FILLED,
+    NAME,
+    QUERY_STARTS,
+    SET_OPERATORS,
+    UNCLOSED,
+    WORD,
+    Token,
+    Tokens,
+    code,
+    key_at,
+    without_final_semicolons,
+)
 
 GROUP = "()"
 NAMES = (WORD, NAME, FILLED)
-QUERY_STARTS = frozenset({"select", "with", "values", "table", "from"})
-SET_OPERATORS = frozenset({"union", "except", "minus", "intersect"})
 _CLAUSES = frozenset({"select", "from", "where", "having", "qualify", "limit", "fetch", "into"})
 _DEEPEST = 60
-
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-def key_at(tokens: Sequence[Token], index: int) -> str:
-    return tokens[index].key if 0 <= index < len(tokens) else ""
 
 
 @lru_cache(maxsize=64)

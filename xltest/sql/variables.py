@@ -6,10 +6,24 @@ from collections.abc import Callable, Mapping
 from xltest.model import limits
 from xltest.model.problems import CannotCheck
 from xltest.sql.dialects import Dialect, dialect_named, readings_of
-from xltest.sql.lexer import COMMENT, FILLED, NAME, SYMBOL, TEXT, UNCLOSED, VARIABLE, WORD, Token, code, scan
+from xltest.sql.lexer import (
+    COMMENT,
+    FILLED,
+    NAME,
+    SET_OPERATORS,
+    SYMBOL,
+    TEXT,
+    UNCLOSED,
+    VARIABLE,
+    WORD,
+    Token,
+    code,
+    key_at,
+    scan,
+    words,
+)
 from xltest.sql.names import name_parts, quote
 from xltest.sql.split import mend
-from xltest.sql.tree import SET_OPERATORS, key_at, words
 
 ValueOf = Callable[[str], str | None]
 
