@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xltest.model.problems import CannotCheck
-from xltest.sql import fill, splice, text_literal, variable_names
+from xltest.model.variables import variable_names
+from xltest.sql import fill, splice, text_literal
 
 
 @pytest.mark.parametrize(

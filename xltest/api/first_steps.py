@@ -1,7 +1,6 @@
 """The first steps of every command: the settings, the workbook and its cases."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
@@ -10,9 +9,10 @@ from pathlib import Path
 
 from xltest import parse, runner, workbook
 from xltest.model import limits
-from xltest.model.cases import Case
+from xltest.model.cases import Case, JobCall
 from xltest.model.problems import CannotCheck, CannotRun
 from xltest.model.sheets import Suite
+from xltest.model.variables import fill_in, variable_key
 from xltest.settings import Settings, load_settings
 from xltest.sources.reader import Sources
 
@@ -54,10 +54,13 @@ def cases_of(suite: Suite, settings: Settings) -> list[Case]:
     # Reports quote a row's cells even if it never runs.
     for job in filter(None, (case.job for case in cases)):
         words = getattr(settings.jobs.get(job.name), "command", ())
-        for name, value in job.parameters:
-            words = [value.join(re.split(rf"(?i)\$\{{\s*{re.escape(name)}\s*\}}", word)) for word in words]
-        settings.secrets.find_in([dict(job.parameters), {"command": list(words)}])
+        settings.secrets.find_in([dict(job.parameters), {"command": [_with_parameters(word, job) for word in words]}])
     return cases
+
+
+def _with_parameters(word: str, job: JobCall) -> str:
+    given = {variable_key(name): value for name, value in job.parameters}
+    return fill_in(word, lambda name: given.get(variable_key(name), f"${{{name}}}"))
 
 
 def context_for(sources: Sources, as_of: date | None, timeout: float = limits.ROW_SECONDS) -> runner.Context:

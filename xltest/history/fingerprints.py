@@ -10,20 +10,19 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property, partial
 from pathlib import Path, PureWindowsPath
 
-from xltest.grammar.operands import VARIABLE
 from xltest.history.references import SAYS_WHAT_TO_RUN
 from xltest.model.cases import Case, Trace
 from xltest.model.problems import CannotCheck
 from xltest.model.records import Fingerprint, Stamp
 from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseRow, Suite
 from xltest.model.sides import LOCAL, Query, SheetName, Source, TableName
-from xltest.parse.variables import NamedCells, variable_key
+from xltest.model.variables import TODAY, VARIABLE, variable_key, variable_keys
+from xltest.parse.variables import NamedCells
 from xltest.settings import Settings
 from xltest.settings.folders import Folders
 
 _SLOW = "~"
 _SETTINGS = ("connection", "job", "variable")
-_TODAY = re.compile(r"today[_+\-0-9]*")
 
 
 def hashed(text: str, secret: bool = False) -> str:
@@ -145,8 +144,8 @@ class Fingerprints:
         texts += [repr(self._settings.jobs.get(case.job.name))] if case.job else []
         texts += [self._things.text("sheet stages")] if "sheet stages" in keys else []
         for text in texts:  # It grows as definitions are found.
-            for name in map(variable_key, VARIABLE.findall(text)) if "${" in text else ():
-                if _TODAY.fullmatch(name):
+            for name in variable_keys(text):
+                if TODAY.fullmatch(name):
                     keys.append("day")
                 if f"variable {name}" not in keys:
                     named = [f"variable {name}", f"query {name}"]

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from xltest.history.fingerprints import hashed
 from xltest.model.records import Stamp
-from xltest.parse.variables import variable_key
+from xltest.model.variables import variable_key
 from xltest.settings import Settings
 
 _FILE_URL = re.compile(r"((?:sqlite|duckdb)[^:]*:///)(?!:memory:|file:)([^?]+)")

@@ -5,14 +5,15 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from xltest.jobs.guard import NOTHING, PLACE, Limit, command
 from xltest.model.problems import CannotCheck, did_you_mean
+from xltest.model.variables import fill_in, variable_key, variable_names
 
 WINDOWS = os.name == "nt"
 
-_NAME = re.compile(r"\$\{\s*([^{}]*?)\s*\}")
 ANYWHERE = Limit(r"\x00", "no program can be given that")
 ONE_LINE = Limit(r"[\x00-\x08\x0a-\x1f\x85\u2028\u2029]", "it must stay on one line of the parameter file")
 BATCH = Limit(r'["%!^&|<>()\x00-\x1f]', "Windows would act on it in a .bat or .cmd file")
@@ -29,19 +30,20 @@ class Parameters:
         trusted: Mapping[str, str],
         value_of: Callable[[str], str | None],
     ) -> None:
-        self._job, self._trusted, self._value_of = job, trusted, value_of
-        used = {name.casefold(): name for template in templates for name in _NAME.findall(template)}
+        self._job, self._value_of = job, value_of
+        self._trusted = {variable_key(name): value for name, value in trusted.items()}
+        used = {variable_key(name): name for template in templates for name in variable_names(template)}
         self.given: dict[str, str] = {}
         for name, value in given:
-            if name.casefold() not in used:
+            if variable_key(name) not in used:
                 hint = did_you_mean(name, used.values()) or "It takes none."
                 raise CannotCheck(f"The job '{job}' has no parameter '{name}'. {hint}")
-            if name.casefold() in self.given:
+            if variable_key(name) in self.given:
                 raise CannotCheck(f"The parameter '{name}' is given twice. Keep one.")
-            self.given[name.casefold()] = value
+            self.given[variable_key(name)] = value
 
     def fill(self, template: str, limit: Limit = ANYWHERE) -> str:
-        return _NAME.sub(lambda match: self._within(limit, match[1]), template)
+        return fill_in(template, partial(self._within, limit))
 
     def fill_program(self, template: str) -> str:
         """Fill in text that chooses what runs, which only the settings and `--var` may do."""
@@ -50,14 +52,14 @@ class Parameters:
     def fill_arguments(self, program: Sequence[str], templates: Sequence[str]) -> list[str]:
         names: list[str] = []
 
-        def place(match: re.Match[str]) -> str:
-            if self._is_trusted(match[1]):
-                return self._value(match[1])
-            names.append(match[1])
+        def place(name: str) -> str:
+            if self._is_trusted(name):
+                return self._value(name)
+            names.append(name)
             return f"\0{len(names) - 1}\0"
 
         arguments = [self.fill(template, limit_for(program)) for template in templates]
-        words = [*program, *(_NAME.sub(place, template) for template in templates)]
+        words = [*program, *(fill_in(template, place) for template in templates)]
         for word, limit in command(words) if names else ():
             for found in re.findall(PLACE, word):
                 self._within(limit, names[int(found[1:-1])])
@@ -71,10 +73,10 @@ class Parameters:
         return text
 
     def _value(self, name: str) -> str:
-        return self.given[name.casefold()] if name.casefold() in self.given else self._value_of(name) or ""
+        return self.given[variable_key(name)] if variable_key(name) in self.given else self._value_of(name) or ""
 
     def _is_trusted(self, name: str) -> bool:
-        return self._value(name) == self._trusted.get(name.casefold())
+        return self._value(name) == self._trusted.get(variable_key(name))
 
 
 def find_program(name: str, folder: Path, job: str) -> list[str]:

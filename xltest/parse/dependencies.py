@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from xltest import sql
-from xltest.grammar.operands import VARIABLE
 from xltest.model.cases import Case, RuntimeOf
 from xltest.model.faults import Fault, Reading
 from xltest.model.sheets import Field
 from xltest.model.sides import LOCAL, Query
+from xltest.model.variables import VARIABLE, variable_key
 from xltest.parse.earlier_rows import Earlier
 from xltest.parse.input_lines import Instructions
 from xltest.parse.label_names import Label
 from xltest.parse.labels import Line
-from xltest.parse.variables import Variables, require_whole_variables, variable_key
+from xltest.parse.variables import Variables, require_whole_variables
 
 
 def with_needs(case: Case, given: Instructions, used: Sequence[Line], earlier: Earlier) -> Case:

@@ -8,7 +8,7 @@ from xltest.model.cases import Case
 from xltest.model.faults import Fault, is_blank
 from xltest.model.problems import did_you_mean
 from xltest.model.sheets import CaseRow, Field
-from xltest.parse.variables import variable_key
+from xltest.model.variables import variable_key
 
 
 class Earlier:

@@ -13,11 +13,12 @@ from msgspec.structs import replace
 
 from xltest import sql
 from xltest.grammar.names import column_names, table_name
-from xltest.grammar.operands import VARIABLE, as_pattern, is_duration, is_sum, read_clock, read_literal, with_operands
+from xltest.grammar.operands import as_pattern, is_duration, is_sum, read_clock, read_literal, with_operands
 from xltest.model import expected as x
 from xltest.model.cases import Case, Comparison, Data, JobCall, Load, Pairing, Stage, Statements, Subject, Trace
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import FileName, Query, SheetName, Source, TableName, TypedTable
+from xltest.model.variables import VARIABLE
 from xltest.parse.source_names import require_two_things
 from xltest.parse.variables import Variables
 from xltest.values.numbers import EXACT, read_duration, read_number, show_number

@@ -10,12 +10,12 @@ from xltest.model.cases import Case, JobCall, Load
 from xltest.model.faults import Fault
 from xltest.model.problems import did_you_mean
 from xltest.model.sides import FileName, Query
+from xltest.model.variables import variable_key
 from xltest.parse.earlier_rows import Earlier
 from xltest.parse.input_lines import Instructions
 from xltest.parse.label_names import SUBJECTS, Label
 from xltest.parse.labels import Line
 from xltest.parse.options import read_job_call, read_map, read_options, read_timeout, split_load
-from xltest.parse.variables import variable_key
 from xltest.settings import Settings
 
 _REPEATED = {Label.IGNORE, Label.MAP, Label.OPTIONS, Label.SETUP, Label.TEARDOWN, Label.LOAD, Label.DEPENDS_ON}

@@ -8,16 +8,17 @@ from posixpath import normpath
 
 from xltest import sql
 from xltest.grammar.names import is_file_name, table_name
-from xltest.grammar.operands import VARIABLE, without_quotes
+from xltest.grammar.operands import without_quotes
 from xltest.model.faults import Fault
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import Suite
 from xltest.model.sides import LOCAL, FileName, Query, SheetName, Source, TableName, TypedTable
+from xltest.model.variables import VARIABLE, variable_key, variable_keys
 from xltest.parse.label_names import is_slip
 from xltest.parse.labels import starts_like_sql
 from xltest.parse.stage_sheet import stage_rows
 from xltest.parse.typed_tables import read_typed_table
-from xltest.parse.variables import NamedCells, Variables, variable_key
+from xltest.parse.variables import NamedCells, Variables
 from xltest.settings import Settings
 
 _LABELLED_SIDE = r"(?i)\A(sheet|file|table|sql|query) *:(?!:)\s*(?=\S)"
@@ -78,12 +79,12 @@ class Places:
         if "${" not in statement or not self._queries.names():
             return statement
         queries: dict[str, str] = {}
-        waiting = sql.variable_names(statement)
+        waiting = variable_keys(statement)
         while waiting:
-            name = waiting.pop().lower()
-            if name not in queries and (text := self._queries.text(variable_key(name))):
+            name = waiting.pop()
+            if name not in queries and (text := self._queries.text(name)):
                 queries[name] = sql.mend(text if text.startswith("${") else self._sql_text(text), dialect)
-                waiting += sql.variable_names(queries[name])
+                waiting += variable_keys(queries[name])
         return sql.splice(statement, queries, dialect) if queries else statement
 
     def kind_of_side(self, text: str, is_sql: bool = False) -> type | None:

@@ -5,23 +5,16 @@ from collections.abc import Mapping
 from copy import copy
 from datetime import date, timedelta
 
-from xltest.grammar.operands import VARIABLE
 from xltest.model.faults import Fault, require_value
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import Entry, Sheet, Suite
+from xltest.model.variables import TODAY, VARIABLE, fill_in, variable_key
 from xltest.settings import Settings
-
-_TODAY = r"today *(?:([+-]) *([0-9]{1,5}))?"
 
 # Not v$name, a $tag$, or the path after PostgreSQL's #> and #>>.
 _HALF_TYPED = (
     r"\$\{ *(\w+)|(?:(?<![\w$])\$ ?[{(\[]?|(?<!#> ')(?<!#>')(?<!>> ')(?<!>>')\{)([^\W\d]\w*+)(?![$,\":])[})\]]?"
 )
-
-
-def variable_key(name: str) -> str:
-    """`${order_date}` finds the column Order Date."""
-    return "_".join(name.casefold().split())
 
 
 class Variables:
@@ -68,15 +61,15 @@ class Variables:
     def fill(self, text: str) -> str:
         """Plain text, such as a name or a path, with its variables filled in."""
 
-        def value(found: re.Match[str]) -> str:
-            if (value := self.value(found[1])) is None:
-                raise CannotCheck(f"{found[0]} is empty or NULL, and '{text[:80]}' needs a value for it.")
+        def value(name: str) -> str:
+            if (value := self.value(name)) is None:
+                raise CannotCheck(f"${{{name}}} is empty or NULL, and '{text[:80]}' needs a value for it.")
             return value
 
-        return VARIABLE.sub(value, text) if "${" in text else text
+        return fill_in(text, value)
 
     def _day(self, name: str) -> str | None:
-        if not (found := re.fullmatch(_TODAY, name.strip().lower())):
+        if not (found := TODAY.fullmatch(variable_key(name))):
             return None
         try:
             return (self._today + timedelta(int(found[1] + found[2]) if found[1] else 0)).isoformat()

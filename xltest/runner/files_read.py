@@ -5,13 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from xltest import sql
-from xltest.grammar.operands import VARIABLE
 from xltest.model.cases import Case
 from xltest.model.problems import CannotCheck, CannotRun, did_you_mean
 from xltest.model.sheets import Suite
 from xltest.model.sides import LOCAL, FileName, Query, Source
+from xltest.model.variables import VARIABLE, variable_key
 from xltest.parse import bind, bind_stage
-from xltest.parse.variables import variable_key
 from xltest.runner.context import Context
 from xltest.runner.for_each import rounds_of
 from xltest.settings import Settings

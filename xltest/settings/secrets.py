@@ -7,6 +7,7 @@ from fnmatch import translate
 from urllib.parse import quote, quote_plus, unquote
 
 from xltest.model.table import plain_name
+from xltest.model.variables import VARIABLE
 
 HIDDEN = "***"
 _NAME = re.compile(r'"([^"]+)"|`([^`]+)`|\[([^\]]+)\]')
@@ -95,7 +96,7 @@ class Secrets:
 
     def _add(self, values: Iterable[str]) -> None:
         for value in values:
-            if value.strip() and not re.fullmatch(r"\$\{[^{}]*\}", value):
+            if value.strip() and not VARIABLE.fullmatch(value):
                 escaped = repr(value)[1:-1], json.dumps(value)[1:-1], value.replace("'", "''")
                 self._spellings.update((value, quote(value, safe=""), quote_plus(value), *escaped))
 

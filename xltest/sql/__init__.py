@@ -12,7 +12,7 @@ from xltest.sql.queries import same_query, table_names, union_branches
 from xltest.sql.read_only import writes
 from xltest.sql.shapes import Shape, shape
 from xltest.sql.split import mend, split, sql_end
-from xltest.sql.variables import fill, in_conditions, splice, variable_names
+from xltest.sql.variables import fill, in_conditions, splice
 
 __all__ = [
     "PRODUCTS",
@@ -41,6 +41,5 @@ __all__ = [
     "table_names",
     "text_literal",
     "union_branches",
-    "variable_names",
     "writes",
 ]

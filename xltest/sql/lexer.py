@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 
 from msgspec import Struct
 
+from xltest.model.variables import VARIABLE
 from xltest.sql.dialects import Dialect
 
-VARIABLE = r"\$\{([^${}\n]{1,200})\}"
 SINGLE_CURLY = "‘’‚‛"
 DOUBLE_CURLY = "“”„‟"
 ODD_SPACES = "\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
@@ -136,7 +136,7 @@ def _pattern(dialect: Dialect) -> re.Pattern[str]:
     if dialect.brackets:
         names.append(rf"\[(?:{dialect.brackets})*+\]")
         openers.append(r"\[")
-    variable = VARIABLE.replace("(", "(?:")
+    variable = VARIABLE.pattern.replace("(", "(?:")
     groups = {
         COMMENT: rf"(?:{dialect.line_comment})[^\n]*+",
         "block": r"/\*",

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from xltest.model import limits
 from xltest.model.problems import CannotCheck
+from xltest.model.variables import VARIABLE, fill_in, only_variable, variable_key, variable_names
 from xltest.sql.dialects import Dialect, dialect_named, readings_of
 from xltest.sql.lexer import (
     COMMENT,
@@ -14,7 +15,6 @@ from xltest.sql.lexer import (
     SYMBOL,
     TEXT,
     UNCLOSED,
-    VARIABLE,
     WORD,
     Token,
     code,
@@ -36,10 +36,6 @@ _KEYWORDS = SET_OPERATORS | words("""
     shutdown some table then top truncate update using values when where with xor
 """)
 _CONDITIONS = words("where on having when qualify limit")
-
-
-def variable_names(text: str) -> list[str]:
-    return list(dict.fromkeys(name.strip() for name in re.findall(VARIABLE, text))) if "${" in text else []
 
 
 def in_conditions(sql: str, dialect: str) -> list[str]:
@@ -72,8 +68,7 @@ def splice(sql: str, queries: Mapping[str, str], dialect: str) -> str:
         tokens = code(text, dialect_named(dialect))
         result, done = "", 0
         for index, token in enumerate(tokens):
-            found = re.fullmatch(VARIABLE, token.text) if token.kind == FILLED else None
-            if not found or (name := found[1].strip().lower()) not in queries:
+            if token.kind != FILLED or (name := variable_key(only_variable(token.text) or "")) not in queries:
                 continue
             if name in trail:
                 raise CannotCheck(f"The query '{name}' uses itself: {' → '.join((*trail, name))}.")
@@ -155,12 +150,12 @@ def _gaps(tokens: tuple[Token, ...], index: int, text: str) -> tuple[str, str]:
 
 def _unquoted(token: Token, value_of: ValueOf, dialect: str) -> str:
     values = {name: value_of(name) for name in variable_names(token.text)}
-    whole = re.fullmatch(VARIABLE, token.text)
+    whole = only_variable(token.text)
     if None in values.values():
         if whole:
             return "NULL"
         raise _unsafe(token.text, "is empty, so it cannot be part of a name")
-    text = re.sub(VARIABLE, lambda found: values[found[1].strip()] or "", token.text).strip()
+    text = fill_in(token.text, lambda name: values[name] or "").strip()
     if re.fullmatch(_NUMBER, text):
         return text
     if re.fullmatch(r"[^\W\d]\w*(?:\.[^\W\d]\w*)*", text) and text.partition(".")[0].lower() not in _KEYWORDS:
@@ -175,7 +170,7 @@ def _quoted(token: Token, before: Token, value_of: ValueOf, dialect: Dialect) ->
     """The token with its values, and with none."""
     size = token.text.index("$", 1) + 1 if token.text[0] == "$" else 1
     opener, closer = token.text[:size], token.text[-size:]
-    pieces = re.split(VARIABLE, token.text[size:-size])
+    pieces = VARIABLE.split(token.text[size:-size])
     typed, values = pieces[::2], [value_of(name.strip()) for name in pieces[1::2]]
     if None in values:
         if typed == ["", ""] and opener == "'":
