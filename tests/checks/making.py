@@ -4,11 +4,13 @@ from datetime import UTC, datetime
 
 from xltest import checks
 from xltest.model.cases import Case, Comparison, Pairing, Statements
-from xltest.model.expected import Agreement, Allowance, Compare, Literal, SidesMatch, Sign, Tolerance, Unit
+from xltest.model.expected import Agreement, SidesMatch
 from xltest.model.observations import Fetched, Reading, TwoSides
+from xltest.model.predicates import Compare, Literal, Sign
 from xltest.model.sheets import CaseRow
 from xltest.model.sides import Query
 from xltest.model.table import Column, Kind, Table
+from xltest.model.tolerance import Allowance, Tolerance, Unit
 from xltest.table.column import relation
 from xltest.values import numbers
 

@@ -9,6 +9,7 @@ from tests.checks.test_outcomes import REFUSED, WORKED, WROTE
 from xltest import checks
 from xltest.model import expected as x
 from xltest.model.observations import Executed, Journey, Timed
+from xltest.model.predicates import Between, Compare, Contains, IsNull, Literal, Matches, OneOf, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.results import EvidenceTable
 from xltest.model.sides import Options
@@ -30,13 +31,13 @@ ONE_PERCENT = {"tolerance": tolerance("1%")}
         ("t", "many", be("> 100"), {}, "Fail"),
         ("t", "2026-03-01 or so", be("2026-03-01"), {}, "Fail"),
         ("t", "1.234,5", be("1234.5"), {}, "Pass"),
-        ("t", "1:05 AM", x.Compare(x.Sign.EQUAL, x.Literal("01:05", time(1, 5))), {}, "Pass"),
-        ("t", "1:05 AM", x.Compare(x.Sign.EQUAL, x.Literal("13:05", time(13, 5))), {}, "Fail"),
-        ("t", "costs 5$", x.Matches(r"5\$"), {}, "Fail"),
-        ("t", "12:05 AM", x.Compare(x.Sign.EQUAL, x.Literal("00:05", time(0, 5))), {}, "Pass"),
+        ("t", "1:05 AM", Compare(Sign.EQUAL, Literal("01:05", time(1, 5))), {}, "Pass"),
+        ("t", "1:05 AM", Compare(Sign.EQUAL, Literal("13:05", time(13, 5))), {}, "Fail"),
+        ("t", "costs 5$", Matches(r"5\$"), {}, "Fail"),
+        ("t", "12:05 AM", Compare(Sign.EQUAL, Literal("00:05", time(0, 5))), {}, "Pass"),
         ("n", "101", be("100"), {"tolerance": tolerance("1 above")}, "Pass"),
         ("n", "101", be("100"), {"tolerance": tolerance("1 below")}, "Fail"),
-        ("t", "", x.IsNull(), {}, "Fail"),
+        ("t", "", IsNull(), {}, "Fail"),
         ("t", "v", be('"v"'), {}, "Pass"),
         ("j", '{"b": 1, "a": 2}', be('"{"a": 2, "b": 1}"'), {}, "Pass"),
         ("t", "a", be("b"), ONE_PERCENT, "Fail"),
@@ -44,9 +45,9 @@ ONE_PERCENT = {"tolerance": tolerance("1%")}
         ("t", None, be('""'), EMPTY_IS_NULL, "Pass"),
         ("t", "a", be('""'), EMPTY_IS_NULL, "Fail"),
         ("i", "5", be('<> "none"'), {}, "Pass"),
-        ("t", "error 105", x.Contains(typed("error 10")), {}, "Fail"),
-        ("t", "step 1a2", x.Contains(typed("1a")), {}, "Pass"),
-        ("j", '["\\u001f"]', x.Compare(x.Sign.EQUAL, typed('"["\\u001f"]"')), {}, "Pass"),
+        ("t", "error 105", Contains(typed("error 10")), {}, "Fail"),
+        ("t", "step 1a2", Contains(typed("1a")), {}, "Pass"),
+        ("j", '["\\u001f"]', Compare(Sign.EQUAL, typed('"["\\u001f"]"')), {}, "Pass"),
     ],
 )
 def test_a_value_alone_and_in_a_column(space, kind, text, predicate, more, verdict):
@@ -60,7 +61,7 @@ def test_text_that_is_just_what_was_typed_needs_no_reading(space):
     result = long(rows("v", "30 days", "30 days"), 1)
     assert judged(space, result, x.EveryValue("v", be("30 days"))).verdict == "Pass"
     result = long(rows("v", "1,500", "2.5"), 2)
-    assert judged(space, result, x.EveryValue("v", x.OneOf((typed("1,500"), typed("2.5"))))).verdict == "Pass"
+    assert judged(space, result, x.EveryValue("v", OneOf((typed("1,500"), typed("2.5"))))).verdict == "Pass"
 
 
 @pytest.mark.parametrize(
@@ -75,7 +76,7 @@ def test_text_that_is_just_what_was_typed_needs_no_reading(space):
         (rows("n:i", "0", "0"), x.RowCount(be("0"), counted=True), "Review"),
         (rows("a:i b:i", ("1", "1")), x.ValuesFrom("", typed("1"), typed("1")), "Review"),
         (rows("a:i", "1"), x.ValuesFrom("", typed("1"), typed("1")), "Pass"),
-        (rows("a", "", from_file=True), x.Value(x.IsNull()), "Pass"),
+        (rows("a", "", from_file=True), x.Value(IsNull()), "Pass"),
         (long(rows("a", "x", "y")), x.Unique(("a",)), "Pass"),
     ],
 )
@@ -123,8 +124,8 @@ def latest(text):
     ("result", "line", "more", "actual"),
     [
         (rows("a", "x "), x.Value(be("y")), {}, '"x "'),
-        (rows("a", "x", None), x.EveryValue("a", x.IsNull()), {}, "a: 1 of 2 rows breaks the rule"),
-        (rows("a b", ("x", None)), x.EveryValue(None, x.IsNull(negated=True)), {}, "1 of 1 row with NULL"),
+        (rows("a", "x", None), x.EveryValue("a", IsNull()), {}, "a: 1 of 2 rows breaks the rule"),
+        (rows("a b", ("x", None)), x.EveryValue(None, IsNull(negated=True)), {}, "1 of 1 row with NULL"),
         (
             rows("a:i", "0"),
             x.EveryValue("a", be("> 0")),
@@ -161,7 +162,7 @@ def test_the_discreet_account_of_a_tolerated_value_leaves_the_value_out(space, l
         (rows("a", "x"), rows("a", "y"), be("> 0"), "Review"),
         (rows("a:i", None), rows("a:i", None), be("> 0"), "Fail"),
         (rows("a:n", "Infinity"), rows("a:n", "5"), be("< 0"), "Review"),
-        (rows("a:d", "2026-03-01"), rows("a:d", "2026-03-02"), x.Between(typed("0"), typed("1")), "Review"),
+        (rows("a:d", "2026-03-01"), rows("a:d", "2026-03-02"), Between(typed("0"), typed("1")), "Review"),
         (rows("a b", ("x", "y")), rows("a", "x"), None, "Fail"),
     ],
 )

@@ -4,7 +4,6 @@ from msgspec.structs import replace
 from tests.checks.making import NOW, be, case, rows, typed
 from xltest import checks
 from xltest.model.expected import (
-    Contains,
     DroppedAt,
     ExitsWith,
     Fails,
@@ -18,6 +17,7 @@ from xltest.model.expected import (
     Value,
 )
 from xltest.model.observations import Executed, Fetched, JobRun, Journey
+from xltest.model.predicates import Contains
 from xltest.model.problems import CannotCheck
 from xltest.model.results import EvidenceTable
 

@@ -3,7 +3,8 @@ from datetime import timedelta
 import pytest
 
 from tests.checks.making import be, judged, long, rows, tolerance, typed
-from xltest.model.expected import EveryValue, ExistsIn, IsNull, Latest, OneOf, Unique, ValuesFrom
+from xltest.model.expected import EveryValue, ExistsIn, Latest, Unique, ValuesFrom
+from xltest.model.predicates import IsNull, OneOf
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Options, TableName
 

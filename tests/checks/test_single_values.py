@@ -7,23 +7,9 @@ from msgspec.structs import replace
 from tests.checks.making import be, case, judged, long, rows, tolerance, typed
 from tests.support import ROOT
 from xltest import checks
-from xltest.model.expected import (
-    Between,
-    Changes,
-    Contains,
-    ExactRows,
-    Exists,
-    ForReview,
-    HasColumns,
-    IsNull,
-    Matches,
-    OneOf,
-    Reaches,
-    RowCount,
-    Takes,
-    Value,
-)
+from xltest.model.expected import Changes, ExactRows, Exists, ForReview, HasColumns, Reaches, RowCount, Takes, Value
 from xltest.model.observations import Absent, Timed
+from xltest.model.predicates import Between, Contains, IsNull, Matches, OneOf
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import Options, SheetName
 

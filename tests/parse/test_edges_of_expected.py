@@ -24,9 +24,11 @@ from tests.parse.test_phrases import (
     word,
 )
 from xltest.model import expected as x
+from xltest.model.predicates import Between, Contains, Literal, Matches, OneOf, Pending
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Stored
 from xltest.model.sides import TableName, TypedTable
+from xltest.model.tolerance import Unit
 
 COUNT = "select count(*) from t"
 NO_ROWS = x.RowCount(sign("=", "0"))
@@ -36,19 +38,19 @@ NO_ROWS = x.RowCount(sign("=", "0"))
     ("subject", "line", "meaning"),
     [
         (QUERY, '""', x.Value(sign("=", quoted("")))),
-        (QUERY, "23:59", x.Value(sign("=", x.Literal("23:59", time(23, 59))))),
-        (QUERY, "between 5 and 5", x.Value(x.Between(number("5"), number("5")))),
-        (QUERY, "in (red, green)", x.Value(x.OneOf((word("red"), word("green"))))),
-        (QUERY, 'contains "all rows"', x.Value(x.Contains(quoted("all rows")))),
-        (QUERY, "does not contain @", x.Value(x.Contains(word("@"), negated=True))),
-        (QUERY, "matches ^A B$", x.Value(x.Matches("^A B$"))),
-        (QUERY, 'contains "the rows"', x.Value(x.Contains(quoted("the rows")))),
-        (QUERY, "contains OK", x.Value(x.Contains(word("OK")))),
+        (QUERY, "23:59", x.Value(sign("=", Literal("23:59", time(23, 59))))),
+        (QUERY, "between 5 and 5", x.Value(Between(number("5"), number("5")))),
+        (QUERY, "in (red, green)", x.Value(OneOf((word("red"), word("green"))))),
+        (QUERY, 'contains "all rows"', x.Value(Contains(quoted("all rows")))),
+        (QUERY, "does not contain @", x.Value(Contains(word("@"), negated=True))),
+        (QUERY, "matches ^A B$", x.Value(Matches("^A B$"))),
+        (QUERY, 'contains "the rows"', x.Value(Contains(quoted("the rows")))),
+        (QUERY, "contains OK", x.Value(Contains(word("OK")))),
         (QUERY, "contains data", x.RowCount(sign(">", "0"))),
         (FINDER, "No null or invalid or future dates", NO_ROWS),
         (QUERY, "0 rows (no b)", NO_ROWS),
-        (QUERY, 'x contains "a"', x.EveryValue("x", x.Contains(quoted("a")))),
-        (QUERY, '"${loaded} min"', x.Value(sign("=", x.Pending("${loaded} min", quoted=True)))),
+        (QUERY, 'x contains "a"', x.EveryValue("x", Contains(quoted("a")))),
+        (QUERY, '"${loaded} min"', x.Value(sign("=", Pending("${loaded} min", quoted=True)))),
         (QUERY, "- 5 rows", x.RowCount(sign("=", "5"))),
         (QUERY, "2 min", x.Takes(sign("=", minutes("2 min", 2)))),
         (FINDER, "No null or invalid values", NO_ROWS),
@@ -58,7 +60,7 @@ NO_ROWS = x.RowCount(sign("=", "0"))
         (TABLE, "No duplicate ship_address", x.Unique(("ship_address",))),
         (TABLE, "latest day within the last hour", x.Latest("day", timedelta(hours=1))),
         (TABLE, "Grade <> A", x.EveryValue("Grade", sign("<>", word("A")))),
-        (TABLE, "email contains @", x.EveryValue("email", x.Contains(word("@")))),
+        (TABLE, "email contains @", x.EveryValue("email", Contains(word("@")))),
         ("Table (source): t", "a exists in u.b", x.ExistsIn("a", TableName("u", "source"), "b")),
         ("File: t.csv", "a exists in u.b", x.ExistsIn("a", TableName("u", "target"), "b")),
         ("SQL (local): select 1\nConnection: twin", "a exists in u.b", x.ExistsIn("a", TableName("u", "twin"), "b")),
@@ -132,7 +134,7 @@ def test_a_line_that_does_not_fit_its_subject_is_for_review(subject, line):
 )
 def test_a_near_miss_holds_only_if_it_is_the_value_itself(line):
     [meaning] = meant(QUERY, line)
-    assert isinstance(meaning, x.ForReview) or meaning.predicate in (sign("=", word(line)), sign("=", x.Pending(line)))
+    assert isinstance(meaning, x.ForReview) or meaning.predicate in (sign("=", word(line)), sign("=", Pending(line)))
 
 
 @pytest.mark.parametrize(
@@ -172,8 +174,8 @@ def test_prose_gets_the_nearest_phrase(subject, line, suggestion):
 @pytest.mark.parametrize(
     ("subject", "line", "values", "meaning"),
     [
-        (QUERY, "between 1 and ${n}", {"n": "5"}, x.Value(x.Between(number("1"), number("5")))),
-        (QUERY, "in (07, ${n})", {"n": "5"}, x.Value(x.OneOf((number("07"), number("5"))))),
+        (QUERY, "between 1 and ${n}", {"n": "5"}, x.Value(Between(number("1"), number("5")))),
+        (QUERY, "in (07, ${n})", {"n": "5"}, x.Value(OneOf((number("07"), number("5"))))),
         (JOB, "under ${n}", {"n": "0:02:00"}, x.Takes(sign("<", minutes("0:02:00", 2)))),
         (QUERY, "a | b\n1 | ${n}", {"n": ""}, x.ExactRows(TypedTable(("a", "b"), (("1", ""),)))),
         (f"{TABLE}\nKey: ${{key}}", "No duplicates", {"key": "a, b"}, x.Unique(("a", "b"))),
@@ -194,11 +196,11 @@ def test_a_variable_that_is_no_length_of_time_cannot_limit_one():
     ("text", "plain", "columns"),
     [
         ("exact", [], []),
-        (("0:00:30", Stored.TIME), [(30, x.Unit.SECONDS)], []),
-        ("0:02:00", [(120, x.Unit.SECONDS)], []),
-        ("exact; 5", [(5, x.Unit.AMOUNT)], []),
-        ("5 s; 0.01", [(5, x.Unit.SECONDS), (Decimal("0.01"), x.Unit.AMOUNT)], []),
-        ("within ±5", [(5, x.Unit.AMOUNT)], []),
+        (("0:00:30", Stored.TIME), [(30, Unit.SECONDS)], []),
+        ("0:02:00", [(120, Unit.SECONDS)], []),
+        ("exact; 5", [(5, Unit.AMOUNT)], []),
+        ("5 s; 0.01", [(5, Unit.SECONDS), (Decimal("0.01"), Unit.AMOUNT)], []),
+        ("within ±5", [(5, Unit.AMOUNT)], []),
         ("a, b: 1; c: exact", [], [("a", 1), ("b", 1), ("c", 0)]),
     ],
 )

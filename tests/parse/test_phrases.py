@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tests.parse.reading import case
 from xltest.model import expected as x
+from xltest.model.predicates import Between, Compare, Contains, IsNull, Literal, Matches, OneOf, Pending, Sign
 from xltest.model.sides import FileName, SheetName, TableName, TypedTable
 from xltest.parse import PHRASES, describe
 from xltest.parse.expected_lines import GRAMMAR
@@ -18,23 +19,23 @@ FINDER = "select x from t where x is null or n > 1"
 
 
 def number(text):
-    return x.Literal(text, Decimal(text.replace(",", "")))
+    return Literal(text, Decimal(text.replace(",", "")))
 
 
 def word(text):
-    return x.Literal(text, text)
+    return Literal(text, text)
 
 
 def quoted(text):
-    return x.Literal(text, text, quoted=True)
+    return Literal(text, text, quoted=True)
 
 
 def sign(mark, operand):
-    return x.Compare(x.Sign(mark), number(operand) if isinstance(operand, str) else operand)
+    return Compare(Sign(mark), number(operand) if isinstance(operand, str) else operand)
 
 
 def minutes(text, count):
-    return x.Literal(text, timedelta(minutes=count))
+    return Literal(text, timedelta(minutes=count))
 
 
 def meant(subject, line):
@@ -55,19 +56,19 @@ REWORDINGS = [
     (QUERY, x.Value(sign("<=", "3")), "<= 3 · at most 3 · no more than 3 · Should not exceed 3 · 3 or fewer"),
     (QUERY, x.Value(sign("<", "3")), "< 3 · under 3 · Should be less than three"),
     (QUERY, x.Value(sign("<>", "0")), "<> 0 · != 0 · not 0 · Should not be 0 · non-zero · not equal to 0"),
-    (QUERY, x.Value(x.Between(number("1"), number("5"))), "between 1 and 5 · 1 to 5 · Between 1 and 5 inclusive"),
-    (QUERY, x.Value(x.IsNull()), "NULL · null · Should be NULL · is null"),
-    (QUERY, x.Value(x.IsNull(negated=True)), "not null · NOT NULL · must not be null · shouldn’t be null"),
-    (QUERY, x.Value(sign("=", x.Literal("TRUE", True))), "TRUE · Should be TRUE"),
-    (QUERY, x.Value(sign("=", x.Literal("2026-03-01", datetime(2026, 3, 1)))), "2026-03-01"),
+    (QUERY, x.Value(Between(number("1"), number("5"))), "between 1 and 5 · 1 to 5 · Between 1 and 5 inclusive"),
+    (QUERY, x.Value(IsNull()), "NULL · null · Should be NULL · is null"),
+    (QUERY, x.Value(IsNull(negated=True)), "not null · NOT NULL · must not be null · shouldn’t be null"),
+    (QUERY, x.Value(sign("=", Literal("TRUE", True))), "TRUE · Should be TRUE"),
+    (QUERY, x.Value(sign("=", Literal("2026-03-01", datetime(2026, 3, 1)))), "2026-03-01"),
     (QUERY, x.Value(sign("=", quoted("New  York"))), "\"New  York\" · 'New  York' · “New  York” · is \"New  York\"."),
     (QUERY, x.Value(sign("=", quoted("No rows"))), '"No rows"'),
-    (QUERY, x.Value(x.Contains(word("0 errors"))), "contains 0 errors · Should contain 0 errors."),
-    (QUERY, x.Value(x.Contains(quoted("abc"))), 'Should contain "abc"'),
-    (QUERY, x.Value(x.Matches("^[A-Z]{3}$")), "matches ^[A-Z]{3}$ · Should match ^[A-Z]{3}$. · matches '^[A-Z]{3}$'"),
-    (QUERY, x.Value(x.Matches("^A.")), "matches ^A."),
-    (QUERY, x.Value(x.Matches(r"\.com$")), 'ends with ".com"'),
-    (QUERY, x.Value(sign("=", x.Pending("${loaded} + ${rejected}"))),
+    (QUERY, x.Value(Contains(word("0 errors"))), "contains 0 errors · Should contain 0 errors."),
+    (QUERY, x.Value(Contains(quoted("abc"))), 'Should contain "abc"'),
+    (QUERY, x.Value(Matches("^[A-Z]{3}$")), "matches ^[A-Z]{3}$ · Should match ^[A-Z]{3}$. · matches '^[A-Z]{3}$'"),
+    (QUERY, x.Value(Matches("^A.")), "matches ^A."),
+    (QUERY, x.Value(Matches(r"\.com$")), 'ends with ".com"'),
+    (QUERY, x.Value(sign("=", Pending("${loaded} + ${rejected}"))),
      "= ${loaded} + ${rejected} · ${loaded} + ${rejected}"),
     (QUERY, x.RowCount(sign("=", "0")), "No rows · no rows selected · No Records Found · 0 rows · (0 rows) · 0 row(s)"
      " · Zero records returned · The query should return no rows · Query must not return any records · No results"
@@ -90,15 +91,15 @@ REWORDINGS = [
     (TABLE, x.Unique(("Order No", 'a,"b')), '"Order No", "a,""b" are unique'),
     (TABLE, x.Unique(("Employee ID",)), "Employee ID is unique"),
     (TABLE, x.Unique(()), "No duplicates · No duplicate rows · No duplicate records found · All rows are unique"),
-    (TABLE, x.EveryValue(None, x.IsNull(negated=True)), "No nulls · No NULL values"),
-    (TABLE, x.EveryValue("email", x.IsNull(negated=True)), "email is not null · email cannot be NULL · email not null"
+    (TABLE, x.EveryValue(None, IsNull(negated=True)), "No nulls · No NULL values"),
+    (TABLE, x.EveryValue("email", IsNull(negated=True)), "email is not null · email cannot be NULL · email not null"
      " · No nulls in email · email should not contain nulls · email is mandatory"),
-    (TABLE, x.EveryValue("is null", x.IsNull(negated=True)), '"is null" is not null'),
+    (TABLE, x.EveryValue("is null", IsNull(negated=True)), '"is null" is not null'),
     (TABLE, x.EveryValue("price", sign(">=", "0")), "price >= 0 · price>=0 · price is not negative"
      " · All price values must be at least 0 · price is greater than or equal to 0"),
-    (TABLE, x.EveryValue("status", x.OneOf((word("A"), word("B")))), "status in (A, B) · status is A or B"
+    (TABLE, x.EveryValue("status", OneOf((word("A"), word("B")))), "status in (A, B) · status is A or B"
      " · status must be one of A, B · status IN [A,B]"),
-    (TABLE, x.EveryValue("status", x.OneOf((quoted("A, B"), number("7")), negated=True)), "status not in ('A, B', 7)"),
+    (TABLE, x.EveryValue("status", OneOf((quoted("A, B"), number("7")), negated=True)), "status not in ('A, B', 7)"),
     (TABLE, x.EveryValue("status", sign("=", word("ACTIVE"))), "status = ACTIVE · status should be ACTIVE"),
     (TABLE, x.EveryValue("status", sign("<>", word("GONE"))), "status <> GONE"),
     (TABLE, x.ExistsIn("c", TableName("dbo.customers", "target"), "id"), "c exists in dbo.customers.id"
@@ -131,14 +132,14 @@ REWORDINGS = [
     (JOB, x.Succeeds(), " · Succeeds · Success · The job should succeed · Runs without errors · Status: Succeeded"
      " · Workflow should complete successfully"),
     (JOB, x.ExitsWith(sign("=", "2")), "Exit code 2 · exit code = 2 · Return code should be 2 · Exits with code 2"),
-    (JOB, x.Says(x.Contains(word("3 rows; done"))), "Output contains 3 rows; done · The log should show 3 rows; done"),
+    (JOB, x.Says(Contains(word("3 rows; done"))), "Output contains 3 rows; done · The log should show 3 rows; done"),
     (JOB, x.Figure("rejected", sign("=", "0")), "rejected = 0 · rejected should be zero"),
     (JOB, x.Takes(sign("=", minutes("2 minutes 30 seconds", 2.5))), "2 minutes 30 seconds"),
     (JOB, x.Takes(sign("=", minutes("0:02:30", 2.5))), "0:02:30"),
     (JOB, x.Takes(sign("<=", minutes("5 minutes", 5))), "within 5 minutes · Should finish within five minutes"),
     (WRITE, x.Succeeds(), " · Success · Insert should succeed"),
     (WRITE, x.Fails(), "Fails · Failure · Error · The insert should fail · Should be rejected · Constraint violation"),
-    (WRITE, x.Says(x.Contains(word("UNIQUE")), error=True), "Error contains UNIQUE · Error message should say UNIQUE"),
+    (WRITE, x.Says(Contains(word("UNIQUE")), error=True), "Error contains UNIQUE · Error message should say UNIQUE"),
     (WRITE, x.RowCount(sign("=", "1")), "1 row inserted · 1 row affected"),
     (TRACE, x.Reaches("Target"), "Reaches Target · reaches target · Record should reach the Target stage"),
     (TRACE, x.DroppedAt("Router"), "Dropped at Router · Is filtered out at the router stage"),

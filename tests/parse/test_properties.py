@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from tests.parse.reading import case, variables
 from tests.parse.test_phrases import AROUND, JOB, LINES, QUERY, SIDES, TABLE, TRACE, WRITE, is_unread, meant
-from xltest.model import expected as x
 from xltest.model.limits import CELL_CHARACTERS
+from xltest.model.predicates import Contains
 from xltest.model.problems import CannotCheck
 from xltest.parse import PHRASES, bind, describe
 
@@ -39,7 +39,7 @@ def assert_read_or_left_to_a_person(subject, line, changed, addition):
         if addition.split()[-1] in getattr(each, "columns", [getattr(each, "column", "")]):
             continue  # `No duplicates on weekdays` is about a column of that name, or an Error.
         sought = getattr(each, "predicate", None)
-        assert (isinstance(sought, x.Contains) and not sought.negated and addition in sought.operand.text) or (
+        assert (isinstance(sought, Contains) and not sought.negated and addition in sought.operand.text) or (
             addition.lower() in ("not", "never", "no longer")
         ), changed
 

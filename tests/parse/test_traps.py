@@ -6,6 +6,7 @@ from tests.parse.reading import case
 from tests.parse.test_phrases import JOB, QUERY, SIDES, TABLE, WRITE, meant, sign, word
 from xltest.model import expected as x
 from xltest.model.cases import Comparison, Statements
+from xltest.model.predicates import OneOf
 from xltest.model.sheets import Stored
 from xltest.model.sides import Query
 
@@ -142,7 +143,7 @@ def test_a_doubtful_line_still_passes_if_it_is_the_value(line, text):
 
 
 def test_a_full_stop_after_one_word_may_or_may_not_belong_to_it():
-    assert [each.predicate for each in meant(QUERY, "Inc.")] == [x.OneOf((word("Inc"), word("Inc.")))]
+    assert [each.predicate for each in meant(QUERY, "Inc.")] == [OneOf((word("Inc"), word("Inc.")))]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from tests.parse.reading import SHEETS, bound, case, cases, read_sql, settings, suite_of, variables
 from xltest.model import expected as x
 from xltest.model.cases import Data, JobCall, Stage
+from xltest.model.predicates import Compare, IsNull, Literal, Matches, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Stored
 from xltest.model.sides import FileName, Options, Query, SheetName, TableName
@@ -90,7 +91,7 @@ def test_operands_are_worked_out_exactly(expected, values, value):
 @pytest.mark.parametrize("value", ["not null", "> 0", "No rows", "NULL", "1 + 1", "${who}", "5 min", '"x"', "a\nb", ""])
 def test_a_value_never_changes_which_phrase_a_line_is(value):
     (found,) = bound(ONE, "${v}", v=value).expected
-    assert found == x.Value(x.Compare(x.Sign.EQUAL, x.Literal(value, value, quoted=True)), line="${v}")
+    assert found == x.Value(Compare(Sign.EQUAL, Literal(value, value, quoted=True)), line="${v}")
 
 
 @pytest.mark.parametrize(
@@ -118,8 +119,8 @@ def test_a_quotient_that_never_ends_is_not_rounded_to_a_short_number():
 
 
 def test_a_saved_null_is_null_and_a_value_in_a_pattern_is_text():
-    assert bound(ONE, "${v}", v=None).expected[0].predicate == x.IsNull()
-    assert bound(ONE, "matches ^${v}$", v="a|.*").expected[0].predicate == x.Matches(r"^a\|\.\*$")
+    assert bound(ONE, "${v}", v=None).expected[0].predicate == IsNull()
+    assert bound(ONE, "matches ^${v}$", v="a|.*").expected[0].predicate == Matches(r"^a\|\.\*$")
 
 
 @pytest.mark.parametrize(

@@ -9,17 +9,17 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tests.checks.making import allowance, compared, counts, long, rows, tolerance, typed
-from xltest.checks.predicates import equal, holds
-from xltest.checks.predicates_sql import holds_sql
-from xltest.compare.column_format import Reader
 from xltest.compare.column_pair import SIDES, Pair
+from xltest.compare.evaluate import equal, holds
+from xltest.compare.evaluate_sql import holds_sql
 from xltest.model.cases import Pairing
-from xltest.model.expected import Between, Compare, Contains, IsNull, Matches, OneOf, Sign
+from xltest.model.predicates import Between, Compare, Contains, IsNull, Matches, OneOf, Sign
 from xltest.model.sides import Options
 from xltest.model.table import Kind
 from xltest.table.column import Values, fetch, relation
-from xltest.values.canonical import FAMILY, UNROUNDED, Family, Lens, form
-from xltest.values.canonical_sql import form_sql, glance_sql
+from xltest.table.column_format import Formats
+from xltest.values.canonical import FAMILY, UNROUNDED, ColumnFormat, Family, canonical
+from xltest.values.canonical_sql import canonical_sql, quick_test_sql
 
 
 def some(texts):
@@ -75,7 +75,7 @@ ZONES = some("UTC|Europe/Berlin|America/St_Johns")
 @given(data=st.data())
 def test_a_value_has_the_same_form_in_both(space, kind, data):
     zone = data.draw(ZONES)
-    lens = Lens(
+    fmt = ColumnFormat(
         reads=tuple(sorted(data.draw(st.sets(st.sampled_from([Family(each) for each in "nbdcux"]), max_size=3)))),
         decimal=data.draw(some(".|,")),
         order=data.draw(some("|dmY|mdY|dmy|Ydm")),
@@ -84,12 +84,12 @@ def test_a_value_has_the_same_form_in_both(space, kind, data):
         **{flag: data.draw(st.booleans()) for flag in ("rounds", "ignore_case", "trim", "empty_is_null")},
     )
     texts = data.draw(st.lists(BY_KIND[kind] | st.none(), min_size=25, max_size=40))
-    family = lens.reads[0] if kind is Kind.TEXT and lens.reads else FAMILY[kind]
-    sql = f"select c0, {form_sql(kind, 'c0', lens)}, {glance_sql(family, kind, 'c0', lens)}::varchar"
+    family = fmt.reads[0] if kind is Kind.TEXT and fmt.reads else FAMILY[kind]
+    sql = f"select c0, {canonical_sql(kind, 'c0', fmt)}, {quick_test_sql(family, kind, 'c0', fmt)}::varchar"
     found = fetch(space, f"{sql} from {relation(rows('v', *texts))}")
-    assert {text: formed for text, formed, _ in found} == {text: form(kind, text, lens) for text in texts}
-    glances = {(glance, formed) for _, formed, glance in found if glance is not None}
-    assert len(glances) == len(dict(glances)), "Two different values looked alike at a glance."
+    assert {text: formed for text, formed, _ in found} == {text: canonical(kind, text, fmt) for text in texts}
+    quick = {(glance, formed) for _, formed, glance in found if glance is not None}
+    assert len(quick) == len(dict(quick)), "Two different values looked alike at a glance."
 
 
 @pytest.mark.parametrize("kind", Kind)
@@ -110,12 +110,12 @@ def test_every_predicate_holds_of_the_same_values_in_both(space, kind, data):
         | st.builds(Matches, some(r"\d+|^[A-Z]|5$|(?s)^.*\S.*$|\pL+"))
     )
     flags = {flag: data.draw(st.booleans()) for flag in ("ignore_case", "trim", "empty_is_null")}
-    reader = Reader(Options(date_format="DD/MM/YYYY", decimal=data.draw(some(".|,")), **flags))
+    formats = Formats(Options(date_format="DD/MM/YYYY", decimal=data.draw(some(".|,")), **flags))
     room = tuple(map(allowance, data.draw(st.lists(some("0.01|5 above|10%|250% below|90 s|0"), max_size=2))))
     result = rows(f"v:{kind}", *cells, timezone=data.draw(ZONES), from_file=data.draw(st.booleans()))
     values = Values(result, 0, space)
-    found = fetch(space, f"select c0, {holds_sql(predicate, values, reader, room)} from {relation(result)}")
-    assert dict(found) == {cell: holds(predicate, values, row, reader, room) for row, cell in enumerate(cells)}
+    found = fetch(space, f"select c0, {holds_sql(predicate, values, formats, room)} from {relation(result)}")
+    assert dict(found) == {cell: holds(predicate, values, row, formats, room) for row, cell in enumerate(cells)}
 
 
 @settings(max_examples=60)
@@ -125,11 +125,11 @@ def test_a_tolerance_includes_its_bounds_and_nothing_beyond_at_any_size(space, e
     width = UNROUNDED.multiply(room.amount, base.copy_abs()).scaleb(-2, UNROUNDED) if "%" in text else room.amount
     beyond = UNROUNDED.add(width, Decimal(1).scaleb(-depth))
     cells = [format(move(base, by), "f") for by in (width, beyond) for move in (UNROUNDED.add, UNROUNDED.subtract)]
-    result, predicate, reader = rows("v:n", *cells), Compare(Sign.EQUAL, typed(expected)), Reader(Options())
+    result, predicate, formats = rows("v:n", *cells), Compare(Sign.EQUAL, typed(expected)), Formats(Options())
     values = Values(result, 0, space)
-    in_duckdb = fetch(space, f"select {holds_sql(predicate, values, reader, (room,))} from {relation(result)}")
+    in_duckdb = fetch(space, f"select {holds_sql(predicate, values, formats, (room,))} from {relation(result)}")
     assert [held for (held,) in in_duckdb] == [True, True, False, False]
-    assert [holds(predicate, values, row, reader, (room,)) for row in range(4)] == [True, True, False, False]
+    assert [holds(predicate, values, row, formats, (room,)) for row in range(4)] == [True, True, False, False]
 
 
 @settings(max_examples=40)
@@ -153,9 +153,9 @@ def test_a_comparison_counts_what_python_would(space, data):
         for kind, each in zip(kinds, cells, strict=True)
     ]
     options = Options(date_format="DD/MM/YYYY", decimal=data.draw(some(".|,")), trim=data.draw(st.booleans()))
-    pair = Pair(0, *(Values(side, 1, space) for side in sides), Reader(options))
+    pair = Pair(0, *(Values(side, 1, space) for side in sides), Formats(options))
     assume(not any(map(pair.shadowed, SIDES)))
-    forms = [[pair.form(side, cell) for cell in cells[side]] for side in SIDES]
+    forms = [[pair.canonical(side, cell) for cell in cells[side]] for side in SIDES]
     unequal = [(source, target) for source, target in zip(*forms, strict=True) if source != target]
     in_duckdb = [long(side, 9) for side in sides]
     assert counts(compared(space, *in_duckdb, "k", options=options)) == (0, 0, len(unequal))

@@ -3,20 +3,23 @@
 import re
 
 from xltest.checks.contents import count_columns, counts_nothing, is_nothing, starts_blank
-from xltest.checks.findings import decided, for_review, gap_between, proves_nothing, shown_value
-from xltest.checks.predicates import operands
+from xltest.checks.findings import decided, for_review, proves_nothing
 from xltest.checks.single import allowances_for, count_allowances, is_single, measure, unless_too_loose
-from xltest.compare.column_format import Reader
 from xltest.compare.column_pair import TARGET, looks_like_dates
 from xltest.compare.comparison import Task, compare
+from xltest.compare.evaluate import operands
+from xltest.compare.wording import gap_between, shown_value
 from xltest.model.cases import Case, Statements
-from xltest.model.expected import Changes, Predicate, Tolerance
+from xltest.model.expected import Changes
 from xltest.model.observations import Fetched
+from xltest.model.predicates import Predicate
 from xltest.model.results import Judgement
 from xltest.model.table import Kind, Table
+from xltest.model.tolerance import Tolerance
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head
-from xltest.values.canonical import Family, family_of, form, plain
+from xltest.table.column_format import Formats
+from xltest.values.canonical import Family, canonical, family_of, plain
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 
@@ -71,10 +74,10 @@ def _judge(line: Changes, before: Table, seen: Fetched, case: Case, space: Works
 def _judge_difference(
     line: Changes, predicate: Predicate, before: Values, after: Values, case: Case, unit: str = ""
 ) -> Judgement:
-    reader = Reader(case.options)
+    formats = Formats(case.options)
     also = {Family.MOMENT} if looks_like_dates(before) else set()
-    earlier = form(*before.head[0], reader.lens(before, after, also=also))
-    later = form(*after.head[0], reader.lens(after, before, also=also))
+    earlier = canonical(*before.head[0], formats.of(before, after, also=also))
+    later = canonical(*after.head[0], formats.of(after, before, also=also))
     said = f"From {shown_value(before)} to {shown_value(after)}{unit}"
     apart = gap_between(earlier, later)
     if not earlier or not apart:

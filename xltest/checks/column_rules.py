@@ -7,58 +7,40 @@ from typing import Any, assert_never
 
 from msgspec.structs import replace
 
-from xltest.checks.findings import (
-    combined,
-    decided,
-    for_review,
-    proves_nothing,
-    shown,
-    shown_length,
-    shown_value,
-    with_tables,
-)
-from xltest.checks.negatives import vet_negative
-from xltest.checks.predicates import holds, literal, operands
-from xltest.checks.predicates_sql import holds_sql, null_sql
-from xltest.compare.column_format import Reader, reading
+from xltest.checks.findings import combined, decided, for_review, proves_nothing, with_tables
 from xltest.compare.column_pair import SOURCE, TARGET, Pair
+from xltest.compare.evaluate import holds, literal, operands
+from xltest.compare.evaluate_sql import holds_sql, null_sql
+from xltest.compare.negatives import check_negative
 from xltest.compare.offending_rows import Heading, Line, heading_of, in_order, table_of
 from xltest.compare.size_of_failure import with_distance
 from xltest.compare.tolerance import allowances_on, excused
+from xltest.compare.wording import shown, shown_length, shown_value
 from xltest.model.cases import Case
-from xltest.model.expected import (
-    Between,
-    ColumnRule,
-    Compare,
-    EveryValue,
-    ExistsIn,
-    IsNull,
-    Latest,
-    Operand,
-    Unique,
-    ValuesFrom,
-)
+from xltest.model.expected import ColumnRule, EveryValue, ExistsIn, Latest, Unique, ValuesFrom
 from xltest.model.observations import Fetched
+from xltest.model.predicates import Between, Compare, IsNull, Operand
 from xltest.model.problems import CannotCheck
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import Kind, Table
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head, fetch, find_column, names_of, relation, store, store_sliced
-from xltest.values.canonical import Family, Lens, amount, form
-from xltest.values.canonical_sql import WHOLE_NUMBER, by_kind, fits, form_sql, let
+from xltest.table.column_format import Formats, with_formats
+from xltest.values.canonical import ColumnFormat, Family, amount, canonical
+from xltest.values.canonical_sql import WHOLE_NUMBER, by_kind, canonical_sql, fits, let
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 
 
 def judge_rule(rule: ColumnRule, seen: Fetched, case: Case, space: Workspace) -> Judgement:
-    def judge(reader: Reader) -> Judgement:
-        check = _Rule(rule, seen, case, reader, space)
+    def judge(formats: Formats) -> Judgement:
+        check = _Rule(rule, seen, case, formats, space)
         finding = check.judge()
         if isinstance(rule, EveryValue) and finding.verdict is Verdict.PASS and check.total:
-            vet_negative(rule.line, rule.predicate, check.columns[0], reader)
+            check_negative(rule.line, rule.predicate, check.columns[0], formats)
         return finding
 
-    return reading(case.options, judge)
+    return with_formats(case.options, judge)
 
 
 def columns_of(rule: ColumnRule, rows: Table, space: Workspace) -> list[Values]:
@@ -80,8 +62,8 @@ def misread(rule: EveryValue, values: Values) -> str:
 
 
 class _Rule:
-    def __init__(self, rule: ColumnRule, seen: Fetched, case: Case, reader: Reader, space: Workspace) -> None:
-        self.rule, self.seen, self.case, self.reader, self.space = rule, seen, case, reader, space
+    def __init__(self, rule: ColumnRule, seen: Fetched, case: Case, formats: Formats, space: Workspace) -> None:
+        self.rule, self.seen, self.case, self.formats, self.space = rule, seen, case, formats, space
         rows = seen.sifted.get(rule, seen.rows)
         self.rows, self.total = rows.rest or rows, rows.count
         self.everything = [Values(rows, index, space) for index in range(len(rows.columns))]
@@ -116,23 +98,23 @@ class _Rule:
         allowed = [(each, allowances_on(each, rule.predicate, self.case.tolerance)) for each in self.columns]
         # A short result that passes needs no DuckDB, which takes longer to start than this does.
         if all_in_head(self.rows) and all(
-            holds(rule.predicate, each, row, self.reader, room)
+            holds(rule.predicate, each, row, self.formats, room)
             for each, room in allowed
             for row in range(self.rows.count)
         ):
             return self._verdict(0, "")
-        faults = [f"not {holds_sql(rule.predicate, each, self.reader, room)}" for each, room in allowed]
+        faults = [f"not {holds_sql(rule.predicate, each, self.formats, room)}" for each, room in allowed]
         null = isinstance(rule.predicate, IsNull) and rule.predicate.negated
         return self._offenders(f"from {relation(self.rows)}", faults, "with NULL" if null else "")
 
     def _unique(self, rule: Unique) -> Judgement:
-        lenses = [(each, self.reader.text_lens(each)) for each in self.columns]
+        formats = [(each, self.formats.as_text(each)) for each in self.columns]
         if all_in_head(self.rows):
-            forms = [[form(*cell, lens) for cell in each.head] for each, lens in lenses]
+            forms = [[canonical(*cell, fmt) for cell in each.head] for each, fmt in formats]
             if len(set(zip(*forms, strict=True))) == self.rows.count:
                 return self._verdict(0, "")
         keys = [f"k{each.index}" for each in self.columns]
-        formed = ", ".join(f"{_form_sql(each, lens)} k{each.index}" for each, lens in lenses)
+        formed = ", ".join(f"{_form_sql(each, fmt)} k{each.index}" for each, fmt in formats)
         # NULL is no value, so it repeats nothing. A row that is NULL throughout is still a row.
         keyed = f"select *, {formed} from {relation(self.rows)}"
         keyed = f"(from ({keyed}) where coalesce({', '.join(keys)}) is not null or {not rule.columns})"
@@ -152,28 +134,28 @@ class _Rule:
 
     def _exists_in(self, other: Values) -> Judgement:
         [own] = self.columns
-        filled = f"not {null_sql(own, self.reader)}"
+        filled = f"not {null_sql(own, self.formats)}"
         if self.rows.count == self.total:
             [(self.could_offend,)] = fetch(self.space, f"select count(*) from {relation(self.rows)} where {filled}")
         if not self.could_offend and not self.case.may_be_empty:
             return proves_nothing(f"{own.name} is NULL in every row")
-        pair = Pair(0, own, other, self.reader)
-        known = f"select {pair.form_sql(TARGET)} k from (select c{other.index} t0 from {relation(other.rows)})"
-        formed = f"select *, {pair.form_sql(SOURCE)} k from (select *, c{own.index} s0 from {relation(self.rows)})"
+        pair = Pair(0, own, other, self.formats)
+        known = f"select {pair.canonical_sql(TARGET)} k from (select c{other.index} t0 from {relation(other.rows)})"
+        formed = f"select *, {pair.canonical_sql(SOURCE)} k from (select *, c{own.index} s0 from {relation(self.rows)})"
         orphans = f"from ({formed}) a anti join ({known}) b on a.k = b.k"
         return self._offenders(orphans, [filled], "with no match")
 
     def _latest(self, rule: Latest) -> Judgement:
         [own] = self.columns
         now = Values.single(Kind.INSTANT, self.seen.now.astimezone(UTC).isoformat(" "), self.space, self.rows.timezone)
-        dated = f"select *, {_form_sql(own, self.reader.lens(own, now))} k from {relation(self.rows)}"
+        dated = f"select *, {_form_sql(own, self.formats.of(own, now))} k from {relation(self.rows)}"
         undated = f"starts_with(k, '{Family.MOMENT}') is not true"
         text = own.untagged_sql(f"c{own.index}")
         sql = f"select max((k, {text})) filter (not ({undated})), count(*) filter ({undated}) from ({dated})"
         [(latest, faults)] = fetch(self.space, sql)
         findings = [self._offenders(dated, [undated], "with no date")] if faults else []
         if latest:
-            age = amount(form(*now.head[0], self.reader.lens(now, own)) or "") - amount(latest[0])
+            age = amount(canonical(*now.head[0], self.formats.of(now, own)) or "") - amount(latest[0])
             said = f"Latest {own.name} is {shown(latest[1])}, {_roughly(abs(age))} {'ago' if age >= 0 else 'ahead'}"
             fresh = abs(age) <= Decimal(str(rule.within.total_seconds()))
             findings.append(decided(fresh, rule, said, f"Latest {own.name} is {'' if fresh else 'not '}recent enough"))
@@ -188,8 +170,8 @@ class _Rule:
         low, high = whole_number(rule.low), whole_number(rule.high)
         if low > high:
             raise CannotCheck(f"In '{rule.line}' the first number is larger than the last.")
-        lens = self.reader.lens(own, Values.single(Kind.INTEGER, "0", self.space))
-        number = let("f", _form_sql(own, lens), f"if({fits('f', WHOLE_NUMBER)}, try_cast(f as hugeint), null)")
+        fmt = self.formats.of(own, Values.single(Kind.INTEGER, "0", self.space))
+        number = let("f", _form_sql(own, fmt), f"if({fits('f', WHOLE_NUMBER)}, try_cast(f as hugeint), null)")
         numbered = f"(select *, {number} n from {relation(self.rows)})"
         numbered = f"(select *, if(n between {low} and {high}, n, null) k from {numbered})"
         [(inside, distinct)] = fetch(self.space, f"select count(k), count(distinct k) from {numbered}")
@@ -257,8 +239,10 @@ class _Rule:
         return table_of(title, [heading_of(each) for each in self.everything], sql, total, self.space, show)
 
 
-def _form_sql(values: Values, lens: Lens) -> str:
-    return by_kind(f"c{values.index}", values.kinds, lambda kind, text: form_sql(kind, text, lens), mixed=values.mixed)
+def _form_sql(values: Values, fmt: ColumnFormat) -> str:
+    return by_kind(
+        f"c{values.index}", values.kinds, lambda kind, text: canonical_sql(kind, text, fmt), mixed=values.mixed
+    )
 
 
 def whole_number(operand: Operand) -> int:

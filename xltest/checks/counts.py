@@ -3,10 +3,11 @@
 from msgspec.structs import replace
 
 from xltest.checks.contents import count_columns, queries_of, shared_counts
-from xltest.checks.findings import for_review, gap_between, proves_nothing
-from xltest.checks.predicates import equal
+from xltest.checks.findings import for_review, proves_nothing
 from xltest.checks.single import count_allowances, counted, too_loose
 from xltest.compare.comparison import Task, compare
+from xltest.compare.evaluate import equal
+from xltest.compare.wording import gap_between
 from xltest.model.cases import Case
 from xltest.model.observations import Reading
 from xltest.model.problems import CannotCheck

@@ -3,6 +3,7 @@
 from xltest.model import expected
 from xltest.model.cases import Case
 from xltest.model.observations import Fetched, TwoSides
+from xltest.model.predicates import Compare, IsNull, Sign
 from xltest.model.table import NULL_WORDS, Doubt, Kind, Table, null_word_in
 from xltest.table.column import Values, all_in_head, fetch, find_column, names_of
 from xltest.values.literals import text_sql
@@ -28,15 +29,15 @@ def note_doubts(case: Case, seen: Fetched | TwoSides, space: Workspace) -> None:
 
 def _forbids_null(line: expected.Expectation) -> bool:
     predicate = line.predicate if isinstance(line, expected.EveryValue | expected.Value) else None
-    return isinstance(predicate, expected.IsNull) and predicate.negated
+    return isinstance(predicate, IsNull) and predicate.negated
 
 
 def _skips_null(line: expected.Expectation) -> bool:
     """Whether one more record, of nothing but NULLs, leaves its verdict as it is."""
     if isinstance(line, expected.Unique):
         return bool(line.columns)
-    if isinstance(line, expected.RowCount) and isinstance(line.predicate, expected.Compare):
-        return line.predicate.sign in (expected.Sign.MORE, expected.Sign.AT_LEAST)
+    if isinstance(line, expected.RowCount) and isinstance(line.predicate, Compare):
+        return line.predicate.sign in (Sign.MORE, Sign.AT_LEAST)
     return isinstance(line, expected.HasColumns | expected.Exists | expected.ExistsIn | expected.Takes)
 
 

@@ -19,6 +19,7 @@ from xltest.checks.single import is_single
 from xltest.model import expected as x
 from xltest.model.cases import Case, Data
 from xltest.model.observations import Fetched
+from xltest.model.predicates import Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.sides import FileName
@@ -72,7 +73,7 @@ def _timed_instead(line: x.Takes, seen: Fetched, case: Case) -> str:
         return "a job that this row does not run"
     # A value that another line gives exactly has nothing left to be said of it.
     signs = (getattr(each.predicate, "sign", None) for each in case.expected if isinstance(each, x.Value))
-    if seen.count_only or x.Sign.EQUAL in signs:
+    if seen.count_only or Sign.EQUAL in signs:
         return ""
     column = length_column(rows, seen.query)
     if column is None and not of_a_run:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from xltest.checks.findings import combined, decided, for_review, misfit, shown, with_tables
-from xltest.checks.predicates import literal
+from xltest.checks.findings import combined, decided, for_review, misfit, with_tables
 from xltest.checks.single import allowances_for, judge_count, judge_time, measure
+from xltest.compare.evaluate import literal
+from xltest.compare.wording import shown
 from xltest.model.cases import Case
 from xltest.model.expected import (
     DroppedAt,

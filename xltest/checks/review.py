@@ -6,9 +6,10 @@ from typing import assert_never
 
 import msgspec
 
-from xltest.checks.findings import first_rows, shown_value
+from xltest.checks.findings import first_rows
 from xltest.checks.outcomes import job_status, journey_status, statement_status
 from xltest.checks.single import is_single, size_of
+from xltest.compare.wording import shown_value
 from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey, Observation, Timed, TwoSides
 from xltest.model.results import Judgement
 from xltest.model.table import Row, Table

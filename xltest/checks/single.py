@@ -5,41 +5,24 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from xltest.checks.findings import (
-    combined,
-    decided,
-    first_rows,
-    for_review,
-    gap_between,
-    shown_length,
-    shown_value,
-    with_tables,
-)
-from xltest.checks.negatives import vet_negative
-from xltest.checks.predicates import MEASURED, clock_text, equal, facing, fitting, holds, literal, operands
-from xltest.compare.column_format import Reader
+from xltest.checks.findings import combined, decided, first_rows, for_review, with_tables
+from xltest.compare.evaluate import MEASURED, allowance_for, clock_text, equal, holds, literal, operands, read_operand
+from xltest.compare.negatives import check_negative
 from xltest.compare.size_of_failure import with_distance
 from xltest.compare.tolerance import allowances_on
+from xltest.compare.wording import gap_between, shown_length, shown_value
 from xltest.model.cases import Case
-from xltest.model.expected import (
-    Allowance,
-    Compare,
-    Condition,
-    Literal,
-    Predicate,
-    RowCount,
-    Sign,
-    Takes,
-    Tolerance,
-    Value,
-)
+from xltest.model.expected import Condition, RowCount, Takes, Value
+from xltest.model.predicates import Compare, Literal, Predicate, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.sides import Options
 from xltest.model.table import NUMBERS, Column, Kind, Table
+from xltest.model.tolerance import Allowance, Tolerance
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, find_column, unknown_column
-from xltest.values.canonical import Family, Lens, family_of, form, plain
+from xltest.table.column_format import Formats
+from xltest.values.canonical import ColumnFormat, Family, canonical, family_of, plain
 from xltest.values.numbers import show_count, show_seconds
 from xltest.values.patterns import ISO_MOMENT, compiled
 from xltest.workspace import Workspace
@@ -81,10 +64,10 @@ def same_value(
         return Values(replace(rows, columns=(column,), count=len(head), head=head, relation=""), 0, space)
 
     try:
-        pair = Pair(0, alone(one, one_column, one_rows), alone(other, other_column, other_rows), Reader(options))
+        pair = Pair(0, alone(one, one_column, one_rows), alone(other, other_column, other_rows), Formats(options))
     except CannotCheck:
         return one == other
-    return pair.form(SOURCE, one) == pair.form(TARGET, other)
+    return pair.canonical(SOURCE, one) == pair.canonical(TARGET, other)
 
 
 def allowances_for(tolerance: Tolerance, *names: str) -> tuple[Allowance, ...]:
@@ -123,7 +106,7 @@ def measure(
     discreet: str | None = None,
 ) -> Judgement:
     """Judge one value, which reads as `said`, and say how far off it is where there is a tolerance."""
-    reader = Reader(case.options)
+    formats = Formats(case.options)
     kind, text = value.head[0]
 
     def sized(finding: Judgement) -> Judgement:
@@ -131,17 +114,17 @@ def measure(
         return finding if isinstance(condition, Takes) else with_distance(finding, predicate, text)
 
     if not (isinstance(predicate, Compare) and predicate.sign is Sign.EQUAL):
-        if held := holds(predicate, value, 0, reader):
-            vet_negative(condition.line, predicate, value, reader)
+        if held := holds(predicate, value, 0, formats):
+            check_negative(condition.line, predicate, value, formats)
         return sized(decided(held, condition, said, discreet))
     operand = literal(predicate.operand)
-    held = holds(predicate, value, 0, reader, allowances)
+    held = holds(predicate, value, 0, formats, allowances)
     if allowances and text != operand.text:
-        lens, expected = facing(operand, value, kind, reader)
-        gap, share = gap_between(expected, form(kind, text, lens)) or (Decimal(0), "")
+        fmt, expected = read_operand(operand, value, kind, formats)
+        gap, share = gap_between(expected, canonical(kind, text, fmt)) or (Decimal(0), "")
         if gap:
             family = family_of(expected)
-            allowance = fitting(allowances, family)
+            allowance = allowance_for(allowances, family)
             if not allowance:
                 remedy = "an amount or a percentage" if family is Family.NUMBER else "a unit, as in 5 s or 1 day"
                 raise CannotCheck(f"The Tolerance '{allowances[0].text}' does not fit this value. It needs {remedy}.")
@@ -207,7 +190,7 @@ def _require_a_century(predicate: Predicate, value: Values) -> None:
 
 def _reads(predicate: Compare, value: Values, case: Case) -> bool:
     """Whether words such as `4 March 2026` are a value of the same type."""
-    return family_of(facing(predicate.operand, value, value.head[0][0], Reader(case.options))[1]) in MEASURED
+    return family_of(read_operand(predicate.operand, value, value.head[0][0], Formats(case.options))[1]) in MEASURED
 
 
 def judge_count(condition: RowCount, count: int, case: Case, space: Workspace, verb: str = "") -> Judgement:
@@ -243,7 +226,7 @@ def judge_row_count(condition: RowCount, rows: Table, case: Case, space: Workspa
 def counted(rows: Table) -> int | None:
     """The value of a result that is one whole number."""
     text = single_value(rows) if is_single(rows) else None
-    digits = text and form(Kind.DECIMAL, text, Lens())
+    digits = text and canonical(Kind.DECIMAL, text, ColumnFormat())
     return int(digits) if digits and digits.isdigit() and len(digits) < 40 else None
 
 

@@ -63,7 +63,7 @@ class Matcher:
         if not keep_equal:
             self._drop_identical_lines(keyed=True)
         compared = [pair for pair in self.pairs if pair not in key]
-        forms = [[pair.form_sql(side) for pair in key] for side in SIDES]
+        forms = [[pair.canonical_sql(side) for pair in key] for side in SIDES]
         joined = self._join([keyed(self.sides[side], forms[side]) for side in SIDES], len(key), compared, keep_equal)
         # A repeated key that has a partner makes the join repeat that partner. The others are among the suspects.
         repeats = joined.rows != self.counts or any(
@@ -168,7 +168,7 @@ class Matcher:
         for layer in (
             [f"if({both}, {pair.suspect_sql()}, false) m{pair.number}" for pair in compared],
             [
-                f"if(m{pair.number}, {pair.form_sql(side)}, null) {pair.form_name(side)}"
+                f"if(m{pair.number}, {pair.canonical_sql(side)}, null) {pair.canonical_name(side)}"
                 for pair in compared
                 for side in SIDES
             ],
@@ -177,7 +177,7 @@ class Matcher:
         ):
             rows = f"(select {', '.join(['*', *layer])} from {rows})"
         table, _ = store(self.space, rows)
-        unequal = _any([f"{pair.form_name(SOURCE)} <> {pair.form_name(TARGET)}" for pair in compared])
+        unequal = _any([f"{pair.canonical_name(SOURCE)} <> {pair.canonical_name(TARGET)}" for pair in compared])
         totals = ", ".join(f"count(*) filter ({each})" for each in ["differs", f"not differs and {unequal}", *differs])
         [(different, tolerated, *counts)] = fetch(self.space, f"select {totals} from {table}")
         by_column = {pair.number: count for pair, count in zip(compared, counts, strict=True) if count}
@@ -190,6 +190,6 @@ def _any(conditions: Sequence[str]) -> str:
 
 def _repeated(key: Sequence[Pair], side: int, rows: str) -> str:
     """The keys that more than one row has, with `n` for how many."""
-    cells, formed = cells_of(key, side), keyed(rows, [pair.form_sql(side) for pair in key])
+    cells, formed = cells_of(key, side), keyed(rows, [pair.canonical_sql(side) for pair in key])
     return f"""select {cells}, count(*) over same n from {formed} window same as (partition by {keys(len(key))})
         qualify n > 1 and row_number() over (same order by {cells}) = 1"""

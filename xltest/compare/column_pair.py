@@ -2,14 +2,21 @@
 
 from collections.abc import Sequence
 
-from xltest.checks.predicates import MEASURED, fitting
-from xltest.compare.column_format import Reader
-from xltest.model.expected import Allowance, Unit
+from xltest.compare.evaluate import MEASURED, allowance_for
 from xltest.model.table import Kind, plain_name
+from xltest.model.tolerance import Allowance, Unit
 from xltest.table.column import Values
+from xltest.table.column_format import Formats
 from xltest.values import patterns
-from xltest.values.canonical import Family, form
-from xltest.values.canonical_sql import by_kind, form_sql, glance_sql, loosened_sql, read_sql, text_form_sql
+from xltest.values.canonical import Family, canonical
+from xltest.values.canonical_sql import (
+    by_kind,
+    canonical_sql,
+    canonical_text_sql,
+    normalized_sql,
+    quick_test_sql,
+    read_sql,
+)
 from xltest.values.patterns import compiled
 from xltest.values.tolerance_sql import within_sql
 
@@ -35,7 +42,7 @@ class Pair:
     """In SQL its cells are s0 and t0, s1 and t1 and so on, by `number`."""
 
     def __init__(
-        self, number: int, source: Values, target: Values, reader: Reader, allowances: tuple[Allowance, ...] = ()
+        self, number: int, source: Values, target: Values, formats: Formats, allowances: tuple[Allowance, ...] = ()
     ) -> None:
         self.number = number
         self.values = (source, target)
@@ -43,13 +50,13 @@ class Pair:
         self.names = tuple(dict.fromkeys((source.name, target.name)))
         self.name = source.name if plain_name(source.name) == plain_name(target.name) else " / ".join(self.names)
         self.families = source.families | target.families
-        also = self._text_is_read_as(reader, allowances) if self.families == {Family.TEXT} else set()
+        also = self._text_is_read_as(formats, allowances) if self.families == {Family.TEXT} else set()
         self.families |= also
-        self.lenses = (reader.lens(source, target, also=also), reader.lens(target, source, also=also))
-        fits = {family: fitting(allowances, family) for family in sorted(self.families & MEASURED)}
+        self.formats = (formats.of(source, target, also=also), formats.of(target, source, also=also))
+        fits = {family: allowance_for(allowances, family) for family in sorted(self.families & MEASURED)}
         self.allowances = {family: allowance for family, allowance in fits.items() if allowance}
 
-    def _text_is_read_as(self, reader: Reader, allowances: tuple[Allowance, ...]) -> set[Family]:
+    def _text_is_read_as(self, formats: Formats, allowances: tuple[Allowance, ...]) -> set[Family]:
         """Text against text is exact, unless the row says that it is numbers or dates."""
         units = {allowance.unit for allowance in allowances}
         if units - {Unit.SECONDS}:
@@ -58,51 +65,51 @@ class Pair:
             return {Family.MOMENT, Family.TIME}
         for own, other in (self.values, self.values[::-1]):
             stored_as_text = other.rows.from_file and not own.rows.from_file
-            if (stored_as_text or reader.options.date_format) and looks_like_dates(own):
+            if (stored_as_text or formats.options.date_format) and looks_like_dates(own):
                 return {Family.MOMENT}
         return set()
 
     def shadowed(self, side: int) -> bool:
         """Whether this side's text may meet both text and typed values, in a mixed column."""
         other = self.values[1 - side]
-        return bool(self.lenses[side].reads) and Kind.TEXT in other.kinds and len(other.families) > 1
+        return bool(self.formats[side].reads) and Kind.TEXT in other.kinds and len(other.families) > 1
 
-    def form(self, side: int, cell: str | None) -> str | None:
-        return form(*self.values[side].split(cell), self.lenses[side])
+    def canonical(self, side: int, cell: str | None) -> str | None:
+        return canonical(*self.values[side].split(cell), self.formats[side])
 
-    def form_sql(self, side: int) -> str:
-        values, lens = self.values[side], self.lenses[side]
+    def canonical_sql(self, side: int) -> str:
+        values, fmt = self.values[side], self.formats[side]
 
         def of(kind: Kind, text: str) -> str:
-            usual = form_sql(kind, text, lens)
+            usual = canonical_sql(kind, text, fmt)
             if kind is not Kind.TEXT or not self.shadowed(side):
                 return usual
-            return f"if({self._stays_text_sql(side, text)}, {text_form_sql(text, lens)}, {usual})"
+            return f"if({self._stays_text_sql(side, text)}, {canonical_text_sql(text, fmt)}, {usual})"
 
         return by_kind(self.cells[side], values.kinds, of, mixed=values.mixed)
 
     def _stays_text_sql(self, side: int, text: str) -> str:
         """Text that may be meant for the other side's text is not read as a number: 007 is not 7 there."""
-        lens = self.lenses[side]
-        probe = read_sql if self.lenses[1 - side].reads else loosened_sql
-        return f"{probe(text, lens)} in (select {probe('x', lens)} from {self.values[1 - side].texts_sql()})"
+        fmt = self.formats[side]
+        probe = read_sql if self.formats[1 - side].reads else normalized_sql
+        return f"{probe(text, fmt)} in (select {probe('x', fmt)} from {self.values[1 - side].texts_sql()})"
 
     def same_text_sql(self) -> str | None:
         """A condition on a source cell under which the same text on both sides is the same value, if there is one."""
         source, target = self.values
-        if any(lens.bits for lens in self.lenses):
+        if any(fmt.bits for fmt in self.formats):
             return None
         if Family.MOMENT in self.families:
-            swapped = any(lens.order and lens.order.startswith("Yd") for lens in self.lenses)
-            if swapped or self.lenses[SOURCE].zone != self.lenses[TARGET].zone:
+            swapped = any(fmt.order and fmt.order.startswith("Yd") for fmt in self.formats)
+            if swapped or self.formats[SOURCE].zone != self.formats[TARGET].zone:
                 return None
         only_text = {Family.TEXT} in (source.families, target.families)
         if not (only_text or len(self.families - {Family.TEXT}) == 1 or (source.mixed and target.mixed)):
             return None
         unlike = []
-        if len({lens.order for lens in self.lenses} - {""}) > 1:
+        if len({fmt.order for fmt in self.formats} - {""}) > 1:
             unlike.append(patterns.YEAR_LAST)
-        if any(lens.decimal == "," or lens.doubtful == patterns.ANY_MARK for lens in self.lenses):
+        if any(fmt.decimal == "," or fmt.doubtful == patterns.ANY_MARK for fmt in self.formats):
             unlike.append(patterns.ANY_MARK)
         return f"not regexp_matches(coalesce({self.cells[SOURCE]}, ''), '{'|'.join(unlike)}')" if unlike else "true"
 
@@ -131,19 +138,22 @@ class Pair:
         if source.mixed or target.mixed or (len(typed) > 1 and typed != {Family.NUMBER, Family.BOOLEAN}):
             return f"case {branches} else true end"
         if not typed:
-            return f"case {branches} else {self.form_sql(SOURCE)} is distinct from {self.form_sql(TARGET)} end"
-        glances = [
-            glance_sql(min(typed), self.values[side].column.kind, self.cells[side], self.lenses[side]) for side in SIDES
+            return (
+                f"case {branches} else {self.canonical_sql(SOURCE)} is distinct from {self.canonical_sql(TARGET)} end"
+            )
+        quick = [
+            quick_test_sql(min(typed), self.values[side].column.kind, self.cells[side], self.formats[side])
+            for side in SIDES
         ]
-        return f"case {branches} else ({glances[SOURCE]} = {glances[TARGET]}) is not true end"
+        return f"case {branches} else ({quick[SOURCE]} = {quick[TARGET]}) is not true end"
 
     def differs_sql(self) -> str:
-        """Exactly and with the tolerance, over the columns that `form_name` names."""
-        source, target = self.form_name(SOURCE), self.form_name(TARGET)
+        """Exactly and with the tolerance, over the columns that `canonical_name` names."""
+        source, target = self.canonical_name(SOURCE), self.canonical_name(TARGET)
         within = [within_sql(source, target, allowance, family) for family, allowance in self.allowances.items()]
         return f"if({source} is not distinct from {target}, false, not ({' or '.join(within) or 'false'}))"
 
-    def form_name(self, side: int) -> str:
+    def canonical_name(self, side: int) -> str:
         return f"{self.cells[side]}_form"
 
 

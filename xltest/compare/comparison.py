@@ -5,21 +5,21 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from xltest.checks.findings import shown_value
 from xltest.compare.by_key import Differences, Matcher
-from xltest.compare.column_format import Reader, reading
 from xltest.compare.column_pair import SIDES, SOURCE, TARGET, Pair
 from xltest.compare.diagnose import diagnose
 from xltest.compare.match_columns import Paired, choose_key, make_pairs, pair_columns
 from xltest.compare.offending_rows import SideBySide, in_order, repeated_keys, variance
 from xltest.compare.tolerance import excused
+from xltest.compare.wording import shown_value
 from xltest.model.cases import Case
-from xltest.model.expected import Tolerance
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.results import Counts, EvidenceTable, Judgement
 from xltest.model.table import Table
+from xltest.model.tolerance import Tolerance
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head, fetch, names_of
+from xltest.table.column_format import Formats, with_formats
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 
@@ -44,7 +44,7 @@ def compare(task: Task, case: Case, space: Workspace) -> Judgement:
     if not paired.pairs:
         said = "; ".join(unpaired_words(paired, task.words)) or "Every column is ignored, so nothing was compared"
         return Judgement(Verdict.FAIL if any(paired.unpaired) else Verdict.ERROR, said, said)
-    return reading(case.options, lambda reader: _Comparison(task, paired, case, reader, space).judge())
+    return with_formats(case.options, lambda formats: _Comparison(task, paired, case, formats, space).judge())
 
 
 def unpaired_words(paired: Paired, words: tuple[str, str]) -> list[str]:
@@ -60,20 +60,22 @@ def position_words(paired: Paired) -> list[str]:
     return [f"Paired by position: {names}"] if names else []
 
 
-def pairs_of(task: Task, paired: Paired, case: Case, reader: Reader, space: Workspace) -> tuple[list[Pair], list[int]]:
+def pairs_of(
+    task: Task, paired: Paired, case: Case, formats: Formats, space: Workspace
+) -> tuple[list[Pair], list[int]]:
     """With the positions of those that make the key."""
     columns = [(Values(task.source, left, space), Values(task.target, right, space)) for left, right in paired.pairs]
     key = choose_key(columns, case.pairing.key, task.natural_keys)
     # Without a key, some of the numbers in grouped rows may name the group, as a year does.
     figures = task.aggregate and (bool(key) or task.source.count == task.target.count == 1)
-    return make_pairs(columns, key, task.tolerance, reader, aggregate=figures), key
+    return make_pairs(columns, key, task.tolerance, formats, aggregate=figures), key
 
 
 class _Comparison:
-    def __init__(self, task: Task, paired: Paired, case: Case, reader: Reader, space: Workspace) -> None:
+    def __init__(self, task: Task, paired: Paired, case: Case, formats: Formats, space: Workspace) -> None:
         self.task, self.paired, self.space = task, paired, space
         self.rows = task.source.rest or task.source, task.target.rest or task.target
-        self.pairs, key = pairs_of(task, paired, case, reader, space)
+        self.pairs, key = pairs_of(task, paired, case, formats, space)
         # One row of totals on each side needs no key to be paired.
         self.totals = task.aggregate and not key and task.source.count == task.target.count == 1
         self.key = [self.pairs[index] for index in key]
@@ -128,7 +130,7 @@ class _Comparison:
             return False
         source, target = (
             Counter(
-                tuple(pair.form(side, row[pair.values[side].index]) for pair in self.pairs)
+                tuple(pair.canonical(side, row[pair.values[side].index]) for pair in self.pairs)
                 for row in self.rows[side].head
             )
             for side in SIDES

@@ -2,10 +2,10 @@
 
 from decimal import Decimal
 
-from xltest.checks.findings import shown_length
 from xltest.compare.column_pair import SIDES, Pair, looks_like_dates
+from xltest.compare.wording import shown_length
 from xltest.table.column import fetch
-from xltest.values.canonical import NANOS, Family, Lens
+from xltest.values.canonical import NANOS, ColumnFormat, Family
 from xltest.values.canonical_sql import read_sql, trim_sql
 from xltest.values.tolerance_sql import digits_of, places
 from xltest.workspace import Workspace
@@ -13,7 +13,7 @@ from xltest.workspace import Workspace
 
 def diagnose(pair: Pair, table: str, space: Workspace) -> tuple[str, str]:
     """In words, in full and without the size of a shift. Both are empty if there is nothing to say."""
-    source, target = map(pair.form_name, SIDES)
+    source, target = map(pair.canonical_name, SIDES)
     signs = {
         "always NULL in the target": f"{target} is null and {source} <> 't'",
         "always NULL in the source": f"{source} is null and {target} <> 't'",
@@ -38,7 +38,9 @@ def diagnose(pair: Pair, table: str, space: Workspace) -> tuple[str, str]:
     shift = "null::int"
     if pair.families == {Family.TEXT} and all(map(looks_like_dates, pair.values)):
         family = Family.MOMENT
-        source, target = (read_sql(pair.values[side].untagged_sql(pair.cells[side]), Lens((family,))) for side in SIDES)
+        source, target = (
+            read_sql(pair.values[side].untagged_sql(pair.cells[side]), ColumnFormat((family,))) for side in SIDES
+        )
     if family:
         shift = f"{digits_of(target, family)}::hugeint - {digits_of(source, family)}::hugeint"
         signs["only in how the times are written"] = "shift = 0"

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from xltest.checks.predicates import fitting
-from xltest.compare.column_format import Reader
 from xltest.compare.column_pair import Pair, looks_like_amounts, looks_like_dates
+from xltest.compare.evaluate import allowance_for
 from xltest.compare.tolerance import spares
 from xltest.model.cases import Pairing
-from xltest.model.expected import Allowance, Tolerance, Unit
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Kind, plain_name
+from xltest.model.tolerance import Allowance, Tolerance, Unit
 from xltest.table.column import Values, find_column, unknown_column
+from xltest.table.column_format import Formats
 from xltest.values.canonical import Family
 
 Columns = tuple[Values, Values]
@@ -98,7 +98,7 @@ def choose_key(
 
 
 def make_pairs(
-    columns: Sequence[Columns], key: Sequence[int], tolerance: Tolerance, reader: Reader, *, aggregate: bool
+    columns: Sequence[Columns], key: Sequence[int], tolerance: Tolerance, formats: Formats, *, aggregate: bool
 ) -> list[Pair]:
     allowed: dict[int, tuple[Allowance, ...]] = {}
     for name, allowance in tolerance.columns:
@@ -126,11 +126,11 @@ def make_pairs(
         covered = [index for index in covered if index not in named and not spares(allowance, *columns[index])]
         allowed |= {index: (*allowed.get(index, ()), allowance) for index in covered}
 
-    pairs = [Pair(index, *both, reader, allowed.get(index, ())) for index, both in enumerate(columns)]
+    pairs = [Pair(index, *both, formats, allowed.get(index, ())) for index, both in enumerate(columns)]
     for index in named:
         pair = pairs[index]
         for allowance in allowed[index]:
-            if not any(fitting((allowance,), family) for family in pair.families):
+            if not any(allowance_for((allowance,), family) for family in pair.families):
                 raise CannotCheck(f"The Tolerance '{allowance.text}' does not fit the values of {pair.name}.")
     return pairs
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from xltest.checks.findings import gap_between, shown_length
 from xltest.compare.by_key import Differences
 from xltest.compare.column_pair import SIDES, SOURCE, TARGET, Pair
+from xltest.compare.wording import gap_between, shown_length
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.results import EvidenceTable
 from xltest.model.table import NUMBERS, Row
@@ -126,7 +126,7 @@ class SideBySide:
 def variance(pair: Pair, cells: Sequence[str | None]) -> str:
     """The target less the source: +10 (5.0%)."""
     try:
-        source, target = (pair.form(side, cells[side]) for side in SIDES)
+        source, target = (pair.canonical(side, cells[side]) for side in SIDES)
     except Unsettled:
         return ""  # A cell whose notation never came to matter, as in a missing row.
     if not source or not (apart := gap_between(source, target)):

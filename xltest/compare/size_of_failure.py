@@ -5,9 +5,10 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from xltest.checks.predicates import operands
-from xltest.model.expected import Expectation, Predicate
+from xltest.compare.evaluate import operands
+from xltest.model.expected import Expectation
 from xltest.model.observations import Fetched, Observation, TwoSides
+from xltest.model.predicates import Predicate
 from xltest.model.results import DISTANCE, EvidenceTable, Judgement
 from xltest.model.verdicts import Verdict
 from xltest.values.numbers import read_number

@@ -2,7 +2,8 @@
 
 import re
 
-from xltest.model.expected import Allowance, Compare, Predicate, Sign, Tolerance, Unit
+from xltest.model.predicates import Compare, Predicate, Sign
+from xltest.model.tolerance import Allowance, Tolerance, Unit
 from xltest.table.column import Values, find_column
 from xltest.values.canonical import UNROUNDED
 from xltest.values.numbers import show_count

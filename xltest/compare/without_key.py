@@ -30,7 +30,7 @@ def surplus(pairs: Sequence[Pair], sides: Sides, size: int, space: Workspace) ->
 
 def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], rows: Left, space: Workspace) -> Left:
     """Rows cancel if they have the same text in `as_text`, and the same forms in the other columns."""
-    tokens = [[pair.cells[side] if pair in as_text else pair.form_sql(side) for pair in pairs] for side in SIDES]
+    tokens = [[pair.cells[side] if pair in as_text else pair.canonical_sql(side) for pair in pairs] for side in SIDES]
     digested = len(pairs) > COLUMNS_THAT_SPILL and rows.size * len(pairs) > CELLS_IN_MEMORY
     if digested:
         tokens = [[_digest(each)] for each in tokens]
@@ -69,7 +69,7 @@ def _digest(texts: Sequence[str]) -> str:
 
 def kin(pairs: Sequence[Pair], sides: Sides, some: Sides) -> Sides:
     """The rows of `sides` that agree with one of `some` in every column that has no tolerance."""
-    forms = [[pair.form_sql(side) for pair in pairs if not pair.allowances] for side in SIDES]
+    forms = [[pair.canonical_sql(side) for pair in pairs if not pair.allowances] for side in SIDES]
     width = len(forms[SOURCE])
     known = " union ".join(f"select {keys(width)} from {keyed(some[side], forms[side])}" for side in SIDES)
     source, target = (
@@ -91,7 +91,7 @@ def by_size(pairs: Sequence[Pair], sides: Sides, space: Workspace) -> Sides:
     for side in SIDES:
         sizes = ", ".join(f"{_size(pair, side)} z{pair.number}" for pair in loose)
         halves.append(
-            f"select {side} side, *, {sizes} from {keyed(sides[side], [each.form_sql(side) for each in exact])}"
+            f"select {side} side, *, {sizes} from {keyed(sides[side], [each.canonical_sql(side) for each in exact])}"
         )
     whole, _ = store(space, " union all by name ".join(halves))
     sizes = ", ".join(f"z{pair.number}" for pair in loose)
@@ -117,4 +117,4 @@ def by_size(pairs: Sequence[Pair], sides: Sides, space: Workspace) -> Sides:
 
 def _size(pair: Pair, side: int) -> str:
     sizes = ", ".join(digits_of("f", family) for family in pair.allowances)
-    return f"try_cast({let('f', pair.form_sql(side), f'coalesce({sizes})')} as double)"
+    return f"try_cast({let('f', pair.canonical_sql(side), f'coalesce({sizes})')} as double)"

@@ -8,7 +8,7 @@ from functools import lru_cache
 from xltest.grammar.matcher import Grammar, Phrase, Slot
 from xltest.grammar.operands import as_pattern, is_bare_text, is_duration, read_operand, read_written_date, unquoted
 from xltest.grammar.synonyms import JUDGING_WORDS, NUMBERS, SMALL_WORDS, SYNONYMS, WHOLE_WORDS
-from xltest.model.expected import (
+from xltest.model.predicates import (
     Between,
     Compare,
     Contains,

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from xltest.model.expected import Between, Compare, Contains, Literal, OneOf, Operand, Pending, Predicate
+from xltest.model.predicates import Between, Compare, Contains, Literal, OneOf, Operand, Pending, Predicate
 from xltest.values.numbers import read_duration, read_moment, read_number
 
 VARIABLE = re.compile(r"\$\{([^${}]*)\}")

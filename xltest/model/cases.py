@@ -2,10 +2,11 @@
 
 from msgspec import Struct
 
-from xltest.model.expected import ExactRows, ExistsIn, Expectation, Tolerance
+from xltest.model.expected import ExactRows, ExistsIn, Expectation
 from xltest.model.problems import Problem
 from xltest.model.sheets import CaseRow
 from xltest.model.sides import FileName, Options, Query, SheetName, Source, TableName
+from xltest.model.tolerance import Tolerance
 
 
 class Statements(Struct, frozen=True):

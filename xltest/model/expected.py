@@ -1,71 +1,13 @@
-"""What an Expected cell and a Tolerance cell can mean."""
+"""What a line of Expected can mean."""
 
-from datetime import datetime, time, timedelta
-from decimal import Decimal
-from enum import Enum, StrEnum, auto
+from datetime import timedelta
+from enum import Enum, auto
 
 from msgspec import Struct
 
+from xltest.model.predicates import Contains, Operand, Predicate
 from xltest.model.problems import Constraint
 from xltest.model.sides import Source, TableName
-
-
-class Literal(Struct, frozen=True):
-    """A value as the tester typed it. `value` is a string when it is nothing else, and a date is its midnight."""
-
-    text: str  # Without its quotes.
-    value: Decimal | datetime | time | timedelta | bool | str
-    quoted: bool = False
-
-
-class Pending(Struct, frozen=True):
-    """A value or a sum with `${variables}` in it. It becomes a `Literal` just before its row is judged."""
-
-    text: str
-    quoted: bool = False
-
-
-Operand = Literal | Pending
-
-
-class Sign(StrEnum):
-    EQUAL = "="
-    UNEQUAL = "<>"
-    LESS = "<"
-    AT_MOST = "<="
-    MORE = ">"
-    AT_LEAST = ">="
-
-
-class Compare(Struct, frozen=True):
-    sign: Sign
-    operand: Operand
-
-
-class Between(Struct, frozen=True):
-    low: Operand
-    high: Operand
-
-
-class IsNull(Struct, frozen=True):
-    negated: bool = False
-
-
-class OneOf(Struct, frozen=True):
-    operands: tuple[Operand, ...]
-    negated: bool = False
-
-
-class Contains(Struct, frozen=True):
-    operand: Operand
-    negated: bool = False
-
-
-class Matches(Struct, frozen=True):
-    pattern: str
-
-
-Predicate = Compare | Between | IsNull | OneOf | Contains | Matches
 
 
 class Condition(Struct, frozen=True, kw_only=True):
@@ -210,23 +152,3 @@ Expectation = (
     | DroppedAt
     | ForReview
 )
-
-
-class Unit(Enum):
-    AMOUNT = auto()
-    PERCENT = auto()  # 10% has the amount 10.
-    SECONDS = auto()
-
-
-class Allowance(Struct, frozen=True):
-    text: str
-    amount: Decimal
-    unit: Unit = Unit.AMOUNT
-    above: bool = True
-    below: bool = True
-
-
-class Tolerance(Struct, frozen=True):
-    plain: tuple[Allowance, ...] = ()  # At most one time, and one amount or percentage.
-    columns: tuple[tuple[str, Allowance], ...] = ()
-    rows: Allowance | None = None  # How many rows may offend.

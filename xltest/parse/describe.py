@@ -6,16 +6,28 @@ from typing import assert_never
 from xltest.grammar.conditions import NOT_BLANK
 from xltest.model import expected as x
 from xltest.model.cases import Case, Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
+from xltest.model.predicates import (
+    Between,
+    Compare,
+    Contains,
+    IsNull,
+    Literal,
+    Matches,
+    OneOf,
+    Operand,
+    Predicate,
+    Sign,
+)
 from xltest.model.sides import FileName, Options, Query, SheetName, Source, TableName, TypedTable
 from xltest.values.numbers import show_count, show_seconds
 
 _SIGNS = {
-    x.Sign.EQUAL: "",
-    x.Sign.UNEQUAL: "not ",
-    x.Sign.LESS: "less than ",
-    x.Sign.AT_MOST: "at most ",
-    x.Sign.MORE: "more than ",
-    x.Sign.AT_LEAST: "at least ",
+    Sign.EQUAL: "",
+    Sign.UNEQUAL: "not ",
+    Sign.LESS: "less than ",
+    Sign.AT_MOST: "at most ",
+    Sign.MORE: "more than ",
+    Sign.AT_LEAST: "at least ",
 }
 _AGREEMENTS = {
     x.Agreement.ROWS: "every row and field matches",
@@ -126,24 +138,24 @@ def _shortened(text: str) -> str:
     return text if len(text) <= 60 else f"{text[:59]}…"
 
 
-def _operand(operand: x.Operand) -> str:
-    is_text = operand.quoted or (isinstance(operand, x.Literal) and isinstance(operand.value, str))
+def _operand(operand: Operand) -> str:
+    is_text = operand.quoted or (isinstance(operand, Literal) and isinstance(operand.value, str))
     return f'"{_shortened(operand.text)}"' if is_text else operand.text
 
 
-def _predicate(predicate: x.Predicate) -> str:
+def _predicate(predicate: Predicate) -> str:
     match predicate:
-        case x.Compare():
+        case Compare():
             return f"is {_SIGNS[predicate.sign]}{_operand(predicate.operand)}"
-        case x.Between():
+        case Between():
             return f"is between {_operand(predicate.low)} and {_operand(predicate.high)}"
-        case x.IsNull():
+        case IsNull():
             return "is not NULL" if predicate.negated else "is NULL"
-        case x.OneOf():
+        case OneOf():
             return f"is {'none' if predicate.negated else 'one'} of {', '.join(map(_operand, predicate.operands))}"
-        case x.Contains():
+        case Contains():
             return f"{'does not contain' if predicate.negated else 'contains'} {_operand(predicate.operand)}"
-        case x.Matches():
+        case Matches():
             return "is not blank" if predicate == NOT_BLANK else f"matches {predicate.pattern}"
     assert_never(predicate)
 

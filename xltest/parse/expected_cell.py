@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from xltest.model import expected as x
 from xltest.model.cases import Case, Comparison, JobAlone, Statements, Subject
 from xltest.model.faults import Fault, Reading
+from xltest.model.predicates import Compare, Contains, Matches, OneOf, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Entry, Field, Stored
 from xltest.model.sides import LOCAL, Query, SheetName, TableName
@@ -67,7 +68,7 @@ def _vetted(condition: x.Expectation, entry: Entry, case: Case, given: Instructi
     """With what it names looked up."""
     places = given.places
     match condition:
-        case x.Value(x.Matches(pattern)) | x.EveryValue(_, x.Matches(pattern)) | x.Figure(_, x.Matches(pattern)):
+        case x.Value(Matches(pattern)) | x.EveryValue(_, Matches(pattern)) | x.Figure(_, Matches(pattern)):
             _vet_pattern(pattern)
         case x.Takes() if entry.stored is Stored.TIME and entry.text.endswith(":00"):
             why = f"Excel stored this time as {entry.text}, in hours and minutes, which may not be what was meant."
@@ -98,7 +99,7 @@ def _doubts_about_failure(found: Sequence[x.Expectation]) -> list[x.ForReview]:
 
     def tells_how(condition: x.Expectation) -> bool:
         match condition:
-            case x.Says(x.Contains(negated=False)) | x.ExitsWith(x.Compare(x.Sign.EQUAL) | x.OneOf(negated=False)):
+            case x.Says(Contains(negated=False)) | x.ExitsWith(Compare(Sign.EQUAL) | OneOf(negated=False)):
                 return True
         return False
 

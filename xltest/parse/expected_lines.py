@@ -10,7 +10,8 @@ from xltest.grammar.matcher import Grammar
 from xltest.grammar.operands import is_bare_text, is_duration, read_operand
 from xltest.grammar.placeholders import SLOTS
 from xltest.grammar.synonyms import OTHER_MATTERS, SMALL_WORDS, SYNONYMS
-from xltest.model.expected import Compare, ExactRows, Matches, RowCount, SidesMatch, Sign, Takes, Unique, Value
+from xltest.model.expected import ExactRows, RowCount, SidesMatch, Takes, Unique, Value
+from xltest.model.predicates import Compare, Matches, Sign
 from xltest.parse.meanings import Count, Meaning, NoDifference, Offenders, Totals
 from xltest.parse.phrases import PHRASES
 from xltest.parse.typed_tables import is_rule, read_typed_table

@@ -16,6 +16,7 @@ from xltest.grammar.names import column_names, table_name
 from xltest.grammar.operands import as_pattern, is_duration, is_sum, read_clock, read_literal, with_operands
 from xltest.model import expected as x
 from xltest.model.cases import Case, Comparison, Data, JobCall, Load, Pairing, Stage, Statements, Subject, Trace
+from xltest.model.predicates import Compare, Contains, IsNull, Literal, Matches, Operand, Pending, Predicate, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.sides import FileName, Query, SheetName, Source, TableName, TypedTable
 from xltest.model.variables import VARIABLE
@@ -127,9 +128,9 @@ def _condition(condition: x.Expectation, variables: Variables) -> x.Expectation:
     changes: dict[str, Any] = {}
     for field in condition.__struct_fields__:
         part = getattr(condition, field)
-        if isinstance(part, x.Predicate):
+        if isinstance(part, Predicate):
             changes[field] = _predicate(part, variables, wanted)
-        elif isinstance(part, x.Pending):
+        elif isinstance(part, Pending):
             changes[field] = _operand(part, variables, wanted)
         elif isinstance(part, Source):
             changes[field] = _side(part, variables)
@@ -143,37 +144,37 @@ def _condition(condition: x.Expectation, variables: Variables) -> x.Expectation:
 _COUNTING = x.RowCount | x.ExitsWith | x.Changes | x.ValuesFrom
 
 
-def _predicate(predicate: x.Predicate, variables: Variables, wanted: type) -> x.Predicate:
+def _predicate(predicate: Predicate, variables: Variables, wanted: type) -> Predicate:
     match predicate:
-        case x.Matches():
-            return x.Matches(VARIABLE.sub(lambda found: as_pattern(variables.fill(found[0])), predicate.pattern))
-        case x.Contains(x.Pending(text)):
+        case Matches():
+            return Matches(VARIABLE.sub(lambda found: as_pattern(variables.fill(found[0])), predicate.pattern))
+        case Contains(Pending(text)):
             if not (part := variables.fill(text)):
                 raise CannotCheck(f"{text} is empty, and any text contains that.")
-            return replace(predicate, operand=x.Literal(part, part, quoted=True))
-        case x.Compare(x.Sign.EQUAL, x.Pending(text, quoted=False)) if wanted is object:
+            return replace(predicate, operand=Literal(part, part, quoted=True))
+        case Compare(Sign.EQUAL, Pending(text, quoted=False)) if wanted is object:
             if (alone := VARIABLE.fullmatch(text)) and variables.value(alone[1]) is None:
-                return x.IsNull()
+                return IsNull()
     return with_operands(predicate, lambda operand: _operand(operand, variables, wanted))
 
 
-def _operand(operand: x.Operand, variables: Variables, wanted: type) -> x.Operand:
-    if isinstance(operand, x.Literal):
+def _operand(operand: Operand, variables: Variables, wanted: type) -> Operand:
+    if isinstance(operand, Literal):
         return operand
     text = variables.fill(operand.text)
     if operand.quoted:
-        literal = x.Literal(text, text, quoted=True)
+        literal = Literal(text, text, quoted=True)
     elif wanted is timedelta or is_duration(operand):
         length = read_duration(text) or read_clock(text)
-        literal = x.Literal(text, text if length is None else length)
+        literal = Literal(text, text if length is None else length)
     elif is_sum(operand.text) and not VARIABLE.fullmatch(operand.text):
         total = _total(operand.text, variables)
-        literal = x.Literal(show_number(total), total)
+        literal = Literal(show_number(total), total)
     else:
         literal = read_literal(text)
         # Prose with a variable in it is still prose. A variable's own text never is.
         if isinstance(literal.value, str) and " " not in VARIABLE.sub("", operand.text):
-            literal = x.Literal(text, text, quoted=True)
+            literal = Literal(text, text, quoted=True)
     if not isinstance(literal.value, wanted):
         needed = "a length of time, such as 5 min" if wanted is timedelta else "a number"
         raise CannotCheck(

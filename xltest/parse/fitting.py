@@ -14,6 +14,7 @@ from xltest.grammar.placeholders import as_time
 from xltest.model import expected as x
 from xltest.model.cases import Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
 from xltest.model.faults import Fault
+from xltest.model.predicates import Compare, Contains, IsNull, Literal, OneOf, Pending, Predicate, Sign
 from xltest.model.problems import did_you_mean
 from xltest.model.sides import Query, Source, TableName
 from xltest.parse.expected_lines import Said, expects_nothing, is_compound, readings, without_full_stop
@@ -95,20 +96,20 @@ class Fitting(Struct, frozen=True):
         if spelt := re.fullmatch(_SPELT, line):
             return x.ForReview("", suggestion, spelt[1])
         if "${" in line:
-            return x.Value(x.Compare(x.Sign.EQUAL, x.Pending(line)), suggestion)
+            return x.Value(Compare(Sign.EQUAL, Pending(line)), suggestion)
         if line[-1] == "." and len(line) > 1:
             # The full stop may end the sentence, or the word: ACTIVE. or Inc.
             if " " in line:
                 return x.ForReview("", suggestion, line)
-            return x.Value(x.OneOf((x.Literal(line[:-1], line[:-1]), x.Literal(line, line))), suggestion)
-        return x.Value(x.Compare(x.Sign.EQUAL, x.Literal(line, line)), suggestion)
+            return x.Value(OneOf((Literal(line[:-1], line[:-1]), Literal(line, line))), suggestion)
+        return x.Value(Compare(Sign.EQUAL, Literal(line, line)), suggestion)
 
     def _counts(self) -> bool:
         return "count" in self.query.lower() and (shape := self._shape) is not None and shape.count_only
 
     def _fit(self, meaning: Meaning, line: str) -> x.Expectation:
         subject = self.subject
-        if isinstance(meaning, x.Value | Named) and meaning.predicate == x.IsNull(negated=True) and self._counts():
+        if isinstance(meaning, x.Value | Named) and meaning.predicate == IsNull(negated=True) and self._counts():
             return x.ForReview("A COUNT is never NULL.", "> 0, or the number that it should count")
         match meaning:
             case x.Value():
@@ -152,13 +153,12 @@ class Fitting(Struct, frozen=True):
                 return x.ForReview("It belongs on a line of its own.")
         assert_never(meaning)
 
-    def _value(self, predicate: x.Predicate) -> x.Expectation:
+    def _value(self, predicate: Predicate) -> x.Expectation:
         if self.job and any(each.text[:1] == "+" for each in operands_of(predicate)):
             return x.ForReview("It may be the value or its change.", "Increases by 25")
         if self._has_rows:
             dated = any(
-                isinstance(each, x.Literal) and isinstance(each.value, datetime | time)
-                for each in operands_of(predicate)
+                isinstance(each, Literal) and isinstance(each.value, datetime | time) for each in operands_of(predicate)
             )
             if dated and self._counts():
                 why = "The query counts, and this is a date or a time. Excel makes one of 1-3 or 2:30."
@@ -174,7 +174,7 @@ class Fitting(Struct, frozen=True):
             return x.ForReview("It may be about the value or about the run time.", "under 5 min, or a plain number")
         return _needs("a job or a query") if isinstance(self.subject, Trace) else takes
 
-    def _rows(self, predicate: x.Predicate) -> x.Expectation:
+    def _rows(self, predicate: Predicate) -> x.Expectation:
         if not self._has_rows:
             return _needs("a query, a table or a file")
         # Nothing counts or sums without a bracket.
@@ -194,7 +194,7 @@ class Fitting(Struct, frozen=True):
             return x.ForReview(why, "the same line, with 'affected'")
         return x.RowCount(affected.predicate)
 
-    def _count(self, predicate: x.Predicate) -> x.Expectation:
+    def _count(self, predicate: Predicate) -> x.Expectation:
         if "count" in self.query.lower() and not self._counts():
             return x.ForReview("It may be about the number of rows or about a column.", '3 rows, or "count" = 3')
         return self._rows(predicate)
@@ -234,7 +234,7 @@ class Fitting(Struct, frozen=True):
             if isinstance(self.subject, JobAlone) and is_about(predicate, is_number):
                 hint = did_you_mean(name, figures) or "Add it to the job's figures in the settings."
                 raise Fault(f"The job reports no figure '{name}'.", hint, name)
-        printed = isinstance(predicate, x.Contains) and name.lower() in _OUTPUTS
+        printed = isinstance(predicate, Contains) and name.lower() in _OUTPUTS
         if printed and (self.writes or (self.job and name.lower() not in self.query.lower())):
             return x.ForReview()  # The other reading, about what was printed, is the one meant.
         if self.query:

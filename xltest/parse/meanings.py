@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from xltest.model.expected import Agreement, Expectation, Predicate
+from xltest.model.expected import Agreement, Expectation
+from xltest.model.predicates import Predicate
 
 
 class Offenders(Struct, frozen=True):

@@ -5,7 +5,8 @@ It gives the same `Case` as the long way, in half the time, and leaves that way 
 
 from xltest import sql
 from xltest.model.cases import Case, Statements
-from xltest.model.expected import Compare, RowCount, Value
+from xltest.model.expected import RowCount, Value
+from xltest.model.predicates import Compare
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import CaseRow, Field, Stored
 from xltest.parse.expected_lines import read_expected

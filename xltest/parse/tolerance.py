@@ -8,9 +8,9 @@ from functools import lru_cache
 
 from xltest.grammar.names import column_names, split_outside_quotes
 from xltest.grammar.operands import read_clock
-from xltest.model.expected import Allowance, Tolerance, Unit
 from xltest.model.faults import Fault, is_blank
 from xltest.model.sheets import Stored
+from xltest.model.tolerance import Allowance, Tolerance, Unit
 from xltest.values.numbers import read_duration, read_number
 
 _EXACT = ("exact", "exactly", "exact match", "none", "nil", "zero", "no tolerance", "zero tolerance")

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from xltest.model.expected import Sign
+from xltest.model.predicates import Sign
 from xltest.model.sides import TableName
 
 Bound = Decimal | datetime | bool | str  # A datetime is in UTC against a zoned column, and else on its clock.

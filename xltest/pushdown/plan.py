@@ -6,34 +6,20 @@ from typing import assert_never
 
 from xltest.checks.column_rules import columns_of, misread, whole_number
 from xltest.checks.match import judge_sides, task_of
-from xltest.checks.predicates import facing, operands
-from xltest.compare.column_format import Reader
 from xltest.compare.comparison import pairs_of
+from xltest.compare.evaluate import operands, read_operand
 from xltest.compare.match_columns import pair_columns
 from xltest.model.cases import Case
-from xltest.model.expected import (
-    Between,
-    ColumnRule,
-    Compare,
-    EveryValue,
-    ExistsIn,
-    IsNull,
-    Latest,
-    Literal,
-    OneOf,
-    Predicate,
-    SidesMatch,
-    Sign,
-    Unique,
-    Unit,
-    ValuesFrom,
-)
+from xltest.model.expected import ColumnRule, EveryValue, ExistsIn, Latest, SidesMatch, Unique, ValuesFrom
 from xltest.model.observations import TwoSides
+from xltest.model.predicates import Between, Compare, IsNull, Literal, OneOf, Predicate, Sign
 from xltest.model.sides import Options
 from xltest.model.table import MOMENTS, Kind, Table
+from xltest.model.tolerance import Unit
 from xltest.model.verdicts import Verdict
 from xltest.pushdown.filters import Bound, Identical, Numbered, Older, Passing, Referring, RuleSieve, Test, Unrepeated
 from xltest.table.column import Values, names_of
+from xltest.table.column_format import Formats
 from xltest.values.canonical import EPOCH_SHIFT, Family, Unsettled, family_of
 from xltest.workspace import Workspace
 
@@ -52,9 +38,9 @@ def for_comparison(case: Case, seen: TwoSides, space: Workspace) -> Identical | 
     if not task or any(each.kind is Kind.MIXED for each in task.source.columns + task.target.columns):
         return None
     paired = pair_columns(names_of(task.source), names_of(task.target), case.pairing, positional=task.positional)
-    pairs, key = pairs_of(task, paired, case, Reader(case.options), space)
+    pairs, key = pairs_of(task, paired, case, Formats(case.options), space)
     # Any row may be the one that settles how a column's text is read.
-    if not pairs or any(lens.reads for pair in pairs for lens in pair.lenses):
+    if not pairs or any(fmt.reads for pair in pairs for fmt in pair.formats):
         return None
     # Groups are shown beside those that agree, and rows with no key may need an equal one to pair with.
     if any(pair.allowances for pair in pairs) and (task.aggregate or not key):
@@ -72,7 +58,7 @@ def for_rule(rule: ColumnRule, rows: Table, case: Case, space: Workspace) -> Rul
     own, kind = columns[0], columns[0].column.kind
     match rule:
         case EveryValue(predicate=predicate):
-            tests = [_test(predicate, each, Reader(case.options)) for each in columns]
+            tests = [_test(predicate, each, Formats(case.options)) for each in columns]
             return Passing(tuple(filter(None, tests))) if all(tests) and not misread(rule, own) else None
         case Unique():
             exact = all(_is_exact(each, case.options) for each in columns)
@@ -100,15 +86,15 @@ def _is_exact(values: Values, options: Options) -> bool:
     return values.column.kind is not Kind.JSON and not (values.column.kind is Kind.TEXT and loose)
 
 
-def _test(predicate: Predicate, values: Values, reader: Reader) -> Test | None:
-    kind, options = values.column.kind, reader.options
+def _test(predicate: Predicate, values: Values, formats: Formats) -> Test | None:
+    kind, options = values.column.kind, formats.options
     if isinstance(predicate, IsNull):
         if not (predicate.negated and kind is Kind.TEXT and options.empty_is_null):
             return Test(values.index, null=not predicate.negated)
         return None if options.trim else Test(values.index, limits=((Sign.UNEQUAL, ""),))
     if not isinstance(predicate, Compare | Between | OneOf):
         return None
-    found = [_bound(each, values, reader) for each in operands(predicate)]
+    found = [_bound(each, values, formats) for each in operands(predicate)]
     bounds = [each for each in found if each is not None]
     if isinstance(predicate, Between):
         signs = [Sign.AT_LEAST, Sign.AT_MOST]
@@ -131,24 +117,24 @@ def _inwards(sign: Sign, bound: Decimal) -> Decimal:
     return bound + margin if sign in (Sign.MORE, Sign.AT_LEAST) else bound - margin
 
 
-def _bound(operand: Literal, values: Values, reader: Reader) -> Bound | None:
+def _bound(operand: Literal, values: Values, formats: Formats) -> Bound | None:
     """An operand as the judge reads it against this column, if that is as the column's own kind."""
     kind = values.column.kind
     try:
-        lens, form = facing(operand, values, kind, reader)
+        fmt, canonical = read_operand(operand, values, kind, formats)
     except Unsettled:
         return None
-    family = family_of(form)
+    family = family_of(canonical)
     if kind is Kind.TEXT:
-        return operand.text if not lens.reads and operand.text.strip() else None
+        return operand.text if not fmt.reads and operand.text.strip() else None
     if kind is Kind.BOOLEAN:
-        return {"1": True, "0": False}.get(form)
+        return {"1": True, "0": False}.get(canonical)
     if {family} != values.families:
         return None
     if family is Family.NUMBER:
-        return Decimal(form) if Decimal(form).is_finite() else None
-    if family is Family.MOMENT and (kind is Kind.INSTANT or lens.zone == lens.clock) and form.endswith("000"):
-        since = timedelta(microseconds=int(form[1:-3]) - EPOCH_SHIFT)
+        return Decimal(canonical) if Decimal(canonical).is_finite() else None
+    if family is Family.MOMENT and (kind is Kind.INSTANT or fmt.zone == fmt.clock) and canonical.endswith("000"):
+        since = timedelta(microseconds=int(canonical[1:-3]) - EPOCH_SHIFT)
         epoch = datetime(1970, 1, 1)
         return epoch + since if datetime.min - epoch <= since <= datetime.max - epoch else None
     return None

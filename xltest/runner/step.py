@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from xltest import checks
 from xltest.model.cases import Case, Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
-from xltest.model.expected import Changes, ExitsWith, Fails, Literal, Says, Succeeds
+from xltest.model.expected import Changes, ExitsWith, Fails, Says, Succeeds
 from xltest.model.observations import Executed, Fetched, JobRun, Observation, Timed, TwoSides
+from xltest.model.predicates import Literal
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.sides import Source

@@ -52,7 +52,7 @@ class Unsettled(Exception):
     """A value's reading depends on a decimal mark or a date order that the column's first rows did not show."""
 
 
-class Lens(Struct, frozen=True):
+class ColumnFormat(Struct, frozen=True):
     """How one column's values are read, given what they are held against."""
 
     reads: tuple[Family, ...] = ()  # What its text is tried as.
@@ -61,59 +61,59 @@ class Lens(Struct, frozen=True):
     order: str | None = ""  # Of day, month and year. None while it is unsettled.
     zone: str = "UTC"  # Of its unzoned times.
     clock: str = "UTC"  # The zone in which forms tell the time.
-    rounds: bool = False  # A binary float takes part, so fractions count to 15 digits, or to the cent.
+    has_floats: bool = False  # A binary float takes part, so fractions count to 15 digits, or to the cent.
     bits: bool = False  # Its text is a bit string, so as a number it is binary.
     ignore_case: bool = False
     trim: bool = False
     empty_is_null: bool = False
 
 
-def form(kind: Kind, text: str | None, lens: Lens) -> str | None:
+def canonical(kind: Kind, text: str | None, fmt: ColumnFormat) -> str | None:
     if text is None:
         return None
     if kind is not Kind.TEXT:
-        return _READERS[FAMILY[kind]](text, typed(lens)) or "t" + text
-    for family in lens.reads:
-        if read := _READERS[family](text if family is Family.BINARY else text.strip(patterns.PADDING), lens):
+        return _READERS[FAMILY[kind]](text, typed(fmt)) or "t" + text
+    for family in fmt.reads:
+        if read := _READERS[family](text if family is Family.BINARY else text.strip(patterns.PADDING), fmt):
             return read
-    loose = loosened(text, lens)
-    return None if lens.empty_is_null and not loose else "t" + loose
+    loose = normalized(text, fmt)
+    return None if fmt.empty_is_null and not loose else "t" + loose
 
 
-def loosened(text: str, lens: Lens) -> str:
-    text = text.strip(patterns.PADDING) if lens.trim else text
-    return lowered(text) if lens.ignore_case else text
+def normalized(text: str, fmt: ColumnFormat) -> str:
+    text = text.strip(patterns.PADDING) if fmt.trim else text
+    return lowered(text) if fmt.ignore_case else text
 
 
-def family_of(a_form: str) -> Family:
-    return Family(a_form[0]) if a_form[0].islower() else Family.NUMBER
+def family_of(value: str) -> Family:
+    return Family(value[0]) if value[0].islower() else Family.NUMBER
 
 
-def amount(a_form: str) -> Decimal:
+def amount(value: str) -> Decimal:
     """A number itself, or a moment or a time in seconds."""
-    return Decimal(a_form) if family_of(a_form) is Family.NUMBER else Decimal(a_form[1:]).scaleb(-9, UNROUNDED)
+    return Decimal(value) if family_of(value) is Family.NUMBER else Decimal(value[1:]).scaleb(-9, UNROUNDED)
 
 
 def plain(number: Decimal) -> str:
     return format(number.normalize(UNROUNDED), "f") if number else "0"
 
 
-def typed(lens: Lens) -> Lens:
+def typed(fmt: ColumnFormat) -> ColumnFormat:
     """For values that are not text, which have one notation whatever the options say."""
-    return Lens(zone=lens.zone, clock=lens.clock, rounds=lens.rounds)
+    return ColumnFormat(zone=fmt.zone, clock=fmt.clock, has_floats=fmt.has_floats)
 
 
-def _number(text: str, lens: Lens) -> str | None:
-    if lens.bits:
+def _number(text: str, fmt: ColumnFormat) -> str | None:
+    if fmt.bits:
         return str(int(text, 2)) if compiled(BITS).fullmatch(text) else None
-    if lens.doubtful and compiled(lens.doubtful).search(text) and compiled(patterns.NUMBER[","]).fullmatch(text):
+    if fmt.doubtful and compiled(fmt.doubtful).search(text) and compiled(patterns.NUMBER[","]).fullmatch(text):
         raise Unsettled
     if not (text.isascii() and text.isdigit()):
-        if not compiled(patterns.NUMBER[lens.decimal]).fullmatch(text):
+        if not compiled(patterns.NUMBER[fmt.decimal]).fullmatch(text):
             return patterns.NOT_FINITE.get(text.lower())
-        thousands = "," if lens.decimal == "." else "."
+        thousands = "," if fmt.decimal == "." else "."
         text = compiled(f"[{thousands}{patterns.GROUPING}]").sub("", text).replace(",", ".")
-        if lens.rounds and (size := abs(float(text))) < CENTS_PAST_A_FLOAT and size % 1:
+        if fmt.has_floats and (size := abs(float(text))) < CENTS_PAST_A_FLOAT and size % 1:
             text = format(float(text), ".14e" if size < CENTS_PAST_15_DIGITS else ".2f")
     return plain(Decimal(text))
 
@@ -127,7 +127,7 @@ def _nanos(hour: str, minute: str, second: str, fraction: str, half: str) -> int
     return (hours * 3600 + int(minute or 0) * 60 + int(second or 0)) * NANOS + int(fraction.ljust(9, "0"))
 
 
-def _time(text: str, _: Lens) -> str | None:
+def _time(text: str, _: ColumnFormat) -> str | None:
     if not (match := compiled(patterns.TIME).fullmatch(text.lower())):
         return None
     days, minus, *clock = match.groups("")
@@ -135,12 +135,12 @@ def _time(text: str, _: Lens) -> str | None:
     return None if nanos is None else f"c{int(days or 0) * 86400 * NANOS + (-nanos if minus else nanos)}"
 
 
-def _moment(text: str, lens: Lens) -> str | None:
+def _moment(text: str, fmt: ColumnFormat) -> str | None:
     text = text.lower()
-    if lens.order is None and compiled(patterns.YEAR_LAST).fullmatch(text):
+    if fmt.order is None and compiled(patterns.YEAR_LAST).fullmatch(text):
         raise Unsettled
-    if lens.order or not compiled(patterns.MOMENT).fullmatch(text):
-        for pattern, replacement in patterns.date_rewrites(lens.order or ""):
+    if fmt.order or not compiled(patterns.MOMENT).fullmatch(text):
+        for pattern, replacement in patterns.date_rewrites(fmt.order or ""):
             text = compiled(pattern).sub(replacement, text, count=1)
     if not (match := compiled(patterns.MOMENT).fullmatch(text.rstrip(" "))):
         return None
@@ -156,9 +156,9 @@ def _moment(text: str, lens: Lens) -> str | None:
     if sign:
         offset = int(hours or 0) * 3600 + int(minutes or 0) * 60 + int(seconds or 0)
         local -= -offset if sign == "-" else offset
-        local += _offset(local, lens.clock, from_utc=True)
-    elif lens.zone != lens.clock:
-        local -= _offset(local, lens.zone, from_utc=False)
+        local += _offset(local, fmt.clock, from_utc=True)
+    elif fmt.zone != fmt.clock:
+        local -= _offset(local, fmt.zone, from_utc=False)
     return f"d{local * NANOS + nanos % NANOS + EPOCH_SHIFT * 1000}"
 
 
@@ -175,16 +175,16 @@ def _offset(seconds: int, zone: str, *, from_utc: bool) -> int:
     return min((each.utcoffset() or timedelta()) // _SECOND for each in moments)
 
 
-def _uuid(text: str, _: Lens) -> str | None:
+def _uuid(text: str, _: ColumnFormat) -> str | None:
     text = text.lower()
     return "u" + text.strip("{}").replace("-", "") if compiled(patterns.UUID).fullmatch(text) else None
 
 
-def _binary(text: str, _: Lens) -> str | None:
+def _binary(text: str, _: ColumnFormat) -> str | None:
     return "x" + (text[2:].lower() if compiled(patterns.HEX).fullmatch(text.lower()) else text.encode().hex())
 
 
-def _json(text: str, _: Lens) -> str | None:
+def _json(text: str, _: ColumnFormat) -> str | None:
     import json
 
     def tagged(match: re.Match[str]) -> str:
@@ -205,7 +205,7 @@ def _json(text: str, _: Lens) -> str | None:
 JSON_TOKEN = r'"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d{1,3})?'
 JSON_NUMBER_ALONE = r"[ \t\r\n]*(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d{1,3})?)[ \t\r\n]*"
 
-_READERS: dict[Family, Callable[[str, Lens], str | None]] = {
+_READERS: dict[Family, Callable[[str, ColumnFormat], str | None]] = {
     Family.NUMBER: _number,
     Family.BOOLEAN: lambda text, _: patterns.TRUTH.get(text.lower()),
     Family.MOMENT: _moment,

@@ -5,22 +5,23 @@ Doubles decide where they leave no doubt. The rest is done in BIGNUM, which can 
 
 from decimal import Decimal
 
-from xltest.model.expected import Allowance, Sign, Unit
+from xltest.model.predicates import Sign
+from xltest.model.tolerance import Allowance, Unit
 from xltest.values.canonical import UNROUNDED, Family, plain
 from xltest.values.canonical_sql import fits, let
 
 _FINITE = r"-?\d.*"
 
 
-def of_family(a_form: str, family: Family) -> str:
+def of_family(value: str, family: Family) -> str:
     if family is Family.NUMBER:
-        return f"({a_form} < 'a' and {a_form} <> 'NaN')"
-    return f"starts_with({a_form}, '{family}')"
+        return f"({value} < 'a' and {value} <> 'NaN')"
+    return f"starts_with({value}, '{family}')"
 
 
-def digits_of(a_form: str, family: Family) -> str:
+def digits_of(value: str, family: Family) -> str:
     """A number itself, or a moment or a time in nanoseconds. NULL for a value of another family."""
-    return f"if({of_family(a_form, family)}, {a_form if family is Family.NUMBER else f'substr({a_form}, 2)'}, null)"
+    return f"if({of_family(value, family)}, {value if family is Family.NUMBER else f'substr({value}, 2)'}, null)"
 
 
 def places(number: str) -> str:

@@ -5,22 +5,23 @@ import re
 from xltest.grammar.conditions import NOT_BLANK
 from xltest.grammar.operands import is_bare_text, is_duration, operands_of
 from xltest.model import expected as x
+from xltest.model.predicates import Compare, Contains, IsNull, Predicate, Sign
 from xltest.model.sides import TableName
 from xltest.parse.meanings import Named, Offenders
 from xltest.parse.phrases.table import Built, row, topic
 
-_NOT_NULL = x.IsNull(negated=True)
+_NOT_NULL = IsNull(negated=True)
 
 
-def _column_rule(column: str, predicate: x.Predicate) -> Named | None:
+def _column_rule(column: str, predicate: Predicate) -> Named | None:
     operands = operands_of(predicate)
     words = [operand.text for operand in operands if is_bare_text(operand)]
     if any(map(is_duration, operands)) or column.lower() in ("rc", "exitcode"):
         return None
     match predicate:
-        case x.Contains() if words and (" " in words[0] or column.lower() in ("log", "error", "stdout", "stderr")):
+        case Contains() if words and (" " in words[0] or column.lower() in ("log", "error", "stdout", "stderr")):
             return None
-        case x.Compare(sign=x.Sign.UNEQUAL) if words:
+        case Compare(sign=Sign.UNEQUAL) if words:
             # `a <> b` would always hold if b is a column. Only another letter case shows that it is a value.
             return (
                 Named(column, predicate)
@@ -51,7 +52,7 @@ def _on_data(offenders: tuple[str, ...], columns: tuple[str, ...]) -> x.Expectat
     return None
 
 
-def _each(columns: tuple[str, ...], predicate: x.Predicate) -> Built:
+def _each(columns: tuple[str, ...], predicate: Predicate) -> Built:
     return tuple(Named(column, predicate) for column in columns)
 
 

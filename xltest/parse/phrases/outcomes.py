@@ -4,19 +4,20 @@ from xltest.grammar.conditions import NONE
 from xltest.grammar.matcher import Phrase
 from xltest.grammar.operands import operands_of
 from xltest.model import expected as x
+from xltest.model.predicates import Compare, Contains, Operand, Predicate, Sign
 from xltest.model.problems import Constraint
 from xltest.parse.meanings import Affected
 from xltest.parse.phrases.table import Built, row, topic
 
 
-def _within(time: x.Predicate) -> Built | None:
-    equal = isinstance(time, x.Compare) and time.sign is x.Sign.EQUAL
-    return x.Takes(x.Compare(x.Sign.AT_MOST, operands_of(time)[0])) if equal else None
+def _within(time: Predicate) -> Built | None:
+    equal = isinstance(time, Compare) and time.sign is Sign.EQUAL
+    return x.Takes(Compare(Sign.AT_MOST, operands_of(time)[0])) if equal else None
 
 
-def _fails(amount: x.Predicate | None = None, said: x.Operand | None = None) -> Built:
+def _fails(amount: Predicate | None = None, said: Operand | None = None) -> Built:
     if said:
-        return x.Says(x.Contains(said), error=True)
+        return x.Says(Contains(said), error=True)
     return (x.Fails(), x.ExitsWith(amount)) if amount else x.Fails()
 
 
@@ -56,12 +57,12 @@ JOBS = topic(
     ),
     row(
         "[the] [job] (output|log|stdout|console) {says} [the (text|message|line)] [:] {said}",
-        lambda said: x.Says(x.Contains(said)), "The job printed that text", 'Output contains Load complete',
+        lambda said: x.Says(Contains(said)), "The job printed that text", 'Output contains Load complete',
         "Output contains only warnings",
     ),
     row(
         "[the] [job] (output|log|stdout|console) {not} (contain|include|show|mention) {unwanted}",
-        lambda unwanted: x.Says(x.Contains(unwanted, negated=True)), "It did not print that text",
+        lambda unwanted: x.Says(Contains(unwanted, negated=True)), "It did not print that text",
         'Output does not contain "ORA-"', "Output does not contain anything odd",
     ),
     row(

@@ -6,16 +6,17 @@ from decimal import Decimal
 from xltest.grammar.conditions import NONE, SOME
 from xltest.grammar.operands import is_about, is_duration
 from xltest.model import expected as x
+from xltest.model.predicates import Compare, Contains, Literal, Predicate, Sign
 from xltest.model.sides import FileName, SheetName
 from xltest.parse.meanings import Count
 from xltest.parse.phrases.table import Built, row, topic
 
-_ONE = x.Compare(x.Sign.EQUAL, x.Literal("1", Decimal(1)))
+_ONE = Compare(Sign.EQUAL, Literal("1", Decimal(1)))
 
 _FILE = r"\S.*\.\w{1,8}"
 
 
-def _value(predicate: x.Predicate) -> Built:
+def _value(predicate: Predicate) -> Built:
     return x.Takes(predicate) if is_about(predicate, is_duration) else x.Value(predicate)
 
 
@@ -31,7 +32,7 @@ VALUES = topic(
     row(
         "({gives} [(a|the) value [of]]|it|[the] ([query] output|(query|expected) result|value returned"
         "|(returned|single|expected) value) [:]) {comparison}|{comparison:amount}",
-        lambda comparison: x.Value(comparison) if not isinstance(comparison, x.Contains) else None,
+        lambda comparison: x.Value(comparison) if not isinstance(comparison, Contains) else None,
         "The same, said of the query", "Query should return 0 · Returns NULL · Output is 12.50",
         "Query should not return 0 · Returns 0 or an error",
     ),

@@ -1,26 +1,16 @@
-"""Whether each value of a column meets a predicate, in DuckDB. `predicates` says the same of one value."""
+"""Whether each value of a column meets a predicate, in DuckDB. `evaluate` says the same of one value."""
 
 import re
 from typing import assert_never
 
-from xltest.checks.predicates import expects_empty, facing, fitting, literal, search_pattern
-from xltest.compare.column_format import Reader
-from xltest.model.expected import (
-    Allowance,
-    Between,
-    Compare,
-    Contains,
-    IsNull,
-    Matches,
-    OneOf,
-    Operand,
-    Predicate,
-    Sign,
-)
+from xltest.compare.evaluate import allowance_for, expects_empty, literal, read_operand, search_pattern
+from xltest.model.predicates import Between, Compare, Contains, IsNull, Matches, OneOf, Operand, Predicate, Sign
 from xltest.model.table import Kind
+from xltest.model.tolerance import Allowance
 from xltest.table.column import Values
-from xltest.values.canonical import Family, Lens, family_of, loosened
-from xltest.values.canonical_sql import by_kind, form_sql, let, loosened_sql
+from xltest.table.column_format import Formats
+from xltest.values.canonical import ColumnFormat, Family, family_of, normalized
+from xltest.values.canonical_sql import by_kind, canonical_sql, let, normalized_sql
 from xltest.values.literals import text_sql
 from xltest.values.numbers import lowered
 from xltest.values.tolerance_sql import ordered_sql, within_sql
@@ -36,7 +26,7 @@ def _contains_sql(whole: str, part: str) -> str:
 
 
 def _may_contain_sql(whole: str, part: str) -> str:
-    lower, word = loosened_sql(whole, Lens(ignore_case=True)), lowered(part)
+    lower, word = normalized_sql(whole, ColumnFormat(ignore_case=True)), lowered(part)
     before, after = r"(?:^|[^\pL\pN_])" * word[:1].isalpha(), r"(?:$|[^\pL\pN_])" * word[-1:].isalpha()
     return f"(contains({whole}, {text_sql(part)}) or {_search_sql(lower, before, word, after)})"
 
@@ -46,26 +36,26 @@ def _search_sql(whole: str, before: str, part: str, after: str) -> str:
     return f"regexp_matches({whole}, {text_sql(before + escaped + after)})"
 
 
-def null_sql(values: Values, reader: Reader) -> str:
+def null_sql(values: Values, formats: Formats) -> str:
     """Whether the cell is NULL, or is empty where that is the same."""
-    cell, own = f"c{values.index}", reader.text_lens(values)
+    cell, own = f"c{values.index}", formats.as_text(values)
     if not own.empty_is_null or Kind.TEXT not in values.kinds:
         return f"({cell} is null)"
-    empty = f"{loosened_sql(values.untagged_sql(cell), Lens(trim=own.trim))} = ''"
+    empty = f"{normalized_sql(values.untagged_sql(cell), ColumnFormat(trim=own.trim))} = ''"
     return f"({cell} is null or {empty})"
 
 
-def holds_sql(predicate: Predicate, values: Values, reader: Reader, allowances: tuple[Allowance, ...] = ()) -> str:
+def holds_sql(predicate: Predicate, values: Values, formats: Formats, allowances: tuple[Allowance, ...] = ()) -> str:
     """Never NULL."""
-    null = null_sql(values, reader)
+    null = null_sql(values, formats)
     if isinstance(predicate, IsNull):
         return f"(not {null})" if predicate.negated else null
 
     def of(kind: Kind, text: str) -> str:
-        return _of_one_kind(predicate, values, kind, text, reader, allowances)
+        return _of_one_kind(predicate, values, kind, text, formats, allowances)
 
     held = by_kind(f"c{values.index}", values.kinds, of, mixed=values.mixed)
-    return f"case when {null} then {expects_empty(predicate, values, reader)} else coalesce({held}, false) end"
+    return f"case when {null} then {expects_empty(predicate, values, formats)} else coalesce({held}, false) end"
 
 
 def _of_one_kind(
@@ -73,24 +63,24 @@ def _of_one_kind(
     values: Values,
     kind: Kind,
     text: str,
-    reader: Reader,
+    formats: Formats,
     allowances: tuple[Allowance, ...],
 ) -> str:
-    own = reader.text_lens(values)
-    names: dict[Lens, str] = {}
+    own = formats.as_text(values)
+    names: dict[ColumnFormat, str] = {}
 
     def meets(sign: Sign, operand: Operand, room: tuple[Allowance, ...] = ()) -> str:
-        lens, expected = facing(operand, values, kind, reader)
-        actual, family, bound = names.setdefault(lens, f"v{len(names)}"), family_of(expected), text_sql(expected)
+        fmt, expected = read_operand(operand, values, kind, formats)
+        actual, family, bound = names.setdefault(fmt, f"v{len(names)}"), family_of(expected), text_sql(expected)
         if family is Family.JSON:
             # Python and DuckDB escape some characters differently.
-            bound = form_sql(Kind.JSON, text_sql(literal(operand).text), lens)
+            bound = canonical_sql(Kind.JSON, text_sql(literal(operand).text), fmt)
         if sign is not Sign.EQUAL:
             return ordered_sql(actual, sign, bound, family)
         ways = [f"{actual} = {bound}"]
         if kind is Kind.TEXT:
-            ways.append(f"{loosened_sql(text, own)} = {text_sql(loosened(literal(operand).text, own))}")
-        if allowance := fitting(room, family):
+            ways.append(f"{normalized_sql(text, own)} = {text_sql(normalized(literal(operand).text, own))}")
+        if allowance := allowance_for(room, family):
             ways.append(within_sql(bound, actual, allowance, family))
         return f"({' or '.join(ways)})"
 
@@ -104,14 +94,14 @@ def _of_one_kind(
         case OneOf(many, negated):
             held = f"({' or '.join(meets(Sign.EQUAL, each) for each in many)}) <> {negated}"
         case Contains(operand, negated):
-            part = loosened(literal(operand).text, Lens(ignore_case=own.ignore_case))
-            whole = loosened_sql(text, own)
+            part = normalized(literal(operand).text, ColumnFormat(ignore_case=own.ignore_case))
+            whole = normalized_sql(text, own)
             held = f"not {_may_contain_sql(whole, part)}" if negated else _contains_sql(whole, part)
         case Matches():
             pattern = search_pattern(predicate, own.ignore_case)
-            held = f"regexp_matches({loosened_sql(text, Lens(trim=own.trim))}, {text_sql(pattern)})"
+            held = f"regexp_matches({normalized_sql(text, ColumnFormat(trim=own.trim))}, {text_sql(pattern)})"
         case _:
             assert_never(predicate)
-    for lens, name in names.items():
-        held = let(name, form_sql(kind, text, lens), held)
+    for fmt, name in names.items():
+        held = let(name, canonical_sql(kind, text, fmt), held)
     return f"({held})"

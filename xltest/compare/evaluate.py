@@ -1,4 +1,4 @@
-"""Whether one value meets a predicate, in Python. `predicates_sql` says the same of a column, in DuckDB."""
+"""Whether one value meets a predicate, in Python. `evaluate_sql` says the same of a column, in DuckDB."""
 
 import operator
 from collections.abc import Callable
@@ -6,9 +6,7 @@ from datetime import datetime, time, timedelta
 from decimal import Decimal
 from typing import Any, assert_never
 
-from xltest.compare.column_format import Reader
-from xltest.model.expected import (
-    Allowance,
+from xltest.model.predicates import (
     Between,
     Compare,
     Contains,
@@ -19,14 +17,15 @@ from xltest.model.expected import (
     Operand,
     Predicate,
     Sign,
-    Unit,
 )
 from xltest.model.problems import CannotCheck
 from xltest.model.table import MOMENTS, Kind
+from xltest.model.tolerance import Allowance, Unit
 from xltest.table.column import Values
+from xltest.table.column_format import Formats
 from xltest.values import numbers as text_values
 from xltest.values import patterns
-from xltest.values.canonical import UNROUNDED, Family, Lens, amount, family_of, form, loosened, plain
+from xltest.values.canonical import UNROUNDED, ColumnFormat, Family, amount, canonical, family_of, normalized, plain
 
 MEASURED = frozenset({Family.NUMBER, Family.MOMENT, Family.TIME})
 _WRITTEN_DATE = r"(?i)(?:\d{1,4}[-/. ]\w{1,9}[-/. ]|[a-z]{3,9} \d\d?,? )\d{1,4}(?: \d\d?:.*)?"
@@ -81,26 +80,26 @@ def _cell(operand: Literal, against: Kind) -> tuple[Kind, str]:
             return Kind.TEXT, operand.text
 
 
-def facing(operand: Operand, values: Values, kind: Kind, reader: Reader) -> tuple[Lens, str]:
+def read_operand(operand: Operand, values: Values, kind: Kind, formats: Formats) -> tuple[ColumnFormat, str]:
     """The lens for a column's values of one kind against an operand, and the operand's form."""
-    dated = kind is Kind.TEXT and _both_dates(literal(operand), values, reader)
+    dated = kind is Kind.TEXT and _both_dates(literal(operand), values, formats)
     own_kind, text = _cell(literal(operand), Kind.DATE if dated else kind)
     own = Values.single(own_kind, text, values.space, values.rows.timezone)
     also = {Family.MOMENT} if dated and own_kind is Kind.TEXT else ()
-    own_form = form(own_kind, text, reader.lens(own, values, other_kind=kind, also=also))
-    return reader.lens(values, own, kind=kind, also=also), own_form or "t"
+    own_value = canonical(own_kind, text, formats.of(own, values, other_kind=kind, also=also))
+    return formats.of(values, own, kind=kind, also=also), own_value or "t"
 
 
-def _both_dates(operand: Literal, values: Values, reader: Reader) -> bool:
+def _both_dates(operand: Literal, values: Values, formats: Formats) -> bool:
     """Whether 4 March 2026 meets one of SQLite's dates, which are text. Text that is declared to be text is exact."""
     if operand.quoted or not patterns.compiled(f"{_WRITTEN_DATE}|{patterns.PACKED_MOMENT}").fullmatch(operand.text):
         return False
     texts = values.first_texts
     stored = bool(texts) and all(map(patterns.compiled(patterns.ISO_MOMENT).fullmatch, texts))
-    return stored and bool(reader.options.date_format or not values.column.declared)
+    return stored and bool(formats.options.date_format or not values.column.declared)
 
 
-def fitting(allowances: tuple[Allowance, ...], family: Family) -> Allowance | None:
+def allowance_for(allowances: tuple[Allowance, ...], family: Family) -> Allowance | None:
     """A time is for moments and times, an amount for numbers, and a percentage for numbers and times."""
     fits = {
         Family.NUMBER: (Unit.AMOUNT, Unit.PERCENT),
@@ -114,7 +113,7 @@ def equal(expected: str, actual: str, allowances: tuple[Allowance, ...]) -> bool
     """Of two forms."""
     if expected == actual:
         return True
-    allowance = fitting(allowances, family_of(expected))
+    allowance = allowance_for(allowances, family_of(expected))
     if not allowance or family_of(actual) is not family_of(expected):
         return False
     base, found = amount(expected), amount(actual)
@@ -141,32 +140,32 @@ def search_pattern(matches: Matches, ignore_case: bool) -> str:
     return "(?i)" * ignore_case + (pattern if anchored else f"^(?:{pattern})$")
 
 
-def expects_empty(predicate: Predicate, values: Values, reader: Reader) -> bool:
+def expects_empty(predicate: Predicate, values: Values, formats: Formats) -> bool:
     """Whether a NULL will do, because `""` is expected where an empty value and NULL are one."""
     match predicate:
         case Compare(sign=Sign.EQUAL) | OneOf(negated=False):
-            return reader.text_lens(values).empty_is_null and any(not each.text for each in operands(predicate))
+            return formats.as_text(values).empty_is_null and any(not each.text for each in operands(predicate))
         case _:
             return False
 
 
 def holds(
-    predicate: Predicate, values: Values, row: int, reader: Reader, allowances: tuple[Allowance, ...] = ()
+    predicate: Predicate, values: Values, row: int, formats: Formats, allowances: tuple[Allowance, ...] = ()
 ) -> bool:
     """Of one of a column's first values."""
     kind, text = values.head[row]
-    own = reader.text_lens(values)
-    if text is None or (kind is Kind.TEXT and form(kind, text, own) is None):
-        return not predicate.negated if isinstance(predicate, IsNull) else expects_empty(predicate, values, reader)
+    own = formats.as_text(values)
+    if text is None or (kind is Kind.TEXT and canonical(kind, text, own) is None):
+        return not predicate.negated if isinstance(predicate, IsNull) else expects_empty(predicate, values, formats)
 
     def meets(sign: Sign, operand: Operand, room: tuple[Allowance, ...] = ()) -> bool:
         # Text that is just what was typed needs no reading, be it `1,500` or `30 days`.
-        if sign is Sign.EQUAL and kind is Kind.TEXT and loosened(text, own) == loosened(literal(operand).text, own):
+        if sign is Sign.EQUAL and kind is Kind.TEXT and normalized(text, own) == normalized(literal(operand).text, own):
             return True
         if sign is Sign.EQUAL and kind is Kind.INTEGER and text == literal(operand).text:
             return True  # Nor does the commonest of all, a count that is right.
-        lens, expected = facing(operand, values, kind, reader)
-        actual = form(kind, text, lens) or "t"
+        fmt, expected = read_operand(operand, values, kind, formats)
+        actual = canonical(kind, text, fmt) or "t"
         return equal(expected, actual, room) if sign is Sign.EQUAL else _ordered(actual, sign, expected)
 
     match predicate:
@@ -181,11 +180,11 @@ def holds(
         case OneOf(many, negated):
             return any(meets(Sign.EQUAL, each) for each in many) != negated
         case Contains(operand, negated):
-            part = loosened(literal(operand).text, Lens(ignore_case=own.ignore_case))
-            whole = loosened(text, own)
+            part = normalized(literal(operand).text, ColumnFormat(ignore_case=own.ignore_case))
+            whole = normalized(text, own)
             return not text_values.may_contain(whole, part) if negated else text_values.contains(whole, part)
         case Matches():
             pattern = search_pattern(predicate, own.ignore_case)
-            return patterns.tester_pattern(pattern).search(loosened(text, Lens(trim=own.trim))) is not None
+            return patterns.tester_pattern(pattern).search(normalized(text, ColumnFormat(trim=own.trim))) is not None
         case _:
             assert_never(predicate)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from xltest.checks.predicates import facing, holds, operands
-from xltest.checks.predicates_sql import holds_sql
-from xltest.compare.column_format import Reader
 from xltest.compare.column_pair import looks_like_amounts, looks_like_dates
-from xltest.model.expected import Compare, Contains, IsNull, Literal, OneOf, Predicate, Sign
+from xltest.compare.evaluate import holds, operands, read_operand
+from xltest.compare.evaluate_sql import holds_sql
+from xltest.model.predicates import Compare, Contains, IsNull, Literal, OneOf, Predicate, Sign
 from xltest.model.table import Kind
 from xltest.table.column import Values, all_in_head, fetch, find_column, names_of, relation
+from xltest.table.column_format import Formats
 from xltest.values.canonical import FAMILY, Family, family_of
 from xltest.values.numbers import read_moment
 
@@ -23,15 +23,15 @@ _MARKS = r"[;|*%$€£，、；]|\.\.|\b[/+&]\b|(?<=\d)[-–](?=\d+$)|^['‘“]
 _ESCAPES = {r"\n": "\n", r"\r": "\r", r"\t": "\t"}
 
 
-def vet_negative(line: str, predicate: Predicate, values: Values, reader: Reader) -> None:
+def check_negative(line: str, predicate: Predicate, values: Values, formats: Formats) -> None:
     """Stops the Pass if it could not."""
     match predicate:
         case Compare(sign=Sign.UNEQUAL) | OneOf(negated=True) | Contains(negated=True):
-            if why := next(_doubts(predicate, values, reader), ""):
+            if why := next(_doubts(predicate, values, formats), ""):
                 values.space.stop_pass(f"'{line}' may hold only because of how it is written. {why}")
 
 
-def _doubts(predicate: Predicate, values: Values, reader: Reader) -> Iterator[str]:
+def _doubts(predicate: Predicate, values: Values, formats: Formats) -> Iterator[str]:
     unwanted = operands(predicate)
     for each in unwanted:
         name = re.sub(r"^\w+\.", "", each.text).strip("[]`")
@@ -40,7 +40,7 @@ def _doubts(predicate: Predicate, values: Values, reader: Reader) -> Iterator[st
     if isinstance(predicate, Contains):
         part = unwanted[0].text
         meant = re.sub(r"\\[nrt]", lambda found: _ESCAPES[found[0]], re.sub(r"^([%*])(.+)\1$", r"\2", part))
-        if meant != part and not _all_meet([Contains(Literal(meant, meant), negated=True)], values, reader):
+        if meant != part and not _all_meet([Contains(Literal(meant, meant), negated=True)], values, formats):
             yield "The text is looked for as it is typed. For a wildcard or a line break, use 'matches'."
         if values.families == {Family.MOMENT} and re.fullmatch(_DATE, part) and not read_moment(part):
             yield "Dates are searched as they are shown. Write it like 2026-03-04."
@@ -48,12 +48,12 @@ def _doubts(predicate: Predicate, values: Values, reader: Reader) -> Iterator[st
     if isinstance(predicate, OneOf) and len(unwanted) == 1 and _lacks(r"[,;|]", unwanted[0], values):
         yield f"The list has the one item '{unwanted[0].text}'. Write (A, B) for several, or <> for one."
     for each in unwanted:
-        if not any(_fits(each, kind, values, reader) for kind in values.kinds):
+        if not any(_fits(each, kind, values, formats) for kind in values.kinds):
             yield f"No value of this type can be '{each.text}'. Write it like 12.5, 2026-03-04 or (1, 2)."
         if each.quoted and Kind.TEXT in values.kinds and _is_spelt_otherwise(each.text, values):
             yield f"'{each.text}' is in quotes, so it is text, and the dates are spelt another way. Write 2026-03-04."
         if Kind.TEXT in values.kinds and _is_word(each):
-            as_text = family_of(facing(each, values, Kind.TEXT, reader)[1]) is Family.TEXT
+            as_text = family_of(read_operand(each, values, Kind.TEXT, formats)[1]) is Family.TEXT
             if as_text and re.fullmatch(_DATE, each.text):
                 yield f"'{each.text}' was not read as a date. Write it like 2026-03-04, or quote it if it is text."
             has_digits = as_text and re.search(r"[1-9]", each.text)
@@ -69,7 +69,7 @@ def _doubts(predicate: Predicate, values: Values, reader: Reader) -> Iterator[st
         # A value of an operand's own type is either below it or not.
         one_of_each = {type(each.value): each for each in unwanted}.values()
         either_side = [Compare(sign, each) for each in one_of_each for sign in (Sign.LESS, Sign.AT_LEAST)]
-        if not _all_meet(either_side, values, reader):
+        if not _all_meet(either_side, values, formats):
             yield f"A value cannot be read as the same type as {unwanted[0].text}. If both are text, quote it."
 
 
@@ -97,14 +97,14 @@ def _lacks(marks: str, operand: Literal, values: Values) -> bool:
     return any(not any(mark in text for text in values.first_texts) for mark in found)
 
 
-def _fits(operand: Literal, kind: Kind, values: Values, reader: Reader) -> bool:
+def _fits(operand: Literal, kind: Kind, values: Values, formats: Formats) -> bool:
     """Whether a value of this kind could equal it."""
     if kind is Kind.TEXT or not operand.text:
         return True
-    form = facing(operand, values, kind, reader)[1]
+    canonical = read_operand(operand, values, kind, formats)[1]
     if kind is Kind.BOOLEAN:
-        return form in ("0", "1")
-    if family_of(form) is FAMILY[kind] or (kind is Kind.JSON and family_of(form) is Family.NUMBER):
+        return canonical in ("0", "1")
+    if family_of(canonical) is FAMILY[kind] or (kind is Kind.JSON and family_of(canonical) is Family.NUMBER):
         return True
     if FAMILY[kind] is Family.MOMENT and re.fullmatch(_NO_DATE, operand.text):
         return True
@@ -112,9 +112,9 @@ def _fits(operand: Literal, kind: Kind, values: Values, reader: Reader) -> bool:
     return operand.quoted and not values.column.declared and not re.search(r"\d", operand.text)
 
 
-def _all_meet(any_of: Sequence[Predicate], values: Values, reader: Reader) -> bool:
+def _all_meet(any_of: Sequence[Predicate], values: Values, formats: Formats) -> bool:
     any_of = [IsNull(), *any_of]
     if all_in_head(values.rows):
-        return all(any(holds(each, values, row, reader) for each in any_of) for row in range(values.rows.count))
-    met = " or ".join(holds_sql(each, values, reader) for each in any_of)
+        return all(any(holds(each, values, row, formats) for each in any_of) for row in range(values.rows.count))
+    met = " or ".join(holds_sql(each, values, formats) for each in any_of)
     return not fetch(values.space, f"select 1 from {relation(values.rows)} where not ({met}) limit 1")

@@ -7,19 +7,19 @@ from xltest.model.sides import Options
 from xltest.model.table import Kind
 from xltest.table.column import Values, all_in_head, fetch
 from xltest.values import patterns
-from xltest.values.canonical import FAMILY, Family, Lens, Unsettled
+from xltest.values.canonical import FAMILY, ColumnFormat, Family, Unsettled
 from xltest.values.literals import text_sql
 
 T = TypeVar("T")
 
 
-class Reader:
+class Formats:
     """A row's options, and whether to look past a column's first rows for its decimal mark and date order."""
 
     def __init__(self, options: Options, thorough: bool = False) -> None:
         self.options, self.thorough = options, thorough
 
-    def lens(
+    def of(
         self,
         own: Values,
         other: Values,
@@ -27,7 +27,7 @@ class Reader:
         kind: Kind | None = None,
         other_kind: Kind | None = None,
         also: Collection[Family] = (),
-    ) -> Lens:
+    ) -> ColumnFormat:
         """For `own` against `other`. A kind narrows a mixed column to those of its values.
 
         `also` is what text is read as even against text.
@@ -36,7 +36,7 @@ class Reader:
         wanted = {FAMILY[each] for each in other_kinds}.union(also) - {Family.TEXT} if Kind.TEXT in kinds else set()
         decimal, doubtful = self._decimal(own) if Family.NUMBER in wanted else (".", "")
         zone, other_zone = _zone(own, kinds, other, other_kinds), _zone(other, other_kinds, own, kinds)
-        return Lens(
+        return ColumnFormat(
             reads=tuple(family for family in Family if family in wanted) if wanted else (),
             decimal=decimal,
             doubtful=doubtful,
@@ -44,18 +44,18 @@ class Reader:
             zone=zone,
             # Within one zone the wall clock is kept, as converting would merge a skipped hour with the next.
             clock=zone if zone == other_zone and Kind.INSTANT not in kinds | other_kinds else "UTC",
-            rounds=Kind.FLOAT in kinds or Kind.FLOAT in other_kinds,
+            has_floats=Kind.FLOAT in kinds or Kind.FLOAT in other_kinds,
             bits=Family.NUMBER in wanted and _is_binary(own, other),
             ignore_case=self.options.ignore_case,
             trim=self.options.trim,
             empty_is_null=self.options.empty_is_null or own.rows.from_file or other.rows.from_file,
         )
 
-    def text_lens(self, values: Values) -> Lens:
+    def as_text(self, values: Values) -> ColumnFormat:
         """For a column's text as it stands."""
         options = self.options
         empty_is_null = options.empty_is_null or values.rows.from_file
-        return Lens(ignore_case=options.ignore_case, trim=options.trim, empty_is_null=empty_is_null)
+        return ColumnFormat(ignore_case=options.ignore_case, trim=options.trim, empty_is_null=empty_is_null)
 
     def _decimal(self, values: Values) -> tuple[str, str]:
         if self.options.decimal:
@@ -84,12 +84,12 @@ class Reader:
         return list(fetch(values.space, f"select {sums} from ({trimmed})")[0]), True
 
 
-def reading(options: Options, work: Callable[[Reader], T]) -> T:
+def with_formats(options: Options, work: Callable[[Formats], T]) -> T:
     """Do the work on what the first rows show, and again on the whole columns if that proves too little."""
     try:
-        return work(Reader(options))
+        return work(Formats(options))
     except Unsettled:
-        return work(Reader(options, thorough=True))
+        return work(Formats(options, thorough=True))
 
 
 def _is_binary(own: Values, other: Values) -> bool:
