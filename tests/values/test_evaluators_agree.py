@@ -81,7 +81,7 @@ def test_a_value_has_the_same_form_in_both(space, kind, data):
         order=data.draw(some("|dmY|mdY|dmy|Ydm")),
         zone=zone,
         clock=data.draw(st.sampled_from([zone, "UTC"])),
-        **{flag: data.draw(st.booleans()) for flag in ("rounds", "ignore_case", "trim", "empty_is_null")},
+        **{flag: data.draw(st.booleans()) for flag in ("has_floats", "ignore_case", "trim", "empty_is_null")},
     )
     texts = data.draw(st.lists(BY_KIND[kind] | st.none(), min_size=25, max_size=40))
     family = fmt.reads[0] if kind is Kind.TEXT and fmt.reads else FAMILY[kind]
