@@ -82,6 +82,7 @@ class Entry(Struct, frozen=True):
     at: Cell
     text: str
     stored: Stored = Stored.TEXT
+    exact: str = ""  # The text with its carriage returns, if it has any. They are part of a value in data.
 
 
 class Sheet(Struct, frozen=True):

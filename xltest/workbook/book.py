@@ -1,22 +1,21 @@
 """A tester's workbook: its cases, and the copy of it that holds their results."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
 from types import MappingProxyType
 
 from msgspec.structs import replace
 
-from xltest.model.clock_formulas import day_saved
 from xltest.model.problems import CannotRun, Cell
 from xltest.model.records import is_sealed
 from xltest.model.sheets import OUR_SHEETS, RECORD_SHEET, SUMMARY_SHEET, Entry, Field, Filling, Sheet, Stored, Suite
 from xltest.model.verdicts import Verdict
 from xltest.workbook.case_rows import has_work
 from xltest.workbook.column_roles import RESULTS
-from xltest.workbook.formulas import Formulas, Spot
 from xltest.workbook.headers import HEADER_RULE
 from xltest.workbook.layout import Layout
 from xltest.workbook.own_sheets import notes
@@ -26,6 +25,7 @@ from xltest.workbook.write_results import fill_table, writes
 from xltest.xlsx.add_sheets import AFTER_CALCULATION, graft
 from xltest.xlsx.areas import Place, reference
 from xltest.xlsx.cells import Grid, Reader
+from xltest.xlsx.formulas import Formulas
 from xltest.xlsx.markup import child
 from xltest.xlsx.package import Package, damage_reported, open_package, workbook_part
 from xltest.xlsx.patch import SheetXml
@@ -46,9 +46,9 @@ class Book:
         self._data = data
         self._changed_at = path.stat().st_mtime
         self._to_run = to_run
-        self._package = open_package(path, data)
+        self._package = open_package(path, BytesIO(data))
         self._reader = reader = Reader(self._package)
-        self._formulas = Formulas(self._package, reader)
+        self._formulas = Formulas(reader)
         try:
             if (name := reader.find(RECORD_SHEET)) and name not in reader.hidden and not reader.find(SUMMARY_SHEET):
                 raise CannotRun(f"The sheet name '{name}' is kept for xltest's own records. Rename that sheet.")
@@ -80,12 +80,8 @@ class Book:
 
     @cached_property
     def _stale(self) -> set[Cell]:
-        if not self._to_run:
-            return set()
-        part = self._package.related("", "core-properties")
-        stamp = self._package.xml(part).findtext("{*}modified") if part else ""
-        spots = self._formulas.stale(day_saved(stamp or "", self._changed_at))
-        return {Cell(sheet, reference(place)) for sheet, place in spots}
+        stale = self._formulas.stale(self._changed_at).cells() if self._to_run else ()
+        return {Cell(sheet, reference(place)) for sheet, place in stale}
 
     def _dated(self, entry: Entry) -> Entry:
         stale = entry.at in self._stale and entry.stored not in (Stored.UNSAVED, Stored.ERROR)
@@ -124,7 +120,7 @@ class Book:
     def fill(self, fillings: Sequence[Filling], donor: bytes) -> bytes:
         """The copy: these results in their cells, and the donor's sheets in place of any earlier xltest sheets."""
         with damage_reported(self.path):
-            package, given = Package(self._data), Package(donor)
+            package, given = Package(BytesIO(self._data)), Package(BytesIO(donor))
             main = workbook_part(package)
             styles = Styles(package.edit(package.related(main, "styles") or _take_styles(package, given)))
             by_sheet = _by_sheet(fillings)
@@ -148,17 +144,17 @@ class Book:
 
     def _outdated(self, fillings: dict[str, dict[int, Filling]]) -> dict[str, list[Place]]:
         """By sheet, the team's formulas over what this copy changes. Previews and LibreOffice would show old totals."""
-        written: Iterator[Spot] = (
+        written = (
             (layout.grid.name, place)
             for layout in self._layouts
             for _, place, _ in writes(layout, fillings[layout.grid.name])
         )
-        ours = (name for name in self._reader.parts if name.casefold() in OUR_SHEETS)
+        ours = {name for name in self._reader.parts if name.casefold() in OUR_SHEETS}
         found = defaultdict(list)
-        if spots := self._formulas.reading(written, ours):
+        if outdated := self._formulas.reading(written, ours):
             # A case's own cells keep the values that it ran with.
             kept = {each.at for row in self.suite.rows for field, each in row.entries.items() if field not in RESULTS}
-            for sheet, place in spots:
+            for sheet, place in outdated.cells():
                 if Cell(sheet, reference(place)) not in kept:
                     found[sheet].append(place)
         return found

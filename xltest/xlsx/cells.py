@@ -4,13 +4,15 @@ The cells are walked here, and not by openpyxl's worksheet parser, because that 
 value but not both, garbles `_x005F_`, and takes longer to import than a thousand cases take to read.
 """
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from io import BytesIO
 from threading import Lock
+from typing import IO
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xltest.model.problems import Cell
 from xltest.model.sheets import OUR_SHEETS, Entry, Stored
@@ -46,6 +48,17 @@ class Dropdown(Struct, frozen=True):
     source: str  # "Pass,Fail" with its quotes, a range or a name.
 
 
+class Formula(Struct, frozen=True):
+    """A calculated cell."""
+
+    sheet: str
+    row: int
+    column: int
+    text: str
+    value: str
+    shift: Place = (0, 0)  # How far it is from the cell that the text was written for.
+
+
 class Grid:
     """One sheet's cells that are not blank, and what else shapes its tables."""
 
@@ -55,9 +68,8 @@ class Grid:
         self.rows: dict[int, Cells] = {}
         self.merges: list[Area] = []
         self.dropdowns: list[Dropdown] = []
-        self.formulas: dict[Place, str] = {}
-        self.shared: dict[Place, Place] = {}  # A formula that was filled down is spelt out only in its first cell.
-        self.arrays: list[Area] = []  # Cells that one formula fills together.
+        self.formulas: dict[Place, str] = {}  # As each cell spells it: only "=" where it was filled down.
+        self.calculated: list[Formula] = []
         self._merged: dict[int, dict[int, Area]] = {}
 
     @cached_property
@@ -85,13 +97,13 @@ class Grid:
 
 
 class Reader:
-    """Reads each sheet once, when it is first asked for."""
+    """The sheets of a workbook of cases or of a data file. None is read until it is asked for."""
 
     def __init__(self, package: Package) -> None:
-        self._package = package
-        self._main = workbook_part(package)
-        book = package.xml(self._main)
-        parts = {each.id: each.part for each in package.relations(self._main, "worksheet")}
+        self.package = package
+        main = workbook_part(package)
+        book = package.xml(main)
+        parts = {each.id: each.part for each in package.relations(main, "worksheet")}
         sheets = {decode(each.get("name", "")): each for each in book.iterfind(f"{MAIN}sheets/{MAIN}sheet")}
         self.parts = {name: parts[key] for name, each in sheets.items() if (key := each.get(RELATION_ID)) in parts}
         self.hidden = {name for name, each in sheets.items() if each.get("state", "visible") != "visible"}
@@ -100,9 +112,9 @@ class Reader:
         for each in book.iter(MAIN + "definedName"):
             name = each.get("name", "").casefold()
             self.names[name] = f"{self.names.get(name, '')}\n{each.text or ''}".strip()
-        styles, strings = (package.related(self._main, kind) for kind in ("styles", "sharedStrings"))
+        styles, strings = (package.related(main, kind) for kind in ("styles", "sharedStrings"))
         self._meanings = meanings(package.xml(styles)) if styles else {}
-        self._strings = [read_string(item) for item in stream(package.read(strings), MAIN + "si")] if strings else []
+        self._strings = [read_string(item) for item in stream(package.open(strings), MAIN + "si")] if strings else []
         self._grids: dict[str, Grid] = {}
         self._lock = Lock()
 
@@ -113,18 +125,44 @@ class Reader:
         return next((each for each in self.parts if each.strip().casefold() == name.strip().casefold()), None)
 
     def grid(self, name: str) -> Grid:
+        """The whole sheet, which is read once and kept."""
         with self._lock:
             if name not in self._grids:
-                self._grids[name] = self._read(name)
+                grid = Grid(name, self.parts[name])
+                for number, cells in self._walk(grid, BytesIO(fold_blank_rows(self.package.read(grid.part))[0])):
+                    if cells:
+                        grid.rows[number] = grid.rows[number] | cells if number in grid.rows else cells
+                grid.rows = dict(sorted(grid.rows.items()))
+                self._grids[name] = grid
             return self._grids[name]
 
+    def rows(self, name: str) -> Iterator[tuple[int, Cells]]:
+        """The rows that are not blank, with their numbers. None is kept, so the sheet may be of any size."""
+        return ((number, cells) for number, cells, _ in self._stream(name) if cells)
+
+    def formulas(self) -> Iterator[Formula]:
+        """Every calculated cell of the tester's sheets."""
+        for name in self.with_formulas:
+            if name in self._grids:
+                yield from self._grids[name].calculated
+            else:
+                yield from (formula for _, _, formulas in self._stream(name) for formula in formulas)
+
+    def _stream(self, name: str) -> Iterator[tuple[int, Cells, list[Formula]]]:
+        grid = Grid(name, self.parts[name])
+        with self.package.open(grid.part) as xml:
+            for number, cells in self._walk(grid, xml):
+                yield number, cells, grid.calculated
+                grid.formulas, grid.calculated = {}, []
+
+    @cached_property
     def with_formulas(self) -> list[str]:
         """The tester's sheets that have any, found without reading the cells of a sheet that is not needed."""
         return [
             name
             for name, part in self.parts.items()
             if name.casefold() not in OUR_SHEETS
-            and (self._grids[name].formulas if name in self._grids else re.search(rb"[/:]f>", self._package.read(part)))
+            and (self._grids[name].formulas if name in self._grids else self.package.mentions(part, b"/F>", b":F>"))
         ]
 
     def choices(self, grid: Grid, cells: Area) -> list[str]:
@@ -145,8 +183,8 @@ class Reader:
     def drawn_over(self, grid: Grid) -> list[Area]:
         """The cells that charts, pictures and shapes cover."""
         covered = []
-        drawing = self._package.related(grid.part, "drawing")
-        for start in self._package.xml(drawing).iter("{*}from") if drawing else ():
+        drawing = self.package.related(grid.part, "drawing")
+        for start in self.package.xml(drawing).iter("{*}from") if drawing else ():
             if (end := start.getnext()) is None:
                 continue
             top, left = (int(start.findtext("{*}" + side) or 0) + 1 for side in ("row", "col"))
@@ -157,33 +195,47 @@ class Reader:
             covered.append(Area(top, left, bottom, right))
         return covered
 
-    def _read(self, name: str) -> Grid:
-        grid = Grid(name, self.parts[name])
+    def _walk(self, grid: Grid, xml: IO[bytes]) -> Iterator[tuple[int, Cells]]:
+        """Each row and its cells. What else the sheet has is noted in the grid."""
         number = 0
-        firsts: dict[str, Place] = {}
-        for element in stream(fold_blank_rows(self._package.read(grid.part))[0], ROW, _MERGE, *_VALIDATIONS):
+        shared: dict[str, Formula] = {}  # A formula that was filled down is spelt out only in its first cell.
+        arrays: list[tuple[Area, str]] = []  # Cells that one formula fills together.
+        for element in stream(xml, ROW, _MERGE, *_VALIDATIONS):
             if element.tag == ROW:
                 number = row_number(element, number)
-                if cells := self._cells(grid, number, element, firsts):
-                    grid.rows[number] = grid.rows[number] | cells if number in grid.rows else cells
+                cells, formulas = self._cells(grid.name, number, element)
+                for column, part in formulas:
+                    text = grid.formulas[number, column] = "=" + (part.text or "")
+                    own = Formula(grid.name, number, column, text, cells[column].text if column in cells else "")
+                    if index := part.get("si"):
+                        first = shared.setdefault(index, own)
+                        own = replace(own, text=first.text, shift=(number - first.row, column - first.column))
+                    elif area := read_area(part.get("ref", "")):
+                        arrays.append((area, text))
+                    grid.calculated.append(own)
+                if arrays := arrays and [each for each in arrays if each[0].bottom >= number]:
+                    for area, text in arrays:
+                        filled = (at for at in cells if area.holds(number, at))
+                        grid.calculated += (Formula(grid.name, number, at, text, cells[at].text) for at in filled)
+                yield number, cells
             elif element.tag == _MERGE:
                 grid.merges += filter(None, [read_area(element.get("ref", ""))])
             elif element.get("type") == "list" and (source := element.find("{*}formula1")) is not None:
                 refs = element.get("sqref") or element.findtext("{*}sqref") or ""
                 text = source.findtext("{*}f") or source.text or ""
                 grid.dropdowns.append(Dropdown(tuple(filter(None, map(read_area, refs.split()))), text.lstrip("=")))
-        grid.rows = dict(sorted(grid.rows.items()))
-        return grid
 
-    def _cells(self, grid: Grid, number: int, row: Element, firsts: dict[str, Place]) -> Cells | None:
+    def _cells(self, sheet: str, number: int, row: Element) -> tuple[Cells, list[tuple[int, Element]]]:
+        """A row's cells, of which it has none if all are blank, and its formulas by column."""
         cells: Cells = {}
+        formulas = []
         column = 0
         blank = True
         plain = Stored.TEXT
         for cell in row:
             ref = cell.get("r")
             column = column_number(ref.rstrip(DIGITS)) if ref else column + 1
-            text, stored, kind, formula = "", plain, cell.get("t"), None
+            text, stored, kind = "", plain, cell.get("t")
             for part in cell:
                 tag = part.tag
                 if tag == VALUE:
@@ -194,17 +246,17 @@ class Reader:
                 elif tag == INLINE:
                     text, stored = read_string(part), plain
                 elif tag == FORMULA:
-                    formula = grid.formulas[number, column] = "=" + (part.text or "")
-                    if index := part.get("si"):
-                        grid.shared[number, column] = firsts.setdefault(index, (number, column))
-                    elif area := read_area(part.get("ref", "")):
-                        grid.arrays.append(area)
+                    formulas.append((column, part))
                     if not text:
-                        text, stored = formula, Stored.UNSAVED
+                        text, stored = "=" + (part.text or ""), Stored.UNSAVED
             if text:
-                cells[column] = Entry(Cell(grid.name, ref or f"{letters(column)}{number}"), text, stored)
+                at = Cell(sheet, ref or f"{letters(column)}{number}")
+                if "\r" in text:
+                    cells[column] = Entry(at, text.replace("\r\n", "\n").replace("\r", "\n"), stored, text)
+                else:
+                    cells[column] = Entry(at, text, stored)
                 blank = blank and text.isspace()
-        return None if blank else cells
+        return {} if blank else cells, formulas
 
     def _value(self, raw: str, kind: str | None, cell: Element) -> tuple[str, Stored]:
         if kind == "s":

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from io import BytesIO
-from typing import TypeAlias
+from typing import IO, TypeAlias
 
 from lxml import etree
 
@@ -26,10 +25,10 @@ def parse(data: bytes) -> Element:
     return _without_entities(etree.fromstring(data, etree.XMLParser(resolve_entities=False)))
 
 
-def stream(data: bytes, *tags: str) -> Iterator[Element]:
+def stream(xml: IO[bytes], *tags: str) -> Iterator[Element]:
     """The elements with these tags, each forgotten once it has been seen."""
     first = True
-    for _, element in etree.iterparse(BytesIO(data), tag=tags, resolve_entities=False, remove_comments=True):
+    for _, element in etree.iterparse(xml, tag=tags, resolve_entities=False, remove_comments=True):
         yield _without_entities(element) if first else element
         first = False
         element.clear()
@@ -84,7 +83,7 @@ def decode(text: str) -> str:
     if "_x" in text:
         text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
         text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text
 
 
 def encode(text: str) -> str:

@@ -11,7 +11,7 @@ from xltest.xlsx.markup import MAIN, Element
 
 DAYS_TO_1904 = 1462
 
-_DAY_ZERO = datetime(1899, 12, 30)
+DAY_ZERO = datetime(1899, 12, 30)
 _LITERALS = re.compile(r'"[^"]*"|[\\_*].')
 # Formats that a file names by number alone. Those from 27 to 36 and from 50 on are East Asian.
 _BUILT_IN = {
@@ -84,7 +84,7 @@ def read_stored_date(raw: str) -> tuple[str, Stored]:
 
 def _show_moment(moment: object) -> tuple[str, Stored]:
     if isinstance(moment, time):
-        moment = datetime.combine(_DAY_ZERO, moment) - _DAY_ZERO
+        moment = datetime.combine(DAY_ZERO, moment) - DAY_ZERO
     if isinstance(moment, timedelta):
         return _show_time(moment), Stored.TIME
     return str(moment).removesuffix(" 00:00:00"), Stored.DATE
@@ -98,5 +98,5 @@ def _show_time(span: timedelta) -> str:
 
 def serial(moment: datetime, from_1904: bool) -> str:
     """The clock time, to the second, as a date cell stores it."""
-    days = (moment.replace(tzinfo=None, microsecond=0) - _DAY_ZERO) / timedelta(days=1)
+    days = (moment.replace(tzinfo=None, microsecond=0) - DAY_ZERO) / timedelta(days=1)
     return repr(days - DAYS_TO_1904 * from_1904)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from io import BytesIO
 from itertools import chain, count
 from pathlib import Path
+from typing import IO
 from urllib.parse import unquote
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
@@ -31,10 +32,10 @@ class Relation(Struct, frozen=True):
 
 
 class Package:
-    """Parts are read from the original bytes. Changes are kept apart until `save`."""
+    """Parts are read from the original file. Changes are kept apart until `save`."""
 
-    def __init__(self, data: bytes) -> None:
-        self._zip = ZipFile(BytesIO(data))
+    def __init__(self, file: IO[bytes]) -> None:
+        self._zip = ZipFile(file)
         self._stored = {_key(info.filename): info for info in self._zip.infolist() if not info.is_dir()}
         self._changed: dict[str, tuple[str, bytes | Element]] = {}
 
@@ -48,13 +49,27 @@ class Package:
     def read(self, part: str) -> bytes:
         if changed := self._changed.get(_key(part)):
             return changed[1] if isinstance(changed[1], bytes) else serialise(changed[1])
+        with self.open(part) as packed:
+            # Never more than it declares, which is what the limit was checked against.
+            return packed.read(self._stored[_key(part)].file_size + 1)
+
+    def open(self, part: str) -> IO[bytes]:
+        """The part as the original has it, to be read a piece at a time."""
         if not (info := self._stored.get(_key(part))):
             raise ValueError(f"its part {part} is missing")
         if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or info.flag_bits & 1:
             raise ValueError(f"its part {part} is packed in a way that Excel cannot read")
-        with self._zip.open(info) as packed:
-            # Never more than it declares, which is what the limit was checked against.
-            return packed.read(info.file_size + 1)
+        return self._zip.open(info)
+
+    def mentions(self, part: str, *words: bytes) -> bool:
+        """Whether the part has any of these short words, which are in capitals, in any letter case."""
+        with self.open(part) as packed:
+            text = b""
+            while piece := packed.read(2**20):
+                text = text[-8:] + piece.upper()
+                if any(word in text for word in words):
+                    return True
+        return False
 
     def xml(self, part: str) -> Element:
         changed = self._changed.get(_key(part))
@@ -159,18 +174,19 @@ def workbook_part(package: Package) -> str:
     return package.related("", "officeDocument") or ""
 
 
-def open_package(path: Path, data: bytes) -> Package:
+def open_package(path: Path, file: IO[bytes]) -> Package:
     """The package, once it is known to be a workbook that can be read."""
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        if "EncryptedPackage".encode("utf-16-le") in data:
+    start = file.read(4)
+    if start == b"\xd0\xcf\x11\xe0":
+        if "EncryptedPackage".encode("utf-16-le") in file.read(limits.UNPACKED_BYTES):
             raise CannotRun(
                 f"{path} is encrypted. Save a copy with no password or sensitivity label "
                 "(in Excel: File > Info > Protect Workbook > Encrypt with Password), and use that."
             )
         raise CannotRun(f"{path} is an old .xls workbook, or another old Office file. {_SAVE_AS}")
-    if not data.startswith(b"PK"):
-        raise CannotRun(f"{path} is {'not an Excel workbook' if data else 'empty'}. {_SAVE_AS}")
-    package = Package(data)
+    if not start.startswith(b"PK"):
+        raise CannotRun(f"{path} is {'not an Excel workbook' if start else 'empty'}. {_SAVE_AS}")
+    package = Package(file)
     if package.unpacked_bytes > limits.UNPACKED_BYTES:
         raise CannotRun(
             f"{path} unpacks to {package.unpacked_bytes // 2**20:,} MB, and the limit is "
