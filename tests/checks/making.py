@@ -8,9 +8,9 @@ from xltest.model.expected import Agreement, SidesMatch
 from xltest.model.observations import Fetched, Reading, TwoSides
 from xltest.model.predicates import Compare, Literal, Sign
 from xltest.model.sheets import CaseRow
-from xltest.model.sides import Query
 from xltest.model.table import Column, Kind, Table
 from xltest.model.tolerance import Allowance, Tolerance, Unit
+from xltest.sources.query import Query
 from xltest.table.column import relation
 from xltest.values import numbers
 

@@ -9,10 +9,10 @@ from tests.checks.test_outcomes import REFUSED, WORKED, WROTE
 from xltest import checks
 from xltest.model import expected as x
 from xltest.model.observations import Executed, Journey, Timed
+from xltest.model.options import Options
 from xltest.model.predicates import Between, Compare, Contains, IsNull, Literal, Matches, OneOf, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.results import EvidenceTable
-from xltest.model.sides import Options
 
 EMPTY_IS_NULL = {"options": Options(empty_is_null=True)}
 ONE_PERCENT = {"tolerance": tolerance("1%")}

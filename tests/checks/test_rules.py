@@ -4,9 +4,10 @@ import pytest
 
 from tests.checks.making import be, judged, long, rows, tolerance, typed
 from xltest.model.expected import EveryValue, ExistsIn, Latest, Unique, ValuesFrom
+from xltest.model.options import Options
 from xltest.model.predicates import IsNull, OneOf
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import Options, TableName
+from xltest.sources.db_table import TableName
 
 CUSTOMERS = TableName("customers", "db")
 DAY = timedelta(days=1)

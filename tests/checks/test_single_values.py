@@ -9,9 +9,10 @@ from tests.support import ROOT
 from xltest import checks
 from xltest.model.expected import Changes, ExactRows, Exists, ForReview, HasColumns, Reaches, RowCount, Takes, Value
 from xltest.model.observations import Absent, Timed
+from xltest.model.options import Options
 from xltest.model.predicates import Between, Contains, IsNull, Matches, OneOf
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import Options, SheetName
+from xltest.sources.sheet import SheetName
 
 
 def one(cell):

@@ -5,9 +5,10 @@ from tests.checks.making import QUERY, compared, counts, long, rows, tolerance
 from xltest.model.cases import Pairing
 from xltest.model.expected import Agreement
 from xltest.model.observations import Reading
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import Options, TableName
 from xltest.model.table import Column, Kind
+from xltest.sources.db_table import TableName
 from xltest.table import column
 
 TABLES = (TableName("a", "db"), TableName("b", "db"))

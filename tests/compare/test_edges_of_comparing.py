@@ -6,9 +6,10 @@ from tests.checks.making import compared, counts, judged, long, rows, tolerance
 from xltest.model.cases import Pairing
 from xltest.model.expected import Agreement, ExactRows
 from xltest.model.observations import Reading
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import Options, SheetName
 from xltest.model.table import Column, Kind, Table
+from xltest.sources.sheet import SheetName
 
 BERLIN = {"timezone": "Europe/Berlin"}
 FILE = {"from_file": True}

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from tests.checks.making import compared, counts, tolerance
 from xltest.compare import by_key, identical_lines
-from xltest.model.sides import Options
+from xltest.model.options import Options
 from xltest.model.table import Column, Kind
-from xltest.sources import collect
 from xltest.sources.files.text import Records
+from xltest.table.collect import collect
 from xltest.table.row_file import Lines, Mend
 
 TEXTS = [None, "", "a", "A", "a ", "N", "\\", "\\N", "\\N\\N", "\\\\", "a\tb", "a\nb", "a,b", "é", "x" * 300]

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from xltest.databases.pool import Databases
 from xltest.settings import load_settings
-from xltest.sources import Databases, every_row
+from xltest.table.collect import every_row
 
 
 @pytest.fixture

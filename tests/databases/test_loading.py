@@ -1,10 +1,10 @@
 import pytest
 from msgspec.structs import replace
 
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, Rejected
-from xltest.model.sides import Options
 from xltest.model.table import Column
-from xltest.sources import collect
+from xltest.table.collect import collect
 
 
 @pytest.fixture

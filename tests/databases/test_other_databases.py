@@ -7,10 +7,10 @@ from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite
 from tests import servers
 from xltest import sql as sql_text
 from xltest.databases.trino import _with_offset
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, NotFound, Rejected
-from xltest.model.sides import Options
 from xltest.model.table import Kind
-from xltest.sources import collect
+from xltest.table.collect import collect
 
 
 @pytest.fixture

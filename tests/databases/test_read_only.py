@@ -8,9 +8,9 @@ import pytest
 
 from tests import servers
 from xltest import sql as sql_text
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, Rejected
-from xltest.model.sides import Options
-from xltest.sources import collect
+from xltest.table.collect import collect
 
 EVERYWHERE = ["delete from t", "drop table t", "create table u (a int)", "select 1; delete from t"]
 HOLES = {

@@ -4,7 +4,7 @@ import pytest
 
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Kind
-from xltest.sources import every_row
+from xltest.table.collect import every_row
 
 LONG = "123456789012345678901234567890123456789012345.123456789012345678"
 KEY = "123456789012345678901234567890"

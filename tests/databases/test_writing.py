@@ -1,10 +1,10 @@
 import pytest
 
 from tests import servers
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, Rejected
-from xltest.model.sides import Options
 from xltest.model.table import Column, Kind, Table
-from xltest.sources import collect, every_row
+from xltest.table.collect import collect, every_row
 
 TABLE = "create table t (id int primary key, qty int not null check (qty > 0))"
 

@@ -8,7 +8,7 @@ from tests.parse.reading import case, cases
 from tests.parse.test_phrases import is_unread
 from tests.parse.test_properties import SUBJECTS
 from tests.support import ROOT
-from xltest.model.sides import Options
+from xltest.model.options import Options
 from xltest.parse import PHRASES
 from xltest.parse.expected_lines import GRAMMAR
 from xltest.parse.label_names import Label

@@ -27,8 +27,9 @@ from xltest.model import expected as x
 from xltest.model.predicates import Between, Contains, Literal, Matches, OneOf, Pending
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Stored
-from xltest.model.sides import TableName, TypedTable
 from xltest.model.tolerance import Unit
+from xltest.sources.db_table import TableName
+from xltest.sources.typed_table import TypedTable
 
 COUNT = "select count(*) from t"
 NO_ROWS = x.RowCount(sign("=", "0"))

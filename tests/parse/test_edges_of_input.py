@@ -4,10 +4,14 @@ import pytest
 
 from tests.parse.reading import TODAY, case, cases, read_sql, settings, suite_of
 from xltest.model.cases import Comparison, Data, JobAlone, RuntimeOf, Statements, Trace
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Stored
-from xltest.model.sides import FileName, Options, Query, TableName, TypedTable
 from xltest.parse import Variables, read_stages
+from xltest.sources.db_table import TableName
+from xltest.sources.file import FileName
+from xltest.sources.query import Query
+from xltest.sources.typed_table import TypedTable
 
 A, B = "select x from a", "select x from b"
 COUNT, WRITE = "select count(*) from orders", "delete from a"

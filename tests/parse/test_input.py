@@ -5,8 +5,13 @@ import pytest
 from tests.parse.reading import case, cases, settings_from
 from xltest.model import expected as x
 from xltest.model.cases import Comparison, Data, JobAlone, JobCall, Load, Pairing, Statements, Trace
+from xltest.model.options import Options
 from xltest.model.sheets import Stored
-from xltest.model.sides import FileName, Options, Query, SheetName, TableName, TypedTable
+from xltest.sources.db_table import TableName
+from xltest.sources.file import FileName
+from xltest.sources.query import Query
+from xltest.sources.sheet import SheetName
+from xltest.sources.typed_table import TypedTable
 
 ONE = "select a from t"
 

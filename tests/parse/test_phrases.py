@@ -9,9 +9,12 @@ from msgspec.structs import replace
 from tests.parse.reading import case
 from xltest.model import expected as x
 from xltest.model.predicates import Between, Compare, Contains, IsNull, Literal, Matches, OneOf, Pending, Sign
-from xltest.model.sides import FileName, SheetName, TableName, TypedTable
 from xltest.parse import PHRASES, describe
 from xltest.parse.expected_lines import GRAMMAR
+from xltest.sources.db_table import TableName
+from xltest.sources.file import FileName
+from xltest.sources.sheet import SheetName
+from xltest.sources.typed_table import TypedTable
 
 QUERY, TABLE, SIDES = "select x from t", "Table: t", "Source: a\nTarget: b"
 JOB, WRITE, AROUND, TRACE = "Run: load", "insert into t values (1)", "Run: load\nselect x from t", "Trace: a = 1"

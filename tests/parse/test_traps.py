@@ -8,7 +8,7 @@ from xltest.model import expected as x
 from xltest.model.cases import Comparison, Statements
 from xltest.model.predicates import OneOf
 from xltest.model.sheets import Stored
-from xltest.model.sides import Query
+from xltest.sources.query import Query
 
 COUNT = "select count(*) from t where bad"
 HAVING = "select id, count(*) from t group by id having count(*) > 1"

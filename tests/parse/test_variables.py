@@ -7,11 +7,15 @@ from msgspec.structs import replace
 from tests.parse.reading import SHEETS, bound, case, cases, read_sql, settings, suite_of, variables
 from xltest.model import expected as x
 from xltest.model.cases import Data, JobCall, Stage
+from xltest.model.options import Options
 from xltest.model.predicates import Compare, IsNull, Literal, Matches, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Stored
-from xltest.model.sides import FileName, Options, Query, SheetName, TableName
 from xltest.parse import bind, bind_stage, for_each_rows, read_stages
+from xltest.sources.db_table import TableName
+from xltest.sources.file import FileName
+from xltest.sources.query import Query
+from xltest.sources.sheet import SheetName
 
 ONE = "select a from t"
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xltest.model.table import Column, Kind
-from xltest.sources import collect, every_row
+from xltest.table.collect import collect, every_row
 from xltest.workspace import Scratch, Workspace
 
 

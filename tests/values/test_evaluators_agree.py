@@ -13,8 +13,8 @@ from xltest.compare.column_pair import SIDES, Pair
 from xltest.compare.evaluate import equal, holds
 from xltest.compare.evaluate_sql import holds_sql
 from xltest.model.cases import Pairing
+from xltest.model.options import Options
 from xltest.model.predicates import Between, Compare, Contains, IsNull, Matches, OneOf, Sign
-from xltest.model.sides import Options
 from xltest.model.table import Kind
 from xltest.table.column import Values, fetch, relation
 from xltest.table.column_format import Formats

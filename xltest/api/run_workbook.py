@@ -16,6 +16,7 @@ from xltest.api import first_steps
 from xltest.api.first_steps import AnyPath, Several
 from xltest.api.output_files import Destination, nothing_older_left, set_aside
 from xltest.api.outputs import Delivery
+from xltest.databases.pool import Databases
 from xltest.model import limits
 from xltest.model.cases import Case
 from xltest.model.problems import CannotRun
@@ -25,7 +26,6 @@ from xltest.model.sheets import Field, Suite
 from xltest.model.verdicts import ExitCode
 from xltest.reports.excel import build_copy
 from xltest.settings import Settings
-from xltest.sources import Databases
 from xltest.sources.reader import Sources
 from xltest.workbook import Book, read_verdict
 from xltest.workspace import Scratch, Workspace

@@ -75,7 +75,7 @@ class _Rule:
         if self.total and not self.rows.count:
             return self._verdict(0, "")
         if isinstance(rule, ExistsIn):
-            other = Values.named(self.seen.others[rule.table], rule.other, self.space, f" in {rule.table.name}")
+            other = Values.named(self.seen.others[rule.table], rule.other, self.space, f" in {rule.table.table}")
         if not self.rows.count:
             return decided(True, rule, "No rows") if self.case.may_be_empty else proves_nothing("There are no rows")
         match rule:

@@ -4,7 +4,6 @@ import re
 
 from xltest.checks.single import is_single
 from xltest.model.cases import Case
-from xltest.model.sides import Query
 from xltest.model.table import MOMENTS, Kind, Table, plain_name
 from xltest.table.column import all_in_head, shown_row
 
@@ -56,7 +55,7 @@ def shared_counts(case: Case, source: Table, target: Table) -> bool:
 
 
 def queries_of(case: Case) -> list[str]:
-    return [side.sql if isinstance(side, Query) else "" for side in case.sides]
+    return [side.sql for side in case.sides]
 
 
 def is_one_number(rows: Table) -> bool:

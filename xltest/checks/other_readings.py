@@ -22,7 +22,6 @@ from xltest.model.observations import Fetched
 from xltest.model.predicates import Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
-from xltest.model.sides import FileName
 from xltest.model.table import Table, plain_name
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, all_in_head, fetch, find_column, names_of, relation
@@ -77,7 +76,7 @@ def _timed_instead(line: x.Takes, seen: Fetched, case: Case) -> str:
         return ""
     column = length_column(rows, seen.query)
     if column is None and not of_a_run:
-        if isinstance(case.subject, Data) and isinstance(case.subject.side, FileName):
+        if isinstance(case.subject, Data) and case.subject.side.files():
             return "the file's age"
         # Whole records nearly always have a date, and `under 5 min` is not said of it.
         listed = rows.count > 1 and len(rows.columns) > NARROW and not re.search(r"within|\bin\b|\d ?h", says)

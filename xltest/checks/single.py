@@ -13,10 +13,10 @@ from xltest.compare.tolerance import allowances_on
 from xltest.compare.wording import gap_between, shown_length, shown_value
 from xltest.model.cases import Case
 from xltest.model.expected import Condition, RowCount, Takes, Value
+from xltest.model.options import Options
 from xltest.model.predicates import Compare, Literal, Predicate, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
-from xltest.model.sides import Options
 from xltest.model.table import NUMBERS, Column, Kind, Table
 from xltest.model.tolerance import Allowance, Tolerance
 from xltest.model.verdicts import Verdict

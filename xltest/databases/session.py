@@ -15,8 +15,8 @@ from xltest.databases.database import dialect_of
 from xltest.databases.find_table import FoundTable, MissingTable, find_schema, find_table, parts_of
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.observations import Executed
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import Options
 from xltest.model.table import Column, Row, Table, TableSchema
 from xltest.sql import effects
 from xltest.workspace import Workspace

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 
+from xltest.databases.pool import Databases
 from xltest.generator.cell_text import Labels, numbered
 from xltest.generator.from_mapping import MappingCases, read_mapping
 from xltest.generator.from_schemas import SchemaCases
@@ -14,10 +15,9 @@ from xltest.generator.known_tables import Catalogue, parts_of
 from xltest.generator.mock_input import MockInput
 from xltest.generator.new_files import Written, refuse_existing, write_new
 from xltest.generator.new_workbook import RUN, TAGS, Draft, Heading, NewCase
+from xltest.model import LOCAL
 from xltest.model.problems import CannotCheck, CannotRun
-from xltest.model.sides import LOCAL
 from xltest.settings import Settings
-from xltest.sources import Databases
 from xltest.values.numbers import show_count
 from xltest.workspace import Scratch, Workspace
 

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from xltest import sql
 from xltest.databases.database import dialect_of
+from xltest.databases.session import Session
 from xltest.generator.cell_text import in_cell, in_prose
 from xltest.model.problems import CannotCheck, NotFound, did_you_mean
 from xltest.model.table import Column, ForeignKey, Row, Table, TableSchema, plain_name
-from xltest.sources import Session
 from xltest.workspace import Workspace
 
 Named = TypeVar("Named")

@@ -6,7 +6,6 @@ from xltest.grammar.operands import without_quotes
 
 NAME = r"""\[[^]]+\]|"(?:[^"]|"")+"|`[^`]+`|“[^”]+”|(?:[^\W\d]|\$\{\w+\})(?:[\w#]|\$\{[\w+-]+\}|\$(?!\{))*"""
 TABLE_NAME = rf"(?:{NAME}|#\w+)(?:\.\.?(?:{NAME}))*"
-_FILE_ENDINGS = ("csv", "tsv", "txt", "dat", "psv", "json", "jsonl", "ndjson", "parquet", "xml", "xlsx", "xlsm", "gz")
 
 
 def bare_name(text: str) -> str:
@@ -35,11 +34,3 @@ def table_name(text: str) -> str | None:
     # `[orders] where open` is about some of its rows.
     part = r"(?i)\b(?:where|only|except|with|without|not|and|or|for|rows?|records?|columns?)\b"
     return described[2] if described and not re.search(part, f"{described[1]} {described[3]}") else None
-
-
-def is_file_name(text: str) -> bool:
-    name, _, ending = text.rpartition(".")
-    described = re.search(r"\s[-–—]\s|:\s|\n|\[", text)
-    return not described and (
-        (bool(name) and ending.lower() in _FILE_ENDINGS) or bool(re.fullmatch(r"\S*[/\\*]\S*\.\S+", text[:300]))
-    )

@@ -11,7 +11,6 @@ from xltest.history.references import sql_hash
 from xltest.model.records import Approval, Fingerprint, Stamp, Table
 from xltest.model.results import EvidenceTable, Result
 from xltest.model.sheets import Field
-from xltest.model.sides import Query
 from xltest.model.table import Row
 from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
@@ -75,7 +74,7 @@ def _elsewhere(approval: Approval, result: Result, stamp: Stamp, rests_on: Finge
     given, case = approval.stamp or stamp, result.case
     if places := given.unlike(stamp):
         return f"It was approved in another environment ({places[0]}), and this run has {places[1]}."
-    texts = [*map(case.row.text, _SAYS_WHAT), *(side.sql for side in case.every_side if isinstance(side, Query))]
+    texts = [*map(case.row.text, _SAYS_WHAT), *(side.sql for side in case.every_side if side.sql)]
     texts += ["today"] * ("day" in rests_on)
     for words, then, now in (
         (f"{_RELATIVE}|{_CLOCK}", given.day, stamp.day),

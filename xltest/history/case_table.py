@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 
 from xlsxwriter import Workbook
 
+from xltest.databases.session import Session
 from xltest.model import limits
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, CannotRun, NotFound
 from xltest.model.sheets import Field
-from xltest.model.sides import Options
 from xltest.model.table import Column, Kind, Table, plain_name
-from xltest.sources import Session, every_row
+from xltest.table.collect import every_row
 from xltest.values.numbers import read_number, show_number
 from xltest.workbook.headers import Vocabulary
 from xltest.workspace import Workspace

@@ -11,15 +11,16 @@ from functools import cache, cached_property, partial
 from pathlib import Path, PureWindowsPath
 
 from xltest.history.references import SAYS_WHAT_TO_RUN
+from xltest.model import LOCAL
 from xltest.model.cases import Case, Trace
 from xltest.model.problems import CannotCheck
 from xltest.model.records import Fingerprint, Stamp
 from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseRow, Suite
-from xltest.model.sides import LOCAL, Query, SheetName, Source, TableName
 from xltest.model.variables import TODAY, VARIABLE, variable_key, variable_keys
 from xltest.parse.variables import NamedCells
 from xltest.settings import Settings
 from xltest.settings.folders import Folders
+from xltest.sources.source import Source
 
 _SLOW = "~"
 _SETTINGS = ("connection", "job", "variable")
@@ -90,7 +91,7 @@ def _content(path: Path) -> str:
 
 
 def _connections(sides: Iterable[Source]) -> list[str]:
-    names = [side.connection for side in sides if isinstance(side, (Query, TableName))]
+    names = [side.connection for side in sides if side.connection]
     return [f"connection {name.casefold()}" for name in names if name != LOCAL]
 
 
@@ -140,7 +141,7 @@ class Fingerprints:
         sides = case.every_side
         keys = self._named_by(case, sides)
         texts = [entry.text for field, entry in case.row.entries.items() if field in SAYS_WHAT_TO_RUN]
-        texts += [side.sql for side in sides if isinstance(side, Query)]
+        texts += [side.sql for side in sides if side.sql]
         texts += [repr(self._settings.jobs.get(case.job.name))] if case.job else []
         texts += [self._things.text("sheet stages")] if "sheet stages" in keys else []
         for text in texts:  # It grows as definitions are found.
@@ -162,7 +163,7 @@ class Fingerprints:
             keys.append("sheet stages")
         if case.job:
             keys.append(f"job {case.job.name}")
-        for name in filter(None, [case.for_each, *[side.name for side in sides if isinstance(side, SheetName)]]):
+        for name in filter(None, [case.for_each, *[name for side in sides for name in side.sheets()]]):
             pattern = VARIABLE.sub(partial(self._value_in, case), name).casefold().strip()
             keys += [f"sheet {each}" for each in self._things.data_sheets if fnmatchcase(each.strip(), pattern)]
         return keys

@@ -6,13 +6,14 @@ from datetime import UTC
 
 from msgspec.structs import replace
 
+from xltest.databases.pool import Databases
 from xltest.model.problems import CannotCheck, CannotRun, NotFound
 from xltest.model.results import Outcome
 from xltest.model.table import Row, Table
 from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
 from xltest.settings.log_table import log_table
-from xltest.sources import Databases, every_row
+from xltest.table.collect import every_row
 from xltest.values.numbers import read_moment, read_number
 from xltest.workspace import Workspace
 

@@ -10,7 +10,6 @@ from hashlib import sha256
 
 from xltest.model.cases import Case
 from xltest.model.sheets import CaseRow, Field, Suite
-from xltest.model.sides import Query
 
 SAYS_WHAT_TO_RUN = frozenset(
     {Field.PROCEDURE, Field.INPUT, Field.EXPECTED, Field.TOLERANCE, Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY}
@@ -25,7 +24,7 @@ def _hash(texts: Iterable[str]) -> str:
 
 
 def sql_hash(case: Case) -> str:
-    queries = [side for side in (*case.sides, *case.setup, *case.teardown) if isinstance(side, Query)]
+    queries = [side for side in (*case.sides, *case.setup, *case.teardown) if side.sql]
     return _hash(query.sql for query in queries) if queries else ""
 
 

@@ -5,3 +5,4 @@ defining them alone would take a tenth of a short run.
 """
 
 VERSION = "0.1.0"
+LOCAL = "local"  # The connection that needs no settings: it queries files and earlier results.

@@ -1,12 +1,21 @@
 """A row of the case table, understood."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
 
 from xltest.model.expected import ExactRows, ExistsIn, Expectation
+from xltest.model.options import Options
 from xltest.model.problems import Problem
 from xltest.model.sheets import CaseRow
-from xltest.model.sides import FileName, Options, Query, SheetName, Source, TableName
 from xltest.model.tolerance import Tolerance
+
+if TYPE_CHECKING:
+    from xltest.sources.db_table import TableName
+    from xltest.sources.query import Query
+    from xltest.sources.source import Source
 
 
 class Statements(Struct, frozen=True):
@@ -17,7 +26,7 @@ class Statements(Struct, frozen=True):
 
 
 class Data(Struct, frozen=True):
-    side: TableName | FileName
+    side: Source
 
 
 class Comparison(Struct, frozen=True):
@@ -46,7 +55,7 @@ class JobCall(Struct, frozen=True):
 
 
 class Load(Struct, frozen=True):
-    data: FileName | SheetName
+    data: Source
     into: TableName
 
 

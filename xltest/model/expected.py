@@ -1,13 +1,19 @@
 """What a line of Expected can mean."""
 
+from __future__ import annotations
+
 from datetime import timedelta
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from xltest.model.predicates import Contains, Operand, Predicate
 from xltest.model.problems import Constraint
-from xltest.model.sides import Source, TableName
+
+if TYPE_CHECKING:
+    from xltest.sources.db_table import TableName
+    from xltest.sources.source import Source
 
 
 class Condition(Struct, frozen=True, kw_only=True):

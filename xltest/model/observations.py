@@ -1,15 +1,20 @@
 """What was seen when a row ran: all that the judge is handed."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from xltest.model.expected import ColumnRule
 from xltest.model.problems import Constraint
 from xltest.model.results import EvidenceTable
-from xltest.model.sides import Source
 from xltest.model.table import Column, Table
+
+if TYPE_CHECKING:
+    from xltest.sources.source import Source
 
 
 class Fetched(Struct, frozen=True):

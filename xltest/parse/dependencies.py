@@ -5,21 +5,22 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from xltest import sql
+from xltest.model import LOCAL
 from xltest.model.cases import Case, RuntimeOf
 from xltest.model.faults import Fault, Reading
 from xltest.model.sheets import Field
-from xltest.model.sides import LOCAL, Query
 from xltest.model.variables import VARIABLE, variable_key
 from xltest.parse.earlier_rows import Earlier
 from xltest.parse.input_lines import Instructions
 from xltest.parse.label_names import Label
 from xltest.parse.labels import Line
 from xltest.parse.variables import Variables, require_whole_variables
+from xltest.sources.source import Source
 
 
 def with_needs(case: Case, given: Instructions, used: Sequence[Line], earlier: Earlier) -> Case:
     """`used` are the lines that count, the subject's first."""
-    queries = [side for side in (*case.sides, *case.setup, *case.teardown) if isinstance(side, Query)]
+    queries = [side for side in (*case.sides, *case.setup, *case.teardown) if side.sql]
     own = given.places.columns_of(case.for_each) if case.for_each else []
     names = _variables(case, given, used, queries, own, earlier)
     needs = [*case.depends_on]
@@ -49,7 +50,7 @@ def _variables_of_job(case: Case, given: Instructions) -> list[str]:
 
 
 def _variables(
-    case: Case, given: Instructions, used: Sequence[Line], queries: Sequence[Query], own: list[str], earlier: Earlier
+    case: Case, given: Instructions, used: Sequence[Line], queries: Sequence[Source], own: list[str], earlier: Earlier
 ) -> tuple[str, ...]:
     texts = [(line.at, line.typed) for line in used]
     if entry := case.row.entries.get(Field.EXPECTED):

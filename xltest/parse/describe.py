@@ -6,6 +6,7 @@ from typing import assert_never
 from xltest.grammar.conditions import NOT_BLANK
 from xltest.model import expected as x
 from xltest.model.cases import Case, Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
+from xltest.model.options import Options
 from xltest.model.predicates import (
     Between,
     Compare,
@@ -18,7 +19,6 @@ from xltest.model.predicates import (
     Predicate,
     Sign,
 )
-from xltest.model.sides import FileName, Options, Query, SheetName, Source, TableName, TypedTable
 from xltest.values.numbers import show_count, show_seconds
 
 _SIGNS = {
@@ -70,17 +70,17 @@ def _is_doubt(condition: x.Expectation) -> bool:
 def _steps(case: Case, subject: Subject) -> Iterator[str]:
     if case.setup:
         yield f"sets up with {show_count(len(case.setup), 'statement')} on {case.setup[0].connection}"
-    yield from (f"loads {_side(load.data)} into {_side(load.into)}" for load in case.loads)
+    yield from (f"loads {load.data.describe()} into {load.into.describe()}" for load in case.loads)
     if case.job:
         yield " ".join([f"runs the job {case.job.name}", *(f"{name}={value}" for name, value in case.job.parameters)])
     match subject:
         case Statements():
             for position, query in enumerate(subject.queries):
-                yield f"runs {_side(query)}{' unchecked' if position in subject.unjudged else ''}"
+                yield f"runs {query.describe()}{' unchecked' if position in subject.unjudged else ''}"
         case Data():
-            yield f"reads {_side(subject.side)}"
+            yield f"reads {subject.side.describe()}"
         case Comparison():
-            yield f"compares {_side(subject.source)} with {_side(subject.target)}"
+            yield f"compares {subject.source.describe()} with {subject.target.describe()}"
         case RuntimeOf():
             yield f"takes the run time of {subject.case_id}"
         case Trace():
@@ -116,21 +116,6 @@ def _details(case: Case) -> Iterator[str]:
         yield f"stops after {show_seconds(case.timeout)}"
     if case.teardown:
         yield f"tears down with {show_count(len(case.teardown), 'statement')} on {case.teardown[0].connection}"
-
-
-def _side(side: Source) -> str:
-    match side:
-        case Query():
-            return f"`{_shortened(side.sql)}` on {side.connection}"
-        case TableName():
-            return f"the table {side.name} on {side.connection}"
-        case FileName():
-            return f"the file {side.pattern}"
-        case SheetName():
-            return f"the sheet {side.name}"
-        case TypedTable():
-            return f"a typed table of {show_count(len(side.rows))}"
-    assert_never(side)
 
 
 def _shortened(text: str) -> str:
@@ -171,7 +156,7 @@ def _condition(condition: x.Expectation) -> str:
         case x.Unique():
             return f"no {' + '.join(condition.columns) or 'row'} occurs twice"
         case x.ExistsIn():
-            return f"every {condition.column} is in {condition.other} of {_side(condition.table)}"
+            return f"every {condition.column} is in {condition.other} of {condition.table.describe()}"
         case x.Latest():
             return f"the latest {condition.column} is no older than {str(condition.within).removesuffix(', 0:00:00')}"
         case x.ValuesFrom():
@@ -180,7 +165,7 @@ def _condition(condition: x.Expectation) -> str:
         case x.HasColumns():
             return f"it has the columns {', '.join(condition.names)}"
         case x.ExactRows():
-            return f"its rows are those of {_side(condition.golden)}"
+            return f"its rows are those of {condition.golden.describe()}"
         case x.SidesMatch():
             return _AGREEMENTS[condition.agreement]
         case x.Changes(difference=None):

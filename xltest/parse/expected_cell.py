@@ -4,20 +4,22 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from xltest.model import LOCAL
 from xltest.model import expected as x
 from xltest.model.cases import Case, Comparison, JobAlone, Statements, Subject
 from xltest.model.faults import Fault, Reading
 from xltest.model.predicates import Compare, Contains, Matches, OneOf, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Entry, Field, Stored
-from xltest.model.sides import LOCAL, Query, SheetName, TableName
 from xltest.parse.expected_lines import Said
 from xltest.parse.fitting import Fitting
 from xltest.parse.input_lines import Instructions
 from xltest.parse.label_names import Label
 from xltest.parse.meanings import MayBeEmpty
-from xltest.parse.source_names import require_two_things
 from xltest.parse.suggestions import suggest
+from xltest.sources.db_table import TableName
+from xltest.sources.sheet import SheetName
+from xltest.sources.source import require_two_things
 from xltest.values import patterns
 
 _MAY_BE_EMPTY = ((MayBeEmpty(),),)
@@ -77,10 +79,12 @@ def _vetted(condition: x.Expectation, entry: Entry, case: Case, given: Instructi
             return replace(condition, columns=case.pairing.key)
         case x.ExistsIn():
             own = case.sides[-1]
-            served = own.connection if isinstance(own, Query | TableName) and own.connection != LOCAL else ""
-            return replace(condition, table=places.table(condition.table.name, given.connection(Label.TABLE, served)))
+            served = own.connection if own.connection != LOCAL else ""
+            return replace(
+                condition, table=TableName.named(condition.table.table, given.connection(Label.TABLE, served))
+            )
         case x.ExactRows(SheetName(name)):
-            return replace(condition, golden=places.sheet(name))
+            return replace(condition, golden=SheetName.named(name, places.suite))
         case x.ExactRows():
             require_two_things(condition.golden, case.sides[-1], places.settings)
     return condition

@@ -14,7 +14,7 @@ from xltest.model.expected import ExactRows, RowCount, SidesMatch, Takes, Unique
 from xltest.model.predicates import Compare, Matches, Sign
 from xltest.parse.meanings import Count, Meaning, NoDifference, Offenders, Totals
 from xltest.parse.phrases import PHRASES
-from xltest.parse.typed_tables import is_rule, read_typed_table
+from xltest.sources.typed_table import is_rule, read_typed_table
 
 Readings = tuple[tuple[Meaning, ...], ...]
 

@@ -7,24 +7,22 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 from decimal import Context, Decimal, Inexact
 from fractions import Fraction
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from msgspec.structs import replace
 
 from xltest import sql
-from xltest.grammar.names import column_names, table_name
+from xltest.grammar.names import column_names
 from xltest.grammar.operands import as_pattern, is_duration, is_sum, read_clock, read_literal, with_operands
 from xltest.model import expected as x
 from xltest.model.cases import Case, Comparison, Data, JobCall, Load, Pairing, Stage, Statements, Subject, Trace
 from xltest.model.predicates import Compare, Contains, IsNull, Literal, Matches, Operand, Pending, Predicate, Sign
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import FileName, Query, SheetName, Source, TableName, TypedTable
 from xltest.model.variables import VARIABLE
-from xltest.parse.source_names import require_two_things
 from xltest.parse.variables import Variables
+from xltest.sources.source import Source, require_two_things
 from xltest.values.numbers import EXACT, read_duration, read_number, show_number
 
-S = TypeVar("S", bound=Source)
 _OPERATORS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -47,20 +45,20 @@ def bind(case: Case, variables: Variables) -> Case:
             tuple((fill(source), fill(target)) for source, target in pairing.map),
         ),
         job=job and JobCall(job.name, tuple((name, fill(value)) for name, value in job.parameters)),
-        setup=tuple(_side(query, variables) for query in case.setup),
-        loads=tuple(Load(_side(load.data, variables), _side(load.into, variables)) for load in case.loads),
-        teardown=tuple(_side(query, variables) for query in case.teardown),
+        setup=tuple(query.fill(variables) for query in case.setup),
+        loads=tuple(Load(load.data.fill(variables), load.into.fill(variables)) for load in case.loads),
+        teardown=tuple(query.fill(variables) for query in case.teardown),
     )
 
 
 def bind_stage(stage: Stage, variables: Variables) -> Stage:
-    return replace(stage, side=_side(stage.side, variables))
+    return replace(stage, side=stage.side.fill(variables))
 
 
 def _nulls(case: Case, variables: Variables) -> Iterator[x.ForReview]:
     """No row meets a condition on NULL, so a check with one finds nothing wrong whatever the data."""
     for query in (*case.setup, *case.sides, *case.teardown) if any(map(variables.is_null, case.variables)) else ():
-        if isinstance(query, Query):
+        if query.sql:
             dialect = variables.settings.dialect(query.connection)
             for name in filter(variables.is_null, sql.in_conditions(query.sql, dialect)):
                 why = f"${{{name}}} is empty or NULL, so no row can meet its condition. Use coalesce(${{{name}}}, …)."
@@ -76,44 +74,16 @@ def _nulls(case: Case, variables: Variables) -> Iterator[x.ForReview]:
 def _subject(subject: Subject, variables: Variables) -> Subject:
     match subject:
         case Statements():
-            return Statements(tuple(_side(query, variables) for query in subject.queries), subject.unjudged)
+            return Statements(tuple(query.fill(variables) for query in subject.queries), subject.unjudged)
         case Data():
-            return Data(_side(subject.side, variables))
+            return Data(subject.side.fill(variables))
         case Comparison():
-            bound = Comparison(_side(subject.source, variables), _side(subject.target, variables))
+            bound = Comparison(subject.source.fill(variables), subject.target.fill(variables))
             require_two_things(bound.source, bound.target, variables.settings)
             return bound
         case Trace():
             return Trace(sql.fill(subject.condition, variables.value, "duckdb"))
     return subject
-
-
-def _side(side: S, variables: Variables) -> S:
-    fill = variables.fill
-    bound: Source
-    if isinstance(side, Query):
-        bound = Query(sql.fill(side.sql, variables.value, variables.settings.dialect(side.connection)), side.connection)
-    elif isinstance(side, TableName):
-        bound = TableName(_table(side.name, variables), side.connection)
-    elif isinstance(side, FileName):
-        bound = FileName(fill(side.pattern))
-    elif isinstance(side, SheetName):
-        bound = SheetName(fill(side.name))
-    else:
-        assert isinstance(side, TypedTable)
-        rows = tuple(
-            tuple(VARIABLE.sub(lambda found: variables.value(found[1]) or "", cell) for cell in row)
-            for row in side.rows
-        )
-        bound = TypedTable(tuple(map(fill, side.header)), rows)
-    return cast(S, bound)
-
-
-def _table(typed: str, variables: Variables) -> str:
-    name = variables.fill(typed)
-    if name != typed and table_name(name) != name:
-        raise CannotCheck(f"{typed} does not give the name of one table. Put a name with spaces in [brackets].")
-    return name
 
 
 def _columns(names: tuple[str, ...], variables: Variables) -> tuple[str, ...]:
@@ -133,7 +103,7 @@ def _condition(condition: x.Expectation, variables: Variables) -> x.Expectation:
         elif isinstance(part, Pending):
             changes[field] = _operand(part, variables, wanted)
         elif isinstance(part, Source):
-            changes[field] = _side(part, variables)
+            changes[field] = part.fill(variables)
         elif isinstance(part, tuple):
             changes[field] = _columns(part, variables)
         elif isinstance(part, str) and field in ("column", "other", "name", "stage"):

@@ -16,13 +16,13 @@ from xltest.model.cases import Comparison, Data, JobAlone, RuntimeOf, Statements
 from xltest.model.faults import Fault
 from xltest.model.predicates import Compare, Contains, IsNull, Literal, OneOf, Pending, Predicate, Sign
 from xltest.model.problems import did_you_mean
-from xltest.model.sides import Query, Source, TableName
 from xltest.parse.expected_lines import Said, expects_nothing, is_compound, readings, without_full_stop
 from xltest.parse.meanings import Affected, Count, MayBeEmpty, Meaning, Named, NoDifference, Offenders, Totals
 from xltest.parse.offenders import doubt_about, doubt_about_having, doubt_about_nothing
 from xltest.parse.source_names import Places
 from xltest.parse.suggestions import suggest
 from xltest.settings.jobs import CommandJob, Job, figure_name
+from xltest.sources.source import Source
 from xltest.sql.changes import changes_made
 
 _NEVER_A_VALUE = ("match", "matches", "exists", "unchanged", "succeeds", "fails", "increases", "decreases")
@@ -217,7 +217,7 @@ class Fitting(Struct, frozen=True):
         )
 
     def _gives_totals(self, side: Source) -> bool:
-        shape = sql.shape(side.sql, self.places.dialect(side.connection)) if isinstance(side, Query) else None
+        shape = sql.shape(side.sql, self.places.dialect(side.connection)) if side.sql else None
         return shape is not None and (shape.aggregate or shape.grouped)
 
     def _named(self, named: Named) -> x.Expectation:
@@ -251,14 +251,14 @@ class Fitting(Struct, frozen=True):
         """The id of `orders.id`, on the table orders."""
         table, _, name = column.rpartition(".")
         side = self.subject.side if table and isinstance(self.subject, Data) else None
-        return name if isinstance(side, TableName) and side.name.casefold() == table.casefold() else column
+        return name if side and side.table.casefold() == table.casefold() else column
 
     def _about_rows(self, meaning: x.Expectation) -> x.Expectation:
         if not self._has_rows:
             return _needs("a query, a table or a file")
         if isinstance(meaning, x.ExistsIn) and meaning.column.casefold() == meaning.other.casefold():
             own = self.subject.side if isinstance(self.subject, Data) else None
-            if isinstance(own, TableName) and own.name.casefold() == meaning.table.name.casefold():
+            if own and own.table.casefold() == meaning.table.table.casefold():
                 return x.ForReview("It looks for a column's values in that same column.", "the other table's name")
         return _ONLY_A_COUNT if not isinstance(meaning, x.ExactRows | x.HasColumns) and self._counts() else meaning
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from xltest import sql
-from xltest.grammar.names import bare_name, is_file_name, table_name
+from xltest.grammar.names import bare_name, table_name
 from xltest.grammar.operands import without_quotes
 from xltest.model.faults import Fault, Placed, Reading, is_blank, problem, require_value
 from xltest.model.problems import CannotCheck, Problem
@@ -13,6 +13,7 @@ from xltest.parse.labels import Line, Prose, Scanner, unwrapped
 from xltest.parse.line_starts import starts_with_label
 from xltest.parse.options import split_load
 from xltest.parse.source_names import Places
+from xltest.sources.files import is_file_name
 
 _COLUMNS = {
     Field.CONNECTION: Label.CONNECTION,

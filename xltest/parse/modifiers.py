@@ -9,7 +9,6 @@ from xltest.grammar.operands import without_quotes
 from xltest.model.cases import Case, JobCall, Load
 from xltest.model.faults import Fault
 from xltest.model.problems import did_you_mean
-from xltest.model.sides import FileName, Query
 from xltest.model.variables import variable_key
 from xltest.parse.earlier_rows import Earlier
 from xltest.parse.input_lines import Instructions
@@ -17,6 +16,10 @@ from xltest.parse.label_names import SUBJECTS, Label
 from xltest.parse.labels import Line
 from xltest.parse.options import read_job_call, read_map, read_options, read_timeout, split_load
 from xltest.settings import Settings
+from xltest.sources.db_table import TableName
+from xltest.sources.file import FileName
+from xltest.sources.query import Query
+from xltest.sources.sheet import SheetName
 
 _REPEATED = {Label.IGNORE, Label.MAP, Label.OPTIONS, Label.SETUP, Label.TEARDOWN, Label.LOAD, Label.DEPENDS_ON}
 _CONNECTS = {Label.SOURCE_CONNECTION: Label.SOURCE, Label.TARGET_CONNECTION: Label.TARGET}
@@ -56,7 +59,7 @@ def _modified(case: Case, line: Line, given: Instructions, earlier: Earlier) -> 
             return replace(case, loads=(*case.loads, _load(line, given)), writes=True)
         case Label.FOR_EACH:
             name = places.variables.fill(re.sub(r"(?i)^sheet *: *", "", text))
-            return replace(case, for_each=places.sheet(name).name)
+            return replace(case, for_each=SheetName.named(name, places.suite).name)
         case Label.SAVE_AS:
             if not (saved := re.fullmatch(r"\$\{(\w+)\}|(\w+)", text)) or (saved[1] or saved[2]).lower() == "today":
                 raise Fault(f"'{text[:40]}' cannot be a variable's name.", "Use letters, digits and underscores.")
@@ -91,6 +94,6 @@ def _load(line: Line, given: Instructions) -> Load:
         raise Fault("Load: needs a file or a sheet, and a table.", "Write it like Load: mock.csv into stg_orders.")
     kind, name, into = parts
     places = given.places
-    table = places.table(into, given.connection(line.label, line.connection))
+    table = TableName.named(into, given.connection(line.label, line.connection))
     places.require_writable(table.connection, "Load: writes")
-    return Load(places.sheet(name) if kind == "sheet" else FileName(without_quotes(name)), table)
+    return Load(SheetName.named(name, places.suite) if kind == "sheet" else FileName(without_quotes(name)), table)

@@ -10,8 +10,8 @@ from xltest.grammar.names import bare_name, column_names, split_outside_quotes
 from xltest.grammar.operands import read_clock, without_quotes
 from xltest.model.cases import JobCall
 from xltest.model.faults import Fault
+from xltest.model.options import Options
 from xltest.model.problems import did_you_mean
-from xltest.model.sides import Options
 from xltest.values.numbers import read_duration
 
 _SWITCHES = {

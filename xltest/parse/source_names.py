@@ -4,25 +4,23 @@ import re
 from collections.abc import Callable
 from datetime import date
 from functools import cached_property
-from posixpath import normpath
 
 from xltest import sql
-from xltest.grammar.names import is_file_name, table_name
 from xltest.grammar.operands import without_quotes
+from xltest.model import LOCAL
 from xltest.model.faults import Fault
-from xltest.model.problems import CannotCheck, did_you_mean
+from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Suite
-from xltest.model.sides import LOCAL, FileName, Query, SheetName, Source, TableName, TypedTable
 from xltest.model.variables import VARIABLE, variable_key, variable_keys
 from xltest.parse.label_names import is_slip
 from xltest.parse.labels import starts_like_sql
 from xltest.parse.stage_sheet import stage_rows
-from xltest.parse.typed_tables import read_typed_table
 from xltest.parse.variables import NamedCells, Variables
 from xltest.settings import Settings
-
-_LABELLED_SIDE = r"(?i)\A(sheet|file|table|sql|query) *:(?!:)\s*(?=\S)"
-_KINDS = {"sheet": SheetName, "file": FileName, "table": TableName, "sql": Query, "query": Query}
+from xltest.sources import KINDS
+from xltest.sources.db_table import TableName
+from xltest.sources.query import Query
+from xltest.sources.source import Source
 
 
 class Places:
@@ -87,32 +85,20 @@ class Places:
                 waiting += variable_keys(queries[name])
         return sql.splice(statement, queries, dialect) if queries else statement
 
-    def kind_of_side(self, text: str, is_sql: bool = False) -> type | None:
+    def names_a_query(self, text: str) -> bool:
+        return bool((name := VARIABLE.fullmatch(text)) and self.is_query(variable_key(name[1])))
+
+    def kind_of_side(self, text: str, is_sql: bool = False) -> type[Source] | None:
         """None for prose."""
-        if labelled := re.match(_LABELLED_SIDE, text):
-            return _KINDS[labelled[1].lower()]
-        reusable = (name := VARIABLE.fullmatch(text)) and self.is_query(variable_key(name[1]))
-        if is_sql or reusable or without_quotes(text).lower().endswith(".sql") or _is_query(text):
-            return Query
-        if "|" in text and "\n" in text:
-            return TypedTable
-        if is_file_name(without_quotes(self._filled_if_known(text))):
-            return FileName
-        return TableName if table_name(text) else None
+        if kind := _labelled(text)[0]:
+            return kind
+        return Query if is_sql else next((kind for kind in KINDS if kind.recognises(text, self)), None)
 
     def side(self, text: str, connection: Callable[[], str], is_sql: bool = False) -> Source:
-        """A file needs no connection, so it is asked for only when needed."""
-        kind = self.kind_of_side(text, is_sql)
-        text = re.sub(_LABELLED_SIDE, "", text)
-        if kind is SheetName:
-            return self.sheet(text)
-        if kind is FileName:
-            return FileName(without_quotes(text))
-        if kind is TypedTable:
-            return read_typed_table(text.split("\n"))
-        if kind is not Query:
-            return self.table(text, connection())
-        query, *others = self.queries(text, connection())
+        return (self.kind_of_side(text, is_sql) or TableName).parse(_labelled(text)[1], self, connection)
+
+    def one_query(self, text: str, connection: str) -> Query:
+        query, *others = self.queries(text, connection)
         if others:
             raise Fault("A side is one query, and this is several.", "Move the others to Setup: or to another row.")
         if self.vet_statement(query) and not re.match(r"(?i)call|exec", query.sql):
@@ -135,23 +121,11 @@ class Places:
         self.require_writable(query.connection, doing)
         return True
 
-    def _filled_if_known(self, text: str) -> str:
+    def filled_if_known(self, text: str) -> str:
         try:
             return self.variables.fill(text)
         except CannotCheck:
             return text
-
-    def table(self, text: str, connection: str) -> TableName:
-        if name := table_name(text):
-            return TableName(name, connection)
-        raise Fault(f"'{text[:60]}' is not the name of one table.", "Put a name with spaces in [brackets].")
-
-    def sheet(self, text: str) -> SheetName:
-        name = without_quotes(text)
-        known = {each.strip().casefold(): each for each in self.suite.sheet_names}
-        if found := known.get(name.casefold()) or ("${" in name and name):
-            return SheetName(found)
-        raise Fault(f"There is no sheet '{name[:60]}'.", did_you_mean(name[:60], self.suite.sheet_names), name)
 
     def require_writable(self, connection: str, doing: str) -> None:
         if connection == LOCAL:
@@ -162,26 +136,10 @@ class Places:
             raise Fault(f"{doing}, and the connection '{connection}' is read-only.", hint)
 
 
-def _is_query(text: str) -> bool:
-    """After Source: or Target:, less will do than for bare SQL."""
-    return bool(re.match(r"(?:select|SELECT)\s", text)) or sql.is_sql(text)
-
-
-def require_two_things(source: Source, target: Source, settings: Settings) -> None:
-    """Anything matches itself, so that would prove nothing."""
-    if isinstance(source, Query | TableName) and isinstance(target, Query | TableName):
-        first, second = (settings.connections.get(side.connection) for side in (source, target))
-        same = source.connection == target.connection or bool(
-            first
-            and second
-            and (first.url, first.connect_args, first.init_sql) == (second.url, second.connect_args, second.init_sql)
-        )
-        texts = [side.sql if isinstance(side, Query) else f"select * from {side.name}" for side in (source, target)]
-        same = same and sql.same_query(texts[0], texts[1], settings.dialect(source.connection))
-    elif isinstance(source, FileName) and isinstance(target, FileName):
-        same = len({normpath(side.pattern.replace("\\", "/")) for side in (source, target)}) == 1
-    else:
-        same = source == target
-    if same:
-        hint = "Name each side's connection, as in Source (crm): and Target (dwh):, or check the names."
-        raise Fault("Both sides are the same thing, so they would always match.", hint)
+def _labelled(text: str) -> tuple[type[Source] | None, str]:
+    """The kind that a label such as `Sheet:` names, and the text after the label."""
+    if label := re.match(r"(\w+) *:(?!:)\s*(?=\S)", text):
+        for kind in KINDS:
+            if label[1].lower() in kind.labels:
+                return kind, text[label.end() :]
+    return None, text

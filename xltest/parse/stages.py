@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from xltest.model.cases import Stage
 from xltest.model.faults import Fault, Reading
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, Problem
 from xltest.model.sheets import CaseRow, Entry, Field, Suite
-from xltest.model.sides import Options, Query
 from xltest.parse.input_lines import Instructions
 from xltest.parse.label_names import Label
 from xltest.parse.line_starts import starts_with_label
@@ -54,7 +54,7 @@ def _stage(row: dict[str, Entry], places: Places, problems: list[Problem]) -> St
     require_whole_variables(line.text, places.variables)
     named = line.text if line.label in (Label.SOURCE, Label.TARGET) else f"{line.label}: {line.text}"
     side = places.side(named, lambda: given.connection(line.label, line.connection), line.is_sql)
-    if isinstance(side, Query) and places.writes(side):
+    if side.writes(places.settings):
         raise Fault("A stage is a query that only reads.", "A trace never calls a procedure.")
 
     def texts(label: Label) -> list[str]:

@@ -4,21 +4,24 @@ import re
 from collections.abc import Sequence
 
 from xltest import sql
-from xltest.grammar.names import is_file_name, table_name
+from xltest.grammar.names import table_name
 from xltest.grammar.operands import without_quotes
 from xltest.model.cases import Comparison, Data, RuntimeOf, Statements, Subject, Trace
 from xltest.model.expected import Fails, Says, SidesMatch, Succeeds
 from xltest.model.faults import Fault
 from xltest.model.problems import Cell
 from xltest.model.sheets import Field
-from xltest.model.sides import FileName, Query, Source
 from xltest.parse.earlier_rows import Earlier
 from xltest.parse.expected_lines import Said, says, wants_two_sides
 from xltest.parse.input_lines import Instructions
 from xltest.parse.label_names import SIDES, SUBJECTS, Label
 from xltest.parse.labels import Line
 from xltest.parse.meanings import Affected, Totals
-from xltest.parse.source_names import require_two_things
+from xltest.sources.db_table import TableName
+from xltest.sources.file import FileName
+from xltest.sources.files import is_file_name
+from xltest.sources.query import Query
+from xltest.sources.source import Source, require_two_things
 
 _CELLS = (Field.SOURCE_QUERY, Field.TARGET_QUERY, Field.QUERY, Field.INPUT, Field.PROCEDURE)
 _NAMED = (Label.TABLE, Label.FILE, Label.RUNTIME_OF, Label.TRACE)
@@ -45,7 +48,7 @@ class Subjects:
         if (target := given.one(Label.TARGET)) and (name := table_name(target.text)):
             self.used += [target]
             with given.reading(target):
-                return Data(self._places.table(name, given.connection(Label.TARGET, target.connection)))
+                return Data(TableName.named(name, given.connection(Label.TARGET, target.connection)))
         return None
 
     def _cells(self) -> list[list[Cell]]:
@@ -88,7 +91,7 @@ class Subjects:
         self.used += [line]
         with self._given.reading(line):
             if line.label is Label.TABLE:
-                return Data(self._places.table(line.text, self._given.connection(line.label, line.connection)))
+                return Data(TableName.named(line.text, self._given.connection(line.label, line.connection)))
             if line.label is Label.FILE:
                 return Data(FileName(without_quotes(line.text)))
             if line.label is Label.RUNTIME_OF:
@@ -156,7 +159,7 @@ class Subjects:
         given = self._given
         with given.reading(line):
             side = self._places.side(line.text, lambda: given.connection(line.label, line.connection), line.is_sql)
-            self.writing.append(isinstance(side, Query) and self._places.writes(side))
+            self.writing.append(side.writes(self._places.settings))
             return side
         return None
 

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from xltest import sql
 from xltest.grammar.names import column_names, table_name
+from xltest.model import LOCAL
 from xltest.model import expected as x
 from xltest.model.cases import Case, Data, Statements
-from xltest.model.sides import LOCAL, FileName, Query, TableName
 from xltest.parse import spare_lines as spare
 from xltest.parse.input_lines import Instructions
 from xltest.parse.label_names import SIDES, SUBJECTS, Label
 from xltest.parse.labels import Line, Prose
+from xltest.sources.db_table import TableName
+from xltest.sources.query import Query
 
 _ONCE = (Label.KEY, Label.RUN, Label.FOR_EACH, Label.SAVE_AS)
 _ABOUT_ROWS = r"(?i)[=<>]|^(?:duplicates?|nulls?|blanks?|headers?|trailers?)$|\b(?:rows?|records?|where|is|are)\b"
@@ -106,8 +108,7 @@ def _is_about_every_column(line: x.Expectation) -> bool:
 def _reads_files(case: Case) -> bool:
     golden = [each.golden for each in case.expected if isinstance(each, x.ExactRows)]
     sides = [*case.sides, *golden, *(load.data for load in case.loads)]
-    local = any(isinstance(side, Query) and side.connection == LOCAL for side in sides)
-    return local or not sides or any(isinstance(side, FileName) for side in sides)
+    return not sides or any(side.connection == LOCAL or side.files() for side in sides)
 
 
 def _only_counts(case: Case, given: Instructions) -> bool:
@@ -129,4 +130,4 @@ def _runs_elsewhere(case: Case, given: Instructions, used: Sequence[Line]) -> bo
     own = {Label.SOURCE: Label.SOURCE_CONNECTION, Label.TARGET: Label.TARGET_CONNECTION}
     named = {given.connection(side) for side, label in own.items() if label in given.lines}
     sides = (*case.sides, *case.setup, *case.teardown, *(load.into for load in case.loads))
-    return any(side.connection not in named for side in sides if isinstance(side, Query | TableName))
+    return any(side.connection not in named for side in sides if side.connection)

@@ -10,12 +10,12 @@ from xltest.model.cases import Case, Comparison, Data, Statements, Trace
 from xltest.model.expected import SidesMatch, Unique
 from xltest.model.faults import Fault, problem
 from xltest.model.sheets import Field
-from xltest.model.sides import Query, TableName
 from xltest.parse import spare_lines as spare
 from xltest.parse.input_lines import Instructions
 from xltest.parse.label_names import Label
 from xltest.parse.labels import Line, Prose
 from xltest.parse.unused_labels import idle_labels
+from xltest.sources.source import Source
 
 _THEN = r"(?i)^(?:first|then|next|now|finally),? (?=use|set|begin|call|exec |commit|rollback)"
 _SOME_ROWS = r"(?i)\b(?:whose|where)\b|^(?:[a-z]+ ){0,3}(?:rows|records) (?:with|having|that|which|for|dated)\b"
@@ -48,8 +48,8 @@ class _Row:
     def __init__(self, case: Case, given: Instructions, used: Sequence[Line]) -> None:
         self._case, self._given, self._used = case, given, used
         sides = (*case.sides, *case.setup, *case.teardown, *(load.into for load in case.loads))
-        self._connections = {side.connection for side in sides if isinstance(side, Query | TableName)}
-        self._sql = " ".join(side.sql for side in sides if isinstance(side, Query)).lower()
+        self._connections = {side.connection for side in sides if side.connection}
+        self._sql = " ".join(side.sql for side in sides if side.sql).lower()
         self._known = {name.lower() for name in given.places.settings.connections}
 
     def spare_lines(self, above: Sequence[Prose]) -> Iterator[tuple[Prose, str]]:
@@ -66,7 +66,7 @@ class _Row:
         yield from ((Prose(line.text.partition("\n")[0], line.at), spare.STATEMENT) for line in self._stranded())
         yield from ((Prose(query.sql, self._used[0].at), spare.NO_TRANSACTION) for query in self._idle_settings())
 
-    def _idle_settings(self) -> Iterator[Query]:
+    def _idle_settings(self) -> Iterator[Source]:
         """PostgreSQL only warns of these, and runs the next statement without them."""
         if "local" in self._sql and not self._case.options.rollback and not re.search(_BEGINS, self._sql):
             for query in self._queries():
@@ -109,7 +109,7 @@ class _Row:
         if line.leads_in or text.endswith(":"):
             sides = self._case.sides
             if any(each.typed.split()[:1] == text.split()[:1] and each.is_sql for each in self._used) or (
-                sides and all(isinstance(side, Query) for side in sides)
+                sides and all(side.sql for side in sides)
             ):
                 return False
         return not (labels == {Label.TARGET} and self._describes_the_feed(line))
@@ -165,10 +165,8 @@ class _Row:
                 sides = (case.subject.source if header[0] == "s" else case.subject.target,)
             elif any(map(self._is_here, both)):
                 return False
-        connections = {side.connection for side in sides if isinstance(side, Query | TableName)}
-        schemas = [
-            each for side in sides if isinstance(side, TableName) for each in re.findall(r"(\w+)\W?\.", side.name)
-        ]
+        connections = {side.connection for side in sides if side.connection}
+        schemas = [each for side in sides for each in re.findall(r"(\w+)\W?\.", side.table)]
         if place in map(str.lower, schemas) or ("schema" in header and place in _USUAL_SCHEMAS):
             return False
         return bool(connections or case.writes or case.job) and not self._is_here(place, connections)
@@ -206,5 +204,5 @@ class _Row:
                 if late or (not line.connection and len({side.connection for side in self._queries()}) > 1):
                     yield line
 
-    def _queries(self) -> list[Query]:
-        return [side for side in self._case.sides if isinstance(side, Query)]
+    def _queries(self) -> list[Source]:
+        return [side for side in self._case.sides if side.sql]

@@ -9,13 +9,13 @@ from xltest import sql
 from xltest.databases.find_table import FoundTable
 from xltest.databases.session import Session
 from xltest.model.limits import EVIDENCE_ROWS
-from xltest.model.sides import Query, TableName
 from xltest.model.table import Kind, Table
 from xltest.pushdown.common_sql import Place, Sifted, statement
 from xltest.pushdown.comparisons_sql import BOTH, ONLY_SOURCE, ONLY_TARGET, Plan, Sides
 from xltest.pushdown.engines import ENGINES, Unsiftable
 from xltest.pushdown.filters import Identical, Passing, Referring, RuleSieve, Unrepeated
 from xltest.pushdown.rules_sql import Suspects
+from xltest.sources.source import Source
 from xltest.workspace import Workspace
 
 # Sifting runs a query again, which a result shorter than this does not repay.
@@ -29,7 +29,7 @@ class Sample(Struct, frozen=True):
 
     rows: Table
     is_whole: bool
-    origin: FoundTable | Query
+    origin: FoundTable | Source
 
 
 class Sifter:
@@ -43,8 +43,8 @@ class Sifter:
         if comparing and not self._engine.compares:
             raise Unsiftable
 
-    def sample(self, side: Query | TableName) -> Sample:
-        if isinstance(side, TableName):
+    def sample(self, side: Source) -> Sample:
+        if side.table:
             table = self._table(side)
             rows = self._session.first_rows(table.sql, EVIDENCE_ROWS + 1, self._space)
             return Sample(rows, rows.count <= EVIDENCE_ROWS, table)
@@ -102,14 +102,14 @@ class Sifter:
         low, high = (int(end or 0) for end in ends)
         return [low + (high - low) * part // _PARTS for part in range(1, _PARTS)] if high - low > SPAN else []
 
-    def _table(self, side: TableName) -> FoundTable:
-        table = self._session.find(side.name, self._space)
+    def _table(self, side: Source) -> FoundTable:
+        table = self._session.find(side.table, self._space)
         # A view may do much work for its first row, and each rule would have it done again.
         if self._session.is_view(table, self._space):
             raise Unsiftable
         return table
 
-    def _need_repeatable(self, query: Query) -> None:
+    def _need_repeatable(self, query: Source) -> None:
         engine = self._engine
         shape = sql.shape(query.sql, engine.name)
         if not engine.sorts or shape is None or shape.aggregate or sql.writes(query.sql, engine.name):
@@ -120,7 +120,7 @@ class Sifter:
 
     def _place(self, sample: Sample, alias: str = "", *, keyed: bool = False) -> Place:
         origin, columns = sample.origin, sample.rows.columns
-        if isinstance(origin, Query):
+        if isinstance(origin, Source):
             cells = tuple(f"c{at}" for at in range(len(columns)))
             return Place(alias, cells, columns, f"{alias} ({', '.join(cells)}) as ({origin.sql}\n)")
         names = [column.name for column in columns]

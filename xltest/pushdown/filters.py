@@ -9,7 +9,7 @@ from decimal import Decimal
 from msgspec import Struct
 
 from xltest.model.predicates import Sign
-from xltest.model.sides import TableName
+from xltest.sources.source import Source
 
 Bound = Decimal | datetime | bool | str  # A datetime is in UTC against a zoned column, and else on its clock.
 
@@ -42,7 +42,7 @@ class Referring(Struct, frozen=True):
     """A row whose value is NULL or is in the other table."""
 
     column: int
-    table: TableName
+    table: Source
     other: str
 
 

@@ -12,8 +12,8 @@ from xltest.compare.match_columns import pair_columns
 from xltest.model.cases import Case
 from xltest.model.expected import ColumnRule, EveryValue, ExistsIn, Latest, SidesMatch, Unique, ValuesFrom
 from xltest.model.observations import TwoSides
+from xltest.model.options import Options
 from xltest.model.predicates import Between, Compare, IsNull, Literal, OneOf, Predicate, Sign
-from xltest.model.sides import Options
 from xltest.model.table import MOMENTS, Kind, Table
 from xltest.model.tolerance import Unit
 from xltest.model.verdicts import Verdict

@@ -6,15 +6,16 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
+from xltest.databases.pool import Databases
+from xltest.databases.session import Session
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, CannotRun, NotFound
 from xltest.model.results import Run
 from xltest.model.sheets import Field
-from xltest.model.sides import Options
 from xltest.model.table import Column, Kind, Row, Table
 from xltest.reports.wording import printable
 from xltest.settings import Settings
 from xltest.settings.log_table import log_table
-from xltest.sources import Databases, Session
 from xltest.sql import name_parts
 from xltest.workspace import Workspace
 

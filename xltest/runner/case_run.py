@@ -12,7 +12,6 @@ from xltest.model.cases import Case
 from xltest.model.problems import CannotCheck, Interrupted
 from xltest.model.results import Judgement, Result
 from xltest.model.sheets import Field
-from xltest.model.sides import Query
 from xltest.model.verdicts import Verdict
 from xltest.parse import Variables, bind
 from xltest.runner.context import Context
@@ -23,6 +22,7 @@ from xltest.runner.step import Attempt
 from xltest.runner.time_limit import Clock
 from xltest.runner.unused import accounted_for
 from xltest.runner.worst_verdict import combined, mishap
+from xltest.sources.query import Query
 from xltest.workspace import Workspace
 
 _TIDIES = re.compile(r"(?i)\bte\w* ?down\s*:|\broll ?back\b")

@@ -11,10 +11,9 @@ from xltest.model.checked import Understood
 from xltest.model.expected import Exists
 from xltest.model.problems import CannotCheck, Cell, NotFound, Problem
 from xltest.model.sheets import Field
-from xltest.model.sides import FileName, Query, Source, TableName
 from xltest.runner.context import Context
 from xltest.runner.for_each import rounds_of
-from xltest.sources.reader import Reader
+from xltest.sources.source import Source
 from xltest.workspace import Workspace
 
 _RUNNABLE = (Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY, Field.INPUT, Field.PROCEDURE)
@@ -79,7 +78,8 @@ class DryRun:
         with closing(context.sources.reader()) as reader, Workspace(context.sources.scratch) as space:
             for side in dict.fromkeys(bound.every_side):
                 try:
-                    self._verify(side, reader, space)
+                    if not side.connection or side.connection in self._connected:
+                        side.verify(reader, space)
                 except CannotCheck as error:
                     if not (may_be_absent and isinstance(error, NotFound)):
                         yield side, error
@@ -99,16 +99,9 @@ class DryRun:
             return None
         return parse.bind(case, variables)
 
-    def _verify(self, side: Source, reader: Reader, space: Workspace) -> None:
-        if isinstance(side, FileName):
-            self._context.settings.folders.find(side.pattern)
-        elif isinstance(side, Query | TableName) and side.connection in self._connected:
-            session = reader.session(side.connection)
-            session.verify(side.sql if isinstance(side, Query) else session.table_sql(side.name, space), space)
-
 
 def _cell_of(case: Case, side: Source | None) -> Cell:
     entries = case.row.entries
-    text = side.sql if isinstance(side, Query) else side.name if isinstance(side, TableName) else ""
+    text = side.sql or side.table if side else ""
     candidates = [entries[field] for field in (*_RUNNABLE, Field.EXPECTED) if field in entries]
     return next((entry for entry in candidates if text in entry.text), candidates[0]).at

@@ -25,11 +25,13 @@ from xltest.model.expected import (
 )
 from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
 from xltest.model.problems import NotFound, Rejected
-from xltest.model.sides import FileName, Query, Source, TableName
 from xltest.model.table import Table
 from xltest.runner.context import Context
 from xltest.runner.masking import Masking
+from xltest.sources.db_table import TableName
+from xltest.sources.query import Query
 from xltest.sources.reader import Reader
+from xltest.sources.source import Source
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -46,7 +48,7 @@ class Observer:
 
     def rows(self, side: Source, *, whole: bool) -> Table:
         case = self._case
-        if isinstance(side, Query):
+        if side.sql:
             self._masking.ran(side, self._space)
         rows = self._reader.rows(side, self._space, whole=whole, options=case.options, results=case.reads_results)
         self._masking.saw(rows)
@@ -57,13 +59,13 @@ class Observer:
         whole = checks.needs_every_row(case) or case.id in self._context.wanted
         self._reader.connect(side, self._space)
         started = time.perf_counter()
-        if whole and isinstance(side, TableName) and (sifted := self._sifting().rules(side)):
+        if whole and side.table and (sifted := self._sifting().rules(side)):
             return sifted
         unused = dict(self._space.unused)
         try:
-            rows = self._statement(side, whole) if isinstance(side, Query) else self.rows(side, whole=whole)
+            rows = self._statement(side, whole) if side.sql else self.rows(side, whole=whole)
         except NotFound as error:
-            if isinstance(side, Query) or not self._expects(Exists):
+            if side.sql or not self._expects(Exists):
                 raise
             return Absent(str(error))
         except Rejected as error:
@@ -75,16 +77,16 @@ class Observer:
         seconds = time.perf_counter() - started
         if isinstance(rows, Executed):
             return rows
-        if isinstance(side, FileName) and {*map(type, case.expected)} == {Exists} and not (whole or case.save_as):
+        if not side.connection and {*map(type, case.expected)} == {Exists} and not (whole or case.save_as):
             # That a file is there does not rest on how it was read.
             self._space.unused, rows = unused, replace(rows, doubts=())
-        query = _sql(side)
+        query = side.sql
         # If one value was expected, this is for Review, and an approval has to cover every row.
         if (
             not whole
             and rows.count > len(rows.head)
             and (self._expects(Value) or checks.may_be_about_every_row(case, rows, query))
-            and not self._writes(side)
+            and not side.writes(self._context.settings)
         ):
             rows = self.rows(side, whole=True)
         count_only = self._expects(Takes) and (shape := self._shape(side)) is not None and shape.count_only
@@ -100,10 +102,10 @@ class Observer:
         source, target = comparison.source, comparison.target
         for side in (source, target):
             self._reader.connect(side, self._space)
-            if isinstance(side, Query):
+            if side.sql:
                 self._masking.ran(side, self._space)
         started = time.perf_counter()
-        if _connection(source) == _connection(target) != "":
+        if source.connection == target.connection != "":
             readings = self._on_one_connection(source, target)
         else:
             with ThreadPoolExecutor(1) as pool:
@@ -123,7 +125,7 @@ class Observer:
 
     def _whole(self, side: Source, reading: Reading) -> Reading:
         rows = reading.rows
-        if rows.relation or rows.rest or rows.count == len(rows.head) or self._writes(side):
+        if rows.relation or rows.rest or rows.count == len(rows.head) or side.writes(self._context.settings):
             return reading
         return replace(reading, rows=self.rows(side, whole=True))
 
@@ -138,9 +140,6 @@ class Observer:
             known = self._sifting().sides(source, target, self._described)
         return known.get(source) or self._reading(source), known.get(target) or self._reading(target)
 
-    def _writes(self, side: Source) -> bool:
-        return isinstance(side, Query) and sql.writes(side.sql, self._context.settings.dialect(side.connection))
-
     def _expects(self, *kinds: type) -> bool:
         return any(isinstance(line, kinds) for line in self._case.expected)
 
@@ -148,7 +147,7 @@ class Observer:
         """With None for a line of any other kind."""
         return {line.agreement if isinstance(line, SidesMatch) else None for line in self._case.expected}
 
-    def _statement(self, query: Query, whole: bool) -> Table | Executed:
+    def _statement(self, query: Source, whole: bool) -> Table | Executed:
         case = self._case
         self._masking.ran(query, self._space)
         outcome = self._reader.run(query, self._space, whole=whole, options=case.options, results=case.reads_results)
@@ -166,19 +165,19 @@ class Observer:
                 referred.setdefault(line.table, {})[line.other] = None
                 self._masking.renames([(line.column, line.other)])
         for table, columns in referred.items():
-            query = self._reader.session(table.connection).table_sql(table.name, self._space, list(columns))
+            query = self._reader.session(table.connection).table_sql(table.table, self._space, list(columns))
             others[table] = self._reader.rows(Query(query, table.connection), self._space, whole=True)
         return others
 
     def _shape(self, side: Source) -> sql.Shape | None:
-        if isinstance(side, Query):
+        if side.sql:
             return sql.shape(side.sql, self._context.settings.dialect(side.connection))
         return None
 
     def _needs_every_row(self, side: Source) -> bool:
         shape = self._shape(side)
         # Only a query that certainly lists plain rows can be counted without being read.
-        plain = not isinstance(side, Query) or (shape is not None and not _aggregates(shape))
+        plain = not side.sql or (shape is not None and not _aggregates(shape))
         enough = {Agreement.COUNTS, Agreement.COLUMNS} if plain else {Agreement.COLUMNS}
         return not self._agreements() <= enough
 
@@ -186,19 +185,19 @@ class Observer:
         return self._described(side, self.rows(side, whole=self._needs_every_row(side)))
 
     def _described(self, side: Source, rows: Table) -> Reading:
-        if not isinstance(side, Query | TableName):
+        if not side.connection:
             return Reading(rows)
         reading = Reading(rows, dialect=self._context.settings.dialect(side.connection))
-        if isinstance(side, TableName):
+        if side.table:
             session = self._reader.session(side.connection)
             if Agreement.COLUMNS in self._agreements():
-                schema = session.schema(side.name, self._space)
+                schema = session.schema(side.table, self._space)
                 return replace(reading, primary_key=schema.primary_key, declared=schema.columns)
             # Only the target's key pairs rows.
             subject = self._case.subject
             if self._case.pairing.key or (isinstance(subject, Comparison) and side != subject.target):
                 return reading
-            return replace(reading, primary_key=session.primary_key(side.name, self._space))
+            return replace(reading, primary_key=session.primary_key(side.table, self._space))
         if (shape := self._shape(side)) is None:
             # A query that cannot be parsed may be an aggregate. Its one row must then not pass as a count of 1.
             return replace(reading, aggregate=True)
@@ -208,11 +207,3 @@ class Observer:
 
 def _aggregates(shape: sql.Shape) -> bool:
     return shape.aggregate or shape.grouped or shape.count_only
-
-
-def _sql(side: Source) -> str:
-    return side.sql if isinstance(side, Query) else ""
-
-
-def _connection(side: Source) -> str:
-    return side.connection if isinstance(side, Query | TableName) else ""

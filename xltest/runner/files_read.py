@@ -4,16 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from xltest import sql
 from xltest.model.cases import Case
 from xltest.model.problems import CannotCheck, CannotRun, did_you_mean
 from xltest.model.sheets import Suite
-from xltest.model.sides import LOCAL, FileName, Query, Source
 from xltest.model.variables import VARIABLE, variable_key
 from xltest.parse import bind, bind_stage
 from xltest.runner.context import Context
 from xltest.runner.for_each import rounds_of
 from xltest.settings import Settings
+from xltest.sources.source import Source
 
 
 def files_read(cases: Iterable[Case], context: Context) -> Iterator[Path | None]:
@@ -49,11 +48,7 @@ def _file_names(cases: Iterable[Case], context: Context) -> Iterator[str | None]
 
 
 def _names_in(sides: Iterable[Source]) -> Iterator[str]:
-    for side in sides:
-        if isinstance(side, FileName):
-            yield side.pattern
-        elif isinstance(side, Query) and side.connection == LOCAL:
-            yield from sql.table_names(side.sql, "duckdb")
+    return (name for side in sides for name in side.files())
 
 
 def require_variables_named(given: Iterable[str], cases: Sequence[Case], suite: Suite, settings: Settings) -> None:
@@ -64,7 +59,7 @@ def require_variables_named(given: Iterable[str], cases: Sequence[Case], suite: 
     texts = [
         *(entry.text for case in cases for entry in case.row.entries.values()),
         *(entry.text for row in (stages.rows.values() if stages else ()) for entry in row.values()),
-        *(side.sql for case in cases for side in case.every_side if isinstance(side, Query)),
+        *(side.sql for case in cases for side in case.every_side if side.sql),
         repr(settings.jobs),
     ]
     named = {variable_key(name) for text in texts for name in VARIABLE.findall(text)}

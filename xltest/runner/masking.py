@@ -11,11 +11,11 @@ from xltest import sql
 from xltest.model.cases import Case, Trace
 from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.results import DISTANCE, EvidenceTable, Judgement, Result, Run
-from xltest.model.sides import Query
 from xltest.model.table import Row, Table, plain_name
 from xltest.runner.context import Context
 from xltest.settings.secrets import HIDDEN, Secrets
 from xltest.sources.reader import Reader
+from xltest.sources.source import Source
 from xltest.workspace import Workspace
 
 # The origin of an evidence column that may quote any column of the row's data.
@@ -55,12 +55,12 @@ class Masking:
     def watch(self, space: Workspace) -> None:
         self._renamed_in_files = space.renamed
 
-    def ran(self, query: Query, space: Workspace) -> None:
+    def ran(self, query: Source, space: Workspace) -> None:
         if len(self._statements) < STATEMENTS_SHOWN:
             self._statements[query.sql] = None
         self.reads(query, space)
 
-    def reads(self, query: Query, space: Workspace) -> None:
+    def reads(self, query: Source, space: Workspace) -> None:
         if not self._masks or self._counts_only:
             return
         if self._masks.named_in(query.sql) or self._may_rename_masked(query, space):
@@ -131,7 +131,7 @@ class Masking:
         text = self._context.settings.secrets.scrub(text)
         return Secrets(names).scrub(text) if (names := self._stand_ins()) else text
 
-    def _may_rename_masked(self, query: Query, space: Workspace) -> bool:
+    def _may_rename_masked(self, query: Source, space: Workspace) -> bool:
         from xltest.sql.exposure import hides_names
 
         dialect = self._context.settings.dialect(query.connection)
@@ -203,5 +203,5 @@ def _quotes_data(error: BaseException | None) -> bool:
 
 def _sql_of(case: Case) -> list[str]:
     """A row's SQL as typed."""
-    queries = [side.sql for side in (*case.setup, *case.sides, *case.teardown) if isinstance(side, Query)]
+    queries = [side.sql for side in (*case.setup, *case.sides, *case.teardown) if side.sql]
     return [case.subject.condition, *queries] if isinstance(case.subject, Trace) else queries

@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
+from xltest.model import LOCAL
 from xltest.model.cases import Case, Comparison
 from xltest.model.expected import Agreement, SidesMatch
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import LOCAL, FileName, Query, TableName
 from xltest.sources.reader import Reader
 from xltest.sql import quote
 from xltest.sql.origins import paired_tables
@@ -16,9 +16,9 @@ def one_thing(comparison: Comparison, case: Case, reader: Reader, space: Workspa
     source, target, settings = comparison.source, comparison.target, reader.sources.settings
     if case.pairing.map:
         return False  # It may hold one column against another.
-    if isinstance(source, FileName) and isinstance(target, FileName):
-        return settings.folders.find(source.pattern) == settings.folders.find(target.pattern)
-    if not (isinstance(source, Query | TableName) and isinstance(target, Query | TableName)):
+    if not (source.connection or target.connection) and source.files() and target.files():
+        return [*map(settings.folders.find, source.files())] == [*map(settings.folders.find, target.files())]
+    if not (source.connection and target.connection):
         return False
     dialect = settings.dialect(source.connection)
     if LOCAL in (source.connection, target.connection) or dialect != settings.dialect(target.connection):
@@ -26,10 +26,7 @@ def one_thing(comparison: Comparison, case: Case, reader: Reader, space: Workspa
     first, second = reader.session(source.connection), reader.session(target.connection)
     if first is not second and first.place(space) != second.place(space):
         return False
-    texts = [
-        each.sql if isinstance(each, Query) else f"select * from {quote(each.name, dialect)}"
-        for each in (source, target)
-    ]
+    texts = [each.sql or f"select * from {quote(each.table, dialect)}" for each in (source, target)]
     counting = all(line.agreement is Agreement.COUNTS for line in case.expected if isinstance(line, SidesMatch))
     pairs = paired_tables(texts[0], texts[1], dialect, counting=counting)
     with suppress(CannotCheck):  # A name that is no table's.

@@ -22,12 +22,12 @@ from xltest.model.expected import (
 )
 from xltest.model.observations import Fetched, Reading, TwoSides
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import Query, Source, TableName
 from xltest.model.table import Table
 from xltest.pushdown import Sample, Sifter, Unsiftable
 from xltest.runner.context import Context
 from xltest.runner.masking import Masking
 from xltest.sources.reader import Reader
+from xltest.sources.source import Source
 from xltest.workspace import Workspace
 
 
@@ -43,7 +43,7 @@ class Sifting:
         self, source: Source, target: Source, describe: Callable[[Source, Table], Reading]
     ) -> dict[Source, Reading]:
         """Both sides sifted, or else any that turned out short enough to be read whole on the way."""
-        if not (isinstance(source, Query | TableName) and isinstance(target, Query | TableName)):
+        if not (source.connection and target.connection):
             return {}
         with self._if_possible():
             self._need_only(SidesMatch)
@@ -61,7 +61,7 @@ class Sifting:
                 return {source: replace(left, rows=rows[0]), target: replace(right, rows=rows[1])}
         return {}
 
-    def rules(self, table: TableName) -> Fetched | None:
+    def rules(self, table: Source) -> Fetched | None:
         case, started = self._case, time.perf_counter()
         rules = [line for line in case.expected if isinstance(line, ColumnRule)]
         references = [rule for rule in rules if isinstance(rule, ExistsIn)]
@@ -88,7 +88,7 @@ class Sifting:
             self._masking.renames((rule.column, rule.other) for rule in references)
             # None of the other table's rows matches a suspect, so the judge needs only its columns.
             others: dict[Source, Table] = {
-                rule.table: Table(session.find(rule.table.name, self._space).columns, 0, ()) for rule in references
+                rule.table: Table(session.find(rule.table.table, self._space).columns, 0, ()) for rule in references
             }
             seen = Fetched(
                 replace(sifted[0], rest=None), time.perf_counter() - started, self._context.now(), others=others
@@ -96,7 +96,7 @@ class Sifting:
             return replace(seen, sifted=dict(zip(rules, sifted, strict=True)))
         return None
 
-    def _sample(self, sifter: Sifter, side: Query | TableName) -> Sample:
+    def _sample(self, sifter: Sifter, side: Source) -> Sample:
         sample = sifter.sample(side)
         self._masking.saw(sample.rows)
         return sample

@@ -13,7 +13,6 @@ from xltest.model.observations import Executed, Fetched, JobRun, Observation, Ti
 from xltest.model.predicates import Literal
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
-from xltest.model.sides import Source
 from xltest.model.table import Table
 from xltest.model.verdicts import Verdict
 from xltest.parse import Variables
@@ -24,6 +23,7 @@ from xltest.runner.same_source import one_thing
 from xltest.runner.trace_row import Tracer
 from xltest.runner.worst_verdict import combined
 from xltest.sources.reader import Reader
+from xltest.sources.source import Source
 from xltest.workspace import Workspace
 
 LARGE = 200_000  # Rows.
@@ -75,7 +75,7 @@ class Attempt:
             for load in case.loads:
                 rows = reader.rows(load.data, space, whole=True, options=case.options)
                 self._masking.saw(rows)
-                reader.session(load.into.connection).insert(load.into.name, rows, case.options, space)
+                reader.session(load.into.connection).insert(load.into.table, rows, case.options, space)
         except CannotCheck as error:
             # A plain error from here on: a fixture that is rejected or missing answers neither `Fails` nor `Exists`.
             raise CannotCheck(f"{stage} failed: {error}", f"{stage} failed: {error.discreet}") from error

@@ -11,7 +11,6 @@ from xltest.model.observations import Journey
 from xltest.model.problems import CannotCheck
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.sheets import CaseRow
-from xltest.model.sides import Query
 from xltest.parse import Variables, bind_stage
 from xltest.runner.context import Context
 from xltest.runner.masking import Masking
@@ -37,7 +36,7 @@ class Tracer:
     def follow(self, condition: str, stop_at: str | None = None) -> Journey:
         stages = self.stages(stop_at)
         for stage in stages:
-            if isinstance(stage.side, Query):
+            if stage.side.sql:
                 self._masking.reads(stage.side, self._space)
         return trace.follow(stages, condition, self._reader, self._space)
 

@@ -1,7 +1,7 @@
 """Where `[log]` keeps its results."""
 
+from xltest.model import LOCAL
 from xltest.model.problems import CannotCheck, CannotRun
-from xltest.model.sides import LOCAL
 from xltest.settings.settings import Settings
 
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import msgspec
 
+from xltest.model import LOCAL
 from xltest.model.problems import CannotRun, did_you_mean
 from xltest.model.sheets import Field
-from xltest.model.sides import LOCAL
 from xltest.settings.folders import Folders
 from xltest.settings.mistakes import explain, unknown_key
 from xltest.settings.schema import Connection, SettingsFile

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from xltest.model import LOCAL
 from xltest.model.problems import CannotCheck, CannotRun, did_you_mean
 from xltest.model.sheets import Field
-from xltest.model.sides import LOCAL
 from xltest.settings.folders import Folders
 from xltest.settings.jobs import Job
 from xltest.settings.schema import Connection, Email, Log

@@ -13,8 +13,8 @@ from zoneinfo import ZoneInfo
 
 from xltest.databases.database import dialect_of
 from xltest.databases.find_table import find_column
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import Options
 from xltest.model.table import MOMENTS, NUMBERS, Column, Kind, Row, Table, TableSchema, plain_name
 from xltest.table.collect import every_row
 from xltest.values import patterns

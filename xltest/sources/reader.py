@@ -1,23 +1,24 @@
-"""The rows of any side, be it a query, a table, a file or a sheet."""
+"""The connections and folders through which a run reads its sources."""
 
 import threading
-from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Self, assert_never
+from typing import TYPE_CHECKING, Self
 
+from xltest.databases.pool import Databases
+from xltest.databases.session import Session
+from xltest.model import LOCAL
 from xltest.model.observations import Executed
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import Sheet, Suite
-from xltest.model.sides import LOCAL, FileName, Options, Query, SheetName, Source, TableName, TypedTable
 from xltest.model.table import Table
 from xltest.settings import Settings
-from xltest.sources import Databases, Session
+from xltest.sources.source import EarlierResults, Request, Source
 from xltest.workspace import Scratch, Workspace
 
 if TYPE_CHECKING:
     from xltest.sources.local import Local
 
-EarlierResults = Sequence[tuple[str, str]]
 NO_OPTIONS = Options()
 
 
@@ -91,21 +92,19 @@ class Reader:
 
     def connect(self, side: Source, space: Workspace) -> None:
         """Connect ahead of time, so that a query that is timed is not charged for it."""
-        if isinstance(side, Query | TableName) and side.connection != LOCAL:
+        if side.connection not in ("", LOCAL):
             self.session(side.connection).connect(space)
 
     def run(
         self,
-        query: Query,
+        query: Source,
         space: Workspace,
         *,
         whole: bool = False,
         options: Options = NO_OPTIONS,
         results: EarlierResults = (),
     ) -> Table | Executed:
-        if query.connection == LOCAL:
-            return self.sources.local.fetch(query.sql, results, options, space, whole=whole)
-        return self.session(query.connection).run(query.sql, space, whole=whole)
+        return query.run(Request(self, space, whole, options, results))
 
     def rows(
         self,
@@ -116,27 +115,7 @@ class Reader:
         options: Options = NO_OPTIONS,
         results: EarlierResults = (),
     ) -> Table:
-        match side:
-            case Query():
-                rows = self.run(side, space, whole=whole, options=options, results=results)
-                if isinstance(rows, Executed):
-                    raise CannotCheck("A query is needed here, but this statement returns no result.")
-                return rows
-            case TableName(name, connection):
-                return self.session(connection).table(name, space, whole=whole)
-            case FileName() | SheetName() | TypedTable():
-                return self._from_the_tester(side, options, space)
-            case _:
-                assert_never(side)
-
-    def _from_the_tester(self, side: FileName | SheetName | TypedTable, options: Options, space: Workspace) -> Table:
-        from xltest.sources import files
-
-        if isinstance(side, FileName):
-            return files.read_files(self.sources.settings.folders.find(side.pattern, space.stop_pass), options, space)
-        if isinstance(side, SheetName):
-            return files.read_sheet(self.sources.sheet(side.name), space)
-        return files.read_typed(side, space)
+        return side.read(Request(self, space, whole, options, results))
 
     def make_way_for_a_job(self) -> None:
         """Close the connections that would lock a job out of a database file."""

@@ -1,38 +1,64 @@
-"""Rows from the tester's own workbook: a sheet, or a table typed into a cell."""
+"""A sheet of the tester's own workbook."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from typing import Self
 
 from msgspec.structs import replace
 
+from xltest.grammar.operands import without_quotes
 from xltest.model.clock_formulas import STALE
-from xltest.model.problems import CannotCheck
-from xltest.model.sheets import Entry, Sheet, Stored
-from xltest.model.sides import TypedTable
-from xltest.model.table import Column, Table
-from xltest.sources.files.columns import named
-from xltest.sources.files.header_and_trailer import watched
+from xltest.model.faults import Fault
+from xltest.model.problems import CannotCheck, did_you_mean
+from xltest.model.sheets import Entry, Sheet, Stored, Suite
+from xltest.model.table import Table
+from xltest.sources.source import Names, Request, Source, Variables
 from xltest.table.collect import collect
 from xltest.workspace import Workspace
 
 
+class SheetName(Source, frozen=True):
+    labels = ("sheet",)
+
+    name: str
+
+    @classmethod
+    def parse(cls, text: str, names: Names, connection: Callable[[], str]) -> "SheetName":
+        return cls.named(text, names.suite)
+
+    @classmethod
+    def named(cls, text: str, suite: Suite) -> "SheetName":
+        name = without_quotes(text)
+        known = {each.strip().casefold(): each for each in suite.sheet_names}
+        if found := known.get(name.casefold()) or ("${" in name and name):
+            return cls(found)
+        raise Fault(f"There is no sheet '{name[:60]}'.", did_you_mean(name[:60], suite.sheet_names), name)
+
+    def fill(self, variables: Variables) -> Self:
+        return replace(self, name=variables.fill(self.name))
+
+    def describe(self) -> str:
+        return f"the sheet {self.name}"
+
+    def read(self, request: Request) -> Table:
+        return read_sheet(request.reader.sources.sheet(self.name), request.space)
+
+    def sheets(self) -> Sequence[str]:
+        return (self.name,)
+
+
 def read_sheet(sheet: Sheet, space: Workspace) -> Table:
+    from xltest.sources.files.columns import named
+    from xltest.sources.files.header_and_trailer import watched
+
     header, entries = sheet.table()
     if not header:
         raise CannotCheck(f"The sheet '{sheet.name}' is empty. It needs a row of column names.")
     values = ([entry and _value(entry) for entry in row] for row in entries)
     rows = collect(header, [list(watched(values, [header], f"The sheet '{sheet.name}'", space))], space, whole=True)
     return named(replace(rows, from_file=True), f"The sheet '{sheet.name}'", space)
-
-
-def read_typed(table: TypedTable, space: Workspace) -> Table:
-    """Its values are text, like a CSV file's. An empty one, or the word NULL, is NULL."""
-    values = [[None if text in ("", "NULL") else text for text in row] for row in table.rows]
-    if any(len(row) != len(table.header) for row in values):
-        raise CannotCheck("Each line of a typed table needs as many values as its first line has names.")
-    rows = collect([*map(Column, table.header)], [values], space, whole=True)
-    return named(replace(rows, from_file=True), "The typed table", space)
 
 
 def unusable(cell: str, error: str | None) -> CannotCheck:

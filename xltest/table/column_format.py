@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
-from xltest.model.sides import Options
+from xltest.model.options import Options
 from xltest.model.table import Kind
 from xltest.table.column import Values, all_in_head, fetch
 from xltest.values import patterns

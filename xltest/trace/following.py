@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from xltest import sql
+from xltest.model import LOCAL
 from xltest.model.cases import Stage
 from xltest.model.observations import Journey
 from xltest.model.problems import CannotCheck, did_you_mean
-from xltest.model.sides import LOCAL, Query, Source, TableName
 from xltest.model.table import Table
-from xltest.sources.reader import EarlierResults, Reader
+from xltest.sources.query import Query
+from xltest.sources.reader import Reader
+from xltest.sources.source import EarlierResults, Source
 from xltest.trace.fields import Fields
 from xltest.trace.sightings import side_by_side
 from xltest.workspace import Workspace
@@ -55,9 +57,9 @@ def is_a_stage(side: Source, stages: Sequence[Stage], reader: Reader) -> bool:
     """Whether a side reads what one of the stages reads."""
 
     def read_by(side: Source) -> set[object]:
-        if isinstance(side, TableName):
-            return {(side.connection, sql.name_parts(side.name)[-1][0].casefold())}
-        if isinstance(side, Query):
+        if side.table:
+            return {(side.connection, sql.name_parts(side.table)[-1][0].casefold())}
+        if side.sql:
             names = sql.table_names(side.sql, reader.sources.settings.dialect(side.connection))
             return {(side.connection, name.rpartition(".")[2].casefold()) for name in names}
         return {side}
@@ -74,7 +76,7 @@ def _at(stage: Stage) -> Iterator[None]:
 
 
 def _read(side: Source, stage: Stage, reader: Reader, space: Workspace, results: EarlierResults = ()) -> Table:
-    if isinstance(side, Query) and sql.writes(side.sql, reader.sources.settings.dialect(side.connection)):
+    if side.writes(reader.sources.settings):
         raise CannotCheck("A trace only reads, and this SQL may write.")
     return reader.rows(side, space, whole=False, options=stage.options, results=results)
 
@@ -83,9 +85,9 @@ def _find(stage: Stage, condition: str, fields: Fields, reader: Reader, space: W
     """The stage's rows that meet the condition. Its own database looks for them, so only they travel."""
     side = stage.side
     results: EarlierResults = ()
-    if isinstance(side, TableName):
-        side = Query(reader.session(side.connection).table_sql(side.name, space), side.connection)
-    elif not isinstance(side, Query):
+    if side.table:
+        side = Query(reader.session(side.connection).table_sql(side.table, space), side.connection)
+    elif not side.sql:
         kept = f"stage {reader.sources.scratch.new_name()}"
         reader.sources.local.keep(kept, reader.rows(side, space, whole=True, options=stage.options), space)
         side, results = Query("select * from stage_rows", LOCAL), [("stage_rows", kept)]

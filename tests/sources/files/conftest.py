@@ -1,6 +1,6 @@
 import pytest
 
-from xltest.model.sides import Options
+from xltest.model.options import Options
 from xltest.sources.files import read_files
 from xltest.table.collect import every_row
 

@@ -8,9 +8,10 @@ import pytest
 from tests.support import write_workbook
 from xltest.model.problems import CannotCheck, Cell
 from xltest.model.sheets import Entry, Sheet, Stored
-from xltest.model.sides import TypedTable
 from xltest.model.table import Kind
-from xltest.sources.files import read_sheet, read_typed, text
+from xltest.sources.files import read_typed, text
+from xltest.sources.sheet import read_sheet
+from xltest.sources.typed_table import TypedTable
 
 TABLE = [("id", "name"), ("1", "Peña"), ("2", None)]
 RECORDS = '{"id": 1, "name": "Peña"}, {"id": 2}'

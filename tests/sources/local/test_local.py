@@ -6,8 +6,8 @@ from uuid import UUID
 import duckdb
 import pytest
 
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import Options
 from xltest.model.table import Column, Kind
 from xltest.settings import load_settings
 from xltest.sources.local import Local, query

@@ -6,9 +6,9 @@ from xltest.grammar.conditions import NOT_BLANK
 from xltest.grammar.operands import is_bare_text, is_duration, operands_of
 from xltest.model import expected as x
 from xltest.model.predicates import Compare, Contains, IsNull, Predicate, Sign
-from xltest.model.sides import TableName
 from xltest.parse.meanings import Named, Offenders
 from xltest.parse.phrases.table import Built, row, topic
+from xltest.sources.db_table import TableName
 
 _NOT_NULL = IsNull(negated=True)
 

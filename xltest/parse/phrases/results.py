@@ -7,9 +7,10 @@ from xltest.grammar.conditions import NONE, SOME
 from xltest.grammar.operands import is_about, is_duration
 from xltest.model import expected as x
 from xltest.model.predicates import Compare, Contains, Literal, Predicate, Sign
-from xltest.model.sides import FileName, SheetName
 from xltest.parse.meanings import Count
 from xltest.parse.phrases.table import Built, row, topic
+from xltest.sources.file import FileName
+from xltest.sources.sheet import SheetName
 
 _ONE = Compare(Sign.EQUAL, Literal("1", Decimal(1)))
 

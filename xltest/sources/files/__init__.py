@@ -1,38 +1,55 @@
-"""Rows from files, sheets and typed tables. Nothing is typed by guesswork, rounded or passed over in silence."""
+"""The kinds of file. Nothing in one is typed by guesswork, rounded or passed over in silence."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import Options
 from xltest.model.table import Table
-from xltest.sources.files.columns import stack, table_of
-from xltest.sources.files.delimited import read_delimited
-from xltest.sources.files.fixed_width import read_fixed_width
-from xltest.sources.files.json_files import read_json
-from xltest.sources.files.parquet import read_parquet
-from xltest.sources.files.xlsx import read_xlsx
-from xltest.sources.files.xml_files import read_xml
-from xltest.sources.sheet import read_sheet, read_typed
-from xltest.table.row_file import exact_path
 from xltest.workspace import Workspace
 
-__all__ = ["exact_path", "read_files", "read_sheet", "read_typed", "table_of"]
+ReadFile = Callable[[Path, Options, Workspace], Table]
+_READERS: dict[str, ReadFile] = {}
 
-_READERS = {
-    **dict.fromkeys([".json", ".jsonl", ".ndjson"], read_json),
-    **dict.fromkeys([".parquet", ".parq", ".pq"], read_parquet),
-    **dict.fromkeys([".xlsx", ".xlsm"], read_xlsx),
-    ".xml": read_xml,
-}
+
+def register(read: ReadFile, *endings: str) -> None:
+    """Have `read` read the files whose names have one of these endings, such as ".csv"."""
+    _READERS.update(dict.fromkeys(map(str.lower, endings), read))
+
+
+def _module(name: str) -> ReadFile:
+    """Its `read`, which is imported only when a row needs it."""
+    return lambda *given: import_module(f"{__name__}.{name}").read(*given)
+
+
+register(_module("delimited"), ".csv", ".tsv", ".psv", ".txt", ".dat")
+register(_module("json_files"), ".json", ".jsonl", ".ndjson")
+register(_module("parquet"), ".parquet", ".parq", ".pq")
+register(_module("xlsx"), ".xlsx", ".xlsm")
+register(_module("xml_files"), ".xml")
+
 _REMEDIES = {
     **dict.fromkeys([".xls", ".xlsb", ".ods", ".numbers"], "Save it as .xlsx or .csv."),
     **dict.fromkeys([".zip", ".gz", ".bz2", ".7z", ".zst"], "Unpack it first."),
 }
+_ALSO_TABLES = (".zip", ".ods", ".numbers")  # As in geo.zip.
+
+
+def is_file_name(text: str) -> bool:
+    """Rather than a table's name or a description."""
+    name, dot, ending = text.lower().rpartition(".")
+    ending = dot + ending
+    is_known = bool(name) and (ending in _READERS or ending in _REMEDIES) and ending not in _ALSO_TABLES
+    described = re.search(r"\s[-–—]\s|:\s|\n|\[", text)
+    return not described and (is_known or bool(re.fullmatch(r"\S*[/\\*]\S*\.\S+", text[:300])))
 
 
 def read_files(paths: Sequence[Path], options: Options, space: Workspace) -> Table:
     """Every row of these files, as they are now: a job that rewrites one later does not change the result."""
+    from xltest.sources.files.columns import stack
+
     before = [_stamp(path) for path in paths]
     rows = stack([(path.name, _read(path, options, space)) for path in paths], space)
     for path, stamp in zip(paths, before, strict=True):
@@ -53,9 +70,8 @@ def _read(path: Path, options: Options, space: Workspace) -> Table:
     suffix = path.suffix.lower()
     if suffix in _REMEDIES:
         raise CannotCheck(f"{path.name} cannot be read, as it is a {suffix} file. {_REMEDIES[suffix]}")
-    reader = _READERS.get(suffix, read_fixed_width if options.widths else read_delimited)
     try:
-        return reader(path, options, space)
+        return _READERS.get(suffix, _READERS[".csv"])(path, options, space)
     except PermissionError:
         raise CannotCheck(f"{path.name} cannot be opened. Close it in other programs, or ask for access.") from None
     except OSError as error:

@@ -13,10 +13,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, QuotesData
-from xltest.model.sides import Options
 from xltest.model.table import Table
 from xltest.sources.files.columns import NO_ROWS, named
+from xltest.sources.files.fixed_width import read_fixed_width
 from xltest.sources.files.header_and_trailer import note_trailer, vetted
 from xltest.sources.files.misreading import Watch, note_other_delimiter
 from xltest.sources.files.regular import RegularBlocks
@@ -37,6 +38,10 @@ class _Layout(Struct, frozen=True):
     usual_width: int
     agreeing: float = 1  # The share of the first records that have the usual width.
     spaced: bool = False  # Typed with a space after each delimiter.
+
+
+def read(path: Path, options: Options, space: Workspace) -> Table:
+    return (read_fixed_width if options.widths else read_delimited)(path, options, space)
 
 
 def read_delimited(path: Path, options: Options, space: Workspace) -> Table:

@@ -4,8 +4,8 @@ from collections import Counter
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
 
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import Options
 from xltest.model.table import Table
 from xltest.sources.files.columns import NO_ROWS, named
 from xltest.sources.files.header_and_trailer import note_trailer, vetted

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from xltest.model.sides import Options
+from xltest.model.options import Options
 from xltest.model.table import Doubt, Table, plain_name
 from xltest.sources.files.header_or_record import are_names, holds_values, usual_names
 from xltest.workspace import Workspace

@@ -13,8 +13,8 @@ from typing import Any, NoReturn
 
 from msgspec.structs import replace
 
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, did_you_mean
-from xltest.model.sides import Options
 from xltest.model.table import Doubt, Kind, Table
 from xltest.sources.files.documents import (
     is_a_collection,
@@ -34,7 +34,7 @@ class _Unreadable(Exception):
     pass
 
 
-def read_json(path: Path, options: Options, space: Workspace) -> Table:
+def read(path: Path, options: Options, space: Workspace) -> Table:
     doubts: dict[str, Doubt] = {}
     try:
         rows = rows_of_fields(lambda: map(_fields, _records(path, options, doubts, space)), path.name, space)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, QuotesData
-from xltest.model.sides import Options
 from xltest.model.table import Table
 from xltest.sources.files.columns import named
 from xltest.table.collect import from_duckdb
@@ -11,7 +11,7 @@ from xltest.table.row_file import exact_path
 from xltest.workspace import Workspace
 
 
-def read_parquet(path: Path, options: Options, space: Workspace) -> Table:
+def read(path: Path, options: Options, space: Workspace) -> Table:
     import duckdb
 
     file = exact_path(path)

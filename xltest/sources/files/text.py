@@ -8,8 +8,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
-from xltest.model.sides import Options
 from xltest.model.table import Column, Doubt, Table
 from xltest.table.row_file import Lines, escape, needs_escapes
 from xltest.values.numbers import show_count

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from xltest.model import limits
 from xltest.model.clock_formulas import STALE
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, did_you_mean
-from xltest.model.sides import Options
 from xltest.model.table import Table
 from xltest.sources.files.columns import NO_ROWS, named
 from xltest.sources.files.fields import BATCH
@@ -28,7 +28,7 @@ from xltest.workspace import Workspace
 Line = tuple[int, list[object]]  # A row's number, and its values up to the last that is not blank.
 
 
-def read_xlsx(path: Path, options: Options, space: Workspace) -> Table:
+def read(path: Path, options: Options, space: Workspace) -> Table:
     from zipfile import ZipFile
 
     from openpyxl import load_workbook

@@ -8,8 +8,8 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, did_you_mean
-from xltest.model.sides import Options
 from xltest.model.table import Doubt, Table
 from xltest.sources.files.documents import may_be_elsewhere
 from xltest.sources.files.fields import Fields, rows_of_fields
@@ -22,7 +22,7 @@ _MOST_KINDS = 100_000
 _ABOUT_THE_SCHEMA = "http://www.w3.org/2001/XMLSchema-instance "
 
 
-def read_xml(path: Path, options: Options, space: Workspace) -> Table:
+def read(path: Path, options: Options, space: Workspace) -> Table:
     document = _survey(path, options, space)
     root = next(document.descendants())
     doubts: tuple[tuple[Doubt, str], ...] = ()

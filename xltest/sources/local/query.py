@@ -11,16 +11,19 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
+from xltest.model import LOCAL
+from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, QuotesData
-from xltest.model.sides import LOCAL, Options
 from xltest.model.table import Column, Doubt, Kind, Table, plain_name
 from xltest.settings import Settings
-from xltest.sources.files import exact_path, read_files, table_of
+from xltest.sources.files import read_files
+from xltest.sources.files.columns import table_of
 from xltest.sources.local.text_uses import vet_text
 from xltest.sources.local.types import stays_text, typed
 from xltest.sql import quote, table_names, writes
 from xltest.sql.uses import Uses
 from xltest.table.collect import from_duckdb
+from xltest.table.row_file import exact_path
 from xltest.values.literals import duckdb_text
 from xltest.workspace import Scratch, Workspace
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from xltest.model.sides import Options
+from xltest.model.options import Options
 from xltest.model.table import Column, Kind, Table
 from xltest.values.literals import duckdb_text
 from xltest.values.patterns import date_order, date_rewrites

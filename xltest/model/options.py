@@ -1,43 +1,9 @@
-"""The places that rows can come from."""
+"""The `Options:` line."""
 
 from msgspec import Struct
 
-LOCAL = "local"
-
-
-class Query(Struct, frozen=True):
-    """One statement, mended and with reusable queries spliced in. Variables are still `${name}`."""
-
-    sql: str
-    connection: str
-
-
-class TableName(Struct, frozen=True):
-    name: str  # As typed: orders, dbo.orders, [Order Lines].
-    connection: str
-
-
-class FileName(Struct, frozen=True):
-    pattern: str
-
-
-class SheetName(Struct, frozen=True):
-    name: str
-
-
-class TypedTable(Struct, frozen=True):
-    """A table typed into a cell with `|`."""
-
-    header: tuple[str, ...]
-    rows: tuple[tuple[str, ...], ...]
-
-
-Source = Query | TableName | FileName | SheetName | TypedTable
-
 
 class Options(Struct, frozen=True):
-    """The `Options:` line."""
-
     ignore_case: bool = False
     trim: bool = False
     empty_is_null: bool = False

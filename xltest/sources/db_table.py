@@ -1,0 +1,59 @@
+"""A table or view in a database."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Self
+
+from msgspec.structs import replace
+
+from xltest.grammar.names import table_name
+from xltest.model.faults import Fault
+from xltest.model.problems import CannotCheck
+from xltest.model.table import Table
+from xltest.settings import Settings
+from xltest.sources.query import Query
+from xltest.sources.source import Names, Request, Source, Variables
+from xltest.workspace import Workspace
+
+if TYPE_CHECKING:
+    from xltest.sources.reader import Reader
+
+
+class TableName(Source, frozen=True):
+    labels = ("table",)
+
+    table: str  # As typed: orders, dbo.orders, [Order Lines].
+    connection: str
+
+    @classmethod
+    def recognises(cls, text: str, names: Names) -> bool:
+        return bool(table_name(text))
+
+    @classmethod
+    def parse(cls, text: str, names: Names, connection: Callable[[], str]) -> "TableName":
+        return cls.named(text, connection())
+
+    @classmethod
+    def named(cls, text: str, connection: str) -> "TableName":
+        if name := table_name(text):
+            return cls(name, connection)
+        raise Fault(f"'{text[:60]}' is not the name of one table.", "Put a name with spaces in [brackets].")
+
+    def fill(self, variables: Variables) -> Self:
+        name = variables.fill(self.table)
+        if name != self.table and table_name(name) != name:
+            hint = "Put a name with spaces in [brackets]."
+            raise CannotCheck(f"{self.table} does not give the name of one table. {hint}")
+        return replace(self, table=name)
+
+    def describe(self) -> str:
+        return f"the table {self.table} on {self.connection}"
+
+    def read(self, request: Request) -> Table:
+        return request.reader.session(self.connection).table(self.table, request.space, whole=request.whole)
+
+    def verify(self, reader: "Reader", space: Workspace) -> None:
+        session = reader.session(self.connection)
+        session.verify(session.table_sql(self.table, space), space)
+
+    def same_as(self, other: Source, settings: Settings) -> bool:
+        return Query(f"select * from {self.table}", self.connection).same_as(other, settings)
