@@ -8,7 +8,7 @@ from xltest.model.expected import Agreement, SidesMatch
 from xltest.model.observations import Fetched, Reading, TwoSides
 from xltest.model.predicates import Compare, Literal, Sign
 from xltest.model.sheets import CaseRow
-from xltest.model.table import Column, Kind, Table
+from xltest.model.table import Column, Kind, OnDisk, Table
 from xltest.model.tolerance import Allowance, Tolerance, Unit
 from xltest.sources.query import Query
 from xltest.table.column import relation
@@ -29,7 +29,7 @@ def rows(header, *data, **more):
 
 def long(short, head=0):
     """The same rows as a long result has them: in DuckDB, with only the first few at hand."""
-    whole = relation(short)
+    whole = OnDisk(relation(short))
     return Table(short.columns, short.count, short.head[:head], whole, short.timezone, short.from_file, short.delimiter)
 
 

@@ -2,7 +2,6 @@ import subprocess
 import sys
 
 import pytest
-from msgspec.structs import replace
 
 from tests.checks.making import be, case, judged, long, rows, tolerance, typed
 from tests.support import ROOT
@@ -153,7 +152,7 @@ def test_the_digest_covers_the_whole_result_in_any_order(space):
     assert digest(rows("a b", *data)) == digest(long(rows("a b", *data[::-1]), 1)) == "975ce44759dc2d0c173d555ca19870fc"
     others = [data[:2], [*data, data[0]], [*data, data[0], data[0]], [("1é", ""), *data[1:]], [*data[:2], ("2", "-")]]
     assert len({digest(rows("a b", *each)) for each in [data, *others]} | {digest(rows("a c", *data))}) == 7
-    assert digest(replace(rows("a b", *data), count=500)) == ""
+    assert digest(rows("a b", *data).counted(500)) == ""
 
 
 def test_prose_needs_every_row_so_that_it_can_be_approved():

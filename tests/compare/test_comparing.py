@@ -7,7 +7,7 @@ from xltest.model.expected import Agreement
 from xltest.model.observations import Reading
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
-from xltest.model.table import Column, Kind
+from xltest.model.table import Column, Kind, OnDisk
 from xltest.sources.db_table import TableName
 from xltest.table import column
 
@@ -180,7 +180,9 @@ def test_a_repeated_key_fails_whatever_the_tolerance_and_however_it_is_written(s
 
 
 def test_a_key_with_few_values_does_not_make_the_join_explode(space):
-    many = replace(rows("k:i v:i"), count=200_000, relation="(select '1' c0, i::varchar c1 from range(200000) r(i))")
+    many = replace(
+        rows("k:i v:i"), count=200_000, storage=OnDisk("(select '1' c0, i::varchar c1 from range(200000) r(i))")
+    )
     assert compared(space, many, many, "k").actual.startswith("1 key repeated in the source")
 
 
@@ -364,7 +366,7 @@ def count(number):
 
 
 def plain(number):
-    return Reading(replace(rows("a b"), count=number))
+    return Reading(rows("a b").counted(number))
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,7 @@ def test_a_column_is_mapped_only_once(space):
 
 
 def test_rows_that_were_only_counted_are_never_compared(space):
-    counted = Table((Column("a"),), 2, (("x",),))
+    counted = Table((Column("a"),), 1, (("x",),)).counted(2)
     with pytest.raises(CannotCheck, match="only counted"):
         compared(space, counted, counted)
 

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from tests.checks.making import compared, counts, tolerance
 from xltest.compare import by_key, identical_lines
 from xltest.model.options import Options
-from xltest.model.table import Column, Kind
+from xltest.model.table import Column, Kind, OnDisk
 from xltest.sources.files.text import Records
 from xltest.table.collect import collect
-from xltest.table.row_file import Lines, Mend
+from xltest.table.row_file import Conversion, Lines
 
 TEXTS = [None, "", "a", "A", "a ", "N", "\\", "\\N", "\\N\\N", "\\\\", "a\tb", "a\nb", "a,b", "é", "x" * 300]
 COLUMNS = [Column("id", Kind.INTEGER), Column("word"), Column("amount", Kind.DECIMAL)]
@@ -47,7 +47,7 @@ def dropped(monkeypatch):
 
 
 def with_every_line(rows):
-    return replace(rows, relation=f"{rows.relation} ")
+    return replace(rows, storage=OnDisk(rows.storage.sql)) if rows.on_disk else rows
 
 
 def told(judgement):
@@ -124,16 +124,16 @@ def test_null_is_not_empty_text_between_tables(space, dropped):
 
 
 def test_identical_lines_stay_where_they_mean_different_values(space, dropped):
-    def lines(*names, mends=None, kind=Kind.TEXT, **more):
+    def lines(*names, conversions=None, kind=Kind.TEXT, **more):
         written = Lines(space)
         written.add(b"".join(b"%d\t2026-03-01 10:00:00 \tb\n" % number for number in range(200)), 200)
         columns = (COLUMNS[0], Column(names[0], kind), Column(names[1]))
-        return replace(written.rows(columns, mends or {}), **more)
+        return replace(written.rows(columns, conversions or {}), **more)
 
     usual = lines("a", "b")
     others = [
         lines("b", "a"),
-        lines("a", "b", mends={1: Mend(str.rstrip, "rtrim({})")}),
+        lines("a", "b", conversions={1: Conversion(str.rstrip, "rtrim({})")}),
         lines("a", "b", kind=Kind.TIMESTAMP, timezone="Asia/Tokyo"),
     ]
     assert [counts(compared(space, usual, other, "id")) for other in others] == [(0, 0, 200)] * 3

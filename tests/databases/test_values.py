@@ -165,7 +165,7 @@ def test_a_long_result_of_one_column(database_kind, value, new_database, connect
     expected = [({"null": None, "''": "", "n": str(n)}[value],) for n in range(1, 60_001)]
     assert list(every_row(session.run(sql, space, whole=True), space)) == expected
     counted = session.run(sql, space, whole=False)
-    assert (counted.count, list(counted.head), counted.relation) == (60_000, expected[:100], "")
+    assert (counted.count, list(counted.head), counted.is_whole) == (60_000, expected[:100], False)
 
 
 @pytest.mark.parametrize("size", [248, 249, 250, 251, 252, 65_534, 65_536, 3_000_000])

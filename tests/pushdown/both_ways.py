@@ -15,7 +15,7 @@ def both_ways(project, *cases, **options):
         sides = (
             [seen.source.rows, seen.target.rows] if hasattr(seen, "source") else getattr(seen, "sifted", {}).values()
         )
-        rests = [side.rest.count for side in sides if side.rest]
+        rests = [side.rest.count for side in sides if side.rest is not side]
         travelled[case.id] = sum(rests) if rests else None
         return judge(case, seen, *more)
 

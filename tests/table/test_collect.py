@@ -47,7 +47,7 @@ def test_the_last_row_can_make_a_column_mixed(space):
 @pytest.mark.parametrize(("count", "whole"), [(100, True), (20_000, False)])
 def test_small_or_counted_results_need_no_file(count, whole, space):
     rows = collect(["v"], [[(1,)] * (count // 2)] * 2, space, whole=whole)
-    assert (rows.count, len(rows.head), rows.relation, space.scratch._folder) == (count, 100, "", None)
+    assert (rows.count, len(rows.head), rows.on_disk, space.scratch._folder) == (count, 100, False, None)
 
 
 def test_a_value_of_several_megabytes(space):

@@ -17,7 +17,7 @@ from xltest.model.results import Judgement
 from xltest.model.table import Kind, Table
 from xltest.model.tolerance import Tolerance
 from xltest.model.verdicts import Verdict
-from xltest.table.column import Values, all_in_head
+from xltest.table.column import Values
 from xltest.table.column_format import Formats
 from xltest.values.canonical import Family, canonical, family_of, plain
 from xltest.values.numbers import show_count
@@ -47,7 +47,7 @@ def judge_change(line: Changes, seen: Fetched, case: Case, space: Workspace) -> 
 def _is_empty(rows: Table, seen: Fetched) -> bool:
     if seen.aggregate:
         return is_nothing(rows, seen.query) or counts_nothing(rows, seen.query)
-    return not rows.count or (starts_blank(rows) and all_in_head(rows))
+    return not rows.count or (starts_blank(rows) and rows.in_memory)
 
 
 def _judge(line: Changes, before: Table, seen: Fetched, case: Case, space: Workspace) -> Judgement:

@@ -24,7 +24,7 @@ from xltest.model.problems import CannotCheck
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import Kind, Table
 from xltest.model.verdicts import Verdict
-from xltest.table.column import Values, all_in_head, fetch, find_column, names_of, relation, store, store_sliced
+from xltest.table.column import Values, fetch, find_column, relation, store, store_sliced
 from xltest.table.column_format import Formats, with_formats
 from xltest.values.canonical import ColumnFormat, Family, amount, canonical
 from xltest.values.canonical_sql import WHOLE_NUMBER, by_kind, canonical_sql, fits, let
@@ -56,7 +56,7 @@ def _names(rule: ColumnRule) -> tuple[str, ...]:
 def misread(rule: EveryValue, values: Values) -> str:
     """Why a person must judge it, if it may not mean what it was read as."""
     for each in operands(rule.predicate) if isinstance(rule.predicate, Compare | Between) else ():
-        if isinstance(each.value, str) and not each.quoted and find_column(names_of(values.rows), each.text):
+        if isinstance(each.value, str) and not each.quoted and find_column(values.rows.names, each.text):
             return f"'{each.text}' could be a column or a value. Quote a value, or compare the columns in the query."
     return ""
 
@@ -65,7 +65,7 @@ class _Rule:
     def __init__(self, rule: ColumnRule, seen: Fetched, case: Case, formats: Formats, space: Workspace) -> None:
         self.rule, self.seen, self.case, self.formats, self.space = rule, seen, case, formats, space
         rows = seen.sifted.get(rule, seen.rows)
-        self.rows, self.total = rows.rest or rows, rows.count
+        self.rows, self.total = rows.rest, rows.count
         self.everything = [Values(rows, index, space) for index in range(len(rows.columns))]
         self.columns = columns_of(rule, rows, space)
         self.could_offend = self.total - isinstance(rule, Unique)
@@ -97,7 +97,7 @@ class _Rule:
             return for_review(why)
         allowed = [(each, allowances_on(each, rule.predicate, self.case.tolerance)) for each in self.columns]
         # A short result that passes needs no DuckDB, which takes longer to start than this does.
-        if all_in_head(self.rows) and all(
+        if self.rows.in_memory and all(
             holds(rule.predicate, each, row, self.formats, room)
             for each, room in allowed
             for row in range(self.rows.count)
@@ -109,7 +109,7 @@ class _Rule:
 
     def _unique(self, rule: Unique) -> Judgement:
         formats = [(each, self.formats.as_text(each)) for each in self.columns]
-        if all_in_head(self.rows):
+        if self.rows.in_memory:
             forms = [[canonical(*cell, fmt) for cell in each.head] for each, fmt in formats]
             if len(set(zip(*forms, strict=True))) == self.rows.count:
                 return self._verdict(0, "")

@@ -5,7 +5,7 @@ import re
 from xltest.checks.single import is_single
 from xltest.model.cases import Case
 from xltest.model.table import MOMENTS, Kind, Table, plain_name
-from xltest.table.column import all_in_head, shown_row
+from xltest.table.column import shown_row
 
 _COUNTED = "rows?|records?|recs?|total|source|src|target|tgt"
 _ROW_COUNT = rf"(?:{_COUNTED})*(?:count|cnt)(?:\W.*|star.*)?|(?:n|num|noof|numberof|total)?(?:rows|records)"
@@ -98,7 +98,7 @@ def starts_blank(rows: Table) -> bool:
 
 def is_nothing(rows: Table, totals: str = "") -> bool:
     """No rows, or what totals of no rows give. `totals` is their query, whose own labels are no data."""
-    if not all_in_head(rows) or (rows.count > 1 and not totals):
+    if not rows.in_memory or (rows.count > 1 and not totals):
         return False
     texts = [text for row in rows.head for text in shown_row(rows, row)]
     others = [text for text in texts if text is not None and not re.fullmatch(r"-?0+(?:\.0*)?", text)]
@@ -108,4 +108,4 @@ def is_nothing(rows: Table, totals: str = "") -> bool:
 def counts_nothing(rows: Table, query: str) -> bool:
     """Whether it has counts, and every one is 0."""
     texts = [text for index in count_columns(rows, query) for text in column_texts(rows, index)]
-    return all_in_head(rows) and bool(texts) and not any(text and text.strip("0.") for text in texts)
+    return rows.in_memory and bool(texts) and not any(text and text.strip("0.") for text in texts)

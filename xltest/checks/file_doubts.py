@@ -5,7 +5,7 @@ from xltest.model.cases import Case
 from xltest.model.observations import Fetched, TwoSides
 from xltest.model.predicates import Compare, IsNull, Sign
 from xltest.model.table import NULL_WORDS, Doubt, Kind, Table, null_word_in
-from xltest.table.column import Values, all_in_head, fetch, find_column, names_of
+from xltest.table.column import Values, fetch, find_column
 from xltest.values.literals import text_sql
 from xltest.workspace import Workspace
 
@@ -16,8 +16,8 @@ def note_doubts(case: Case, seen: Fetched | TwoSides, space: Workspace) -> None:
     for rows in sides:
         for doubt, why in rows.doubts:
             if doubt is Doubt.NAMES:
-                known = [*_named(case), *(name for other in sides if other is not rows for name in names_of(other))]
-                matters = not any(find_column(names_of(rows), name) for name in known)
+                known = [*_named(case), *(name for other in sides if other is not rows for name in other.names)]
+                matters = not any(find_column(rows.names, name) for name in known)
             else:
                 matters = bool(no_nulls) or (doubt is Doubt.EMPTY_RECORD and not all(map(_skips_null, case.expected)))
             if matters:
@@ -53,10 +53,10 @@ def _named(case: Case) -> list[str]:
 
 
 def _note_null_words(rows: Table, column: str | None, space: Workspace) -> None:
-    for index in find_column(names_of(rows), column) if column else range(len(rows.columns)):
+    for index in find_column(rows.names, column) if column else range(len(rows.columns)):
         values = Values(rows, index, space)
         found = any(text in NULL_WORDS for text in values.first_texts)
-        if not found and rows.relation and not all_in_head(rows) and Kind.TEXT in values.kinds:
+        if not found and rows.on_disk and Kind.TEXT in values.kinds:
             words = ", ".join(map(text_sql, NULL_WORDS))
             found = bool(fetch(space, f"select 1 from {values.texts_sql()} where trim(x) in ({words}) limit 1"))
         if found:

@@ -8,7 +8,7 @@ from xltest.model.expected import Condition
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import NUMBERS, Row, Table
 from xltest.model.verdicts import Verdict, worst
-from xltest.table.column import all_in_head, is_whole, relation, shown_row, stream
+from xltest.table.column import relation, shown_row, stream
 from xltest.workspace import Workspace
 
 
@@ -66,7 +66,7 @@ def first_rows(rows: Table, title: str, space: Workspace) -> EvidenceTable:
     """A result's head."""
 
     def every_row() -> Iterator[Row]:
-        found = rows.head if all_in_head(rows) else stream(space, f"from {relation(rows)}")
+        found = rows.head if rows.in_memory else stream(space, f"from {relation(rows)}")
         return (shown_row(rows, row) for row in found)
 
     return EvidenceTable(
@@ -76,5 +76,5 @@ def first_rows(rows: Table, title: str, space: Workspace) -> EvidenceTable:
         rows.count,
         tuple((column.name,) for column in rows.columns),
         numeric=frozenset(index for index, column in enumerate(rows.columns) if column.kind in NUMBERS),
-        every_row=every_row if is_whole(rows) else None,
+        every_row=every_row if rows.is_whole else None,
     )

@@ -30,7 +30,7 @@ from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict
-from xltest.table.column import find_column, names_of
+from xltest.table.column import find_column
 from xltest.workspace import Workspace
 
 
@@ -62,7 +62,7 @@ def judge(case: Case, seen: Observation, space: Workspace, job: JobRun | None = 
     if isinstance(seen, Executed) and (failure := outcomes.unwanted_rejection(seen, lines)):
         return failure
     if isinstance(seen, Fetched) and not job and not any(isinstance(line, ExactRows) for line in lines):
-        single.require_tolerated_columns(case.tolerance, names_of(seen.rows))
+        single.require_tolerated_columns(case.tolerance, seen.rows.names)
     if isinstance(seen, Fetched | TwoSides):
         note_doubts(case, seen, space)
 
@@ -136,7 +136,7 @@ def _judge_rows(line: Expectation, seen: Fetched, case: Case, space: Workspace) 
         case Succeeds() | Fails() | Says(error=True):
             return decided(isinstance(line, Succeeds), line, "Succeeded")
         case HasColumns(names=names):
-            absent = [name for name in names if not find_column(names_of(seen.rows), name)]
+            absent = [name for name in names if not find_column(seen.rows.names, name)]
             return decided(not absent, line, f"No column {', '.join(absent)}" if absent else f"Has {', '.join(names)}")
         case ExactRows():
             from xltest.checks.match import judge_golden

@@ -15,7 +15,7 @@ from xltest.model.observations import Fetched, Reading, TwoSides
 from xltest.model.results import Judgement
 from xltest.model.table import Table
 from xltest.model.verdicts import Verdict
-from xltest.table.column import find_column, names_of
+from xltest.table.column import find_column
 from xltest.workspace import Workspace
 
 
@@ -79,4 +79,4 @@ def judge_golden(line: ExactRows, seen: Fetched, case: Case, space: Workspace) -
 
 
 def _golden_first(names: tuple[str, str], golden: Table) -> tuple[str, str]:
-    return names if find_column(names_of(golden), names[0]) else (names[1], names[0])
+    return names if find_column(golden.names, names[0]) else (names[1], names[0])

@@ -24,7 +24,7 @@ from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.table import Table, plain_name
 from xltest.model.verdicts import Verdict
-from xltest.table.column import Values, all_in_head, fetch, find_column, names_of, relation
+from xltest.table.column import Values, fetch, find_column, relation
 from xltest.workspace import Workspace
 
 _SAYS_COUNT = r"(?i)count|number|\bno\.? of|(?:rows|records)\b.*[\d$]"
@@ -85,14 +85,14 @@ def _timed_instead(line: x.Takes, seen: Fetched, case: Case) -> str:
 
 
 def _status_column(seen: Fetched) -> str:
-    for name in names_of(seen.rows) if seen.query and "*" not in seen.query else ():
+    for name in seen.rows.names if seen.query and "*" not in seen.query else ():
         if re.search(r"(?i)status|state$|outcome|result", name):
             return f"the column {name}"
     return "the query's value" if is_single(seen.rows) and (column_texts(seen.rows, 0)[0] or "").isalpha() else ""
 
 
 def _has_a_value(rows: Table, space: Workspace) -> bool:
-    if all_in_head(rows):
+    if rows.in_memory:
         return False
     cells = ", ".join(Values(rows, index, space).untagged_sql(f"c{index}") for index in range(len(rows.columns)))
     return bool(fetch(space, f"select 1 from {relation(rows)} where trim(concat({cells})) <> '' limit 1"))
@@ -100,7 +100,7 @@ def _has_a_value(rows: Table, space: Workspace) -> bool:
 
 def _as_rules(line: x.Expectation, rows: Table, query: str, case: Case) -> list[x.EveryValue]:
     """The line as a rule on each column that it may be about."""
-    names = names_of(rows)
+    names = rows.names
     found: list[int] = []
     match line:
         case x.RowCount(counted=False) if rows.count:

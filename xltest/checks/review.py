@@ -14,7 +14,7 @@ from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey
 from xltest.model.results import Judgement
 from xltest.model.table import Row, Table
 from xltest.model.verdicts import Verdict
-from xltest.table.column import Values, all_in_head, fetch, is_whole, names_of, relation, shown_row
+from xltest.table.column import Values, fetch, relation, shown_row
 from xltest.values.numbers import show_count, show_seconds
 from xltest.workspace import Workspace
 
@@ -87,9 +87,9 @@ def digest(seen: Observation, job: JobRun | None, space: Workspace) -> str:
             parts = [counts, table.header, sorted(map(_encoded, table.rows))]
         case _:
             assert_never(seen)
-    if not all(map(is_whole, results)):
+    if not all(rows.is_whole for rows in results):
         return ""
-    parts += [(names_of(rows), rows.count, _row_sums(rows, space)) for rows in results]
+    parts += [(rows.names, rows.count, _row_sums(rows, space)) for rows in results]
     if job:
         if job.cut_short:
             return ""
@@ -118,7 +118,7 @@ def _encoded(row: Row) -> str:
 
 def _row_sums(rows: Table, space: Workspace) -> list[str]:
     """Sums of the two halves of each row's MD5: blind to the order of rows, but not to repeats."""
-    if all_in_head(rows):
+    if rows.in_memory:
         hashes = [hashlib.md5(_encoded(shown_row(rows, row)).encode(), usedforsecurity=False) for row in rows.head]
         return [str(sum(int(each.hexdigest()[half : half + 16], 16) for each in hashes)) for half in (0, 16)]
     cells = [Values(rows, index, space).untagged_sql(f"c{index}") for index in range(len(rows.columns))]

@@ -17,7 +17,7 @@ from xltest.model.options import Options
 from xltest.model.predicates import Compare, Literal, Predicate, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
-from xltest.model.table import NUMBERS, Column, Kind, Table
+from xltest.model.table import NUMBERS, Column, InMemory, Kind, Table
 from xltest.model.tolerance import Allowance, Tolerance
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, find_column, unknown_column
@@ -61,7 +61,7 @@ def same_value(
         # The rest of the head still settles the column's notation.
         rest = () if column.kind is Kind.MIXED else (row[rows.columns.index(column)] for row in rows.head)
         head = tuple((each,) for each in (text, *rest))
-        return Values(replace(rows, columns=(column,), count=len(head), head=head, relation=""), 0, space)
+        return Values(replace(rows, columns=(column,), count=len(head), head=head, storage=InMemory()), 0, space)
 
     try:
         pair = Pair(0, alone(one, one_column, one_rows), alone(other, other_column, other_rows), Formats(options))

@@ -18,7 +18,7 @@ from xltest.model.results import Counts, EvidenceTable, Judgement
 from xltest.model.table import Table
 from xltest.model.tolerance import Tolerance
 from xltest.model.verdicts import Verdict
-from xltest.table.column import Values, all_in_head, fetch, names_of
+from xltest.table.column import Values, fetch
 from xltest.table.column_format import Formats, with_formats
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
@@ -40,7 +40,7 @@ class Task(Struct, frozen=True):
 
 
 def compare(task: Task, case: Case, space: Workspace) -> Judgement:
-    paired = pair_columns(names_of(task.source), names_of(task.target), case.pairing, positional=task.positional)
+    paired = pair_columns(task.source.names, task.target.names, case.pairing, positional=task.positional)
     if not paired.pairs:
         said = "; ".join(unpaired_words(paired, task.words)) or "Every column is ignored, so nothing was compared"
         return Judgement(Verdict.FAIL if any(paired.unpaired) else Verdict.ERROR, said, said)
@@ -74,7 +74,7 @@ def pairs_of(
 class _Comparison:
     def __init__(self, task: Task, paired: Paired, case: Case, formats: Formats, space: Workspace) -> None:
         self.task, self.paired, self.space = task, paired, space
-        self.rows = task.source.rest or task.source, task.target.rest or task.target
+        self.rows = task.source.rest, task.target.rest
         self.pairs, key = pairs_of(task, paired, case, formats, space)
         # One row of totals on each side needs no key to be paired.
         self.totals = task.aggregate and not key and task.source.count == task.target.count == 1
@@ -124,7 +124,7 @@ class _Comparison:
 
     def _plainly_equal(self) -> bool:
         """Two short results whose forms are all the same need no DuckDB, which takes longer to start than they do."""
-        if self.rows[SOURCE].count != self.rows[TARGET].count or not all(map(all_in_head, self.rows)):
+        if self.rows[SOURCE].count != self.rows[TARGET].count or not all(rows.in_memory for rows in self.rows):
             return False
         if any(pair.shadowed(side) for pair in self.pairs for side in SIDES):
             return False

@@ -16,7 +16,8 @@ from shutil import copyfileobj
 from typing import BinaryIO, NamedTuple
 
 from xltest.compare.column_pair import Pair
-from xltest.table.spooled import FIRST_LINE, Spooled
+from xltest.model.table import RowFile
+from xltest.table.row_file import FIRST_LINE
 from xltest.workspace import Workspace
 
 _BUFFER_BYTES = 2**18
@@ -51,30 +52,30 @@ class _Side(NamedTuple):
 def drop_identical(pairs: Sequence[Pair], space: Workspace, *, keyed: bool) -> tuple[list[str], int] | None:
     """Table expressions for the rest of the two sides, and how many rows each has lost. None if none."""
     both = [each.rows for each in pairs[0].values]
-    spools = [rows.relation for rows in both if isinstance(rows.relation, Spooled)]
-    if len(spools) < 2 or len(both[0].columns) != len(both[1].columns):
+    files = [rows.storage for rows in both if isinstance(rows.storage, RowFile)]
+    if len(files) < 2 or len(both[0].columns) != len(both[1].columns):
         return None
-    if not all(_same_field_is_same_value(pair, spools) for pair in pairs):
+    if not all(_same_field_is_same_value(pair, files) for pair in pairs):
         return None
     # A NULL is a whole field, so its backslash never follows another.
     blanked = partial(re.compile(rb"\\N(?<!\\\\N)").sub, b"")
     sides = [
         _Side(own.path, rows.count, blanked if other.blank_is_null and not own.blank_is_null else bytes)
-        for rows, own, other in zip(both, spools, spools[::-1], strict=True)
+        for rows, own, other in zip(both, files, files[::-1], strict=True)
     ]
     sides = _in_step(sides, space)
     cells = min(side.rows for side in sides) * len(pairs)
     if cells > (_KEYED_CELLS_TO_SCATTER if keyed else _CELLS_TO_SCATTER) and _mostly_shared(sides, space):
         sides = _in_any_order(sides, space)
     dropped = both[0].count - sides[0].rows
-    return ([spool.reading(side.path) for spool, side in zip(spools, sides, strict=True)], dropped) if dropped else None
+    return ([file.sql_for(side.path) for file, side in zip(files, sides, strict=True)], dropped) if dropped else None
 
 
-def _same_field_is_same_value(pair: Pair, spools: Sequence[Spooled]) -> bool:
+def _same_field_is_same_value(pair: Pair, files: Sequence[RowFile]) -> bool:
     source, target = pair.values
     return (
         (source.index, source.mixed) == (target.index, target.mixed)
-        and spools[0].mends.get(source.index) == spools[1].mends.get(target.index)
+        and files[0].conversions.get(source.index) == files[1].conversions.get(target.index)
         and pair.same_text_sql() == "true"
     )
 

@@ -9,9 +9,9 @@ from xltest.compare.evaluate import allowance_for
 from xltest.compare.tolerance import spares
 from xltest.model.cases import Pairing
 from xltest.model.problems import CannotCheck
-from xltest.model.table import Kind, plain_name
+from xltest.model.table import Kind
 from xltest.model.tolerance import Allowance, Tolerance, Unit
-from xltest.table.column import Values, find_column, unknown_column
+from xltest.table.column import SPELLINGS, Values, find_column, unknown_column
 from xltest.table.column_format import Formats
 from xltest.values.canonical import Family
 
@@ -43,7 +43,7 @@ def pair_columns(source: Sequence[str], target: Sequence[str], pairing: Pairing,
         pairs.append(
             (take(free_source, source, left, " in the source"), take(free_target, target, right, " in the target"))
         )
-    for spelling in (str, str.casefold, plain_name):
+    for spelling in SPELLINGS:
         waiting: dict[str, list[int]] = {}
         for index, name in free_target.items():
             waiting.setdefault(spelling(name), []).append(index)

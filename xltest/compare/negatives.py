@@ -8,7 +8,7 @@ from xltest.compare.evaluate import holds, operands, read_operand
 from xltest.compare.evaluate_sql import holds_sql
 from xltest.model.predicates import Compare, Contains, IsNull, Literal, OneOf, Predicate, Sign
 from xltest.model.table import Kind
-from xltest.table.column import Values, all_in_head, fetch, find_column, names_of, relation
+from xltest.table.column import Values, fetch, find_column, relation
 from xltest.table.column_format import Formats
 from xltest.values.canonical import FAMILY, Family, family_of
 from xltest.values.numbers import read_moment
@@ -35,7 +35,7 @@ def _doubts(predicate: Predicate, values: Values, formats: Formats) -> Iterator[
     unwanted = operands(predicate)
     for each in unwanted:
         name = re.sub(r"^\w+\.", "", each.text).strip("[]`")
-        if _is_word(each) and len(values.rows.columns) > 1 and find_column(names_of(values.rows), name):
+        if _is_word(each) and len(values.rows.columns) > 1 and find_column(values.rows.names, name):
             yield f"'{each.text}' could be a column or a value. Quote a value, or compare the columns in the query."
     if isinstance(predicate, Contains):
         part = unwanted[0].text
@@ -114,7 +114,7 @@ def _fits(operand: Literal, kind: Kind, values: Values, formats: Formats) -> boo
 
 def _all_meet(any_of: Sequence[Predicate], values: Values, formats: Formats) -> bool:
     any_of = [IsNull(), *any_of]
-    if all_in_head(values.rows):
+    if values.rows.in_memory:
         return all(any(holds(each, values, row, formats) for each in any_of) for row in range(values.rows.count))
     met = " or ".join(holds_sql(each, values, formats) for each in any_of)
     return not fetch(values.space, f"select 1 from {relation(values.rows)} where not ({met}) limit 1")

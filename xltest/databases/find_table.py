@@ -13,6 +13,7 @@ from xltest.databases.database import dialect_of
 from xltest.model.problems import CannotCheck, NotFound, did_you_mean
 from xltest.model.table import Column, TableSchema, plain_name
 from xltest.sql import name_parts, quote
+from xltest.table.column import find_column
 
 
 class MissingTable(NotFound):
@@ -27,7 +28,7 @@ class FoundTable(Struct, frozen=True):
     columns: tuple[Column, ...]
 
     def column(self, name: str) -> Column:
-        return find_column(name, self.columns, self.parts[-1])
+        return column_named(name, self.columns, self.parts[-1])
 
     def described(self, link: Link) -> TableSchema:
         """With its keys and declared types. A database may answer to a spelling that its catalog does not."""
@@ -49,9 +50,10 @@ def parts_of(typed: str) -> tuple[tuple[str, bool], ...]:
     return name_parts(typed)
 
 
-def find_column(name: str, columns: Iterable[Column], table: str) -> Column:
+def column_named(name: str, columns: Iterable[Column], table: str) -> Column:
     by_name = {column.name: column for column in columns}
-    if found := _only(name, by_name, plain_name):
+    names = list(by_name)
+    if found := _only(name, [names[at] for at in find_column(names, name)], plain_name):
         return by_name[found]
     raise CannotCheck(f"The table '{table}' has no column '{name}'. {did_you_mean(name, by_name)}")
 

@@ -173,7 +173,7 @@ class MySQLLink(base.Link):
         lines = Lines(space, whole=whole)
         for batch in self._wire.remaining_values(self.connection):
             lines.add(unpacked(PACKED_END.join([*batch, b""])), len(batch))
-        return lines.rows(tuple(map(values.column_of, fields)), values.mends_of(fields))
+        return lines.rows(tuple(map(values.column_of, fields)), values.conversions_of(fields))
 
     def _fetch(self, sql: str, space: Workspace, *, whole: bool, only_result: bool) -> Table | int | None:
         changed: int = self._cursor.execute(sql)
@@ -203,7 +203,7 @@ class MySQLLink(base.Link):
         while not only_result and self._cursor.nextset():
             if self._cursor.description:
                 raise base.several_results()
-        return replace(rows, count=count)
+        return rows.counted(count)
 
     def verify(self, sql: str) -> None:
         try:

@@ -5,7 +5,7 @@ from typing import Any
 
 from xltest.model.table import Column, Kind
 from xltest.table.as_text import shortest_float4
-from xltest.table.row_file import PACKED_NULL, PACKED_TAB, Mend
+from xltest.table.row_file import PACKED_NULL, PACKED_TAB, Conversion
 
 _FLOAT, _BIT, _DECIMAL = 4, 16, 246
 _UNSIGNED, _ZEROFILL, _ENUM_OR_SET = 32, 64, 256 | 2048
@@ -90,6 +90,6 @@ def _text(name: str, field: Any) -> str:
     return f"{name} + 0" if is_shown_inexactly(field) else name
 
 
-def mends_of(fields: Sequence[Any]) -> dict[int, Mend]:
-    shortest = Mend(shortest_float4, "{}::double::float::varchar")
+def conversions_of(fields: Sequence[Any]) -> dict[int, Conversion]:
+    shortest = Conversion(shortest_float4, "{}::double::float::varchar")
     return {at: shortest for at, field in enumerate(fields) if field.type_code == _FLOAT}

@@ -18,7 +18,7 @@ from xltest.settings.schema import Connection
 from xltest.sql import effects
 from xltest.table.as_text import unpadded
 from xltest.table.collect import BATCH_ROWS, collect
-from xltest.table.row_file import Lines, Mend, mended
+from xltest.table.row_file import Conversion, Lines, converted
 from xltest.workspace import Workspace
 
 # libpq's ExecStatusType and PGTransactionStatusType.
@@ -55,7 +55,7 @@ _EXACT_TEXT = (
     "set client_encoding = 'UTF8'; set datestyle = 'ISO'; set extra_float_digits = 3; set bytea_output = 'hex';"
     " set standard_conforming_strings = on"
 )
-_UNPAD = Mend(unpadded, "rtrim({}, ' ')")
+_UNPAD = Conversion(unpadded, "rtrim({}, ' ')")
 _CHUNK_BYTES = 2**19
 _AT_FIRST = """select 0::money::numeric::text,
     exists (select from pg_proc where proname in ('dblink_exec', 'pg_background_launch'))
@@ -102,7 +102,7 @@ class PostgresLink(base.Link):
         self.connection.add_notice_handler(
             lambda note: warnings.append(str(note.message_primary)) if _says_cut_short(note) else None
         )
-        self._type_mends = {_CHAR: _UNPAD, _MONEY: _money(zero)}
+        self._type_conversions = {_CHAR: _UNPAD, _MONEY: _money(zero)}
 
     def command(self, sql: str) -> None:
         self.connection.execute(sql)
@@ -185,20 +185,22 @@ class PostgresLink(base.Link):
             list(results)
             changed: int | None = first.command_tuples
             return changed
-        mends = self._mends(first)
+        conversions = self._conversions(first)
         if whole and first.nfields:
-            batches = (_texts(result, result.ntuples, mends) for result in chain([first], results))
+            batches = (_texts(result, result.ntuples, conversions) for result in chain([first], results))
             return collect(_columns(first), batches, space, whole=True)
         count, head = 0, list[Row]()
         for result in chain([first], results):
             if result.ntuples:
-                head += _texts(result, min(result.ntuples, EVIDENCE_ROWS - len(head)), mends)
+                head += _texts(result, min(result.ntuples, EVIDENCE_ROWS - len(head)), conversions)
                 count += result.ntuples
                 space.advance(result.ntuples)
-        return Table(_columns(first), count, tuple(head))
+        return Table(_columns(first), len(head), tuple(head)).counted(count)
 
-    def _mends(self, shape: Any) -> dict[int, Mend]:
-        return {at: mend for at in range(shape.nfields) if (mend := self._type_mends.get(shape.ftype(at)))}
+    def _conversions(self, shape: Any) -> dict[int, Conversion]:
+        return {
+            at: conversion for at in range(shape.nfields) if (conversion := self._type_conversions.get(shape.ftype(at)))
+        }
 
     def _describe(self, before: bytes, sql: str) -> Any:
         def send() -> None:
@@ -211,12 +213,15 @@ class PostgresLink(base.Link):
         # The server has parsed `sql` on its own, so it cannot close this bracket.
         self._pq.send_query_params(f"copy ({sql}\n) to stdout".encode(), None)
         self._flush()
-        lines, mends, padded = Lines(space), self._mends(shape), False
+        lines, conversions, padded = Lines(space), self._conversions(shape), False
         for chunk in self._copied(after):
             lines.add(chunk, chunk.count(b"\n"))
-            padded = padded or (_UNPAD in mends.values() and re.search(rb" [\t\n]", chunk) is not None)
-        # A mend that has nothing to do would keep these lines from being held against another database's.
-        return lines.rows(_columns(shape), {at: mend for at, mend in mends.items() if padded or mend is not _UNPAD})
+            padded = padded or (_UNPAD in conversions.values() and re.search(rb" [\t\n]", chunk) is not None)
+        # A conversion that has nothing to do would keep these lines from being held against another database's.
+        return lines.rows(
+            _columns(shape),
+            {at: conversion for at, conversion in conversions.items() if padded or conversion is not _UNPAD},
+        )
 
     def _copied(self, after: bytes) -> Iterator[bytes]:
         """Whole lines. The last come only once the statement has ended well."""
@@ -367,7 +372,7 @@ def _column(label: bytes, type_id: int, modifier: int) -> Column:
     return Column(name, kind, declared)
 
 
-def _money(zero: str) -> Mend:
+def _money(zero: str) -> Conversion:
     """Money comes as the server's locale writes it, such as -$1,234.50 or (1.234,50 €), with the decimals of `zero`."""
     unit = zero[:-1] + "1"
 
@@ -375,12 +380,12 @@ def _money(zero: str) -> Mend:
         return ("-" if re.search(r"[-(]", text) else "") + f"{int(re.sub(r'[^0-9]', '', text)) * Decimal(unit):f}"
 
     digits = "regexp_replace({0}, '[^0-9]', '', 'g')::decimal(20)"
-    return Mend(plain, f"if(regexp_matches({{0}}, '[-(]'), '-', '') || ({digits} * {unit})::varchar")
+    return Conversion(plain, f"if(regexp_matches({{0}}, '[-(]'), '-', '') || ({digits} * {unit})::varchar")
 
 
-def _texts(result: Any, count: int, mends: dict[int, Mend]) -> list[Row]:
+def _texts(result: Any, count: int, conversions: dict[int, Conversion]) -> list[Row]:
     get, fields = result.get_value, range(result.nfields)
     return [
-        mended(tuple([None if (value := get(row, at)) is None else value.decode() for at in fields]), mends)
+        converted(tuple([None if (value := get(row, at)) is None else value.decode() for at in fields]), conversions)
         for row in range(count)
     ]

@@ -128,7 +128,7 @@ class Session:
         if rows.count < EVIDENCE_ROWS:
             return rows
         [(count,)] = self.query(f"select {self._differences.count} from {table}", space, whole=False).head
-        return replace(rows, count=int(count or 0))
+        return rows.counted(int(count or 0))
 
     def schema(self, name: str, space: Workspace) -> TableSchema:
         known = {} if self._has_state else self._schemas

@@ -10,7 +10,8 @@ from xltest.databases.database import dialect_of
 from xltest.databases.session import Session
 from xltest.generator.cell_text import in_cell, in_prose
 from xltest.model.problems import CannotCheck, NotFound, did_you_mean
-from xltest.model.table import Column, ForeignKey, Row, Table, TableSchema, plain_name
+from xltest.model.table import Column, ForeignKey, Row, Table, TableSchema
+from xltest.table.column import find_column
 from xltest.workspace import Workspace
 
 Named = TypeVar("Named")
@@ -19,11 +20,8 @@ Named = TypeVar("Named")
 def nearest(name: str, among: Iterable[Named], name_of: Callable[[Named], str]) -> Named | None:
     """The one that is spelt the same, or else the only one that differs just by case, spaces and underscores."""
     among = list(among)
-    for spelling in (str, str.casefold, plain_name):
-        wanted = spelling(name)
-        if found := [each for each in among if spelling(name_of(each)) == wanted]:
-            return found[0] if len(found) == 1 else None
-    return None
+    found = find_column([*map(name_of, among)], name)
+    return among[found[0]] if len(found) == 1 else None
 
 
 class KnownTable(Struct, frozen=True):

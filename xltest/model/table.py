@@ -4,9 +4,12 @@ Every value travels as text or None, so that no driver or engine rounds it on th
 Its column's `Kind` says how to read the text.
 """
 
+from collections.abc import Callable, Mapping
 from enum import StrEnum
+from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Row = tuple[str | None, ...]
 NULL_WORDS = (r"\N", *(form.format(word) for form in ("{}", "({})", "<{}>", "[{}]") for word in ("NULL", "null")))
@@ -62,21 +65,74 @@ def null_word_in(column: str) -> str:
     return rf"{column} holds \N or the word NULL, as some exports write a NULL. Export NULL as an empty field."
 
 
+class InMemory(Struct, frozen=True):
+    """`head` has every row."""
+
+
+class Counted(Struct, frozen=True):
+    """The rows after `head` were counted and not kept."""
+
+
+class OnDisk(Struct, frozen=True):
+    sql: str  # A subquery for the workspace's DuckDB with every row, as VARCHAR columns c0, c1 and so on.
+
+
+class RowFile(OnDisk, frozen=True):
+    """On disk as one file with a line for each row, which allows work that needs no fields."""
+
+    path: Path
+    sql_for: Callable[[Path], str]  # `sql` for a file with some of these lines.
+    conversions: Mapping[int, str]  # By column. Where two files have the same, the same field is the same text.
+    blank_is_null: bool
+
+
+class Filtered(Struct, frozen=True):
+    """The server held back the rows that certainly pass the check in hand."""
+
+    rest: "Table"
+
+
 class Table(Struct, frozen=True):
-    """A result: always its columns, its exact count and its first rows, and the rest if they were asked for."""
+    """A result: always its columns, its exact count and its first rows. `storage` says what became of the others."""
 
     columns: tuple[Column, ...]
     count: int
     head: tuple[Row, ...]  # The first EVIDENCE_ROWS.
-    # A table or table expression in the workspace's DuckDB with every row, as VARCHAR columns c0, c1 and so on.
-    # It can be read more than once. Empty when `head` has every row or the rest were only counted.
-    relation: str = ""
+    storage: InMemory | Counted | OnDisk | Filtered = InMemory()
     timezone: str = "UTC"
     from_file: bool = False  # An empty field is None here, and equals both NULL and ''.
     delimiter: str = ""  # A text file's, as a hint to its decimal mark.
-    # If its server discarded the rows that certainly pass the check in hand: all the others.
-    rest: "Table | None" = None
     doubts: tuple[tuple[Doubt, str], ...] = ()  # Each with what to tell the tester.
+
+    def __post_init__(self) -> None:
+        # A check that took the first rows for all of them could pass wrongly.
+        if self.in_memory and len(self.head) != self.count:
+            raise ValueError(f"Only {len(self.head)} of {self.count} rows are in memory.")
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def in_memory(self) -> bool:
+        return isinstance(self.storage, InMemory)
+
+    @property
+    def on_disk(self) -> bool:
+        return isinstance(self.storage, OnDisk)
+
+    @property
+    def is_whole(self) -> bool:
+        return isinstance(self.storage, InMemory | OnDisk)
+
+    @property
+    def rest(self) -> "Table":
+        """The rows that are left to check: all of them, unless the server filtered them."""
+        return self.storage.rest if isinstance(self.storage, Filtered) else self
+
+    def counted(self, count: int) -> "Table":
+        """These as the first of `count` rows."""
+        return self if count == self.count else replace(self, count=count, storage=Counted())
 
 
 class ForeignKey(Struct, frozen=True):

@@ -7,8 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest.model.limits import EVIDENCE_ROWS
-from xltest.model.table import Column, Table
+from xltest.model.table import Column, InMemory, OnDisk, Table
 from xltest.pushdown.engines import Unsiftable
+from xltest.table.column import relation
 from xltest.workspace import Workspace
 
 
@@ -34,8 +35,8 @@ class Sifted:
 
     def __init__(self, result: Table, space: Workspace) -> None:
         self._result, self._space = result, space
-        if result.relation:
-            tally = f"select c0::bigint, count(*) from {result.relation} group by all"
+        if result.on_disk:
+            tally = f"select c0::bigint, count(*) from {relation(result)} group by all"
             self._counts: dict[int, int] = dict(self._ask(tally))
         else:
             tags = [int(row[0] or 0) for row in result.head]
@@ -47,15 +48,15 @@ class Sifted:
     def rows(self, tags: Collection[int], positions: Sequence[int | None], like: Table) -> Table:
         """The rows with these tags. Each column of `like` is among the values at its position, or else is left NULL."""
         result, count = self._result, sum(self._counts.get(tag, 0) for tag in tags)
-        if not (result.relation and count):
+        if not (result.on_disk and count):
             kept = (row for row in result.head if int(row[0] or 0) in tags)
             head = tuple(tuple(None if at is None else row[at + 1] for at in positions) for row in kept)
-            return replace(like, count=count, head=head, relation="")
+            return replace(like, count=count, head=head, storage=InMemory())
         cells = ("null::varchar" if at is None else f"r.c{at + 1}" for at in positions)
         outputs = ", ".join(f"{cell} c{index}" for index, cell in enumerate(cells))
-        relation = f"(select {outputs} from {result.relation} r where r.c0::bigint in ({', '.join(map(str, tags))}))"
-        head = tuple(self._ask(f"from {relation} limit {EVIDENCE_ROWS}"))
-        return replace(like, count=count, head=head, relation=relation if count > EVIDENCE_ROWS else "")
+        rows = f"(select {outputs} from {relation(result)} r where r.c0::bigint in ({', '.join(map(str, tags))}))"
+        head = tuple(self._ask(f"from {rows} limit {EVIDENCE_ROWS}"))
+        return replace(like, count=count, head=head, storage=OnDisk(rows) if count > EVIDENCE_ROWS else InMemory())
 
     def _ask(self, sql: str) -> list[Any]:
         cursor = self._space.duckdb()

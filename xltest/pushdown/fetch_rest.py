@@ -9,7 +9,7 @@ from xltest import sql
 from xltest.databases.find_table import FoundTable
 from xltest.databases.session import Session
 from xltest.model.limits import EVIDENCE_ROWS
-from xltest.model.table import Kind, Table
+from xltest.model.table import Filtered, Kind, Table
 from xltest.pushdown.common_sql import Place, Sifted, statement
 from xltest.pushdown.comparisons_sql import BOTH, ONLY_SOURCE, ONLY_TARGET, Plan, Sides
 from xltest.pushdown.engines import ENGINES, Unsiftable
@@ -65,7 +65,7 @@ class Sifter:
         if discarded < 0 or discarded + rests[1].count <= EVIDENCE_ROWS:
             raise Unsiftable  # A query gave other rows each time, or the target has shrunk.
         left, right = (
-            replace(sample.rows, count=discarded + rest.count, relation="", rest=rest)
+            replace(sample.rows, count=discarded + rest.count, storage=Filtered(rest))
             for sample, rest in zip((source, target), rests, strict=True)
         )
         return left, right
@@ -81,7 +81,7 @@ class Sifter:
         branches = [branch for sieve, tag in tags.items() for branch in suspects.branches(tag, sieve)]
         sifted = Sifted(self._fetch(statement(branches, len(table.cells), table)), self._space)
         rests = {sieve: sifted.rows((tag,), range(len(table.cells)), sample.rows) for sieve, tag in tags.items()}
-        return [replace(sample.rows, count=sifted.total, rest=rests[sieve]) for sieve in sieves]
+        return [replace(sample.rows, count=sifted.total, storage=Filtered(rests[sieve])) for sieve in sieves]
 
     def _plan(self, source: Place, target: Place, sieve: Identical) -> Plan:
         sides = Sides(self._engine, source, target, sieve)

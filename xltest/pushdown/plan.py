@@ -18,7 +18,7 @@ from xltest.model.table import MOMENTS, Kind, Table
 from xltest.model.tolerance import Unit
 from xltest.model.verdicts import Verdict
 from xltest.pushdown.filters import Bound, Identical, Numbered, Older, Passing, Referring, RuleSieve, Test, Unrepeated
-from xltest.table.column import Values, names_of
+from xltest.table.column import Values
 from xltest.table.column_format import Formats
 from xltest.values.canonical import EPOCH_SHIFT, Family, Unsettled, family_of
 from xltest.workspace import Workspace
@@ -37,7 +37,7 @@ def for_comparison(case: Case, seen: TwoSides, space: Workspace) -> Identical | 
     task = next(filter(None, tasks), None)
     if not task or any(each.kind is Kind.MIXED for each in task.source.columns + task.target.columns):
         return None
-    paired = pair_columns(names_of(task.source), names_of(task.target), case.pairing, positional=task.positional)
+    paired = pair_columns(task.source.names, task.target.names, case.pairing, positional=task.positional)
     pairs, key = pairs_of(task, paired, case, Formats(case.options), space)
     # Any row may be the one that settles how a column's text is read.
     if not pairs or any(fmt.reads for pair in pairs for fmt in pair.formats):

@@ -25,7 +25,7 @@ from xltest.model.expected import (
 )
 from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
 from xltest.model.problems import NotFound, Rejected
-from xltest.model.table import Table
+from xltest.model.table import Counted, Table
 from xltest.runner.context import Context
 from xltest.runner.masking import Masking
 from xltest.sources.db_table import TableName
@@ -125,7 +125,7 @@ class Observer:
 
     def _whole(self, side: Source, reading: Reading) -> Reading:
         rows = reading.rows
-        if rows.relation or rows.rest or rows.count == len(rows.head) or side.writes(self._context.settings):
+        if not isinstance(rows.storage, Counted) or side.writes(self._context.settings):
             return reading
         return replace(reading, rows=self.rows(side, whole=True))
 

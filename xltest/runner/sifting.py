@@ -22,7 +22,7 @@ from xltest.model.expected import (
 )
 from xltest.model.observations import Fetched, Reading, TwoSides
 from xltest.model.problems import CannotCheck
-from xltest.model.table import Table
+from xltest.model.table import Counted, Table
 from xltest.pushdown import Sample, Sifter, Unsiftable
 from xltest.runner.context import Context
 from xltest.runner.masking import Masking
@@ -91,7 +91,7 @@ class Sifting:
                 rule.table: Table(session.find(rule.table.table, self._space).columns, 0, ()) for rule in references
             }
             seen = Fetched(
-                replace(sifted[0], rest=None), time.perf_counter() - started, self._context.now(), others=others
+                replace(sifted[0], storage=Counted()), time.perf_counter() - started, self._context.now(), others=others
             )
             return replace(seen, sifted=dict(zip(rules, sifted, strict=True)))
         return None

@@ -181,8 +181,7 @@ class Attempt:
 
 
 def _travelled(rows: Table) -> int:
-    rows = rows.rest or rows
-    return rows.count if rows.relation else 0
+    return rows.rest.count if rows.rest.on_disk else 0
 
 
 def _judged(subject: Subject) -> list[Source]:

@@ -12,7 +12,7 @@ from operator import add
 from zoneinfo import ZoneInfo
 
 from xltest.databases.database import dialect_of
-from xltest.databases.find_table import find_column
+from xltest.databases.find_table import column_named
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
 from xltest.model.table import MOMENTS, NUMBERS, Column, Kind, Row, Table, TableSchema, plain_name
@@ -38,7 +38,7 @@ class Load:
             for at, each in enumerate(rows.columns)
             if not each.name.startswith("#") or plain_name(each.name) in known
         ]
-        self.columns = [find_column(rows.columns[at].name, table.columns, table.name) for at in self._places]
+        self.columns = [column_named(rows.columns[at].name, table.columns, table.name) for at in self._places]
         if not self.columns:
             raise CannotCheck(f"There is no column to load into '{table.name}'.")
         if twice := [column.name for at, column in enumerate(self.columns) if column in self.columns[:at]]:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.table import Column, Kind, Row, Table
 from xltest.table.as_text import FORMS, kind_and_text
+from xltest.table.column import relation
 from xltest.table.row_file import ESCAPES, NULL, Lines, escape, needs_escapes, read_line
 from xltest.workspace import Workspace
 
@@ -63,7 +64,7 @@ def collect(
             lines.add("".join(map(line.__mod__, zip(*texts, strict=True))).encode(), len(batch))
     if late := {at: field for at, field in enumerate(fields) if field.untagged and field.kind is Kind.MIXED}:
         lines.rewrite(partial(_with_tags, late), max(field.untagged for field in late.values()))
-    return replace(lines.rows(tuple(field.settled() for field in fields), {}), count=lines.count + passed_over)
+    return lines.rows(tuple(field.settled() for field in fields), {}).counted(lines.count + passed_over)
 
 
 class _Field:
@@ -146,19 +147,20 @@ def from_duckdb(connection: "DuckDBPyConnection", sql: str, space: Workspace, *,
 
 
 def from_relation(
-    connection: "DuckDBPyConnection", relation: "DuckDBPyRelation", space: Workspace, *, whole: bool
+    connection: "DuckDBPyConnection", query: "DuckDBPyRelation", space: Workspace, *, whole: bool
 ) -> Table:
-    columns = tuple(map(duckdb_column, relation.columns, map(str, relation.types)))
+    columns = tuple(map(duckdb_column, query.columns, map(str, query.types)))
     if len(columns) == 1 and columns[0].kind is Kind.INTEGER:
         # Most checks are one count, and planning the query below would take longer than they do.
-        return collect(columns, batches_of(connection.execute(relation.sql_query())), space, whole=whole)
+        return collect(columns, batches_of(connection.execute(query.sql_query())), space, whole=whole)
     line = f"concat_ws(chr(9), {', '.join(_duckdb_field(f'#{at}', each) for at, each in enumerate(columns, 1))})"
     if not whole:
-        numbered = relation.project(f"row_number() over () as n, {line} as line")
+        numbered = query.project(f"row_number() over () as n, {line} as line")
         [(count, first)] = numbered.aggregate(f"count(*), list(line) filter (n <= {EVIDENCE_ROWS})").fetchall()
-        return Table(columns, count, tuple(map(read_line, first or ())))
+        head = tuple(map(read_line, first or ()))
+        return Table(columns, len(head), head).counted(count)
     lines = Lines(space)
-    for batch in batches_of(connection.execute(relation.project(line).sql_query())):
+    for batch in batches_of(connection.execute(query.project(line).sql_query())):
         lines.add(("\n".join([text for (text,) in batch]) + "\n").encode(), len(batch))
     return lines.rows(columns, {})
 
@@ -189,13 +191,11 @@ def _duckdb_field(value: str, column: Column) -> str:
 
 def every_row(rows: Table, space: Workspace) -> Iterator[Row]:
     """Every row of a whole result, in the order in which they came."""
-    if not rows.relation:
-        if len(rows.head) < rows.count:
-            raise ValueError("These rows were only counted.")
+    if rows.in_memory:
         yield from rows.head
         return
     # A cursor of its own, so that the caller may use the workspace's between rows.
     with space.scratch.cursor() as cursor:
-        for batch in batches_of(cursor.execute(f"from {rows.relation}")):
+        for batch in batches_of(cursor.execute(f"from {relation(rows)}")):
             space.check()
             yield from batch

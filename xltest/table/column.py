@@ -7,36 +7,32 @@ from typing import Any
 from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, QuotesData, did_you_mean
-from xltest.model.table import Column, Kind, Row, Table, plain_name
+from xltest.model.table import Column, Kind, OnDisk, Row, Table, plain_name
 from xltest.values import patterns
-from xltest.values.canonical import FAMILY, Family, Unsettled
-from xltest.values.canonical_sql import UNSETTLED
+from xltest.values.canonical import FAMILY, Family
 from xltest.values.literals import text_sql
 from xltest.workspace import Workspace
 
+SPELLINGS = (str, str.casefold, plain_name)  # From the strictest way to match names to the loosest.
 _FRUGAL_MEMORY = "300MB"
 COLUMNS_THAT_SPILL = 40
 CELLS_IN_MEMORY = 8_000_000
 _MOST_SLICES = 64
 
 
-def all_in_head(rows: Table) -> bool:
-    return len(rows.head) == rows.count
-
-
-def is_whole(rows: Table) -> bool:
-    return bool(rows.relation) or all_in_head(rows)
-
-
 def relation(rows: Table) -> str:
     """A subquery with every row, as the columns c0, c1 and so on."""
-    if not is_whole(rows):
+    if isinstance(rows.storage, OnDisk):
+        return rows.storage.sql
+    if not rows.in_memory:
         raise CannotCheck("The rows were only counted, and this check needs all of them.")
-    if rows.relation:
-        return f"(from {rows.relation})"
     values = ", ".join(f"({', '.join(map(text_sql, row))})" for row in rows.head or [(None,) * len(rows.columns)])
     names = ", ".join(f"c{index}" for index in range(len(rows.columns)))
     return f"(from (values {values}) v({names}){'' if rows.head else ' where false'})"
+
+
+class QueryFailed(QuotesData):
+    pass
 
 
 class OutOfMemory(CannotCheck):
@@ -55,9 +51,7 @@ def fetch(space: Workspace, sql: str, *, frugal: bool = False) -> list[tuple[Any
     except duckdb.Error as error:
         space.check()
         cause = str(error).partition("\n")[0]
-        if UNSETTLED in cause:
-            raise Unsettled from None
-        raise QuotesData(f"The rows could not be checked: {cause}", "The rows could not be checked.") from error
+        raise QueryFailed(f"The rows could not be checked: {cause}", "The rows could not be checked.") from error
     # DuckDB can start to spill too late. This makes it start sooner, which would slow a result that just fits.
     space.duckdb().execute(f"set operator_memory_limit = '{_FRUGAL_MEMORY}'")
     return fetch(space, sql, frugal=True)
@@ -100,18 +94,15 @@ def stream(space: Workspace, sql: str) -> Iterator[tuple[Any, ...]]:
 
 def find_column(names: Sequence[str], name: str) -> list[int]:
     """The positions that a name may mean. The exact spelling wins over a loose one."""
-    for spelling in (str, str.casefold, plain_name):
-        if found := [index for index, each in enumerate(names) if spelling(each) == spelling(name)]:
+    for spelling in SPELLINGS:
+        wanted = spelling(name)
+        if found := [index for index, each in enumerate(names) if spelling(each) == wanted]:
             return found
     return []
 
 
 def unknown_column(name: str, names: Sequence[str], where: str = "") -> CannotCheck:
     return CannotCheck(f"There is no column '{name}'{where}. {did_you_mean(name, names)}".rstrip())
-
-
-def names_of(rows: Table) -> list[str]:
-    return [column.name for column in rows.columns]
 
 
 def shown_row(rows: Table, row: Sequence[str | None]) -> Row:
@@ -122,7 +113,7 @@ class Values:
     """One column of some rows, or of those that their server did not discard."""
 
     def __init__(self, rows: Table, index: int, space: Workspace) -> None:
-        self.rows, self.index, self.space = rows.rest or rows, index, space
+        self.rows, self.index, self.space = rows.rest, index, space
         self._first_rows = rows.head
         self.column = rows.columns[index]
         if self.column.timezone:
@@ -132,9 +123,9 @@ class Values:
 
     @classmethod
     def named(cls, rows: Table, name: str, space: Workspace, where: str = "") -> "Values":
-        found = find_column(names_of(rows), name)
+        found = find_column(rows.names, name)
         if not found:
-            raise unknown_column(name, names_of(rows), where)
+            raise unknown_column(name, rows.names, where)
         if len(found) > 1:
             raise CannotCheck(f"{len(found)} columns are called '{name}'{where}. Give them different names.")
         return cls(rows, found[0], space)
@@ -154,7 +145,7 @@ class Values:
     def kinds(self) -> frozenset[Kind]:
         if not self.mixed:
             return frozenset({self.column.kind})
-        if not self.rows.relation or all_in_head(self.rows):
+        if not self.rows.on_disk:
             return frozenset(kind for kind, text in self.head if text is not None) or frozenset({Kind.TEXT})
         letters = fetch(self.space, f"select distinct c{self.index}[1] from {relation(self.rows)}")
         return frozenset(Kind(letter) for (letter,) in letters if letter) or frozenset({Kind.TEXT})

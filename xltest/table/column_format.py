@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from xltest.model.options import Options
 from xltest.model.table import Kind
-from xltest.table.column import Values, all_in_head, fetch
+from xltest.table.column import QueryFailed, Values, fetch
 from xltest.values import patterns
 from xltest.values.canonical import FAMILY, ColumnFormat, Family, Unsettled
 from xltest.values.literals import text_sql
@@ -74,8 +74,8 @@ class Formats:
     def _tally(self, values: Values, signs: Sequence[patterns.Sign]) -> tuple[list[int], bool]:
         """How many texts show each sign, and whether that is of the whole column."""
         counts = patterns.tally(values.first_texts, signs)
-        if all_in_head(values.rows) or not self.thorough or counts[0] or counts[1]:
-            return counts, all_in_head(values.rows)
+        if values.rows.in_memory or not self.thorough or counts[0] or counts[1]:
+            return counts, values.rows.in_memory
         sums = ", ".join(
             f"count(*) filter (regexp_full_match(y, {text_sql(has)}) and not regexp_full_match(y, {text_sql(lacks)}))"
             for has, lacks in signs
@@ -88,7 +88,7 @@ def with_formats(options: Options, work: Callable[[Formats], T]) -> T:
     """Do the work on what the first rows show, and again on the whole columns if that proves too little."""
     try:
         return work(Formats(options))
-    except Unsettled:
+    except (Unsettled, QueryFailed):  # A query that failed for another reason fails again.
         return work(Formats(options, thorough=True))
 
 

@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from xltest.model.limits import EVIDENCE_ROWS
-from xltest.model.table import Column, Row, Table
-from xltest.table.spooled import FIRST_LINE, Spooled
+from xltest.model.table import Column, Row, RowFile, Table
 from xltest.values.literals import duckdb_text
 from xltest.workspace import Workspace
 
+# Every file starts with it, and it is no row. Without it DuckDB would drop a value's leading byte-order mark.
+FIRST_LINE = b"rows\n"
 NULL = r"\N"
 # The backslash comes first, so that replacing them one after the other is right.
 ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r", "\0": r"\0"}
@@ -59,17 +60,17 @@ def read_line(line: str) -> Row:
     )
 
 
-class Mend(NamedTuple):
+class Conversion(NamedTuple):
     """What turns a column's field into its value: for the head, and as DuckDB SQL with {} for the field."""
 
     apply: Callable[[str], str]
     sql: str
 
 
-def mended(row: Row, mends: Mapping[int, Mend]) -> Row:
-    if not mends:
+def converted(row: Row, conversions: Mapping[int, Conversion]) -> Row:
+    if not conversions:
         return row
-    return tuple(mends[at].apply(text) if text and at in mends else text for at, text in enumerate(row))
+    return tuple(conversions[at].apply(text) if text and at in conversions else text for at, text in enumerate(row))
 
 
 class Lines:
@@ -126,24 +127,26 @@ class Lines:
                 file.write(source.readline())
                 file.writelines(changed(source))
 
-    def rows(self, columns: tuple[Column, ...], mends: Mapping[int, Mend]) -> Table:
+    def rows(self, columns: tuple[Column, ...], conversions: Mapping[int, Conversion]) -> Table:
         first = self._start.split(b"\n", EVIDENCE_ROWS)[:-1]
-        head = [mended(read_line(line.decode()), mends) for line in first]
+        head = [converted(read_line(line.decode()), conversions) for line in first]
         if self._blank_is_null:
             head = [tuple([text or None for text in row]) for row in head]
-        relation = self._path and Spooled(
-            self._path,
-            partial(self._relation, len(columns), mends),
-            {at: mend.sql for at, mend in mends.items()},
-            blank_is_null=self._blank_is_null,
-        )
-        return Table(columns, self.count, tuple(head), relation or "")
+        if not self._path:
+            return Table(columns, len(head), tuple(head)).counted(self.count)
+        sql_for = partial(self._sql, len(columns), conversions)
+        converted_by = {at: conversion.sql for at, conversion in conversions.items()}
+        file = RowFile(sql_for(self._path), self._path, sql_for, converted_by, self._blank_is_null)
+        return Table(columns, self.count, tuple(head), file)
 
-    def _relation(self, width: int, mends: Mapping[int, Mend], path: Path) -> str:
+    def _sql(self, width: int, conversions: Mapping[int, Conversion], path: Path) -> str:
         null = "" if self._blank_is_null and width > 1 else NULL
         fields = [f"f{at}" for at in range(width)]
         texts = map(_unescaped, fields) if self._has_escapes else fields
-        outputs = (f"{mends[at].sql.format(text) if at in mends else text} as c{at}" for at, text in enumerate(texts))
+        outputs = (
+            f"{conversions[at].sql.format(text) if at in conversions else text} as c{at}"
+            for at, text in enumerate(texts)
+        )
         types = ", ".join(f"{field}: 'VARCHAR'" for field in fields)
         return (
             f"(select {', '.join(outputs)} from read_csv({exact_path(path)}, columns = {{{types}}},"

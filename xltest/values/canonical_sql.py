@@ -19,8 +19,9 @@ from xltest.values.canonical import (
 )
 from xltest.values.literals import text_sql
 
-UNSETTLED = "xltest: unsettled notation"
 WHOLE_NUMBER = r"0|-?[1-9]\d*"
+# No value is read by a guess. The query fails instead, and can be run again once the whole column has been looked at.
+_UNKNOWN_FORMAT = "error('a decimal mark or date order is not known')"
 _SLASHED = r"\d\d?[/.]\d\d?[/.][1-9]\d{3}"
 _ISO = r"[1-9]\d{3}-\d\d-\d\d(?:[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6}0*)?OFFSET)?"
 _UNZONED = _ISO.replace("OFFSET", "")
@@ -112,7 +113,7 @@ def _number(text: str, fmt: ColumnFormat) -> str:
     doubt = f"regexp_matches({text}, {text_sql(fmt.doubtful)}) and {fits(text, patterns.NUMBER[','])}"
     fraction = rf"-?(?:0|[1-9]\d*)[{fmt.decimal}]\d*[1-9]0*|-?[1-9]\d*[{fmt.decimal}]0*"
     return f"""case when {fits(text, WHOLE_NUMBER)} then {text}
-        {f"when {doubt} then error('{UNSETTLED}')" if fmt.doubtful else ""}
+        {f"when {doubt} then {_UNKNOWN_FORMAT}" if fmt.doubtful else ""}
         when {fits(text, fraction)}{f" and strlen({text}) <= 16" if fmt.has_floats else ""}
             then rtrim(rtrim(replace({text}, ',', '.'), '0'), '.')
         when {fits(text, patterns.NUMBER[fmt.decimal])} then {_plain_digits(bare)}
@@ -201,7 +202,7 @@ def _moment(text: str, fmt: ColumnFormat) -> str:
     fields = ("y", "mo", "d", *_CLOCK, "sign", "oh", "om", "os")
     general = _matched(f"rtrim({rewritten}, ' ')", patterns.MOMENT, fields, body)
     if fmt.order is None:
-        general = f"if({fits(text, patterns.YEAR_LAST)}, error('{UNSETTLED}'), {general})"
+        general = f"if({fits(text, patterns.YEAR_LAST)}, {_UNKNOWN_FORMAT}, {general})"
     return f"coalesce('d' || ({_plain_moment(text, fmt)} + {EPOCH_SHIFT}) || '000', {general})"
 
 

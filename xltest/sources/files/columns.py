@@ -7,30 +7,21 @@ from msgspec.structs import replace
 
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
-from xltest.model.table import Column, Kind, Table, plain_name
+from xltest.model.table import Column, InMemory, Kind, OnDisk, Table, plain_name
+from xltest.table.column import relation
 from xltest.table.row_file import NULL, Lines, escape
-from xltest.values.literals import text_sql
 from xltest.workspace import Workspace
 
 NO_ROWS = Table((), 0, (), from_file=True)
-
-
-def table_of(rows: Table) -> str:
-    """The rows as a DuckDB table expression, also when there are too few to have one."""
-    if rows.relation:
-        return rows.relation
-    values = ", ".join(f"({', '.join(map(text_sql, row))})" for row in rows.head or [(None,) * len(rows.columns)])
-    names = ", ".join(f"c{at}" for at in range(len(rows.columns)))
-    return f"(select * from (values {values}) v({names}) limit {len(rows.head)})"
 
 
 def named(rows: Table, file: str, space: Workspace) -> Table:
     """A column with no name is left out if it is empty, and is called `column 3` if not. No two may share a name."""
     if unnamed := [at for at, column in enumerate(rows.columns) if not column.name]:
         used = [any(row[at] is not None for row in rows.head) for at in unnamed]
-        if rows.relation and not all(used):
+        if rows.on_disk and not all(used):
             counts = ", ".join(f"count(c{at}) > 0" for at in unnamed)
-            used = list(space.duckdb().execute(f"select {counts} from {rows.relation}").fetchall()[0])
+            used = list(space.duckdb().execute(f"select {counts} from {relation(rows)}").fetchall()[0])
         empty = {at for at, in_use in zip(unnamed, used, strict=True) if not in_use}
         columns = tuple(replace(each, name=each.name or f"column {at}") for at, each in enumerate(rows.columns, 1))
         kept = [at for at in range(len(columns)) if at not in empty]
@@ -75,7 +66,7 @@ def stack(files: Sequence[tuple[str, Table]], space: Workspace) -> Table:
         tuple(columns),
         count,
         tuple(islice(chain.from_iterable(part.head for part in parts), EVIDENCE_ROWS)),
-        _union(parts, space) if count > EVIDENCE_ROWS else "",
+        OnDisk(_union(parts, space)) if count > EVIDENCE_ROWS else InMemory(),
         from_file=all(part.from_file for part in parts),
         delimiter=model.delimiter if all(part.delimiter == model.delimiter for part in parts) else "",
         doubts=tuple(doubt for part in parts for doubt in part.doubts),
@@ -83,7 +74,7 @@ def stack(files: Sequence[tuple[str, Table]], space: Workspace) -> Table:
 
 
 def _has_values(rows: Table, at: int) -> bool:
-    return bool(rows.relation) or any(row[at] is not None for row in rows.head)
+    return rows.on_disk or any(row[at] is not None for row in rows.head)
 
 
 def _pick(rows: Table, order: Sequence[int], columns: Sequence[Column]) -> Table:
@@ -95,20 +86,20 @@ def _pick(rows: Table, order: Sequence[int], columns: Sequence[Column]) -> Table
     picks = list(zip(order, tags, strict=True))
     head = tuple(tuple(None if row[at] is None else f"{tag}{row[at]}" for at, tag in picks) for row in rows.head)
     outputs = (f"'{tag}' || c{at} as c{to}" if tag else f"c{at} as c{to}" for to, (at, tag) in enumerate(picks))
-    relation = rows.relation and f"(select {', '.join(outputs)} from {rows.relation})"
-    return replace(rows, columns=tuple(columns), head=head, relation=relation)
+    storage = OnDisk(f"(select {', '.join(outputs)} from {relation(rows)})") if rows.on_disk else rows.storage
+    return replace(rows, columns=tuple(columns), head=head, storage=storage)
 
 
 def _union(parts: Sequence[Table], space: Workspace) -> str:
     """The rows of the big files, and then those of all the small ones."""
     small = Lines(space)
     for part in parts:
-        if not part.relation:
+        if part.in_memory:
             lines = ("\t".join(NULL if text is None else escape(text) for text in row) + "\n" for row in part.head)
             small.add("".join(lines).encode(), part.count)
     columns = parts[0].columns
-    tables = [part.relation for part in parts if part.relation]
-    tables.append(table_of(small.rows(columns, {})))
+    tables = [relation(part) for part in parts if part.on_disk]
+    tables.append(relation(small.rows(columns, {})))
     if len(tables) <= 8:
         return f"({' union all '.join(tables)})"
     # Each file that DuckDB reads at once has its buffers, so many are gathered one by one.

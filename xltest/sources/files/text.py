@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
-from xltest.model.table import Column, Doubt, Table
+from xltest.model.table import Column, Doubt, OnDisk, Table
 from xltest.table.row_file import Lines, escape, needs_escapes
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
@@ -131,8 +131,8 @@ class Records:
     def rows(self, names: Sequence[str], delimiter: str = "") -> Table:
         """Fields past the last of the `names` are left out."""
         rows = self._lines.rows((Column(""),) * self._width, {})
-        relation = rows.relation
-        if relation and len(names) < self._width:
-            relation = f"(select {', '.join(f'c{at}' for at in range(len(names)))} from {relation})"
+        storage = rows.storage
+        if isinstance(storage, OnDisk) and len(names) < self._width:
+            storage = OnDisk(f"(select {', '.join(f'c{at}' for at in range(len(names)))} from {storage.sql})")
         head = tuple(row[: len(names)] for row in rows.head)
-        return Table(tuple(map(Column, names)), rows.count, head, relation, from_file=True, delimiter=delimiter)
+        return Table(tuple(map(Column, names)), rows.count, head, storage, from_file=True, delimiter=delimiter)

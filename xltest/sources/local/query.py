@@ -14,15 +14,15 @@ from msgspec.structs import replace
 from xltest.model import LOCAL
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, QuotesData
-from xltest.model.table import Column, Doubt, Kind, Table, plain_name
+from xltest.model.table import Column, Counted, Doubt, Kind, Table, plain_name
 from xltest.settings import Settings
 from xltest.sources.files import read_files
-from xltest.sources.files.columns import table_of
 from xltest.sources.local.text_uses import vet_text
 from xltest.sources.local.types import stays_text, typed
 from xltest.sql import quote, table_names, writes
 from xltest.sql.uses import Uses
 from xltest.table.collect import from_duckdb
+from xltest.table.column import relation
 from xltest.table.row_file import exact_path
 from xltest.values.literals import duckdb_text
 from xltest.workspace import Scratch, Workspace
@@ -59,8 +59,6 @@ class Local:
 
     def keep(self, case_id: str, rows: Table, space: Workspace) -> None:
         """Hold a case's whole result for later rows."""
-        if not rows.relation and len(rows.head) < rows.count:
-            raise ValueError("These rows were only counted.")
         self._results[case_id] = self._store(rows, space)
 
     def fetch(
@@ -122,8 +120,8 @@ class Local:
         path = self._tables / f"{self._scratch.new_name()}.parquet"
         if rows.columns:
             with _explained(space):
-                space.duckdb().execute(f"copy (from {table_of(rows)}) to {duckdb_text(path)} (format parquet)")
-        return _Stored(replace(rows, relation=""), path, set(space.renamed), dict(space.unused))
+                space.duckdb().execute(f"copy (from {relation(rows)}) to {duckdb_text(path)} (format parquet)")
+        return _Stored(replace(rows, storage=Counted()), path, set(space.renamed), dict(space.unused))
 
     @contextmanager
     def _cursor(self, space: Workspace) -> Iterator["DuckDBPyConnection"]:
