@@ -5,7 +5,8 @@ import sys
 import psutil
 import pytest
 
-from xltest.jobs import arguments, vet_job
+import xltest
+from xltest.jobs import arguments
 from xltest.model.cases import JobCall
 from xltest.model.problems import CannotCheck, CannotRun, Interrupted
 from xltest.settings import load_settings
@@ -22,7 +23,7 @@ def job(project):
 
 def test_a_job_runs_in_the_settings_folder_with_nothing_to_read(job, run, project):
     job("python", "-c", "import os, sys; print(os.getcwd(), repr(sys.stdin.read())); print('oh', file=sys.stderr)")
-    done = run("LOAD")
+    done = run("load")
     assert (done.name, done.exit_code, done.succeeded, done.status) == ("load", 0, True, "succeeded")
     assert done.tail == f"{project.folder} ''\noh"
     assert done.seconds > 0
@@ -122,7 +123,7 @@ def test_what_the_settings_allow_still_runs(job, run, command, parameters, print
 @pytest.mark.parametrize("value", ["a&calc", "a|b", 'a"b', "%PATH%", "!x!", "a^b", "a>b", "(a)", "a\nb"])
 def test_a_batch_file_is_refused_what_cmd_would_act_on(monkeypatch, value):
     monkeypatch.setattr(arguments, "WINDOWS", True)
-    parameters = arguments.Parameters("load", [("x", value)], ["${x}"], {}, {}.get)
+    parameters = arguments.Parameters(JobCall("load", (("x", value),)), ["${x}"], {}, {}.get)
     with pytest.raises(CannotCheck, match=r"\.bat or \.cmd"):
         parameters.fill_arguments([r"C:\etl\LOAD.CMD"], ["${x}"])
 
@@ -138,18 +139,17 @@ def test_each_argument_of_a_batch_file_is_quoted_for_cmd(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("call", "message"),
+    ("line", "message"),
     [
-        (JobCall("laod"), "There is no job 'laod' in xltest.toml. Did you mean 'load'?"),
-        (JobCall("load", (("dya", "1"),)), "The job 'load' has no parameter 'dya'. Did you mean 'day'?"),
-        (JobCall("load", (("day", "1"), ("DAY", "2"))), "The parameter 'DAY' is given twice. Keep one."),
+        ("laod", "There is no job 'laod'. Did you mean 'load'?"),
+        ("LOAD dya=1", "The job 'load' has no parameter 'dya'. Did you mean 'day'?"),
+        ("load day=1 DAY=2", "The parameter 'DAY' is given twice. Keep one."),
     ],
 )
-def test_vetting_names_the_nearest(job, project, call, message):
+def test_check_names_the_nearest_job_or_parameter(job, project, line, message):
     job("python", "echo.py", "${day}")
-    with pytest.raises(CannotCheck) as error:
-        vet_job(call, load_settings(project.folder))
-    assert str(error.value) == message
+    (problem,) = xltest.check(project.cases((f"Run: {line}", "Succeeds"))).problems
+    assert message in problem.brief()
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
-from xltest.jobs.guard import NOTHING, PLACE, Limit, command
+from xltest.jobs.guard import PLACE, Limit, command
+from xltest.model.cases import JobCall
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.variables import fill_in, variable_key, variable_names
 
@@ -23,31 +24,22 @@ class Parameters:
     """The values of `${name}`: from the row's `Run:` line, else from the variables."""
 
     def __init__(
-        self,
-        job: str,
-        given: Iterable[tuple[str, str]],
-        templates: Iterable[str],
-        trusted: Mapping[str, str],
-        value_of: Callable[[str], str | None],
+        self, call: JobCall, templates: Iterable[str], trusted: Mapping[str, str], value_of: Callable[[str], str | None]
     ) -> None:
-        self._job, self._value_of = job, value_of
+        self._job, self._value_of = call.name, value_of
         self._trusted = {variable_key(name): value for name, value in trusted.items()}
         used = {variable_key(name): name for template in templates for name in variable_names(template)}
         self.given: dict[str, str] = {}
-        for name, value in given:
+        for name, value in call.parameters:
             if variable_key(name) not in used:
                 hint = did_you_mean(name, used.values()) or "It takes none."
-                raise CannotCheck(f"The job '{job}' has no parameter '{name}'. {hint}")
+                raise CannotCheck(f"The job '{call.name}' has no parameter '{name}'. {hint}")
             if variable_key(name) in self.given:
                 raise CannotCheck(f"The parameter '{name}' is given twice. Keep one.")
             self.given[variable_key(name)] = value
 
     def fill(self, template: str, limit: Limit = ANYWHERE) -> str:
         return fill_in(template, partial(self._within, limit))
-
-    def fill_program(self, template: str) -> str:
-        """Fill in text that chooses what runs, which only the settings and `--var` may do."""
-        return self.fill(template, NOTHING)
 
     def fill_arguments(self, program: Sequence[str], templates: Sequence[str]) -> list[str]:
         names: list[str] = []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from xltest.jobs.tool import Outcome, Tool, failed_with
+from xltest.jobs.tool import Finished, Tool
 from xltest.settings.jobs import CommandJob
 from xltest.workspace import Workspace
 
@@ -11,7 +11,6 @@ class Command(Tool[CommandJob]):
     def templates(self) -> Iterable[str]:
         return self.job.command
 
-    def perform(self, space: Workspace) -> Outcome:
+    def perform(self, space: Workspace) -> Finished:
         program, *templates = self.job.command
-        finished = self.execute(self.parameters.fill_arguments(self.program(program), templates), space)
-        return Outcome(finished, failed_with(finished.exit_code))
+        return self.execute(self.parameters.fill_arguments(self.program(program), templates), space)

@@ -52,12 +52,12 @@ def command(words: Sequence[str]) -> Limits:
         yield " ".join(words), NOTHING
     else:
         yield from _file(words[0])
-        yield from (_runner(words[0], _RUNNERS) or _data)(words[1:])
+        yield from (_launcher(words[0], _LAUNCHERS) or _data)(words[1:])
 
 
 def _data(words: Sequence[str]) -> Limits:
     for at, word in enumerate(words):
-        if _runner(word, _ANYWHERE):  # As in `docker exec etl sh -c …`.
+        if _launcher(word, _ANYWHERE):  # As in `docker exec etl sh -c …`.
             yield from command(words[at:])
             return
         if "--" not in words[:at] and (start := re.match(f"(?:{PLACE})+", word)):
@@ -116,7 +116,7 @@ def _line_then_data(words: Sequence[str]) -> Limits:
     yield from _data(words[2 if named else 1 :])
 
 
-class _Runner(Struct, frozen=True):
+class _Launcher(Struct, frozen=True):
     """A program that runs what its arguments say."""
 
     then: Reader  # What follows its options.
@@ -134,7 +134,7 @@ class _Runner(Struct, frozen=True):
             elif re.match(r"[-+]|/[A-Za-z]+$", word):
                 is_value = "=" not in word
                 yield word, NOTHING
-            elif (is_value or operands) and not _runner(word, _ANYWHERE):
+            elif (is_value or operands) and not _launcher(word, _ANYWHERE):
                 operands, is_value = operands - (not is_value), False
                 yield word, NOTHING
             else:
@@ -159,61 +159,61 @@ def _file_then_sql(words: Sequence[str]) -> Limits:
         yield from _code([word])
 
 
-def _on(subcommand: str, runner: Reader) -> Reader:
+def _on(subcommand: str, launcher: Reader) -> Reader:
     """For a program that runs another only when told to, as `uv run` does."""
 
     def read(words: Sequence[str]) -> Limits:
         at = words.index(subcommand) if subcommand in words else len(words)
         yield from _data(words[:at])
-        yield from runner(words[at + 1 :])
+        yield from launcher(words[at + 1 :])
 
     return read
 
 
-def _runner(word: str, among: Mapping[str, Reader]) -> Reader | None:
+def _launcher(word: str, among: Mapping[str, Reader]) -> Reader | None:
     name = re.sub(r"\.(exe|com)$", "", PureWindowsPath(word).name.lower().rstrip(". ") or word)
-    return next((runner for names, runner in among.items() if re.fullmatch(names, name)), None)
+    return next((launcher for names, launcher in among.items() if re.fullmatch(names, name)), None)
 
 
 # These are known by name wherever they stand. The others have names that are also everyday arguments.
 _ANYWHERE = {
-    r"(a|ba|da|k|mk|z|c|tc|fi)?sh": _Runner(
+    r"(a|ba|da|k|mk|z|c|tc|fi)?sh": _Launcher(
         _script,
         r"[-+][a-np-zA-N]*|--(login|norc|noprofile|posix|verbose)",
         {r"-[a-np-z]*c[a-np-z]*|--command": _line_then_data},
     ),
-    r"pyw?|(python|pypy)[\d.]*w?": _Runner(
+    r"pyw?|(python|pypy)[\d.]*w?": _Launcher(
         _script, r"-[bBdEiIOPqsSuvxm]+|-[\dXW][\w.:-]+|-\d", {"-[BEIOsSu]*c": _code}
     ),
-    r"(perl|ruby|node|nodejs)[\d.]*": _Runner(
+    r"(perl|ruby|node|nodejs)[\d.]*": _Launcher(
         _script, r"-[wWTtlnav]+|--no-[\w-]+", {r"-[wlnpa]*[eEp]|--eval|--print": _code_then_options}
     ),
-    "powershell|pwsh": _Runner(
+    "powershell|pwsh": _Launcher(
         _line, r"(?i:[-/](no\w+|sta|mta))", {"(?i)[-/]f(ile)?": _script, "(?i)[-/]c(ommand)?": _line}
     ),
-    "cmd": _Runner(_line, r"(/[A-Za-z](:\w+)?)+"),
-    "ssh|plink": _Runner(_line, "-[46AaCfgKkNnqTtvXxY]+|-batch|-ssh", operands=1),
-    "wsl": _Runner(_line, "-e|--exec|~"),
+    "cmd": _Launcher(_line, r"(/[A-Za-z](:\w+)?)+"),
+    "ssh|plink": _Launcher(_line, "-[46AaCfgKkNnqTtvXxY]+|-batch|-ssh", operands=1),
+    "wsl": _Launcher(_line, "-e|--exec|~"),
 }
-_RUNNERS: dict[str, Reader] = {
+_LAUNCHERS: dict[str, Reader] = {
     **_ANYWHERE,
-    r"php|lua|rscript|tclsh|[cw]script|mshta|groovy|javaw?": _Runner(
+    r"php|lua|rscript|tclsh|[cw]script|mshta|groovy|javaw?": _Launcher(
         _script, r"-jar|-f|-X[\w:+-]+|-D[\w.]+=.*|--vanilla|//\w+", {"-e": _code_then_options}
     ),
-    "[gmn]?awk": _Runner(_code, f"-v|-F.|{_SETTING}", {"-f": _script}),
-    r"eval|iex|invoke-expression|watch": _Runner(_line),
-    "su|runuser|flock|chroot": _Runner(command, "-|-[lnx]", {"-c|--command": _line_then_data}, operands=1),
+    "[gmn]?awk": _Launcher(_code, f"-v|-F.|{_SETTING}", {"-f": _script}),
+    r"eval|iex|invoke-expression|watch": _Launcher(_line),
+    "su|runuser|flock|chroot": _Launcher(command, "-|-[lnx]", {"-c|--command": _line_then_data}, operands=1),
     r"env|sudo|doas|nohup|nice|ionice|setsid|stdbuf|time|timeout|xargs|busybox|exec|command|source|\.|call|start"
-    r"|start-process|if|then|elif|else|while|until|do|!": _Runner(
+    r"|start-process|if|then|elif|else|while|until|do|!": _Launcher(
         command, rf"|-[EHin]|[\d.]+[smhd]?|(?i:/wait|/b|/min)|{_SETTING}"
     ),
     "uv|poetry|pipenv|pipx|pdm|hatch|conda|(micro)?mamba": _on(
-        "run", _Runner(command, r"-m|--(no-[\w-]+|frozen|locked|live-stream)")
+        "run", _Launcher(command, r"-m|--(no-[\w-]+|frozen|locked|live-stream)")
     ),
-    "uvx|npx": _Runner(command, "-y|--yes"),
+    "uvx|npx": _Launcher(command, "-y|--yes"),
     "docker|docker-compose|podman|kubectl|oc": _on(
-        "exec", _Runner(command, f"-[ditT]+|-e|--env|{_SETTING}", operands=1)
+        "exec", _Launcher(command, f"-[ditT]+|-e|--env|{_SETTING}", operands=1)
     ),
     "psql|mysql|mariadb|sqlcmd|sqlplus|snowsql|clickhouse-client": _sql_client,
-    "sqlite3|duckdb": _Runner(_file_then_sql, "--?(batch|bail|csv|header|json|readonly)"),
+    "sqlite3|duckdb": _Launcher(_file_then_sql, "--?(batch|bail|csv|header|json|readonly)"),
 }

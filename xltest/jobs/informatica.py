@@ -5,13 +5,14 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from email.utils import parsedate_to_datetime
 
 from msgspec.structs import replace
 
 from xltest.jobs.arguments import ONE_LINE
 from xltest.jobs.figures import read_figures
 from xltest.jobs.output import Output
-from xltest.jobs.tool import Finished, Outcome, Tool, failed_with
+from xltest.jobs.tool import Finished, Tool, failed_with
 from xltest.model.problems import CannotCheck, Interrupted, did_you_mean
 from xltest.settings.jobs import ACTIONS, InformaticaJob, figure_name
 from xltest.workspace import Workspace
@@ -54,7 +55,6 @@ _COUNTS = {
     "errors": ("number of transformation errors",),
 }
 _VALIDATED = {"invalid": r"still invalid after the validation: *(\d+)", "skipped": r"(?i)skipped[a-z ]*: *(\d+)"}
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 class Informatica(Tool[InformaticaJob]):
@@ -63,13 +63,14 @@ class Informatica(Tool[InformaticaJob]):
 
     def vet(self) -> None:
         if "${" not in self._action:  # Else it is known only once the row's variables are filled in.
-            self._vet_action(self._action)
+            self._vet_action()
 
-    def perform(self, space: Workspace) -> Outcome:
-        self._vet_action(self._action)
+    def perform(self, space: Workspace) -> Finished:
+        self._vet_action()
         return {"start": self._start, "validate": self._validate, "status": self._status}[self._action](space)
 
-    def _vet_action(self, action: str) -> None:
+    def _vet_action(self) -> None:
+        action = self._action
         if action not in ACTIONS:
             raise CannotCheck(f"The job '{self.name}' has no action '{action}'. {did_you_mean(action, ACTIONS)}")
         if action == "start" and self.job.action != "start":
@@ -90,7 +91,7 @@ class Informatica(Tool[InformaticaJob]):
     def _workflow(self) -> str:
         return self.job.workflow or self.name
 
-    def _start(self, space: Workspace) -> Outcome:
+    def _start(self, space: Workspace) -> Finished:
         arguments = [*self._parameter_file(space), "-wait", self._workflow]
         space.check()
         try:
@@ -113,10 +114,10 @@ class Informatica(Tool[InformaticaJob]):
         failure = failed_with(finished.exit_code, {_WORKFLOW_FAILED: "the workflow failed"})
         if "run" not in said and self.job.sessions and not failure:
             raise finished.output.unrecognised("pmcmd gave no run id, so the sessions' figures cannot be read")
-        outcome = Outcome(finished, failure, {"status": "Failed" if failure else "Succeeded"})
+        outcome = replace(finished, failure=failure, figures={"status": "Failed" if failure else "Succeeded"})
         return self._with_sessions(outcome, said["run"], space) if "run" in said else outcome
 
-    def _status(self, space: Workspace) -> Outcome:
+    def _status(self, space: Workspace) -> Finished:
         """The latest run, whoever started it. One that is under way is waited for, and never aborted."""
         which: list[str] = []
         while True:
@@ -137,13 +138,12 @@ class Informatica(Tool[InformaticaJob]):
         if not started or not ended or ended < started:
             raise finished.output.unrecognised(f"the run is {status}, but pmcmd gave no start and end time")
         failure = "" if status.lower() == "succeeded" else f"ended with the status {status}"
-        finished = replace(
-            finished, seconds=(ended - started).total_seconds(), exit_code=_WORKFLOW_FAILED * bool(failure)
-        )
+        seconds, exit_code = (ended - started).total_seconds(), _WORKFLOW_FAILED * bool(failure)
         figures = {"status": status, "started": str(started), "ended": str(ended)}
-        return self._with_sessions(Outcome(finished, failure, figures), run, space)
+        outcome = replace(finished, exit_code=exit_code, seconds=seconds, failure=failure, figures=figures)
+        return self._with_sessions(outcome, run, space)
 
-    def _with_sessions(self, outcome: Outcome, run: str, space: Workspace) -> Outcome:
+    def _with_sessions(self, outcome: Finished, run: str, space: Workspace) -> Finished:
         figures, failure = {**outcome.figures, "run_id": run}, outcome.failure
         totals: Counter[str] = Counter()
         complete = True
@@ -164,12 +164,12 @@ class Informatica(Tool[InformaticaJob]):
             # A workflow can be set to succeed whatever becomes of its sessions.
             if status.lower() != "succeeded":
                 failure = failure or f"failed: the session {session} has the status {status}"
-            outcome.finished.output.append(asked.output)
+            outcome.output.append(asked.output)
         if complete:
             figures |= {name: str(total) for name, total in totals.items()}
-        return Outcome(outcome.finished, failure, figures)
+        return replace(outcome, failure=failure, figures=figures)
 
-    def _validate(self, space: Workspace) -> Outcome:
+    def _validate(self, space: Workspace) -> Finished:
         job, pmrep = self.job, self.program(self.job.pmrep)
         # pmrep keeps its connection in this file, which by default all of the user's runs share.
         environment = {_PASSWORD: job.password, "INFA_REPCNX_INFO": str(space.new_file(".cnx"))}
@@ -181,10 +181,10 @@ class Informatica(Tool[InformaticaJob]):
         finished = self.execute([*pmrep, "validate", "-n", name, "-o", kind, "-f", job.folder], space, environment)
         counts, _ = read_figures(finished.output, _VALIDATED)
         if counts.get("invalid", "0") != "0":
-            return Outcome(finished, f"failed: the {kind} {name} is not valid", counts)
+            return replace(finished, failure=f"failed: the {kind} {name} is not valid", figures=counts)
         if finished.exit_code or "invalid" not in counts or counts.get("skipped", "0") != "0":
             raise finished.output.unrecognised(f"pmrep did not say whether the {kind} {name} is valid")
-        return Outcome(finished, "", counts)
+        return replace(finished, figures=counts)
 
     def _parameter_file(self, space: Workspace) -> list[str]:
         job = self.job
@@ -214,9 +214,8 @@ class Informatica(Tool[InformaticaJob]):
                 aborted = False
             finally:
                 timer.cancel()
-        return (
-            f"The workflow {self._workflow} {'was aborted' if aborted else 'could not be aborted and may still run'}."
-        )
+        ending = "was aborted" if aborted else "could not be aborted and may still run"
+        return f"The workflow {self._workflow} {ending}."
 
     def _pmcmd(self, command: str, arguments: Sequence[str], space: Workspace) -> Finished:
         job = self.job
@@ -250,7 +249,6 @@ def _labelled(output: Output) -> dict[str, str]:
 def _moment(text: str) -> datetime | None:
     """Wed May 05 05:26:29 2021. `strptime` would expect the month in the tester's language."""
     try:
-        _, month, day, clock, year = text.split()
-        return datetime.fromisoformat(f"{year}-{_MONTHS.index(month) + 1:02}-{day:0>2} {clock}")
+        return parsedate_to_datetime(text).replace(tzinfo=None)
     except ValueError:
         return None

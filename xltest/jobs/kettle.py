@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+from xml.etree import ElementTree
+
+from msgspec.structs import replace
 
 from xltest.jobs import arguments
 from xltest.jobs.output import Output
-from xltest.jobs.tool import Outcome, Tool, failed_with
+from xltest.jobs.tool import Finished, Tool, failed_with
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.settings.jobs import KettleJob, figure_name
 from xltest.workspace import Workspace
@@ -30,7 +33,7 @@ class Kettle(Tool[KettleJob]):
     def templates(self) -> Iterable[str]:
         return self.job.parameters.values()
 
-    def perform(self, space: Workspace) -> Outcome:
+    def perform(self, space: Workspace) -> Finished:
         job = self.job
         script = "pan" if job.transformation or job.file.lower().endswith(".ktr") else "kitchen"
         program = self.program(str(Path(job.home, script + (".bat" if arguments.WINDOWS else ".sh"))))
@@ -60,12 +63,10 @@ class Kettle(Tool[KettleJob]):
         if not finished.exit_code and not any(finished.output.matches(_LOGGED)):
             raise finished.output.unrecognised(f"{script} printed no line of a Kettle log")
         figures = _figures(finished.output, [] if finished.exit_code else steps)
-        return Outcome(finished, failed_with(finished.exit_code, _EXIT_CODES), figures)
+        return replace(finished, failure=failed_with(finished.exit_code, _EXIT_CODES), figures=figures)
 
     def _read_file(self) -> tuple[list[str], list[str]]:
         """The parameters that the file declares, and its steps."""
-        from xml.etree import ElementTree
-
         try:
             root = ElementTree.parse(self.folder / self.job.file).getroot()
         except (OSError, ValueError, LookupError, ElementTree.ParseError) as error:

@@ -22,12 +22,12 @@ _NOISE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x00")
 _UNREAD = re.compile("[\udc00-\udcff]")
 
 
-def _kept(error: UnicodeError) -> tuple[str, int]:
+def _keep_as_surrogates(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeDecodeError)
     return "".join(chr(0xDC00 + byte) for byte in error.object[error.start : error.end]), error.end
 
 
-codecs.register_error("xltest-keep", _kept)
+codecs.register_error("xltest-keep", _keep_as_surrogates)
 
 
 class Output:
@@ -38,19 +38,19 @@ class Output:
     def find(self, texts: Collection[str], holds: Callable[[str, str], bool] = says) -> frozenset[str]:
         """Those of `texts` that the output holds."""
         missing, unread = set(texts), False
-        for window, _ in self._windows() if missing else ():
-            missing = {text for text in missing if not holds(window, text)}
+        for piece, _ in self._overlapping_pieces() if missing else ():
+            missing = {text for text in missing if not holds(piece, text)}
             if not missing:
                 break
-            unread = unread or (not window.isascii() and bool(_UNREAD.search(window)))
+            unread = unread or (not piece.isascii() and bool(_UNREAD.search(piece)))
         if unread and (doubtful := sorted(text for text in missing if not text.isascii())):
             raise self._not_readable(f"searched for '{doubtful[0]}'")
         return frozenset(texts) - missing
 
     def matches(self, pattern: str) -> Iterator[re.Match[str]]:
         """Every match, once."""
-        for window, seen in self._windows():
-            yield from (match for match in re.finditer(pattern, window, re.MULTILINE) if match.end() > seen)
+        for piece, seen in self._overlapping_pieces():
+            yield from (match for match in re.finditer(pattern, piece, re.MULTILINE) if match.end() > seen)
 
     def readable(self, text: str, purpose: str) -> str:
         if _UNREAD.search(text):
@@ -65,18 +65,14 @@ class Output:
     def tail(self) -> str:
         """The end of the output, scrubbed before it is cut: half a secret would not be recognised later."""
         margin = self._secrets.longest
-        text, cut = "", False
-        for piece in self._pieces(last=16 * (TAIL + margin)):
-            text += piece
+        size = 16 * (TAIL + margin)
+        text = "".join(self._pieces(last=size))
         # Bytes that are not in the job's encoding are most often Western European. This is for show only.
         text = _UNREAD.sub(lambda byte: bytes([ord(byte[0]) - 0xDC00]).decode("cp1252", "replace"), text)
         text = self._secrets.scrub(text)
-        if self.path.stat().st_size > 16 * (TAIL + margin):
-            text, cut = text[margin + 4 :], True
-        text = text.rstrip()
-        if cut or len(text) > TAIL:
-            return "…" + text[-TAIL:]
-        return text
+        cut = self.path.stat().st_size > size
+        text = (text[margin + 4 :] if cut else text).rstrip()
+        return "…" + text[-TAIL:] if cut or len(text) > TAIL else text
 
     def explaining(self, message: str) -> CannotCheck:
         """An error that quotes the last lines, which usually give the reason."""
@@ -97,7 +93,7 @@ class Output:
             'Give the job its encoding in xltest.toml, such as encoding = "cp1252".'
         )
 
-    def _windows(self) -> Iterator[tuple[str, int]]:
+    def _overlapping_pieces(self) -> Iterator[tuple[str, int]]:
         """Each with the length of its start that the one before also had."""
         before = ""
         for piece in self._pieces():

@@ -8,12 +8,11 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
+
+import psutil
 
 from xltest.workspace import Workspace
-
-if TYPE_CHECKING:
-    import psutil
 
 GRACE_SECONDS = 2
 
@@ -95,8 +94,6 @@ class _Copier(threading.Thread):
 
 def _end_tree(root: int, mark: str, born: float) -> None:
     """Ask first, so that the job can roll back. Then kill, again and again in case one was just starting another."""
-    import psutil
-
     tree = _tree(root, mark, born, set())
     for process in tree:
         with suppress(psutil.Error):
@@ -114,9 +111,7 @@ def _end_tree(root: int, mark: str, born: float) -> None:
         time.sleep(0.02)
 
 
-def _tree(root: int, mark: str, born: float, known: "set[psutil.Process]") -> "set[psutil.Process]":
-    import psutil
-
+def _tree(root: int, mark: str, born: float, known: set[psutil.Process]) -> set[psutil.Process]:
     found = set(known)
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
@@ -133,9 +128,7 @@ def _tree(root: int, mark: str, born: float, known: "set[psutil.Process]") -> "s
     return set(filter(_alive, found))
 
 
-def _alive(process: "psutil.Process") -> bool:
-    import psutil
-
+def _alive(process: psutil.Process) -> bool:
     with suppress(psutil.Error):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False

@@ -3,12 +3,13 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from msgspec import Struct
 
 from xltest.jobs.arguments import Parameters, command_line, find_program
 from xltest.jobs.figures import read_figures
+from xltest.jobs.guard import NOTHING
 from xltest.jobs.output import Output
 from xltest.jobs.process import run_process
 from xltest.model.cases import JobCall
@@ -23,32 +24,24 @@ Definition = TypeVar("Definition", bound=AnyJob, covariant=True)
 
 
 class Finished(Struct, frozen=True):
-    """One program that ran to its end."""
+    """One program that ran to its end, and what its kind of job made of that."""
 
     exit_code: int
     seconds: float
     output: Output
     cut_short: bool  # A process that it left behind could still print.
-
-
-class Outcome(Struct, frozen=True):
-    """What a kind of job made of it."""
-
-    finished: Finished
     failure: str = ""  # Empty if the job succeeded, else the status in words.
     figures: Mapping[str, str] = {}
 
 
 class Tool(ABC, Generic[Definition]):
-    def __init__(
-        self, name: str, job: Definition, call: JobCall, settings: Settings, value_of: Callable[[str], str | None]
-    ) -> None:
+    def __init__(self, call: JobCall, settings: Settings, value_of: Callable[[str], str | None]) -> None:
         for setting, variable in settings.unset:
-            if setting.startswith(f"jobs.{name}."):
+            if setting.startswith(f"jobs.{call.name}."):
                 raise CannotCheck(f"{setting} needs the environment variable {variable}. Set it and run again.")
-        self.name, self.job, self.settings = name, job, settings
-        self.folder = settings.path.parent
-        self.parameters = Parameters(name, call.parameters, self.templates(), settings.variables, value_of)
+        self.name, self.settings, self.folder = call.name, settings, settings.path.parent
+        self.job = cast(Definition, settings.jobs[call.name])
+        self.parameters = Parameters(call, self.templates(), settings.variables, value_of)
         settings.secrets.find_in(self.parameters.given)
         self.vet()
 
@@ -60,31 +53,32 @@ class Tool(ABC, Generic[Definition]):
         """Refuse a call that this kind of job could not carry out."""
 
     @abstractmethod
-    def perform(self, space: Workspace) -> Outcome: ...
+    def perform(self, space: Workspace) -> Finished: ...
 
     def run(self, look_for: Collection[str], space: Workspace) -> JobRun:
-        outcome = self.perform(space)
-        output = outcome.finished.output
+        finished = self.perform(space)
+        output = finished.output
         patterns = {figure_name(name): pattern for name, pattern in self.job.figures.items()}
         figures, doubts = read_figures(output, patterns)
         tail, found = output.tail(), output.find(look_for)
         return JobRun(
             name=self.name,
-            exit_code=outcome.finished.exit_code,
-            succeeded=not outcome.failure,
-            status=outcome.failure or "succeeded",
-            seconds=outcome.finished.seconds,
+            exit_code=finished.exit_code,
+            succeeded=not finished.failure,
+            status=finished.failure or "succeeded",
+            seconds=finished.seconds,
             tail=tail,
             found=found,
-            figures={**outcome.figures, **figures},
+            figures={**finished.figures, **figures},
             resembled=output.find(set(look_for) - found, may_contain),
             doubts=doubts,
-            cut_short=outcome.finished.cut_short,
+            cut_short=finished.cut_short,
             whole=output.scrubbed if tail.startswith("…") else None,
         )
 
     def program(self, name: str) -> list[str]:
-        return find_program(self.parameters.fill_program(name), self.folder, self.name)
+        """Only the settings and `--var` may choose what runs."""
+        return find_program(self.parameters.fill(name, NOTHING), self.folder, self.name)
 
     def execute(self, arguments: Sequence[str], space: Workspace, environment: Mapping[str, str] = {}) -> Finished:
         output = Output(space.new_file(".log"), self.job.encoding, self.settings.secrets, space.check)
@@ -100,7 +94,7 @@ class Tool(ABC, Generic[Definition]):
             raise CannotCheck(f"The job '{self.name}' could not run {arguments[0]}: {error.strerror}.") from error
         except CannotCheck as stopped:
             raise output.explaining(str(stopped)) from stopped
-        return Finished(exit_code, seconds, output, cut_short)
+        return Finished(exit_code, seconds, output, cut_short, failed_with(exit_code))
 
 
 def failed_with(exit_code: int, meanings: Mapping[int, str] = {}) -> str:
