@@ -3,15 +3,15 @@
 A `dialect` is SQLAlchemy's name for the kind of database, such as postgresql, mysql, sqlite or mssql.
 """
 
+from xltest.sql.beside_sql import PRODUCTS, is_statement, sets_the_scene
 from xltest.sql.expressions import Formula, formula, rename
 from xltest.sql.filters import counts_past_nulls, filters_of, keeps_no_rows, repeats_found
 from xltest.sql.names import name_parts, quote, text_literal
-from xltest.sql.neighbours import PRODUCTS, is_statement, sets_the_scene
-from xltest.sql.prose import is_sql, reads_both_ways
 from xltest.sql.queries import same_query, table_names, union_branches
 from xltest.sql.read_only import writes
 from xltest.sql.shapes import Shape, shape
 from xltest.sql.split import mend, split, sql_end
+from xltest.sql.sql_or_prose import is_sql, reads_both_ways
 from xltest.sql.variables import fill, in_conditions, splice
 
 __all__ = [

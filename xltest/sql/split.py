@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from xltest.sql.beside_sql import is_statement
 from xltest.sql.dialects import dialect_named
 from xltest.sql.lexer import (
     COMMENT,
@@ -21,7 +22,6 @@ from xltest.sql.lexer import (
     without_final_semicolons,
     words,
 )
-from xltest.sql.neighbours import is_statement
 
 _ROUTINES = words("procedure proc function trigger package event")
 _NOT_ROUTINES = words("table view index as on (")
