@@ -2,18 +2,18 @@
 
 from unittest.mock import patch
 
-from xltest.pushdown import engines, fetch_rest
+from xltest.pushdown import comparisons, engines, server
 from xltest.runner import step
 
 
 def both_ways(project, *cases, **options):
-    """Gives each case's result, and how many of its rows reached the judge: None if it was not sifted."""
+    """Gives each case's result, and how many of its rows reached the judge: None if it was not filtered."""
     travelled = {}
     judge = step.checks.judge
 
     def spy(case, seen, *more):
         sides = (
-            [seen.source.rows, seen.target.rows] if hasattr(seen, "source") else getattr(seen, "sifted", {}).values()
+            [seen.source.rows, seen.target.rows] if hasattr(seen, "source") else getattr(seen, "by_rule", {}).values()
         )
         rests = [side.rest.count for side in sides if side.rest is not side]
         travelled[case.id] = sum(rests) if rests else None
@@ -21,11 +21,15 @@ def both_ways(project, *cases, **options):
 
     with patch.dict(engines.ENGINES, clear=True):
         plain = project.run(*cases, **options)
-    with patch.multiple(fetch_rest, QUERY_ROWS=100, SPAN=50), patch.object(step.checks, "judge", spy):
-        sifted = project.run(*cases, **options)
-    for case, left, right in zip(cases, plain, sifted, strict=True):
+    with (
+        patch.object(server, "QUERY_ROWS", 100),
+        patch.object(comparisons, "SPAN", 50),
+        patch.object(step.checks, "judge", spy),
+    ):
+        filtered = project.run(*cases, **options)
+    for case, left, right in zip(cases, plain, filtered, strict=True):
         assert _seen_by_the_tester(right) == _seen_by_the_tester(left), (right.actual, left.actual, case)
-    return [(result, travelled.get(result.case.id)) for result in sifted]
+    return [(result, travelled.get(result.case.id)) for result in filtered]
 
 
 def _seen_by_the_tester(result):

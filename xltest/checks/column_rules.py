@@ -64,7 +64,7 @@ def misread(rule: EveryValue, values: Values) -> str:
 class _Rule:
     def __init__(self, rule: ColumnRule, seen: Fetched, case: Case, formats: Formats, space: Workspace) -> None:
         self.rule, self.seen, self.case, self.formats, self.space = rule, seen, case, formats, space
-        rows = seen.sifted.get(rule, seen.rows)
+        rows = seen.by_rule.get(rule, seen.rows)
         self.rows, self.total = rows.rest, rows.count
         self.everything = [Values(rows, index, space) for index in range(len(rows.columns))]
         self.columns = columns_of(rule, rows, space)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from xltest.model.expected import ColumnRule
 from xltest.model.problems import Constraint
 from xltest.model.results import EvidenceTable
 from xltest.model.table import Column, Table
@@ -27,7 +26,7 @@ class Fetched(Struct, frozen=True):
     others: Mapping[Source, Table] = {}  # The rows that `ExactRows` and `ExistsIn` name.
     key: tuple[str, ...] = ()  # The GROUP BY columns or primary key, for `ExactRows` without a `Key:`.
     aggregate: bool = False
-    sifted: Mapping[ColumnRule, Table] = {}  # `rows` again, with the `rest` that may break each rule.
+    by_rule: Mapping[object, Table] = {}  # `rows` again, filtered by the server for each column rule.
     query: str = ""  # Empty for a table or a file.
     count_only: bool = False  # Known only if a line is about time.
 

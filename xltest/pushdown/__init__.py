@@ -1,9 +1,5 @@
-"""Have a server discard the rows that the judge need not see, so that only the rest travel.
+"""Have a server hold back the rows that certainly pass, so that only the rest travel. `plan.push_down` is the way in.
 
-Each sifting is one statement that also counts, so it sees one state of the data, and it writes nothing.
+A filter may let any number of good rows through, and never holds back a bad one. It is one statement that also
+counts, so it sees one state of the data, and it writes nothing.
 """
-
-from xltest.pushdown.engines import Unsiftable
-from xltest.pushdown.fetch_rest import Sample, Sifter
-
-__all__ = ["Sample", "Sifter", "Unsiftable"]

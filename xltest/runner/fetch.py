@@ -1,7 +1,7 @@
 """Fetch what a row's conditions need to see, and no more."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
@@ -35,7 +35,7 @@ from xltest.sources.source import Source
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
-    from xltest.runner.sifting import Sifting
+    from xltest.pushdown.plan import AlreadyRead
 
 
 class Observer:
@@ -45,12 +45,16 @@ class Observer:
         self._space = space
         self._context = context
         self._masking = masking
+        self._pushed: AlreadyRead | None = None
 
     def rows(self, side: Source, *, whole: bool) -> Table:
         case = self._case
         if side.sql:
             self._masking.ran(side, self._space)
-        rows = self._reader.rows(side, self._space, whole=whole, options=case.options, results=case.reads_results)
+        rows = self._pushed.sides.get(side) if self._pushed else None
+        rows = rows or self._reader.rows(
+            side, self._space, whole=whole, options=case.options, results=case.reads_results
+        )
         self._masking.saw(rows)
         return rows
 
@@ -59,8 +63,8 @@ class Observer:
         whole = checks.needs_every_row(case) or case.id in self._context.wanted
         self._reader.connect(side, self._space)
         started = time.perf_counter()
-        if whole and side.table and (sifted := self._sifting().rules(side)):
-            return sifted
+        if whole and side.table and case.id not in self._context.wanted:
+            self._push_down([side], lambda rows: Fetched(rows, 0, self._context.now()))
         unused = dict(self._space.unused)
         try:
             rows = self._statement(side, whole) if side.sql else self.rows(side, whole=whole)
@@ -93,6 +97,8 @@ class Observer:
         fetched = Fetched(
             rows, seconds, self._context.now(), before, self._others(), query=query, count_only=count_only
         )
+        if self._pushed:
+            fetched = replace(fetched, by_rule=self._pushed.by_rule)
         if self._expects(ExactRows, Changes):
             reading = self._described(side, rows)
             return replace(fetched, key=reading.grouped_by or reading.primary_key, aggregate=reading.aggregate)
@@ -129,16 +135,20 @@ class Observer:
             return reading
         return replace(reading, rows=self.rows(side, whole=True))
 
-    def _sifting(self) -> "Sifting":
-        from xltest.runner.sifting import Sifting
+    def _push_down(self, sides: Sequence[Source], observe: Callable[..., Fetched | TwoSides]) -> None:
+        from xltest.checks.server_side import can_push_down, server_filter
+        from xltest.pushdown.plan import push_down
 
-        return Sifting(self._case, self._reader, self._space, self._context, self._masking)
+        if can_push_down(self._case, evidence=bool(self._context.evidence), comparing=len(sides) == 2):
+            self._pushed = push_down(self._case, sides, self._reader, self._space, observe, server_filter)
 
     def _on_one_connection(self, source: Source, target: Source) -> tuple[Reading, Reading]:
-        known: Mapping[Source, Reading] = {}
+        def observe(left: Table, right: Table) -> TwoSides:
+            return TwoSides(self._described(source, left), self._described(target, right), 0)
+
         if self._needs_every_row(source) and self._needs_every_row(target):
-            known = self._sifting().sides(source, target, self._described)
-        return known.get(source) or self._reading(source), known.get(target) or self._reading(target)
+            self._push_down([source, target], observe)
+        return self._reading(source), self._reading(target)
 
     def _expects(self, *kinds: type) -> bool:
         return any(isinstance(line, kinds) for line in self._case.expected)
@@ -164,6 +174,8 @@ class Observer:
             elif isinstance(line, ExistsIn):
                 referred.setdefault(line.table, {})[line.other] = None
                 self._masking.renames([(line.column, line.other)])
+        if self._pushed and self._pushed.referred:
+            return dict(self._pushed.referred)
         for table, columns in referred.items():
             query = self._reader.session(table.connection).table_sql(table.table, self._space, list(columns))
             others[table] = self._reader.rows(Query(query, table.connection), self._space, whole=True)

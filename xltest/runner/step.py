@@ -156,7 +156,7 @@ class Attempt:
         case, context = self._case, self._context
         count = 0
         if isinstance(seen, Fetched):
-            count = sum(map(_travelled, seen.sifted.values() or [seen.rows]))
+            count = sum(map(_travelled, seen.by_rule.values() or [seen.rows]))
             self._leave_for_later_rows(seen)
         elif isinstance(seen, TwoSides):
             count = _travelled(seen.source.rows) + _travelled(seen.target.rows)
