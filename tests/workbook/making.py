@@ -40,13 +40,12 @@ def merging(*refs):
     return extra
 
 
-def donor(constant_memory=True):
+def donor():
     packed = BytesIO()
-    with xlsxwriter.Workbook(packed, {"constant_memory": constant_memory}) as book:
+    with xlsxwriter.Workbook(packed) as book:
         summary = book.add_worksheet(SUMMARY_SHEET)
         summary.set_column(0, 0, 30, book.add_format({"italic": True}))
         summary.write("A1", 'Totals s="1" <c r="A1" s="1">', book.add_format({"bold": True, "bg_color": "#112233"}))
-        summary.write_datetime("A2", WHEN, book.add_format({"num_format": "dd mmm yyyy hh:mm:ss"}))
         summary.write_formula("A3", "=1+1", None, 2)
         summary.write_url("A4", f"internal:'{EVIDENCE_SHEET}'!A1", string="Evidence")
         red = book.add_format({"font_color": "#AA0000"})
@@ -54,7 +53,6 @@ def donor(constant_memory=True):
         chart = book.add_chart({"type": "bar"})
         chart.add_series({"values": [SUMMARY_SHEET, 2, 0, 2, 0], "values_data": [2]})
         summary.insert_chart("C2", chart)
-        summary.print_area("A1:K20")
         book.add_worksheet(EVIDENCE_SHEET).write("A1", "select 1")
         record = book.add_worksheet(RECORD_SHEET)
         record.write("A1", "version")

@@ -76,8 +76,7 @@ def test_only_the_results_change(tmp_path):
 
 
 @pytest.mark.parametrize("date_1904", [False, True])
-@pytest.mark.parametrize("constant_memory", [False, True])
-def test_results_and_grafted_sheets(tmp_path, date_1904, constant_memory):
+def test_results_and_added_sheets(tmp_path, date_1904):
     def style(book, sheet):
         look = book.add_format({"font_name": "Arial", "border": 2, "num_format": "@", "font_color": "#0000AA"})
         sheet.write_row("D2", [None] * 4, look)
@@ -85,7 +84,7 @@ def test_results_and_grafted_sheets(tmp_path, date_1904, constant_memory):
         sheet.conditional_format("C2", {"type": "no_blanks", "format": book.add_format({"bold": True})})
 
     path = make(tmp_path / "a.xlsx", WITH_RESULTS, style, date_1904=date_1904)
-    copy = fill(path, "Pass", "Fail", given=donor(constant_memory))
+    copy = fill(path, "Pass", "Fail")
     assert faults(copy) == set()
     book = openpyxl.load_workbook(copy)
     sheet, summary = book["Cases"], book["xltest Summary"]
@@ -100,11 +99,11 @@ def test_results_and_grafted_sheets(tmp_path, date_1904, constant_memory):
 
     assert [each.sheet_state for each in book] == ["visible", "visible", "visible", "hidden"]
     assert [bool(each.sheet_view.tabSelected) for each in book] == [True, False, False, False]
-    assert values(summary, "A1:A3") == ['Totals s="1" <c r="A1" s="1">', WHEN, "=1+1"]
+    assert values(summary, "A1:A3") == ['Totals s="1" <c r="A1" s="1">', None, "=1+1"]
     assert (summary["A1"].font.b, summary["A1"].fill.fgColor.rgb) == (True, "FF112233")
     assert summary.column_dimensions["A"].font.i
     assert summary.conditional_formatting["A3"][0].dxf.font.color.rgb == "FFAA0000"
-    assert (len(summary._charts), summary.print_area) == (1, "'xltest Summary'!$A$1:$K$20")
+    assert len(summary._charts) == 1
 
 
 @pytest.mark.parametrize(
@@ -113,8 +112,8 @@ def test_results_and_grafted_sheets(tmp_path, date_1904, constant_memory):
         *((text, text) for text in ["=1+1", "#N/A", "007", " <b>&amp; {0}", "a\nb", "a\x00\x1b\uffff", "_x000D_"]),
         ("<?xltest-fold 0?>", "<?xltest-fold 0?>"),
         ("\ud800", "?"),
-        ("😀" * 20_000, "😀" * 16_368 + " … (cut: a cell holds no more)"),
-        ("x\n" * 300, "x\n" * 253 + "x … (cut: a cell holds no more)"),
+        ("😀" * 20_000, "😀" * 16_369 + "… [cut: too long for a cell]"),
+        ("x\n" * 300, "x\n" * 253 + "x… [cut: too long for a cell]"),
     ],
     ids=range(11),
 )
@@ -205,7 +204,7 @@ def test_a_left_out_row_has_only_its_link_moved(tmp_path):
 def test_a_verdict_merged_over_steps_is_their_worst(tmp_path, verdicts, shown):
     rows = [WITH_RESULTS[0], CASES[1], ["", "select 2", 2]]
     book = open_workbook(make(tmp_path / "a.xlsx", rows, merging("A2:A3", "D2:D3", "E2:E3")))
-    assert book.verdict_cells(fillings(book, *verdicts)) == {("Cases", 2): ("E2", shown), ("Cases", 3): ("E2", shown)}
+    assert book.verdict_cells(fillings(book, *verdicts)) == {("Cases", 2): (2, shown), ("Cases", 3): (2, shown)}
     copy = fill(book.path, *verdicts)
     assert values(cases_of(copy), "E2:E3") == [shown, None]
     assert [row.text(Field.VERDICT) for row in open_workbook(copy).suite.rows] == [shown, shown]

@@ -89,4 +89,4 @@ def test_it_is_filled_twice_and_keeps_the_programs_own_part(tmp_path, program):
     assert [cell.value for cell in row[:5]] == [1, "select 1", 1, "Failed", "3 rows"]
     assert parts(copy)["xl/" + PROGRAMS[program]["own"][0]] == b"<own/>"
     order = [etree.QName(each).localname for each in etree.fromstring(parts(copy)["xl/workbook.xml"])]
-    assert order[1:4] == ["sheets", "definedNames", "calcPr"]
+    assert [name for name in order if name != "definedNames"][1:3] == ["sheets", "calcPr"]

@@ -1,36 +1,32 @@
 """Lay out a new workbook. The templates, the samples and `generate` all look the same because they all come here."""
 
-import io
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from math import ceil
+from io import BytesIO
 from typing import Any
-from zipfile import ZipFile
 
 from msgspec import Struct
 
 from xltest.model import limits
 from xltest.model.problems import CannotRun
 from xltest.model.verdicts import COLOURS, Verdict
+from xltest.xlsx.package import Package, workbook_part
+from xltest.xlsx.row_heights import row_height, wrapped_lines
+from xltest.xlsx.writer import NAVY, NewSheet, NewWorkbook, Style
 
-_NAVY = "#1F3864"
 _LAST_ROW = 1_048_575
-_LINE_POINTS = 15
-_TALLEST_ROW = 409
-_CELL = {"valign": "top", "text_wrap": True, "num_format": "@"}
-_RULED = {"border": 1, "border_color": "#BFBFBF"}
-_HEADER = _RULED | {"bold": True, "font_color": "#FFFFFF", "valign": "vcenter", "text_wrap": True}
-_STYLES: dict[str, dict[str, Any]] = {
-    "title": {"bold": True, "font_size": 15, "font_color": _NAVY},
+_STYLES: Mapping[str, Style] = {
+    "": {},
+    "title": {"bold": True, "font_size": 15, "font_color": NAVY},
     "note": {"font_color": "#595959"},
-    "header": _HEADER | {"bg_color": _NAVY},
-    "result header": _HEADER | {"bg_color": "#375623"},
-    "section": {"bold": True, "font_color": _NAVY, "bg_color": "#D9E1F2"},
+    "header": {"bold": True, "font_color": "#FFFFFF", "bg_color": NAVY, "valign": "vcenter", "text_wrap": True},
+    "result": {"bg_color": "#375623"},
+    "section": {"bold": True, "font_color": NAVY, "bg_color": "#D9E1F2"},
+    "ruled": {"border": 1, "border_color": "#BFBFBF"},
     # Text format, or Excel would make a time of 2:30, a date of 1-3 and a formula of +/-10%.
-    "text": _CELL,
-    "verdict": _CELL | {"align": "center"},
-    "moment": {"valign": "top", "align": "center", "num_format": "yyyy-mm-dd hh:mm:ss"},
-    "number": {"valign": "top", "align": "center"},
+    "text": {"valign": "top", "text_wrap": True, "num_format": "@"},
+    "centre": {"valign": "top", "align": "center"},
+    "moment": {"num_format": "yyyy-mm-dd hh:mm:ss"},
 }
 
 
@@ -42,6 +38,10 @@ class NewCase(Struct, frozen=True):
     tolerance: str = ""
     id: str = ""
     others: Mapping[str, str] = {}  # By header: Tags, Run, or a column of the team's own.
+
+    def cells(self, others: Sequence["Heading"]) -> Sequence[str]:
+        own = [self.id, self.purpose, self.procedure, self.input, self.expected, self.tolerance]
+        return own + [""] * len(RESULT_HEADINGS) + [self.others.get(other.text, "") for other in others]
 
 
 class Heading(Struct, frozen=True):
@@ -78,25 +78,29 @@ CASE_HEADINGS = (
         ("0.01", "1%", "10%", "5 s", "1 day", "5 rows"),
     ),
 )
+_STATUS = Heading(
+    "Status", 10, "xltest fills this in. On a manual case, pick the verdict.", tuple(Verdict), "text centre"
+)
 RESULT_HEADINGS = (
     Heading("Actual Results", 34, "xltest fills this in, in the copy. On a manual case, type what you saw."),
-    Heading("Status", 10, "xltest fills this in. On a manual case, pick the verdict.", tuple(Verdict), "verdict"),
-    Heading("Executed At", 19, style="moment"),
-    Heading("Duration", 10, style="number"),
+    _STATUS,
+    Heading("Executed At", 19, style="centre moment"),
+    Heading("Duration", 10, style="centre"),
 )
 TAGS = Heading("Tags", 20, "Words with commas between them. xltest run --tag WORD runs only those cases.")
 RUN = Heading("Run", 7, "N skips the case. Manual leaves it to a person. Blank means Y.", ("Y", "N", "Manual"))
 
 
-class Draft:
+class Draft(NewWorkbook):
     def __init__(self, created: datetime | None = None) -> None:
-        import xlsxwriter
+        super().__init__(_STYLES, created)
 
-        self._bytes = io.BytesIO()
-        self._book = xlsxwriter.Workbook(self._bytes, {"in_memory": True})
-        self._book.set_properties({"created": created} if created else {})
-        self._plain = {name: self._book.add_format(style) for name, style in _STYLES.items()}
-        self._ruled = {name: self._book.add_format(style | _RULED) for name, style in _STYLES.items()}
+    def content(self) -> bytes:
+        """Row heights are estimates for viewers that never fit a row. Unpinned, Excel refits them as a tester types."""
+        package = Package(BytesIO(super().content()))
+        for sheet in package.relations(workbook_part(package), "worksheet"):
+            package.write(sheet.part, package.read(sheet.part).replace(b' customHeight="1"', b""))
+        return package.save()
 
     def add_cases(
         self,
@@ -109,95 +113,52 @@ class Draft:
     ) -> None:
         """A case sheet. A row that is only text is a section heading."""
         headings = (*CASE_HEADINGS, *RESULT_HEADINGS, *others)
-        blank = [""] * len(RESULT_HEADINGS)
-        lines: list[Sequence[str] | str] = [
-            row
-            if isinstance(row, str)
-            else [
-                *(row.id, row.purpose, row.procedure, row.input, row.expected, row.tolerance),
-                *blank,
-                *(row.others.get(other.text, "") for other in others),
-            ]
-            for row in rows
-        ]
-        sheet, top = self._add(name, headings, lines + [[""] * len(headings)] * spare_rows, title)
-        sheet.freeze_panes(top + 1, 1)
+        lines = [row if isinstance(row, str) else row.cells(others) for row in rows]
+        page = self.add_table(name, headings, lines + [[""] * len(headings)] * spare_rows, title=title)
+        first = page.row - spare_rows - len(rows)
+        page.sheet.freeze_panes(first, 1)
         if not any(isinstance(row, str) for row in rows):
-            sheet.autofilter(top, 0, top + len(rows), len(headings) - 1)
-        for column, heading in enumerate(headings):
-            if heading.style == "verdict":
-                self._colour_verdicts(sheet, top + 1, column)
+            page.sheet.autofilter(first - 1, 0, first - 1 + len(rows), len(headings) - 1)
+        status = headings.index(_STATUS)
+        for verdict in COLOURS:  # So that a verdict typed by hand looks like one that xltest wrote.
+            page.colour_if((first, status, _LAST_ROW, status), verdict, {"value": f'"{verdict}"'})
 
     def add_table(
         self, name: str, headings: Sequence[Heading], rows: Sequence[Sequence[str] | str], *, title: Sequence[str] = ()
-    ) -> None:
+    ) -> NewSheet:
         """Any other sheet: variables, stages, mock input, help."""
-        sheet, top = self._add(name, headings, rows, title)
-        sheet.freeze_panes(top + 1, 0)
-
-    def content(self) -> bytes:
-        """Row heights are estimates for viewers that never fit a row. Unpinned, Excel refits them as a tester types."""
-        self._book.close()
-        unpinned = io.BytesIO()
-        with ZipFile(self._bytes) as pinned, ZipFile(unpinned, "w") as package:
-            for part in pinned.infolist():
-                content = pinned.read(part)
-                is_sheet = part.filename.startswith("xl/worksheets/")
-                package.writestr(part, content.replace(b' customHeight="1"', b"") if is_sheet else content)
-        return unpinned.getvalue()
-
-    def _add(
-        self, name: str, headings: Sequence[Heading], rows: Sequence[Sequence[str] | str], title: Sequence[str]
-    ) -> tuple[Any, int]:
-        sheet = self._book.add_worksheet(name)
+        page = NewSheet(self, name)
+        page.lay_out([each.width for each in headings], "&L&A&RPage &P of &N", [each.style for each in headings])
+        page.sheet.set_landscape()
+        page.sheet.set_margins(0.4, 0.4, 0.5, 0.6)
         for number, line in enumerate(title):
-            sheet.write_string(number, 0, line, self._plain["note" if number else "title"])
-            sheet.set_row(number, _LINE_POINTS + 1 if number else 22)
-        top = len(title) + 1 if title else 0
-        sheet.set_row(top, 24)
+            page.text(0, line, "note" if number else "title")
+            page.down(16 if number else 22)
+        page.row += bool(title)
         for column, heading in enumerate(headings):
-            sheet.set_column(column, column, heading.width, self._plain[heading.style])
-            style = "result header" if heading in RESULT_HEADINGS else "header"
-            sheet.write_string(top, column, heading.text, self._plain[style])
+            page.text(column, heading.text, "ruled header" + " result" * (heading in RESULT_HEADINGS))
             if heading.hint:
-                sheet.data_validation(top + 1, column, _LAST_ROW, column, _prompt(heading))
-        for number, row in enumerate(rows, top + 1):
-            self._write_row(sheet, number, headings, row)
-            lines = 1 if isinstance(row, str) else max(map(_lines, row, headings))
-            sheet.set_row(number, min(lines * _LINE_POINTS + 4, _TALLEST_ROW))
-        sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
-        sheet.set_landscape()
-        sheet.set_paper(9)
-        sheet.set_margins(0.4, 0.4, 0.5, 0.6)
-        sheet.fit_to_pages(1, 0)
-        sheet.repeat_rows(top)
-        sheet.set_footer("&L&A&RPage &P of &N")
-        return sheet, top
-
-    def _write_row(self, sheet: Any, number: int, headings: Sequence[Heading], row: Sequence[str] | str) -> None:
-        texts = [row, *[""] * (len(headings) - 1)] if isinstance(row, str) else row
-        for column, (heading, text) in enumerate(zip(headings, texts, strict=True)):
-            style = self._plain["section"] if isinstance(row, str) else self._ruled[heading.style]
-            if len(text) > limits.CELL_CHARACTERS:
-                raise CannotRun(
-                    f"Row {number + 1} of the sheet '{sheet.name}' would need {len(text):,} characters in one cell, "
-                    f"and Excel holds {limits.CELL_CHARACTERS:,}. It begins: {text[:80]}"
-                )
-            if text:
-                sheet.write_string(number, column, text, style)
-            else:
-                sheet.write_blank(number, column, None, style)
-
-    def _colour_verdicts(self, sheet: Any, first_row: int, column: int) -> None:
-        """So that a verdict typed by hand looks like one that xltest wrote."""
-        for verdict, (fill, ink) in COLOURS.items():
-            style = self._book.add_format({"bg_color": f"#{fill}", "font_color": f"#{ink}"})
-            rule = {"type": "cell", "criteria": "==", "value": f'"{verdict}"', "format": style}
-            sheet.conditional_format(first_row, column, _LAST_ROW, column, rule)
+                page.sheet.data_validation(page.row + 1, column, _LAST_ROW, column, _prompt(heading))
+        page.sheet.repeat_rows(page.row)
+        page.down(24)
+        page.sheet.freeze_panes(page.row, 0)
+        for row in rows:
+            _write_row(page, headings, row)
+        return page
 
 
-def _lines(text: str, heading: Heading) -> int:
-    return sum(ceil(len(line) / (heading.width + 1)) or 1 for line in text.split("\n"))
+def _write_row(page: NewSheet, headings: Sequence[Heading], row: Sequence[str] | str) -> None:
+    is_section = isinstance(row, str)
+    texts = [row, *[""] * (len(headings) - 1)] if isinstance(row, str) else row
+    for column, (heading, text) in enumerate(zip(headings, texts, strict=True)):
+        if len(text) > limits.CELL_CHARACTERS:
+            raise CannotRun(
+                f"Row {page.row + 1} of the sheet '{page.sheet.name}' would need {len(text):,} characters in one cell, "
+                f"and Excel holds {limits.CELL_CHARACTERS:,}. It begins: {text[:80]}"
+            )
+        page.text(column, text, "section" if is_section else f"ruled {heading.style}")
+    lines = 1 if is_section else max(map(wrapped_lines, row, (each.width for each in headings)))
+    page.down(row_height(lines, margin=4))
 
 
 def _prompt(heading: Heading) -> dict[str, Any]:

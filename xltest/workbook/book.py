@@ -22,14 +22,13 @@ from xltest.workbook.own_sheets import notes
 from xltest.workbook.ranges import extend_ranges
 from xltest.workbook.suite import case_tables, find_layouts
 from xltest.workbook.write_results import fill_table, writes
-from xltest.xlsx.add_sheets import AFTER_CALCULATION, graft
+from xltest.xlsx.add_sheets import AFTER_CALCULATION, prune_strings, styles_of, swap_sheets
 from xltest.xlsx.areas import Place, reference
 from xltest.xlsx.cells import Grid, Reader
 from xltest.xlsx.formulas import Formulas
 from xltest.xlsx.markup import child
 from xltest.xlsx.package import Package, damage_reported, open_package, workbook_part
 from xltest.xlsx.patch import SheetXml
-from xltest.xlsx.shared_strings import prune_strings
 from xltest.xlsx.styles import Styles
 
 _FOR_PEOPLE = {Field.ID, Field.PURPOSE, Field.TAGS, Field.PRIORITY, Field.REQUIREMENT, Field.DEFECT, *RESULTS}
@@ -104,8 +103,8 @@ class Book:
                     found.append(entry)
         return found
 
-    def verdict_cells(self, fillings: Sequence[Filling]) -> dict[tuple[str, int], tuple[str, Verdict | None]]:
-        """For the rows of forms and of merged verdicts: the verdict's cell, and what these fillings write there."""
+    def verdict_cells(self, fillings: Sequence[Filling]) -> dict[tuple[str, int], tuple[int, Verdict | None]]:
+        """For the rows of forms and of merged verdicts: the verdict's row, and what these fillings write there."""
         by_sheet = _by_sheet(fillings)
         found = {}
         for layout in self._layouts:
@@ -114,15 +113,15 @@ class Book:
                 written = {place: filling.verdict for _, place, filling in writes(layout, by_sheet[name])}
                 for row in rows:
                     place = layout.place(row, Field.VERDICT)
-                    found[name, row] = reference(place), written.get(place)
+                    found[name, row] = place[0], written.get(place)
         return found
 
-    def fill(self, fillings: Sequence[Filling], donor: bytes) -> bytes:
-        """The copy: these results in their cells, and the donor's sheets in place of any earlier xltest sheets."""
+    def fill(self, fillings: Sequence[Filling], new_sheets: bytes) -> bytes:
+        """The copy: these results in their cells, and a new workbook's sheets in place of any earlier xltest sheets."""
         with damage_reported(self.path):
-            package, given = Package(BytesIO(self._data)), Package(BytesIO(donor))
+            package, new = Package(BytesIO(self._data)), Package(BytesIO(new_sheets))
             main = workbook_part(package)
-            styles = Styles(package.edit(package.related(main, "styles") or _take_styles(package, given)))
+            styles = styles_of(package, new)
             by_sheet = _by_sheet(fillings)
             tables: dict[str, list[Layout]] = defaultdict(list)
             for layout in self._layouts:
@@ -136,7 +135,7 @@ class Book:
             if any(lost) or self._reader.find(SUMMARY_SHEET):
                 # Excel rebuilds its list of formulas, but asks for a repair if the list names one that is gone.
                 package.drop(main, {relation.id for relation in package.relations(main, "calcChain")})
-            graft(package, given, styles, self._reader.from_1904)
+            swap_sheets(package, new, styles)
             if not self._is_unedited:
                 prune_strings(package)
             child(package.edit(main), "calcPr", AFTER_CALCULATION).set("fullCalcOnLoad", "1")
@@ -185,14 +184,6 @@ def _by_sheet(fillings: Sequence[Filling]) -> dict[str, dict[int, Filling]]:
     for filling in fillings:
         by_sheet[filling.sheet][filling.row] = filling
     return by_sheet
-
-
-def _take_styles(package: Package, donor: Package) -> str:
-    """Some programs write a workbook with no styles at all."""
-    source = donor.related(workbook_part(donor), "styles") or ""
-    part = package.add(source, donor.read(source), donor.content_type(source))
-    package.relate(workbook_part(package), "styles", part)
-    return part
 
 
 def open_workbook(

@@ -1,42 +1,43 @@
-"""Swap a workbook's xltest sheets for the sheets of a donor that XlsxWriter made."""
+"""Swap a workbook's xltest sheets for those of a new workbook that XlsxWriter made."""
 
 import re
-from copy import deepcopy
+from io import BytesIO
 
 from lxml import etree
 
-from xltest.model.sheets import OUR_SHEETS, Stored
-from xltest.xlsx.markup import MAIN, RELATION_ID, Element, child, remove
-from xltest.xlsx.number_formats import DAYS_TO_1904, meanings
+from xltest.model.sheets import OUR_SHEETS
+from xltest.xlsx.blank_rows import fold_blank_rows
+from xltest.xlsx.markup import MAIN, RELATION_ID, ROW, VALUE, Element, child, remove, stream
 from xltest.xlsx.package import Package, relations_part, relative, workbook_part
 from xltest.xlsx.styles import Styles
 
 AFTER_CALCULATION = """oleSize customWorkbookViews pivotCaches smartTagPr smartTagTypes webPublishing fileRecoveryPr
     webPublishObjects extLst""".split()  # noqa: SIM905
 
-# The donor's XML is XlsxWriter's, whose form is fixed, and a `<` in its text is always escaped.
+# The form of XlsxWriter's XML is fixed, and a `<` in its text is always escaped.
 _STYLE = re.compile(rb'(<(?:c r="\w+" s|row [^>]*? s|col [^>]*? style)=")(\d+)')
 _CONDITIONAL_STYLE = re.compile(rb'(<cfRule [^>]*?dxfId=")(\d+)')
 _SHARED_STRING = re.compile(rb' t="s"><v>(\d+)</v>')
-_STYLED_NUMBER = re.compile(rb'(<c r="\w+" s="(\d+)"><v>)([\d.]+)(?=</v>)')
+_STYLES_PART = "xl/styles.xml"
 
 
-def graft(package: Package, donor: Package, styles: Styles, from_1904: bool) -> None:
-    main, donor_main = workbook_part(package), workbook_part(donor)
-    book, donor_book = package.edit(main), donor.xml(donor_main)
+def swap_sheets(package: Package, new: Package, styles: Styles) -> None:
+    """Dates and defined names are not carried over, and the new sheets have none."""
+    main, new_main = workbook_part(package), workbook_part(new)
+    book = package.edit(main)
     sheets = child(book, "sheets", ())
     before = _names(book)
-    incoming = _names(donor_book)
     old = [each for each in sheets if each.get("name", "").casefold() in OUR_SHEETS]
     package.drop(main, {each.get(RELATION_ID, "") for each in old})
     for each in old:
         sheets.remove(each)
 
-    parts = {relation.id: relation.part for relation in donor.relations(donor_main)}
-    converter = _Converter(donor, styles, from_1904)
-    for each in donor_book.iter(MAIN + "sheet"):
+    parts = {relation.id: relation.part for relation in new.relations(new_main)}
+    indexes = styles.adopt(new.xml(_STYLES_PART))
+    strings = re.findall(rb"<si>(.*?)</si>", new.read("xl/sharedStrings.xml"), re.DOTALL)
+    for each in new.xml(new_main).iter(MAIN + "sheet"):
         part = parts[each.get(RELATION_ID, "")]
-        copied = _copy(package, donor, part, converter.convert(donor.read(part)))
+        copied = _copy(package, new, part, _converted(new.read(part), *indexes, strings))
         sheet = etree.SubElement(sheets, MAIN + "sheet", name=each.get("name", ""))
         sheet.set("sheetId", str(max(int(other.get("sheetId", 0)) for other in sheets) + 1))
         if state := each.get("state"):
@@ -49,10 +50,6 @@ def graft(package: Package, donor: Package, styles: Styles, from_1904: bool) -> 
             remove(name)
         elif owner:
             name.set("localSheetId", str(after.index(owner)))
-    for name in map(deepcopy, donor_book.iter(MAIN + "definedName")):
-        if owner := _at(incoming, name.get("localSheetId")):
-            name.set("localSheetId", str(after.index(owner)))
-            child(book, "definedNames", ["calcPr", *AFTER_CALCULATION]).append(name)
     for view in book.iter(MAIN + "workbookView"):
         if (shown := _at(before, view.get("activeTab"))) and old:
             view.set("activeTab", str(after.index(shown) if shown in after else 0))
@@ -67,37 +64,50 @@ def _at(names: list[str], index: str | None) -> str:
     return names[int(index)] if index and int(index) < len(names) else ""
 
 
-def _copy(package: Package, donor: Package, part: str, content: bytes) -> str:
+def _copy(package: Package, new: Package, part: str, content: bytes) -> str:
     """Copy a part, and the drawings and charts that it leads to, under free names."""
-    copied = package.add(part, content, donor.content_type(part))
-    if relations_part(part) in donor:
-        package.write(relations_part(copied), donor.edit(relations_part(part)))
-        for relation in donor.relations(part):
-            target = _copy(package, donor, relation.part, donor.read(relation.part))
+    copied = package.add(part, content, new.content_type(part))
+    if relations_part(part) in new:
+        package.write(relations_part(copied), new.edit(relations_part(part)))
+        for relation in new.relations(part):
+            target = _copy(package, new, relation.part, new.read(relation.part))
             relation.element.set("Target", relative(copied, target))
     return copied
 
 
-class _Converter:
-    """Rewrites a donor's sheet for the styles and the calendar of the workbook that takes it."""
+def _converted(xml: bytes, styles: list[str], conditional: list[str], strings: list[bytes]) -> bytes:
+    """A new sheet, with the indexes that its styles have in the workbook that takes it, and its text inline."""
+    xml = _STYLE.sub(lambda match: match[1] + styles[int(match[2])].encode(), xml)
+    xml = _CONDITIONAL_STYLE.sub(lambda match: match[1] + conditional[int(match[2])].encode(), xml)
+    xml = _SHARED_STRING.sub(lambda match: b' t="inlineStr"><is>%s</is>' % strings[int(match[1])], xml)
+    # Two selected sheets are a group, and what is typed on one goes into both.
+    return re.sub(rb'(<sheetView [^>]*?)tabSelected="1" ', rb"\1", xml, count=1)
 
-    def __init__(self, donor: Package, styles: Styles, from_1904: bool) -> None:
-        main = workbook_part(donor)
-        its_styles = donor.xml(donor.related(main, "styles") or "")
-        self._styles, self._conditional = ([index.encode() for index in each] for each in styles.adopt(its_styles))
-        dates = (index.encode() for index, meaning in meanings(its_styles).items() if meaning is Stored.DATE)
-        self._shifted = set(dates) if from_1904 else set()
-        strings = donor.related(main, "sharedStrings")
-        self._strings = re.findall(rb"<si>(.*?)</si>", donor.read(strings), re.DOTALL) if strings else []
 
-    def convert(self, xml: bytes) -> bytes:
-        if self._shifted:
-            xml = _STYLED_NUMBER.sub(self._shift, xml)
-        xml = _STYLE.sub(lambda match: match[1] + self._styles[int(match[2])], xml)
-        xml = _CONDITIONAL_STYLE.sub(lambda match: match[1] + self._conditional[int(match[2])], xml)
-        xml = _SHARED_STRING.sub(lambda match: b' t="inlineStr"><is>%s</is>' % self._strings[int(match[1])], xml)
-        # Two selected sheets are a group, and what is typed on one goes into both.
-        return re.sub(rb'(<sheetView [^>]*?)tabSelected="1" ', rb"\1", xml, count=1)
+def styles_of(package: Package, new: Package) -> Styles:
+    """Some programs write a workbook with no styles at all, which then takes those of the new sheets."""
+    main = workbook_part(package)
+    if not (part := package.related(main, "styles")):
+        part = package.add(_STYLES_PART, new.read(_STYLES_PART), new.content_type(_STYLES_PART))
+        package.relate(main, "styles", part)
+    return Styles(package.edit(part))
 
-    def _shift(self, match: re.Match[bytes]) -> bytes:
-        return match[1] + b"%r" % (float(match[3]) - DAYS_TO_1904) if match[2] in self._shifted else match[0]
+
+def prune_strings(package: Package) -> None:
+    """Rid a copy of the text of its old results, which another program's save moved into the shared strings.
+
+    Each string that no cell uses is emptied. The others keep their numbers, so no sheet has to change.
+    """
+    main = workbook_part(package)
+    if not (part := package.related(main, "sharedStrings")):
+        return
+    used: set[int] = set()
+    for sheet in package.relations(main):
+        if sheet.kind.endswith("sheet") and sheet.part in package:  # Old macro sheets have cells too.
+            for row in stream(BytesIO(fold_blank_rows(package.read(sheet.part))[0]), ROW):
+                used.update(int(value) for cell in row if cell.get("t") == "s" and (value := cell.findtext(VALUE)))
+    strings = package.xml(part)
+    if unused := [item for index, item in enumerate(strings.iterfind(MAIN + "si")) if index not in used]:
+        for item in unused:
+            item[:] = [item.makeelement(MAIN + "t")]
+        package.write(part, strings)

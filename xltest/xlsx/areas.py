@@ -30,6 +30,16 @@ def reference(place: Place) -> str:
     return f"{letters(place[1])}{place[0]}"
 
 
+def on_sheet(sheet: str, cells: str) -> str:
+    return "'" + sheet.replace("'", "''") + "'!" + cells
+
+
+def split_sheet(cells: str) -> tuple[str, str]:
+    """The sheet that a reference names, if any, and the rest."""
+    sheet, _, rest = cells.rpartition("!")
+    return sheet.strip("'").replace("''", "'"), rest
+
+
 class Area(Struct, frozen=True):
     top: int
     left: int

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from xltest.model.problems import Cell
 from xltest.model.sheets import OUR_SHEETS, Entry, Stored
-from xltest.xlsx.areas import DIGITS, Area, Place, column_number, letters, read_area
+from xltest.xlsx.areas import DIGITS, Area, Place, column_number, letters, read_area, split_sheet
 from xltest.xlsx.blank_rows import fold_blank_rows
 from xltest.xlsx.markup import (
     FORMULA,
@@ -172,8 +172,8 @@ class Reader:
             if not any(area.meets(cells) for area in dropdown.areas):
                 continue
             source = self.names.get(dropdown.source.casefold(), dropdown.source).rpartition("\n")[2]
-            sheet, _, ref = source.rpartition("!")
-            name = self.find(sheet.strip("'").replace("''", "'") or grid.name)
+            sheet, ref = split_sheet(source)
+            name = self.find(sheet or grid.name)
             if source.startswith('"'):
                 offered += source.strip('"').replace(";", ",").split(",")
             elif name and (area := read_area(ref)):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
-from xltest.xlsx.areas import LAST_COLUMN, LAST_ROW, Area, Place, column_number, read_area
+from xltest.xlsx.areas import LAST_COLUMN, LAST_ROW, Area, Place, column_number, read_area, split_sheet
 from xltest.xlsx.cells import Formula, Reader
 from xltest.xlsx.markup import MAIN, decode
 from xltest.xlsx.number_formats import DAY_ZERO
@@ -121,7 +121,7 @@ class Formulas:
         for token in re.finditer(_TOKEN, text):
             name = (token["name"] or "").casefold()
             if token["cells"]:
-                typed = (token["sheet"] or "").strip("'").replace("''", "'")
+                typed = split_sheet(token[0])[0]
                 sheets = self._reader.parts if ":" in typed else [self._reader.find(typed) or typed or formula.sheet]
                 # OFFSET, and a colon before a function or a name, lead to cells that the formula does not spell out.
                 loose = "OFFSET(" in text or ":" in (text[token.start() - 1], text[token.end() : token.end() + 1])

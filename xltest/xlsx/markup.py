@@ -15,8 +15,8 @@ RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships
 RELATION_ID = f"{{{RELATIONS}}}id"
 ROW, CELL, VALUE, FORMULA, INLINE, TEXT = (MAIN + name for name in ("row", "c", "v", "f", "is", "t"))
 
-_LINE_FEEDS = 253
-_CUT = " … (cut: a cell holds no more)"
+_LINES = 254  # The most in one cell.
+_CUT = "… [cut: too long for a cell]"
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -73,10 +73,10 @@ def read_string(item: Element) -> str:
     text = ""
     for part in item:
         if part.tag == TEXT:
-            text += part.text or ""
+            text += decode(part.text or "")
         elif part.tag == MAIN + "r":
-            text += part.findtext(TEXT) or ""
-    return decode(text)
+            text += decode(part.findtext(TEXT) or "")
+    return text
 
 
 def decode(text: str) -> str:
@@ -87,17 +87,19 @@ def decode(text: str) -> str:
 
 
 def encode(text: str) -> str:
-    """Any text as the XML content of a cell. What a cell cannot hold is cut, and says so."""
-    if len(text) * 2 > limits.CELL_CHARACTERS or not text.isprintable() or "_x" in text:
-        text = _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", _fitted(text))
+    """Any text as the XML content of a cell."""
+    if not text.isprintable() or "_x" in text:
+        lines = text.replace("\r\n", "\n").encode(errors="replace").decode().split("\n", _LINES)
+        text = cut_to_cell("\n".join(lines[:_LINES]) + _CUT * (len(lines) > _LINES))
+        text = _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+    else:
+        text = cut_to_cell(text)
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def _fitted(text: str) -> str:
-    """Excel counts a cell's length in UTF-16 units."""
-    units = text.replace("\r\n", "\n").encode("utf-16-le", "replace")
-    lines = units.decode("utf-16-le").split("\n", _LINE_FEEDS + 1)
-    kept = "\n".join(lines[: _LINE_FEEDS + 1])
-    if len(units) <= 2 * limits.CELL_CHARACTERS and len(lines) <= _LINE_FEEDS + 1:
-        return kept
-    return kept.encode("utf-16-le")[: 2 * (limits.CELL_CHARACTERS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+def cut_to_cell(text: str) -> str:
+    """What a cell cannot hold is cut, and says so. Excel counts a cell's length in UTF-16 units."""
+    most = limits.CELL_CHARACTERS
+    if len(text) * 2 > most and len(units := text.encode("utf-16-le")) > 2 * most:
+        return units[: 2 * (most - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+    return text

@@ -1,4 +1,4 @@
-"""Make a row tall enough for its result to be read. Viewers and LibreOffice do not do that by themselves."""
+"""Estimate how tall wrapped text is. Viewers and LibreOffice do not fit a row to it, nor Excel if it is merged."""
 
 from math import ceil
 
@@ -10,28 +10,35 @@ from xltest.xlsx.styles import Styles
 _TALLEST = 409
 
 
+def wrapped_lines(text: str, width: float, font_size: float = 11) -> int:
+    """Errs on the long side. A column's width is in digits of an 11-point font."""
+    fit = max((width - 1) * 11 / font_size * 0.95, 1)
+    # In GBK the wide characters of Chinese and Japanese count twice, as they do on the page.
+    spelt = text.encode("ascii" if text.isascii() else "gbk", "replace")
+    return sum(ceil(len(line) / fit) or 1 for line in spelt.split(b"\n"))
+
+
+def row_height(lines: int, font_size: float = 11, margin: float = 0) -> int:
+    """In points."""
+    return min(ceil(lines * font_size * 1.35 + margin), _TALLEST)
+
+
 def fit_row(sheet: SheetXml, styles: Styles, grid: Grid, place: Place, style: str, text: str) -> None:
+    """Make a row of the tester's tall enough for this text in this cell."""
     row, column = place
-    needed = _points(sheet, grid, place, styles.font_size(style), text)
-    height = sheet.height(row)
+
+    def points(column: int, style: str, text: str) -> int:
+        merge = grid.merged(column).get(row)
+        width = sum(map(sheet.width, range(column, merge.right + 1))) if merge else sheet.width(column)
+        lines = wrapped_lines(text, width, styles.font_size(style)) - (merge.bottom - row if merge else 0)
+        return row_height(lines, styles.font_size(style)) if lines > 1 else 0
+
+    needed, height = points(column, style, text), sheet.height(row)
     if needed <= (height or 0):
         return
     if height is None:
         # Excel would have fitted this row to all its cells, and will not once it has a height.
         for other, entry in grid.rows.get(row, {}).items():
             if other != column and styles.wraps(its := sheet.style(row, other)):
-                needed = max(needed, _points(sheet, grid, (row, other), styles.font_size(its), entry.text))
+                needed = max(needed, points(other, its, entry.text))
     sheet.set_height(row, needed)
-
-
-def _points(sheet: SheetXml, grid: Grid, place: Place, size: float, text: str) -> int:
-    """About what wrapped text needs, or 0 for one line. A column's width is in digits of an 11-point font."""
-    row, column = place
-    merge = grid.merged(column).get(row)
-    width = sum(map(sheet.width, range(column, merge.right + 1))) if merge else sheet.width(column)
-    fit = max((width - 1) * 11 / size * 0.95, 1)
-    # In GBK the wide characters of Chinese and Japanese count twice, as they do on the page.
-    spelt = text.encode("ascii" if text.isascii() else "gbk", "replace")
-    lines = sum(ceil(len(line) / fit) or 1 for line in spelt.split(b"\n"))
-    lines -= merge.bottom - row if merge else 0
-    return min(ceil(lines * size * 1.35), _TALLEST) if lines > 1 else 0

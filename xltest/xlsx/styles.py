@@ -67,14 +67,14 @@ class Styles:
     def wraps(self, index: str) -> bool:
         return is_on(next(self._item("cellXfs", index).iterchildren(MAIN + "alignment"), None), "wrapText")
 
-    def adopt(self, donor: Element) -> tuple[list[str], list[str]]:
+    def adopt(self, other: Element) -> tuple[list[str], list[str]]:
         """Take in another workbook's cell styles and conditional ones. Gives the new index of each."""
-        codes = format_codes(donor)
+        codes = format_codes(other)
         styles = []
-        for original in donor.iterfind(f"{MAIN}cellXfs/*"):
+        for original in other.iterfind(f"{MAIN}cellXfs/*"):
             style = deepcopy(original)
             for name, key in (("fonts", "fontId"), ("fills", "fillId"), ("borders", "borderId")):
-                part = deepcopy(donor.findall(f"{MAIN}{name}/*")[int(style.get(key, 0))])
+                part = deepcopy(other.findall(f"{MAIN}{name}/*")[int(style.get(key, 0))])
                 etree.strip_elements(part, MAIN + "scheme")  # Or the font would be that of this workbook's theme.
                 style.set(key, self._add(name, part))
             if code := codes.get(int(style.get("numFmtId", 0))):
@@ -82,7 +82,7 @@ class Styles:
             style.set("xfId", "0")
             style.set("applyFont", "1")
             styles.append(self._add_style(style))
-        conditional = [deepcopy(each) for each in donor.iterfind(f"{MAIN}dxfs/*")]
+        conditional = [deepcopy(each) for each in other.iterfind(f"{MAIN}dxfs/*")]
         for each in conditional:
             for number_format in each.iter(MAIN + "numFmt"):
                 number_format.set("numFmtId", self._number_format(number_format.get("formatCode", "")))

@@ -5,7 +5,7 @@ from tests.history.desk import BROKEN, BY_HAND, FAILING, PASSING, PROSE, lines_o
 from tests.support import through_libreoffice
 from tests.workbook.making import faults
 from xltest.reports.excel import evidence
-from xltest.reports.excel.texts import fitted, number_format
+from xltest.xlsx.markup import cut_to_cell
 
 # SQL for a value, and what its cell shows.
 TEXTS = [
@@ -50,18 +50,18 @@ def test_numbers_are_numbers_only_if_excel_holds_every_digit(desk):
     assert [cell.value for cell in table_cells(copy)[:3]] == [123456789012345, "9007199254740993", -0.25]
 
 
-@pytest.mark.parametrize(
-    ("value", "digits"),
-    [("12.50", "0.00"), ("-3", "0"), ("0.123456789012345", "0.000000000000000"), ("1.123456789012345", None),
-     ("1e20", None), ("NaN", None), ("007", None), ("-0", None), ("***", None)],
-)  # fmt: skip
-def test_number_format(value, digits):
-    assert number_format(value) == digits
+def test_a_number_is_shown_as_it_was_written(project):
+    shown = {"12.50": "0.00_N", "-3": "0_N", "0.123456789012345": "0.000000000000000_N"}
+    shown["1.123456789012345"] = "General"
+    columns = ", ".join(f"{value} c{number}" for number, value in enumerate(shown))
+    project.run((f"SQL (local): select {columns}, 'NaN'::double n, 1e300 e", "No rows"))
+    (copy,) = project.folder.glob("*.results-*")
+    assert [cell.number_format for cell in table_cells(copy)[:6]] == [*shown.values(), "General", "General"]
 
 
 @pytest.mark.parametrize("character", ["x", "😀"])
 def test_text_too_long_for_a_cell_is_cut_and_says_so(character):
-    text = fitted(character * 40_000)
+    text = cut_to_cell(character * 40_000)
     assert text.endswith(f"{character}… [cut: too long for a cell]")
     assert 32_765 < len(text.encode("utf-16-le")) / 2 <= 32_767
 

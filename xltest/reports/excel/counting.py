@@ -9,13 +9,11 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from xlsxwriter.utility import xl_cell_to_rowcol
-
 from xltest.model.sheets import Field, Stored, Suite
 from xltest.model.verdicts import Verdict
 from xltest.reports.excel.items import Item
-from xltest.reports.excel.page import reference
 from xltest.workbook import read_verdict
+from xltest.xlsx.areas import column_number, on_sheet
 
 Span = tuple[int, int]  # First and last row.
 
@@ -66,7 +64,7 @@ class _Table:
         rows = [item.row.row for item in self._items]
         between = [row for above, below in pairwise(rows) for row in range(above + 1, below)]
         sheet = suite.sheet(self._table.sheet) if between and Field.VERDICT in self._table.columns else None
-        column = xl_cell_to_rowcol(f"{self._column}1")[1] + 1
+        column = column_number(self._column)
         others = {row for row in between if column in sheet.rows.get(row, ())} if sheet else set()
         if self._errors:
             others.update(item.row.row for item in self._items if not item.verdict and item.at.ref in self._errors)
@@ -82,7 +80,7 @@ class _Table:
         return {verdict: "{" + ",".join(map(literal, words.values())) + "}" for verdict, words in found.items()}
 
     def _cells(self, column: str, span: Span) -> str:
-        return reference(self._table.sheet, f"${column}${span[0]}:${column}${span[1]}")
+        return on_sheet(self._table.sheet, f"${column}${span[0]}:${column}${span[1]}")
 
     def factors(self, members: Sequence[Item], field: Field | None) -> list[tuple[Span, str]]:
         """Stretches of the verdict column, each with what picks the members out of it.
@@ -121,7 +119,7 @@ class _Table:
 
     def word_on(self, item: Item) -> str:
         """Looked up by ID where it can be, so that a sort does not put another row's verdict in its place."""
-        cell = reference(self._table.sheet, f"${self._column}${item.verdict_row}") + '&""'
+        cell = on_sheet(self._table.sheet, f"${self._column}${item.verdict_row}") + '&""'
         column, entry = self._table.columns.get(Field.ID), item.row.entries.get(Field.ID)
         own = column and entry and entry.at.ref == f"{column}{item.verdict_row}"
         if column and entry and own and self._ids[entry.text.casefold()] == 1:

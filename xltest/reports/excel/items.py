@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 
 from msgspec import Struct
-from xlsxwriter.utility import xl_cell_to_rowcol
 
 from xltest.model.cases import Case
 from xltest.model.problems import Cell
@@ -49,7 +48,7 @@ def items_of(book: Book, run: Run, records: Records) -> list[Item]:
             result, word, verdict_row = results.get(row.id), row.text(Field.VERDICT), row.row
             verdict = result.verdict if result and not (result.verdict is Verdict.MANUAL and word) else None
             if shared and (cell := shared.get((row.sheet, row.row))):
-                verdict_row, verdict = xl_cell_to_rowcol(cell[0])[0] + 1, cell[1]
+                verdict_row, verdict = cell
             if verdict:
                 word = table.words.get(verdict, verdict)
             elif word:

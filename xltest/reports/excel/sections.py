@@ -11,8 +11,7 @@ from xltest.model.sheets import Field
 from xltest.model.verdicts import Verdict
 from xltest.reports.excel.counting import Counting, literal
 from xltest.reports.excel.items import Item, grouped
-from xltest.reports.excel.page import LINE_HEIGHT, Page
-from xltest.reports.excel.texts import brief
+from xltest.reports.excel.page import Page, brief
 from xltest.values.numbers import show_seconds
 
 WIDTHS = (1.5, 17, 11.5, *[10.5] * 7, 12)
@@ -31,6 +30,13 @@ _SHIFT_COLOURS = {Shift.BROKE: Verdict.FAIL, Shift.FIXED: Verdict.PASS, Shift.SL
 _COUNTED = (Verdict.PASS, Verdict.FAIL, Verdict.SKIPPED)
 
 
+def heading(page: Page, title: str, rows: int) -> None:
+    """On paper it stays with its rows, or with the first few."""
+    page.keep(50 + min(rows, 8) * 19)
+    page.text(FIRST, title, "heading")
+    page.down(30)
+
+
 class Sections:
     def __init__(self, page: Page, counting: Counting, items: Sequence[Item], links: Mapping[str, Cell]) -> None:
         self._page = page
@@ -38,20 +44,21 @@ class Sections:
         self._items = items
         self._links = links
 
-    def heading(self, title: str, rows: int) -> None:
-        """On paper it stays with its rows, or with the first few."""
-        self._page.keep(50 + min(rows, 8) * 19)
-        self._page.text(FIRST, title, "heading")
-        self._page.down(30)
-
-    def failures(self) -> None:
-        failed = [item for verdict in _FAILED for item in self._items if item.verdict is verdict]
+    def write(self, changes: Sequence[Change] | None) -> None:
+        items = self._items
+        failed = [item for verdict in _FAILED for item in items if item.verdict is verdict]
         self._cases("What failed or could not run", "What happened", [(item, item.actual) for item in failed])
-
-    def to_do(self) -> None:
-        waiting = [item for item in self._items if item.verdict is None or item.verdict in _TASKS]
+        waiting = [item for item in items if item.verdict is None or item.verdict in _TASKS]
         waiting.sort(key=lambda item: item.verdict is not Verdict.REVIEW)
         self._cases("Left for people to do", "What to do", [(item, _task(item)) for item in waiting])
+        if changes is not None:
+            self._changes(changes)
+        if any(Field.REQUIREMENT in item.table.columns for item in items):
+            self._coverage("Requirement", Field.REQUIREMENT, grouped(items, _requirements))
+        if any(item.case.tags for item in items):
+            self._coverage("Tag", Field.TAGS, grouped(items, lambda item: item.case.tags))
+        self._coverage("Sheet", None, grouped(items, lambda item: (item.row.sheet,)))
+        self._slowest()
 
     def _cases(self, title: str, about: str, cases: Sequence[tuple[Item, str]]) -> None:
         if not cases:
@@ -67,14 +74,13 @@ class Sections:
         for verdict in (Verdict.PASS, Verdict.FAIL):
             words |= {item.table.words.get(verdict, verdict): verdict for item, _ in cases[:_LISTED]}
         for word, verdict in words.items():
-            rule = {"type": "cell", "criteria": "==", "value": literal(word), "format": page.styles.highlight(verdict)}
-            page.sheet.conditional_format(top, FIRST + 1, page.row - 1, FIRST + 1, rule)
+            page.colour_if((top, FIRST + 1, page.row - 1, FIRST + 1), verdict, {"value": literal(word)})
         self._more(len(cases) - _LISTED, "on the case sheets")
 
-    def changes(self, changes: Sequence[Change]) -> None:
+    def _changes(self, changes: Sequence[Change]) -> None:
         page = self._page
         if not changes:
-            self.heading("Since the baseline", 1)
+            heading(page, "Since the baseline", 1)
             page.text(FIRST, "Nothing changed.", "grey")
             page.down(18)
             return
@@ -90,16 +96,13 @@ class Sections:
             self._list_row(change.id, change.purpose, text, self._links.get(change.id) if item else None)
         self._more(len(changes) - _LISTED, "in xltest diff")
 
-    def slowest(self) -> None:
-        timed = [
-            (item.result.seconds or 0, item)
-            for item in self._items
-            if item.result and (item.result.seconds or 0) >= 0.001
-        ]
+    def _slowest(self) -> None:
+        timed = [(item.result.seconds or 0, item) for item in self._items if item.result]
+        timed = [each for each in timed if each[0] >= 0.001]
         if len(timed) < 2:
             return
         page = self._page
-        self.heading("Slowest cases", 5)
+        heading(page, "Slowest cases", 5)
         page.text(FIRST, "Case", "header indent")
         page.text(FIRST + 1, "Time", "header right")
         page.text(FIRST + 2, "Purpose", "header indent", LAST)
@@ -109,17 +112,6 @@ class Sections:
             page.text(FIRST + 1, show_seconds(seconds), "ruled right")
             page.text(FIRST + 2, brief(item.purpose, 90), "ruled indent", LAST)
             page.down(18)
-
-    def coverage(self) -> None:
-        items = self._items
-        columns = {
-            field for table in {id(item.table): item.table for item in items}.values() for field in table.columns
-        }
-        if Field.REQUIREMENT in columns:
-            self._coverage("Requirement", Field.REQUIREMENT, grouped(items, _requirements))
-        if tags := any(item.case.tags for item in items) and grouped(items, lambda item: item.case.tags):
-            self._coverage("Tag", Field.TAGS, tags)
-        self._coverage("Sheet", None, grouped(items, lambda item: (item.row.sheet,)))
 
     def _coverage(self, what: str, field: Field | None, groups: Mapping[str, Sequence[Item]]) -> None:
         if not groups:
@@ -132,7 +124,7 @@ class Sections:
             for name in names[:_GROUPS]
         }
         fixed = not all(map(all, formulas.values()))
-        self.heading(f"By {what.lower()}" + " (as when it ran)" * fixed, len(names))
+        heading(page, f"By {what.lower()}" + " (as when it ran)" * fixed, len(names))
         page.text(FIRST, what, "header indent", FIRST + 2)
         for column, title in enumerate(("Cases", "Passed", "Failed", "Skipped", "Open"), FIRST + 3):
             page.text(column, title, "header right")
@@ -141,8 +133,7 @@ class Sections:
         top = page.row
         for name, counts in formulas.items():
             self._coverage_row(name, groups[name], [""] * len(counts) if fixed else counts)
-        red = {"type": "cell", "criteria": ">", "value": 0, "format": page.styles.highlight(Verdict.FAIL)}
-        page.sheet.conditional_format(top, FIRST + 5, page.row - 1, FIRST + 5, red)
+        page.colour_if((top, FIRST + 5, page.row - 1, FIRST + 5), Verdict.FAIL, {"criteria": ">", "value": 0})
         self._more(len(names) - _GROUPS, "on the case sheets")
 
     def _coverage_row(self, name: str, members: Sequence[Item], formulas: Sequence[str]) -> None:
@@ -157,13 +148,13 @@ class Sections:
         page.formula(FIRST + 7, f"=MAX(0,E{row}-SUM(F{row}:H{row}))", waiting, "ruled count")
         # Rounded down, so that one failure in a thousand is not 100%.
         percent = totals[Verdict.PASS] * 100 // len(members)
-        page.formula(LAST - 1, f"=INT(F{row}*100/E{row})/100", percent / 100, "ruled 0%")
+        page.formula(LAST - 1, f"=INT(F{row}*100/E{row})/100", percent / 100, "ruled 0%_N")
         page.formula(LAST, f'=REPT("{_BAR}",INT(F{row}*10/E{row}))', _BAR * (percent // 10), "ruled bar")
         page.down(18)
 
     def _list_header(self, title: str, second: str, about: str, rows: int) -> None:
         page = self._page
-        self.heading(title, rows)
+        heading(page, title, rows)
         page.text(FIRST, "Case", "header indent")
         page.text(FIRST + 1, second, "header centre")
         page.text(FIRST + 2, "Purpose", "header indent", FIRST + 4)
@@ -178,7 +169,7 @@ class Sections:
         page.text(FIRST + 5, text, "ruled wrap indent", LAST - 1)
         page.link(LAST, "Evidence" if evidence else "", evidence, "ruled right")
         spans = ((id, FIRST, FIRST), (purpose, FIRST + 2, FIRST + 4), (text, FIRST + 5, LAST - 1))
-        page.down(min(max(page.lines(*span) for span in spans), 8) * LINE_HEIGHT + 5)
+        page.down_lines(min(max(page.lines(*span) for span in spans), 8), 5)
 
     def _more(self, count: int, where: str) -> None:
         if count > 0:
