@@ -30,3 +30,9 @@ def read(rows_of, space):
         return [tuple(column.name for column in rows.columns), *every]
 
     return table
+
+
+@pytest.fixture
+def shown():
+    """The column names and first rows that a result puts up for Review, or else its message."""
+    return lambda result: [result.tables[0].header, *result.tables[0].rows] if result.tables else result.actual

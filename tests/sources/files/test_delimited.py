@@ -168,7 +168,7 @@ def test_a_small_file_does_not_start_duckdb(tmp_path):
     (tmp_path / "a.csv").write_text(CLEAN, encoding="utf-8")
     program = (
         "import sys, pathlib; from xltest.sources.files import *; from xltest.workspace import *;"
-        "from xltest.model.sides import Options;"
+        "from xltest.model.options import Options;"
         "print(read_files([pathlib.Path('a.csv')], Options(), Workspace(Scratch())).count, 'duckdb' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True) == "2 False\n"

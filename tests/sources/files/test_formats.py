@@ -1,17 +1,10 @@
 import json
-from datetime import date, datetime, time
 
 import duckdb
-import openpyxl
 import pytest
 
-from tests.support import write_workbook
-from xltest.model.problems import CannotCheck, Cell
-from xltest.model.sheets import Entry, Sheet, Stored
-from xltest.model.table import Kind
-from xltest.sources.files import read_typed, text
-from xltest.sources.sheet import read_sheet
-from xltest.sources.typed_table import TypedTable
+from xltest.model.problems import CannotCheck
+from xltest.sources.files import text
 
 TABLE = [("id", "name"), ("1", "Peña"), ("2", None)]
 RECORDS = '{"id": 1, "name": "Peña"}, {"id": 2}'
@@ -156,54 +149,9 @@ def test_a_parquet_decimal_of_over_38_digits_is_refused(read, tmp_path):
         read(path.name, path.read_bytes().replace(b"\x15\x4c", b"\x15\x4e"))
 
 
-def test_a_workbook_that_unpacks_past_the_limit_is_refused(read, tmp_path, monkeypatch):
-    write_workbook(tmp_path / "a.xlsx", {"Data": [["id"], [1]]})
-    monkeypatch.setattr("xltest.model.limits.UNPACKED_BYTES", 1_000)
-    with pytest.raises(CannotCheck, match="unpacks to over 1,000 bytes"):
-        read("a.xlsx", None)
-
-
 def test_records_with_more_fields_than_a_sheet_has_columns_are_refused(read):
     with pytest.raises(CannotCheck, match="over 16,384 different fields"):
         read("a.jsonl", "\n".join(f'{{"key{number}": 1}}' for number in range(16_385)))
-
-
-def test_a_workbook_is_read_below_its_title_with_its_cells_types(rows_of, tmp_path):
-    table = [
-        [None, "id", "code", "price", "day", "at", "ok"],
-        [],
-        [None, 1, "007", 7.5, date(2026, 3, 4), time(2, 30), True],
-    ]
-    write_workbook(tmp_path / "a.xlsx", {"Data": [["Orders"], [], *table], "Sheet2": [], "Notes": [["Read me"]]})
-    rows = rows_of("a.xlsx", None)
-    assert [(column.name, column.kind) for column in rows.columns] == [*zip(table[0][1:], "itfdcb", strict=True)]
-    assert rows.head == (("1", "007", "7.5", "2026-03-04", "02:30:00", "true"),)
-
-
-def test_a_workbook_with_several_sheets_needs_one_named(read, tmp_path):
-    write_workbook(
-        tmp_path / "a.xlsx", {"Cover": [["By", "QA"]], "Data": [["id", "name"], [1, "Peña"], [2], ["Total"]]}
-    )
-    assert read("a.xlsx", None, record="data", skip_trailer=1) == TABLE
-    with pytest.raises(CannotCheck, match="several sheets: Cover, Data"):
-        read("a.xlsx", None)
-
-
-@pytest.mark.parametrize(
-    ("row", "message"),
-    [
-        ([1, "=A2"], "cell B2 is a formula with no saved value"),
-        ([1, "#REF!"], "cell B2 holds the error #REF!"),
-        ([1, 2, 3], "row 2: column 3 has a value but no name"),
-    ],
-)
-def test_a_cell_without_a_usable_value_is_named(read, tmp_path, row, message):
-    book = openpyxl.Workbook()
-    book.active.append(["a", "b"])
-    book.active.append(row)
-    book.save(tmp_path / "a.xlsx")
-    with pytest.raises(CannotCheck, match=message):
-        read("a.xlsx", None)
 
 
 @pytest.mark.parametrize(("files", "size"), [(2, 1), (3, 60), (2, 150), (12, 150)])
@@ -226,35 +174,16 @@ def test_a_file_that_lacks_a_column_is_named(read):
         read("a.csv", "id,v\n1,2\n", "b.csv", "id\n1\n")
 
 
-def sheet_with(entry_text, stored):
-    at = Cell("Golden", "A2")
-    return Sheet("Golden", {1: {1: Entry(at, "v")}, 2: {1: Entry(at, entry_text, stored)}})
+def test_a_typed_table_is_text(project, shown):
+    project.file("a.csv", "id\n1\n")
+    (result,) = project.run(("Source: id | note\n007 |\n2 | NULL\nTarget: a.csv", "Look at it"))
+    assert shown(result) == [("id", "note"), ("007", None), ("2", None)]
 
 
-@pytest.mark.parametrize(
-    ("typed", "stored", "kind", "value"),
-    [
-        ("007", Stored.TEXT, Kind.TEXT, "007"),
-        ("3", Stored.NUMBER, Kind.INTEGER, "3"),
-        ("0.1", Stored.NUMBER, Kind.FLOAT, "0.1"),
-        ("12.5%", Stored.PERCENT, Kind.FLOAT, "0.125"),
-        ("FALSE", Stored.BOOLEAN, Kind.BOOLEAN, "false"),
-        ("2026-03-01", Stored.DATE, Kind.DATE, "2026-03-01"),
-        (str(datetime(2026, 3, 1, 10, 30)), Stored.DATE, Kind.TIMESTAMP, "2026-03-01 10:30:00"),
-        ("26:30:00", Stored.TIME, Kind.TIME, "26:30:00"),
-    ],
-)
-def test_a_sheets_cell_keeps_its_type(space, typed, stored, kind, value):
-    rows = read_sheet(sheet_with(typed, stored), space)
-    assert (rows.columns[0].kind, rows.head, rows.from_file) == (kind, ((value,),), True)
-
-
-@pytest.mark.parametrize(("typed", "stored"), [("=1+1", Stored.UNSAVED), ("#N/A", Stored.ERROR)])
-def test_a_sheets_cell_without_a_value_is_named(space, typed, stored):
-    with pytest.raises(CannotCheck, match="Golden!A2"):
-        read_sheet(sheet_with(typed, stored), space)
-
-
-def test_a_typed_table_is_text(space):
-    rows = read_typed(TypedTable(("id", "note"), (("007", ""), ("2", "NULL"))), space)
-    assert rows.head == (("007", None), ("2", None))
+def test_every_ending_that_is_read_makes_a_files_name(project):
+    endings = ["pq", "parq", "parquet", "PQ"]
+    project.file("a.csv", "id\n1\n")
+    for number, ending in enumerate(endings):
+        duckdb.sql("select 1 as id").write_parquet(str(project.folder / f"o{number}.{ending}"))
+    rows = [(f"Source: o{number}.{ending}\nTarget: a.csv", "Match") for number, ending in enumerate(endings)]
+    assert [each.verdict for each in project.run(*rows)] == ["Pass"] * len(endings)

@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 
 from tests.support import write_workbook
-from xltest.sources import files
+from xltest.sources.files import delimited
 
 MANY = "".join(f"{number},bed {number},{number % 7}\n" for number in range(1, 30_001))
 WARD = "id,bed,nights\n"
@@ -178,14 +178,14 @@ def test_a_formula_over_today_holds_only_on_its_day(project, formula, days_ago, 
 
 def test_a_file_that_grows_while_it_is_read_does_not_pass(project, monkeypatch):
     project.file("a.csv", "id\n1\n")
-    read = files.read_delimited
+    read = delimited.read
 
     def read_beside_a_writer(path, *rest):
         rows = read(path, *rest)
         path.write_text("id\n1\n1\n")
         return rows
 
-    monkeypatch.setattr(files, "read_delimited", read_beside_a_writer)
+    monkeypatch.setattr(delimited, "read", read_beside_a_writer)
     (result,) = project.run(("File: a.csv", "id is unique"))
     assert (result.verdict, "changed while it was read" in result.actual) == ("Review", True)
 

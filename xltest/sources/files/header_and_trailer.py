@@ -1,7 +1,7 @@
 """Whether a table's first and last lines are what they were taken for: its names, a header or a trailer."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -71,16 +71,6 @@ def note_trailer(rows: Table, file: str, last: Sequence[str | None], space: Work
     word = _RECORD_TYPE.fullmatch((last[0] or "").strip(" :")) if len(last) > 1 else None
     if word and (firsts or len(word[0]) > 1) and all(map(str.isdigit, firsts)):
         space.stop_pass(f"{file}: the last record reads as a trailer or a total. Count it in 'Options: skip trailer='.")
-
-
-def watched(rows: Iterable[list[object]], headers: Lines, file: str, space: Workspace) -> Iterator[list[object]]:
-    """A sheet's rows, none of which should be one of these headers again."""
-    known = [[plain_name(name) for name in header] for header in headers]
-    for row in rows:
-        texts = all(value is None or isinstance(value, str) for value in row)
-        if texts and [plain_name(str(value or "")) for value in row] in known:
-            repeats_header(file, space)
-        yield row
 
 
 def repeats_header(file: str, space: Workspace) -> None:

@@ -1,6 +1,5 @@
 """A text file as blocks of whole lines, and the file of clean records that the judge reads in its place."""
 
-import codecs
 import csv
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,18 +11,13 @@ from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Doubt, OnDisk, Table
 from xltest.table.row_file import Lines, escape, needs_escapes
+from xltest.values.encoding import open_text
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 
 BLOCK = 256 * 1024
 LONGEST_RECORD = 16 * 1024 * 1024
 BLANK = " \t\r\n\x1a"  # Ctrl-Z ends the files of some old programs.
-# UTF-32's mark begins with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    **dict.fromkeys([codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE], "utf-32"),
-    **dict.fromkeys([codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE], "utf-16"),
-}
 _SAY_WHICH = "Name its encoding, as in 'Options: encoding=cp1252', or save it as UTF-8."
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
@@ -31,13 +25,12 @@ csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
 
 def decoded(path: Path, encoding: str) -> Iterator[str]:
     """The text, in pieces that end anywhere."""
-    with path.open("rb") as file:
-        start = file.read(4)
-    encoding = next((name for mark, name in _MARKS.items() if start.startswith(mark)), encoding or "UTF-8")
+    encoding = encoding or "UTF-8"
     try:
-        with path.open(encoding=encoding, newline="") as file:
+        with path.open("rb") as raw, open_text(raw, encoding, newline="") as file:
+            encoding = file.encoding
             piece = file.read(BLOCK)
-            if "\0" in piece[:4]:
+            if "\0" in piece[:4]:  # UTF-16 without its mark is also valid UTF-8.
                 raise CannotCheck(f"{path.name}, line 1: this is not {encoding} text. {_SAY_WHICH}")
             while piece:
                 yield piece
@@ -46,11 +39,12 @@ def decoded(path: Path, encoding: str) -> Iterator[str]:
         raise CannotCheck(f"{path.name}: there is no encoding '{encoding}'. Try cp1252, latin-1 or utf-16.") from None
     except UnicodeError:
         where = f"{path.name}, line {_first_bad_line(path, encoding):,}"
-        raise CannotCheck(f"{where}: this is not {encoding.removesuffix('-sig')} text. {_SAY_WHICH}") from None
+        raise CannotCheck(f"{where}: this is not {encoding} text. {_SAY_WHICH}") from None
 
 
 def _first_bad_line(path: Path, encoding: str) -> int:
-    with path.open(encoding=encoding, errors="ignore") as one, path.open(encoding=encoding, errors="replace") as other:
+    one, other = (open_text(path.open("rb"), encoding, errors) for errors in ("ignore", "replace"))
+    with one, other:
         try:
             return next((number for number, line in enumerate(other, 1) if line != one.readline()), 1)
         except UnicodeError:  # UTF-16 without its mark.
