@@ -6,7 +6,7 @@ import pytest
 import xltest
 from tests.history.desk import BROKEN, FAILING, PASSING, PROSE, lines_of, turn_over, verdicts
 from tests.support import through_libreoffice
-from xltest.history import read_copy
+from xltest.history.copies import read_copy
 from xltest.settings import load_settings
 
 FIXTURE = Path(__file__).with_name("approved-format-1.xlsx")

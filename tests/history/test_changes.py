@@ -4,7 +4,7 @@ import pytest
 
 import xltest
 from tests.history.desk import BROKEN, BY_HAND, FAILING, PASSING, PROSE, lines_of, turn_over
-from xltest.history import trend
+from xltest.history.trends import trend
 from xltest.model.results import Outcome
 from xltest.model.verdicts import Verdict
 

@@ -7,7 +7,7 @@ import xltest
 from tests.history.desk import BROKEN, BY_HAND, FAILING, PASSING, PROSE, lines_of, turn_over, verdicts
 from tests.support import through_libreoffice
 from tests.workbook.making import parts
-from xltest.history import is_unedited_copy, read_copy
+from xltest.history.copies import is_unedited_copy, read_copy
 from xltest.settings import load_settings
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import xltest
 from tests.history.desk import PASSING
-from xltest.history import read_copy
+from xltest.history.copies import read_copy
 from xltest.settings import load_settings
 
 KEPT = "create table kept as select * from items; update items set price = -price where id < 3"

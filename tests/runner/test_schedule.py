@@ -3,7 +3,7 @@
 import pytest
 
 from tests.servers import execute
-from xltest.history import Past
+from xltest.history.past import Past
 from xltest.runner import time_limit
 from xltest.workspace import Workspace
 

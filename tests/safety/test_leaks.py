@@ -10,7 +10,7 @@ from aiosmtpd.controller import Controller
 import xltest
 from tests import servers
 from tests.reports.test_mail import Inbox
-from xltest import history
+from xltest.history.copies import read_copy
 from xltest.settings import load_settings
 
 SSN, OTHER_SSN, TOKEN, PASSWORD = "900-11-2222", "900-33-4444", "tok-81c4e7", "pw-5be2-x"
@@ -93,7 +93,7 @@ def test_no_output_holds_a_secret_or_a_masked_value(project, new_database, datab
     copy = project.folder / "out/copy.xlsx"
     with zipfile.ZipFile(copy) as package:
         outputs = {name: package.read(name).decode(errors="ignore") for name in package.namelist()}
-    outputs["record"] = repr(history.read_copy(copy, load_settings(project.folder)).records)
+    outputs["record"] = repr(read_copy(copy, load_settings(project.folder)).records)
     outputs["log"] = repr(servers.execute(log, "select * from xltest_results"))
     outputs["mail"] = repr([part.get_content() for part in inbox.messages[0].walk() if not part.is_multipart()])
     outputs |= {command: each.stdout + each.stderr for command, each in zip(commands, done, strict=True)}

@@ -9,7 +9,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from xltest import history
+from xltest.history.copies import is_unedited_copy
 from xltest.model.problems import CannotRun
 from xltest.workspace import temporary_prefix
 
@@ -64,7 +64,7 @@ class Destination:
             return ""
         if is_among(output, self._inputs):
             return "is an input of this run, and is never replaced"
-        if not history.is_unedited_copy(output):
+        if not is_unedited_copy(output):
             return "is not an unedited copy from xltest, so replacing it could lose someone's work"
         try:
             output.open("r+b").close()
@@ -126,7 +126,7 @@ def _is_ours(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return bool(_OUR_REPORT.match(file.read(4096))) or history.is_unedited_copy(path)
+        return bool(_OUR_REPORT.match(file.read(4096))) or is_unedited_copy(path)
 
 
 def write_report(path: Path, content: bytes) -> None:

@@ -3,9 +3,13 @@
 from datetime import date, datetime
 from pathlib import Path, PureWindowsPath
 
-from xltest import history
 from xltest.api import first_steps
 from xltest.api.first_steps import AnyPath, Several
+from xltest.history import gate
+from xltest.history.copies import read_copy
+from xltest.history.diff import changes_between
+from xltest.history.fingerprints import Present, Things
+from xltest.history.trends import read_folder, trend
 from xltest.model.problems import CannotRun
 from xltest.model.records import Stamp
 from xltest.model.release import Status, Trend
@@ -18,19 +22,19 @@ def status(copy: AnyPath, *, accept: Several = (), since: date | None = None, co
     """The release gate, over automated and hand-entered verdicts. `since` may be a `datetime`."""
     settings = first_steps.settings_for(first_steps.home_of(copy, config), config)
     with first_steps.refusing(settings):
-        filled, layout = history.read_copy(Path(copy), settings), (settings.sheets, settings.columns)
+        filled, layout = read_copy(Path(copy), settings), (settings.sheets, settings.columns)
     latest = next(iter(filled.records.stamps), Stamp(datetime.now(), "", "", {}))
     places = _settings_of(latest, settings, given=config is not None)
     with first_steps.refusing(settings := places[0]):
         if (settings.sheets, settings.columns) != layout:
-            filled = history.read_copy(Path(copy), settings)
-        things = history.Things(filled.suite, [each.folders for each in places])
+            filled = read_copy(Path(copy), settings)
+        things = Things(filled.suite, [each.folders for each in places])
         seen = settings.path.exists() and (
             config is not None or settings.path.name == PureWindowsPath(latest.config).name
         )
-        present = history.present_of(filled, things, latest, settings if seen else None)
+        present = Present(filled, things, latest, settings if seen else None)
         cases = first_steps.cases_of(filled.suite, settings)
-        return history.status(filled, cases, present, accept=first_steps.comma_separated(accept), since=since)
+        return gate.status(filled, cases, present, accept=first_steps.comma_separated(accept), since=since)
 
 
 def _settings_of(stamp: Stamp, beside: Settings, *, given: bool) -> list[Settings]:
@@ -58,7 +62,7 @@ def diff(old: AnyPath, new: AnyPath, *, config: AnyPath | None = None) -> tuple[
     """What broke, was fixed, appeared, vanished or slowed between two copies, worst first."""
     settings = first_steps.settings_for(first_steps.home_of(new, config), config)
     with first_steps.refusing(settings):
-        return history.diff(history.read_copy(Path(old), settings), history.read_copy(Path(new), settings))
+        return changes_between(read_copy(Path(old), settings).lines, read_copy(Path(new), settings).lines)
 
 
 def trends(
@@ -72,9 +76,9 @@ def trends(
     settings = first_steps.settings_for(home, config, env)
     with first_steps.refusing(settings):
         if folder or not settings.log:
-            outcomes, notices = history.read_folder(home, settings)
-            return history.trend(outcomes), notices
+            outcomes, notices = read_folder(home, settings)
+            return trend(outcomes), notices
         from xltest.history.log import read_log
 
         with Scratch() as scratch, Workspace(scratch) as space:
-            return history.trend(read_log(settings, space)), []
+            return trend(read_log(settings, space)), []

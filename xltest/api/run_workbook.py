@@ -11,12 +11,15 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xltest import history, runner
+from xltest import runner
 from xltest.api import first_steps
 from xltest.api.first_steps import AnyPath, Several
 from xltest.api.output_files import Destination, nothing_older_left, set_aside
 from xltest.api.outputs import Delivery
 from xltest.databases.pool import Databases
+from xltest.history.copies import read_copy
+from xltest.history.past import Past
+from xltest.history.stamps import stamp_of
 from xltest.model import limits
 from xltest.model.cases import Case
 from xltest.model.problems import CannotRun
@@ -95,10 +98,8 @@ def run(
         cases = first_steps.cases_of(book.suite, settings)
         inputs += [settings.path, *(first_steps.files_read(cases, book.suite, settings, as_of) if outputs else ())]
         runner.require_variables_named(variables or (), cases, book.suite, settings)
-        stamp = history.stamp_of(settings, started, as_of, variables or ())
-        past = history.Past(
-            book, cases, settings, stamp, history.read_copy(Path(baseline), settings) if baseline else None
-        )
+        stamp = stamp_of(settings, started, as_of, variables or ())
+        past = Past(book, cases, settings, stamp, read_copy(Path(baseline), settings) if baseline else None)
         if failed and not past.is_copy and not baseline:
             raise CannotRun(f"--failed: {path} was never run. Run a filled copy, or name one with --baseline.")
         selected = runner.select(
@@ -125,7 +126,7 @@ def run(
                 interrupted=interrupts.count > 0,
             )
             records = past.records(done)
-            done = replace(done, changes=past.changes(results, records), holds=past.holds(done, records, since))
+            done = replace(done, changes=past.changes(done, records), holds=past.holds(done, records, since))
             try:
                 copy, fault = destination.save(build_copy(book, done, records))
             except CannotRun as error:

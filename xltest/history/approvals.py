@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from xltest.history.copies import Line
-from xltest.history.references import sql_hash
+from xltest.history.hashes import sql_hash
 from xltest.model.records import Approval, Fingerprint, Stamp, Table
 from xltest.model.results import EvidenceTable, Result
 from xltest.model.sheets import Field
@@ -63,9 +63,11 @@ def _asked(line: Line) -> str:
 
 
 def _asks_the_same(approval: Approval, line: Line, result: Result, rests_on: Fingerprint) -> bool:
-    then = approval.rests_on
-    if then is not None and any(then.get(key) != now for key, now in rests_on.items() if key.startswith(_ASKED)):
-        return False
+    if approval.rests_on is not None:
+        # A stored approval may not list a variable that only a Connection or Key column names.
+        then = {key: now for key, now in rests_on.items() if key.startswith(("variable", "query"))} | approval.rests_on
+        if any(then.get(key) != now for key, now in rests_on.items() if key.startswith(_ASKED)):
+            return False
     return approval.fingerprint == _asked(line) and approval.sql == sql_hash(result.case)
 
 

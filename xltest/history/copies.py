@@ -9,12 +9,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest.history.find_rows import names_of, pair
-from xltest.history.references import References
+from xltest.history.hashes import References
 from xltest.model.records import Name, Record, Records, is_sealed, read_records
 from xltest.model.sheets import RECORD_SHEET, CaseRow, Field, Suite
 from xltest.model.verdicts import Verdict, worst
 from xltest.settings import Settings
-from xltest.values.numbers import read_moment
+from xltest.values.numbers import read_moment, read_number
 from xltest.workbook import Book, open_workbook, read_verdict
 
 BAD = frozenset({Verdict.FAIL, Verdict.ERROR, Verdict.BLOCKED})
@@ -29,10 +29,16 @@ class Line(Struct, frozen=True):
     verdict: Verdict | None  # What its cell says now, whoever wrote it.
     record: Record | None
     dated: datetime | None  # What its Executed At cell says, by the clock of whoever wrote it.
+    seconds: float | None
+    defect: str  # Its Defect cell. A step that has none has its case's.
 
     @property
     def word(self) -> str:
         return self.row.text(Field.VERDICT).strip()
+
+    @property
+    def ran(self) -> bool:
+        return self.record is not None and self.record.verdict not in (None, Verdict.SKIPPED)
 
     @property
     def edited(self) -> bool:
@@ -62,17 +68,15 @@ def copy_in(book: Book) -> Copy:
     names = names_of(rows)
     pairs = pair(names, [record.name for record in known])
     references = References(suite)
-    lines = tuple(
-        Line(
-            row,
-            name,
-            references.of(row),
-            read_verdict(word) if (word := row.text(Field.VERDICT)) else None,
-            known[pairs[place]] if place in pairs else None,
-            (moment := read_moment(row.text(Field.EXECUTED_AT).strip())) and moment.replace(tzinfo=None),
-        )
-        for place, (row, name) in enumerate(zip(rows, names, strict=True))
-    )
+    lines, defect_of_case = [], ""
+    for place, (row, name) in enumerate(zip(rows, names, strict=True)):
+        verdict = read_verdict(word) if (word := row.text(Field.VERDICT)) else None
+        record = known[pairs[place]] if place in pairs else None
+        dated = (moment := read_moment(row.text(Field.EXECUTED_AT).strip())) and moment.replace(tzinfo=None)
+        seconds = float(number) if (number := read_number(row.text(Field.DURATION))) is not None else None
+        defect = row.text(Field.DEFECT).strip().casefold()
+        defect_of_case = defect_of_case if name.step else defect
+        lines.append(Line(row, name, references.of(row), verdict, record, dated, seconds, defect or defect_of_case))
     found = set(pairs.values())
     new = {(line.name.purpose, line.name.fingerprint) for line in lines if not line.record}
     deleted = tuple(record for place, record in enumerate(known) if place not in found and _is_open(record, new))

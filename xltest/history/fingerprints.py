@@ -4,44 +4,28 @@ A run stores the fingerprints. The gate looks each thing up again, and names the
 """
 
 import hashlib
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, cached_property, partial
 from pathlib import Path, PureWindowsPath
 
-from xltest.history.references import SAYS_WHAT_TO_RUN
+from xltest.history.copies import Copy
+from xltest.history.hashes import fits, hashed
+from xltest.history.stamps import settings_now
 from xltest.model import LOCAL
-from xltest.model.cases import Case, Trace
+from xltest.model.cases import Case
 from xltest.model.problems import CannotCheck
 from xltest.model.records import Fingerprint, Stamp
 from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseRow, Suite
-from xltest.model.variables import TODAY, VARIABLE, variable_key, variable_keys
+from xltest.model.variables import TODAY, fill_in, variable_key, variable_keys
 from xltest.parse.variables import NamedCells
 from xltest.settings import Settings
 from xltest.settings.folders import Folders
-from xltest.sources.source import Source
 
-_SLOW = "~"
 _SETTINGS = ("connection", "job", "variable")
 
 
-def hashed(text: str, secret: bool = False) -> str:
-    """A quick hash of a short secret could be undone by trying each."""
-    data = text.encode(errors="backslashreplace")
-    return _SLOW + _stretched(data) if secret else hashlib.sha256(data).hexdigest()[:16]
-
-
-@cache
-def _stretched(data: bytes) -> str:
-    return hashlib.scrypt(data, salt=b"xltest", n=2**14, r=8, p=1, dklen=8).hex()
-
-
-def fits(stored: str, text: str) -> bool:
-    return stored == hashed(text, stored.startswith(_SLOW))
-
-
-def with_saved(row: CaseRow, saved: str) -> str:
+def _with_saved(row: CaseRow, saved: str) -> str:
     return hashed(row.fingerprint() + saved)
 
 
@@ -53,17 +37,14 @@ class Things:
         filled = {SUMMARY_SHEET, EVIDENCE_SHEET, RECORD_SHEET, *(table.sheet for table in suite.tables)}
         self.data_sheets = [name.casefold() for name in suite.sheet_names if name not in filled]
         self._folders = folders
-        self._named = {
-            "variable": NamedCells(suite, "Variables", ("value",)),
-            "query": NamedCells(suite, "Queries", ("sql", "query")),
-        }
+        self._named = {"variable": NamedCells(suite, "Variables"), "query": NamedCells(suite, "Queries")}
         self.text = cache(self._text)
 
     def _text(self, key: str) -> str:
         """Empty if there is no such thing."""
         kind, _, name = key.partition(" ")
         if kind in self._named:
-            return "\n".join(cell.text for cell in self._named[kind].names().get(name, ()) if cell)
+            return "\n".join(cell.text for cell in self._named[kind].cells.get(name, ()) if cell)
         if kind == "sheet" and (sheet := self._suite.sheet(name)):
             # In any row order, but for stages. A value that moves to another column is a change.
             rows = [
@@ -90,9 +71,8 @@ def _content(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _connections(sides: Iterable[Source]) -> list[str]:
-    names = [side.connection for side in sides if side.connection]
-    return [f"connection {name.casefold()}" for name in names if name != LOCAL]
+def _connections(names: Iterable[str]) -> list[str]:
+    return [f"connection {name.casefold()}" for name in names if name not in ("", LOCAL)]
 
 
 class Fingerprints:
@@ -116,11 +96,11 @@ class Fingerprints:
         keys, text = self._reach(case)
         if files and case.automated and self._settings.folders.asked:
             keys += [f"file {name}" for name in self._settings.folders.asked if name.replace("\\", "/") in text]
-            keys += self._unnamed_files if "${" in text or "sheet stages" in keys else []
+            keys += self._unnamed_files if case.mentions or "${" in text or "sheet stages" in keys else []
         found = {key: self._hash(key) for key in keys}
         steps = [step for step in self._steps.get(case.row.case, ()) if step.row.row < case.row.row]
         for other in (*steps, *map(self._cases.__getitem__, case.depends_on)):
-            found[f"case {other.id}"] = with_saved(other.row, saved.get(other.id, ""))
+            found[f"case {other.id}"] = _with_saved(other.row, saved.get(other.id, ""))
             if other.id in saved:
                 found[f"value {other.save_as}"] = saved[other.id]
         return found
@@ -137,57 +117,44 @@ class Fingerprints:
         return [f"file {name}" for name in self._settings.folders.asked if name.replace("\\", "/") not in text]
 
     def _reach(self, case: Case) -> tuple[list[str], str]:
-        """What the row names, at first or second hand, and all the text that leads there."""
-        sides = case.every_side
-        keys = self._named_by(case, sides)
-        texts = [entry.text for field, entry in case.row.entries.items() if field in SAYS_WHAT_TO_RUN]
-        texts += [side.sql for side in sides if side.sql]
-        texts += [repr(self._settings.jobs.get(case.job.name))] if case.job else []
-        texts += [self._things.text("sheet stages")] if "sheet stages" in keys else []
-        for text in texts:  # It grows as definitions are found.
-            for name in variable_keys(text):
-                if TODAY.fullmatch(name):
-                    keys.append("day")
-                if f"variable {name}" not in keys:
-                    named = [f"variable {name}", f"query {name}"]
-                    keys += named
-                    texts += [self._given.get(name, ""), *map(self._things.text, named)]
-        return keys, "\n".join(texts).replace("\\", "/")
-
-    def _named_by(self, case: Case, sides: Sequence[Source]) -> list[str]:
+        """What the row names, at first or second hand, and all the text that may name a file for it."""
+        sides, things = case.every_side, self._things
         # With no sides, nothing tells where a person, a job or a trace looked.
-        keys = (
-            _connections(sides) if sides else [f"connection {name.casefold()}" for name in self._settings.connections]
-        )
-        if isinstance(case.subject, Trace):
-            keys.append("sheet stages")
+        keys = _connections([side.connection for side in sides] if sides else self._settings.connections)
+        texts = case.files
+        for name in case.sheets:
+            pattern = fill_in(name, partial(self._value_in, case)).casefold().strip()
+            keys += [f"sheet {each}" for each in things.data_sheets if fnmatchcase(each.strip(), pattern)]
+        if "sheet stages" in keys:
+            texts.append(things.text("sheet stages"))
         if case.job:
             keys.append(f"job {case.job.name}")
-        for name in filter(None, [case.for_each, *[name for side in sides for name in side.sheets()]]):
-            pattern = VARIABLE.sub(partial(self._value_in, case), name).casefold().strip()
-            keys += [f"sheet {each}" for each in self._things.data_sheets if fnmatchcase(each.strip(), pattern)]
-        return keys
+            texts.append(repr(self._settings.jobs[case.job.name]))
+        names = [*case.mentions, *variable_keys("\n".join(texts))]
+        for name in names:  # It grows as definitions are found.
+            if TODAY.fullmatch(name):
+                keys.append("day")
+            if f"variable {name}" not in keys:
+                named = [f"variable {name}", f"query {name}"]
+                keys += named
+                texts.append("\n".join([self._given.get(name, ""), *map(things.text, named)]))
+                names += variable_keys(texts[-1])
+        return keys, "\n".join(texts).replace("\\", "/")
 
-    def _value_in(self, case: Case, variable: re.Match[str]) -> str:
+    def _value_in(self, case: Case, name: str) -> str:
         """A wildcard, where only the run can tell."""
-        name = variable_key(variable[1])
-        value = self._given.get(name) or self._things.text(f"variable {name}")
+        value = self._given.get(key := variable_key(name)) or self._things.text(f"variable {key}")
         return "*" if case.for_each or case.depends_on or "${" in value else value or "*"
 
 
 class Present:
     """What things are now, for a copy whose latest run has this stamp."""
 
-    def __init__(
-        self,
-        things: Things,
-        latest: Stamp,
-        settings: Mapping[str, str | None] | None,
-        rows: Iterable[tuple[CaseRow, str]],
-    ) -> None:
-        """`settings` is None if they cannot be seen. `rows` come with the hashes of the values that they saved."""
+    def __init__(self, copy: Copy, things: Things, latest: Stamp, settings: Settings | None = None) -> None:
+        """`settings` is None where they are those of the latest run, or cannot be seen."""
         self.unseen: dict[str, None] = {}  # The files that are not there to be compared.
-        self._things, self.latest, self._settings, self._rows = things, latest, settings, rows
+        self._copy, self._things, self.latest = copy, things, latest
+        self._settings = settings_now(settings, latest) if settings else None
         self._holds = cache(self._still_holds)
 
     def changed(self, fingerprint: Fingerprint, stamp: Stamp) -> str:
@@ -204,11 +171,12 @@ class Present:
         """A new connection with a usual name takes over the rows that name none."""
         if self._settings is None or not stamp.config or any(key.startswith("connection") for key in stamp.flagged):
             return ""
-        return "Its connection" if any(key not in fingerprint for key in _connections(case.every_side)) else ""
+        used = _connections(side.connection for side in case.every_side)
+        return "Its connection" if any(key not in fingerprint for key in used) else ""
 
     @cached_property
     def _cases(self) -> set[str]:
-        return {with_saved(row, saved) for row, saved in self._rows}
+        return {_with_saved(line.row, line.record.saved if line.record else "") for line in self._copy.lines}
 
     def _still_holds(self, key: str, stored: str, flagged: bool) -> bool:
         kind, _, name = key.partition(" ")

@@ -9,20 +9,18 @@ from itertools import combinations
 from msgspec.structs import replace
 
 from xltest.history.copies import BAD, Copy, Line
-from xltest.history.fingerprints import Present, Things
+from xltest.history.fingerprints import Present
+from xltest.history.hashes import names_sql_file, sql_hash
 from xltest.history.manual import DECIDED, origin_of, tested_at
-from xltest.history.references import names_sql_file, sql_hash
-from xltest.history.stamps import settings_now
-from xltest.history.waivers import defects_of, has_grown, waiver_of
+from xltest.history.waivers import has_grown, waiver_of
 from xltest.model.cases import Case
-from xltest.model.records import Stamp
 from xltest.model.release import Status
 from xltest.model.results import Finding
 from xltest.model.sheets import SUMMARY_SHEET, Field
 from xltest.model.verdicts import ExitCode, Verdict
-from xltest.settings import Settings
 from xltest.values.numbers import show_count
 
+_TIME = "%Y-%m-%d %H:%M"
 _STILL_OPEN = {
     Verdict.FAIL: "It failed.",
     Verdict.ERROR: "It could not be checked. Put that right and run it again.",
@@ -32,35 +30,27 @@ _STILL_OPEN = {
 }
 
 
-def present_of(copy: Copy, things: Things, latest: Stamp, settings: Settings | None) -> Present:
-    """`settings` is None where they are those of the latest run, or cannot be seen."""
-    rows = [(line.row, line.record.saved if line.record else "") for line in copy.lines]
-    return Present(things, latest, settings_now(settings, latest) if settings else None, rows)
-
-
 def status(
     copy: Copy, cases: Sequence[Case], present: Present, *, accept: Collection[str] = (), since: date | None = None
 ) -> Status:
-    by_id = {case.id: case for case in cases}
     accepted = {defect.strip().casefold(): defect for defect in accept}
     refusals, waived, typed_over = [], [], []
     used: set[str] = set()
     failed = False
     loaded = last_load(copy, cases)
-    for line, defect in zip(copy.lines, defects_of(copy.lines), strict=True):
-        case, record = by_id[line.row.id], line.record
+    for line, case in zip(copy.lines, cases, strict=True):
+        record = line.record
         if record and record.verdict and line.verdict and line.verdict is not record.verdict:
             typed_over.append(_finding(line, f"Typed over xltest's {record.verdict}."))
         reason = _untrusted(line, case) or _not_run(line, case)
-        reason = reason or (
-            "" if case.skipped and not _ran(line) else _outdated(line, case, copy, present, since, loaded)
-        )
+        if not reason and (line.ran or not case.skipped):
+            reason = _outdated(line, case, copy, present, since, loaded)
         if line.verdict is Verdict.FAIL:
-            defects = _defects(defect, accepted.keys())
+            defects = _defects(line.defect, accepted.keys())
             used |= defects
-            if record and (waiver := waiver_of(defect, record)) and has_grown(waiver.sizes, record):
+            if record and (waiver := waiver_of(line.defect, record)) and has_grown(waiver.sizes, record):
                 reason = reason or (
-                    f"It has grown since it was given its Defect, in the run of {waiver.at:%Y-%m-%d %H:%M}. "
+                    f"It has grown since it was given its Defect, in the run of {waiver.at:{_TIME}}. "
                     "Put it right, or add a new defect for what is new and accept that too."
                 )
             if not reason and defects and defects <= accepted.keys():
@@ -96,26 +86,20 @@ def holds(copy: Copy, cases: Sequence[Case], present: Present, since: date | Non
     def at_best(line: Line, case: Case) -> Line:
         if line.verdict is Verdict.SKIPPED:
             return line
-        if case.automated or _ran(line):
+        if case.automated or line.ran:
             return replace(line, verdict=Verdict.PASS)
         done = line.verdict is Verdict.PASS
         return line if done else replace(line, verdict=Verdict.PASS, dated=datetime.now())
 
-    by_id = {case.id: case for case in cases}
-    lines = tuple(at_best(line, by_id[line.row.id]) for line in copy.lines)
-    return status(replace(copy, lines=lines), cases, present, since=since).refusals
+    return status(replace(copy, lines=tuple(map(at_best, copy.lines, cases))), cases, present, since=since).refusals
 
 
 def last_load(copy: Copy, cases: Sequence[Case]) -> datetime | None:
     """The start of the latest run in which xltest ran a job, or wrote data that it did not roll back."""
     undone = {case.row.case for case in cases if case.options.rollback}
     loads = {case.id for case in cases if case.job or (case.writes and case.row.case not in undone)}
-    stamps = [line.record.stamp for line in copy.lines if line.record and line.row.id in loads and _ran(line)]
+    stamps = [line.record.stamp for line in copy.lines if line.record and line.row.id in loads and line.ran]
     return max(filter(None, [copy.records.loaded, *(copy.records.stamps[at].started for at in stamps)]), default=None)
-
-
-def _ran(line: Line) -> bool:
-    return line.record is not None and line.record.verdict not in (None, Verdict.SKIPPED)
 
 
 def _finding(line: Line, reason: str) -> Finding:
@@ -135,12 +119,11 @@ def _defects(cell: str, accepted: Collection[str]) -> set[str]:
 def _untrusted(line: Line, case: Case) -> str:
     """Why the word in the cell does not count, whatever it is."""
     record = line.record
+    must_run = case.automated and not (case.skipped and line.verdict is Verdict.SKIPPED)
     if record is None or record.verdict is None:
-        if case.automated and not (case.skipped and line.verdict is Verdict.SKIPPED):
-            return "xltest never ran this automated row. Run it."
-        return ""
+        return "xltest never ran this automated row. Run it." if must_run else ""
     if record.verdict is Verdict.SKIPPED:
-        if case.automated and not (case.skipped and line.verdict is Verdict.SKIPPED):
+        if must_run:
             return "xltest skipped this automated row. Run it."
         if line.verdict is Verdict.SKIPPED and not case.skipped:
             return "It is no longer set to be skipped. Test it and type Pass or Fail."
@@ -150,12 +133,8 @@ def _untrusted(line: Line, case: Case) -> str:
     if record.sql and not case.problems and names_sql_file(line.row) and record.sql != sql_hash(case):
         return "Its .sql file was edited after it ran. Run it again."
     if line.verdict is Verdict.PASS and record.verdict in BAD:
-        remedy = (
-            "run it again, or type Fail back and --accept its Defect"
-            if record.verdict is Verdict.FAIL
-            else "run it again"
-        )
-        return f"xltest found {record.verdict}, and only a Review can be passed by hand. Put it right and {remedy}."
+        why = f"xltest found {record.verdict}, and only a Review can be passed by hand. Put it right and run it again"
+        return f"{why}, or type Fail back and --accept its Defect." if record.verdict is Verdict.FAIL else f"{why}."
     if line.verdict is Verdict.SKIPPED and record.verdict is not Verdict.PASS:
         return f"xltest found {record.verdict}. To skip the row, set its Run to No and run it again."
     return ""
@@ -170,12 +149,12 @@ def _not_run(line: Line, case: Case) -> str:
 def _outdated(line: Line, case: Case, copy: Copy, present: Present, since: date | None, loaded: datetime | None) -> str:
     if line.verdict not in DECIDED:
         return ""
-    if (record := line.record) and _ran(line):
+    if (record := line.record) and line.ran:
         stamp = copy.records.stamps[record.stamp]
         if thing := present.changed(record.rests_on, stamp) or present.moved(case, record.rests_on, stamp):
             return f"{thing} has changed since it ran. Run it again."
         if loaded and stamp.started < loaded:
-            return f"It ran before the run of {loaded:%Y-%m-%d %H:%M}, which ran a job or wrote data. Run it again."
+            return f"It ran before the run of {loaded:{_TIME}}, which ran a job or wrote data. Run it again."
         at: datetime | None = max(record.at, stamp.started).replace(tzinfo=None)
         if at and line.dated and line.dated < at - timedelta(minutes=1):
             at = line.dated
@@ -190,10 +169,8 @@ def _outdated(line: Line, case: Case, copy: Copy, present: Present, since: date 
     if start.tzinfo:
         start = start.astimezone(record.at.tzinfo if record else None).replace(tzinfo=None)
     if at is None:
-        return f"Its verdict has no date. Type when it was tested under Executed At, as in {start:%Y-%m-%d %H:%M}."
-    return (
-        f"Its verdict is from {at:%Y-%m-%d %H:%M}, before {start:%Y-%m-%d %H:%M}. Test it again." if at < start else ""
-    )
+        return f"Its verdict has no date. Type when it was tested under Executed At, as in {start:{_TIME}}."
+    return f"Its verdict is from {at:{_TIME}}, before {start:{_TIME}}. Test it again." if at < start else ""
 
 
 def _still_open(line: Line) -> str:
@@ -210,7 +187,7 @@ def _about_the_workbook(copy: Copy, totals: Counter[Verdict | None], since: date
     stamps = copy.records.stamps
     ran: dict[int, list[str]] = {}
     for line in copy.lines:
-        if line.record and _ran(line):
+        if line.record and line.ran:
             ran.setdefault(line.record.stamp, []).append(line.row.id)
     for first, second in combinations(ran, 2):
         if places := stamps[first].unlike(stamps[second]):
@@ -229,5 +206,5 @@ def _about_the_workbook(copy: Copy, totals: Counter[Verdict | None], since: date
         earliest = min(stamps[at].started for at in ran)
         yield (
             f"The automated verdicts come from {len(ran)} runs, and the data may have been reloaded between them. "
-            f'Run every case again or, if it was not, say so: --since "{earliest:%Y-%m-%d %H:%M}".'
+            f'Run every case again or, if it was not, say so: --since "{earliest:{_TIME}}".'
         )

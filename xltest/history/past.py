@@ -1,30 +1,29 @@
 """What a run takes over from its input, if that is a copy, and from its baseline."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from itertools import filterfalse, starmap
-from string import ascii_uppercase
 
 from msgspec.structs import replace
 
 from xltest.history.approvals import approval_on, covers, disclosed, is_withdrawn, judged
-from xltest.history.authorship import is_ours, result_cells
 from xltest.history.copies import BAD, Copy, Line, copy_in
-from xltest.history.diff import State, compare, states_of
+from xltest.history.diff import changes_between
 from xltest.history.find_rows import pair
-from xltest.history.fingerprints import Fingerprints, Present, Things, hashed
-from xltest.history.gate import holds, last_load, present_of
+from xltest.history.fingerprints import Fingerprints, Present, Things
+from xltest.history.gate import holds, last_load
+from xltest.history.hashes import hashed, names_sql_file, sql_hash
 from xltest.history.manual import Origin, origin_of
-from xltest.history.references import names_sql_file, sql_hash
+from xltest.history.replaced_text import is_ours, replaced_by
 from xltest.history.stamps import moved_along
-from xltest.history.waivers import defects_of, waiver_of
+from xltest.history.waivers import waiver_of
 from xltest.model.cases import Case
 from xltest.model.limits import CELL_CHARACTERS
 from xltest.model.problems import CannotRun
-from xltest.model.records import Approval, Evidence, Manual, Record, Records, Replaced, Stamp, Table
+from xltest.model.records import Approval, Evidence, Manual, Record, Records, Stamp, Table
 from xltest.model.results import Change, EvidenceTable, Finding, Result, Run
-from xltest.model.sheets import Field, Stored
+from xltest.model.sheets import Field
 from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
 from xltest.workbook import Book
@@ -53,7 +52,6 @@ class Past:
         self._saved: dict[str, str] = {}
         lines = self._input.lines
         self._lines = {line.row.id: line for line in lines}
-        self._defects = dict(zip(self._lines, defects_of(lines), strict=True))
         earlier = baseline.lines if baseline else ()
         pairs = pair([line.name for line in lines], [line.name for line in earlier])
         self._earlier = {lines[now].row.id: earlier[then] for now, then in pairs.items()}
@@ -81,27 +79,18 @@ class Past:
             return judged(result, self._lines[result.id], approvals, self._settings, self._stamp, rests_on)
         return result
 
-    def changes(self, results: Sequence[Result], records: Records) -> tuple[Change, ...] | None:
+    def changes(self, run: Run, records: Records) -> tuple[Change, ...] | None:
         if self._baseline is None:
             return None
-        states = dict(zip(self._lines, states_of(self._input), strict=True))
-        recorded = {record.name.id: record for record in records.rows}
-        for result in results:
-            line = self._lines[result.id]
-            if result.verdict is not Verdict.MANUAL or not line.word:
-                kept = recorded.get(result.id), self._defects[result.id]
-                states[result.id] = State(
-                    line.name, result.verdict, result.verdict, result.seconds, result.digest, *kept
-                )
-        changes = compare(states_of(self._baseline), list(states.values()))
-        left_out = self._lines.keys() - {result.id for result in results}
+        changes = changes_between(self._baseline.lines, self._filled(run, records).lines)
+        left_out = self._lines.keys() - {result.id for result in run.results}
         return tuple(change for change in changes if change.id not in left_out or not change.after)
 
     def records(self, run: Run) -> Records:
         """What the new copy remembers: this run, and all that still stands of earlier ones."""
         results = {result.id: result for result in run.results}
         stamps = [self._stamp]
-        present = present_of(self._input, self._things, self._stamp, None)
+        present = Present(self._input, self._things, self._stamp)
 
         def place(stamp: Stamp) -> int:
             stamps.extend([stamp] * (stamp not in stamps))
@@ -122,23 +111,15 @@ class Past:
                 rows.append(carried(replace(line.record, name=name, approval=self._waiting_approval(line))))
             elif not case.automated:
                 origin = self._origin(line, present)
-                rows.append(
-                    Record(
-                        line.name,
-                        place(origin.stamp or self._stamp),
-                        None,
-                        run.started,
-                        refers=line.refers,
-                        rests_on=self._fingerprints.of(case, self._saved),
-                        manual=Manual(line.verdict, line.dated, origin.in_copy, origin.void),
-                    )
-                )
+                record = Record(line.name, place(origin.stamp or self._stamp), None, run.started, refers=line.refers)
+                manual = Manual(line.verdict, line.dated, origin.in_copy, origin.void)
+                rows.append(replace(record, rests_on=self._fingerprints.of(case, self._saved), manual=manual))
             elif approval := self._waiting_approval(line):
                 rows.append(Record(line.name, 0, None, run.started, refers=line.refers, approval=approval))
         # No run tests a manual row, so none makes up for deleting it.
         deleted = tuple(carried(record) for record in self._input.deleted if run.left_out or record.manual)
         replaced = {(each.id, each.text): each for each in self._input.records.replaced}
-        for each in self._replaced(run):
+        for each in replaced_by(run, self._book, self._input.lines):
             replaced.setdefault((each.id, each.text), each)
         loaded = last_load(self._input, self._cases)
         records = Records(tuple(stamps), tuple(rows), deleted, tuple(replaced.values()), loaded)
@@ -154,19 +135,16 @@ class Past:
 
     def holds(self, run: Run, records: Records, since: date | None) -> tuple[Finding, ...]:
         filled = self._filled(run, records)
-        return holds(filled, self._cases, present_of(filled, self._things, self._stamp, None), since)
+        return holds(filled, self._cases, Present(filled, self._things, self._stamp), since)
 
     def _filled(self, run: Run, records: Records) -> Copy:
         """The new copy, as it will be read back."""
         recorded = {record.name.id: record for record in records.rows}
-        given = {result.id: result.verdict for result in run.results if result.verdict is not Verdict.MANUAL}
-        lines = tuple(
-            replace(line, record=recorded.get(id), verdict=given[id], dated=None)
-            if id in given
-            else replace(line, record=recorded.get(id))
-            for id, line in self._lines.items()
-        )
-        return replace(self._input, lines=lines, records=records, deleted=records.deleted)
+        lines = {id: replace(line, record=recorded.get(id)) for id, line in self._lines.items()}
+        for result in run.results:
+            if result.verdict is not Verdict.MANUAL or not lines[result.id].word:
+                lines[result.id] = replace(lines[result.id], verdict=result.verdict, dated=None, seconds=result.seconds)
+        return replace(self._input, lines=tuple(lines.values()), records=records, deleted=records.deleted)
 
     def _approvals(self, id: str) -> list[Approval]:
         """The row's approvals in the input and the baseline, latest first. Either can withdraw the other's."""
@@ -182,12 +160,8 @@ class Past:
     def _waiting_approval(self, line: Line) -> Approval | None:
         """For a row that is left out. A Pass typed on it stays in its cell, where it can still be taken back."""
         own, record = approval_on(line, self._input.records.stamps), line.record
-        typed = (
-            own
-            if record and (record.verdict, line.verdict) == (Verdict.REVIEW, Verdict.PASS) and not line.edited
-            else None
-        )
-        waiting = [approval for approval in self._approvals(line.row.id) if approval != typed]
+        is_typed = record and (record.verdict, line.verdict) == (Verdict.REVIEW, Verdict.PASS) and not line.edited
+        waiting = [approval for approval in self._approvals(line.row.id) if not (is_typed and approval == own)]
         return disclosed(waiting[0], None, self._settings) if waiting else None
 
     def _record(self, result: Result, line: Line, run: Run) -> Record:
@@ -214,32 +188,8 @@ class Past:
             self._saved.get(result.id, ""),
             dict(result.sizes) or ({"failed": 1} if result.verdict is Verdict.FAIL else {}),
         )
-        defect = self._defects[result.id]
-        return (
-            replace(record, waiver=waiver_of(defect, line.record, earlier.record if earlier else None, record))
-            if defect
-            else record
-        )
-
-    def _replaced(self, run: Run) -> Iterator[Replaced]:
-        entries = self._book.replaced([result.filling() for result in run.results])
-        if not entries:
-            return
-        results = {result.id: result for result in run.results}
-        shown = result_cells(self._input.lines)
-        places = {(result.case.row.sheet, result.case.row.row): result.id for result in run.results}
-        for entry in entries:
-            field, lines = shown.get(entry.at, (None, []))
-            id = (
-                lines[0].row.id
-                if lines
-                else places.get((entry.at.sheet, int(entry.at.ref.lstrip(ascii_uppercase))), "")
-            )
-            if field and entry.stored is not Stored.UNSAVED:
-                said_again = field is Field.VERDICT and id in results and lines[0].verdict is results[id].verdict
-                if said_again or is_ours(field, lines):
-                    continue
-            yield Replaced(id, str(entry.at), entry.text, run.started)
+        waiver = line.defect and waiver_of(line.defect, line.record, earlier.record if earlier else None, record)
+        return replace(record, waiver=waiver) if waiver else record
 
 
 def _taken_over(line: Line) -> bool:
@@ -251,11 +201,9 @@ def _taken_over(line: Line) -> bool:
 
 def _may_show(evidence: Evidence | None, settings: Settings) -> bool:
     """Whether an earlier run's evidence shows nothing that is masked now."""
-    if not (evidence and evidence.columns and settings.masks):
+    if not (evidence and evidence.columns and (masks := settings.masks)):
         return True
-    return not any(map(settings.masks.cover, evidence.columns)) and not any(
-        map(settings.masks.named_in, evidence.statements)
-    )
+    return not any(map(masks.cover, evidence.columns)) and not any(map(masks.named_in, evidence.statements))
 
 
 def _evidence(result: Result, settings: Settings) -> Evidence | None:

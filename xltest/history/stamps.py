@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from xltest.history.fingerprints import hashed
+from xltest.history.hashes import hashed
 from xltest.model.records import Stamp
 from xltest.model.variables import variable_key
 from xltest.settings import Settings

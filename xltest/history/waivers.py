@@ -1,21 +1,9 @@
 """How large a Fail was when it was given its defect, and whether it has grown since."""
 
 import re
-from collections.abc import Iterator, Sequence
 
-from xltest.history.copies import Line
 from xltest.model.records import Record, Waiver
-from xltest.model.sheets import Field
 from xltest.model.verdicts import Verdict
-
-
-def defects_of(lines: Sequence[Line]) -> Iterator[str]:
-    """Each row's Defect cell. A step that has none has its case's."""
-    of_case = ""
-    for line in lines:
-        own = line.row.text(Field.DEFECT).strip().casefold()
-        of_case = of_case if line.name.step else own
-        yield own or of_case
 
 
 def waiver_of(defect: str, *records: Record | None) -> Waiver | None:

@@ -84,7 +84,9 @@ class Case(Struct, frozen=True):
     save_as: str = ""
     depends_on: tuple[str, ...] = ()  # Full IDs of earlier rows, with those that `subject` and variables need.
     reads_results: tuple[tuple[str, str], ...] = ()  # Name in its `local` SQL, and full ID, of earlier rows.
-    variables: tuple[str, ...] = ()  # Lower-case names of those that its cells use.
+    variables: tuple[str, ...] = ()  # The keys of those that must be filled in before it runs.
+    mentions: tuple[str, ...] = ()  # The key of every `${name}` in its cells and SQL, on a manual row too.
+    sql_files: tuple[str, ...] = ()  # Those that its queries came from.
     writes: bool = False  # It has a fixture, or a statement that writes.
     timeout: float | None = None
     tags: tuple[str, ...] = ()
@@ -116,6 +118,23 @@ class Case(Struct, frozen=True):
             if isinstance(line, ExactRows | ExistsIn)
         ]
         return [*self.setup, *loads, *self.sides, *others, *self.teardown]
+
+    @property
+    def queries(self) -> list[Source]:
+        """Its subject's, and then its fixtures'."""
+        return [side for side in (*self.sides, *self.setup, *self.teardown) if side.sql]
+
+    @property
+    def sheets(self) -> list[str]:
+        """Those that it reads whole. Here and in `files`, a name may hold variables."""
+        own = [self.for_each, "Stages" if isinstance(self.subject, Trace) else ""]
+        return [*filter(None, own), *(name for side in self.every_side for name in side.sheets())]
+
+    @property
+    def files(self) -> list[str]:
+        """Those that it may read. Any parameter of its job may name one."""
+        parameters = [value for _, value in self.job.parameters] if self.job else []
+        return [*self.sql_files, *parameters, *(name for side in self.every_side for name in side.files())]
 
     @property
     def has_one_result(self) -> bool:

@@ -142,10 +142,12 @@ class CaseRow(Struct, frozen=True):
         entry = self.entries.get(field)
         return entry.text if entry else ""
 
+    def decisive_text(self) -> str:
+        return "\0".join([entry.text.strip() if (entry := self.entries.get(field)) else "" for field in _DECISIVE])
+
     def fingerprint(self) -> str:
         """Changes with what the row runs or expects, and not with where it stands or which program saved it."""
-        texts = [entry.text.strip() if (entry := self.entries.get(field)) else "" for field in _DECISIVE]
-        return sha256("\0".join(texts).encode(errors="backslashreplace")).hexdigest()[:20]
+        return sha256(self.decisive_text().encode(errors="backslashreplace")).hexdigest()[:20]
 
 
 class CaseTable(Struct, frozen=True):

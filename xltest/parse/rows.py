@@ -10,6 +10,7 @@ from xltest.model.cases import Case, JobAlone, Statements
 from xltest.model.faults import Reading, require_value
 from xltest.model.problems import Problem
 from xltest.model.sheets import CaseRow, Field, Suite
+from xltest.model.variables import variable_keys
 from xltest.parse.dependencies import with_needs
 from xltest.parse.earlier_rows import Earlier
 from xltest.parse.expected_cell import allows_empty, conditions
@@ -53,9 +54,18 @@ def read_cases(suite: Suite, settings: Settings, read_sql: Callable[[str], str])
             case = _read_case(given, switch, problems, earlier, first.prose)
             prose = tuple(each for each in given.prose if not given.in_procedure(each))
             shared = first if first is not alone else _Shared(row.case, switch, problems, given.connections, prose)
-        cases.append(case)
+        cases.append(case := _with_mentions(case, places))
         earlier.add(case)
     return cases
+
+
+def _with_mentions(case: Case, places: Places) -> Case:
+    text, files = case.row.decisive_text(), tuple(places.sql_files)
+    if "${" not in text and not files:
+        return case
+    places.sql_files.clear()
+    names = variable_keys("\n".join([text, *(side.sql for side in case.every_side)]))
+    return replace(case, mentions=tuple(names), sql_files=files)
 
 
 def _switch(row: CaseRow, first: _Shared) -> tuple[Switch, tuple[Problem, ...]]:

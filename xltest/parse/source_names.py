@@ -29,7 +29,8 @@ class Places:
     def __init__(self, suite: Suite, settings: Settings, read_sql: Callable[[str], str]) -> None:
         self.suite, self.settings, self._read_sql = suite, settings, read_sql
         self.variables = Variables(suite, settings, date.today())
-        self._queries = NamedCells(suite, "Queries", ("sql", "query"))
+        self._queries = NamedCells(suite, "Queries")
+        self.sql_files: list[str] = []  # Each that was read, in order.
         self._connections: dict[tuple[str, bool], str] = {}
         self._columns: dict[str, list[str]] = {}
         self._dialects: dict[str, str] = {}
@@ -49,7 +50,7 @@ class Places:
         return [row["stage"].text.strip() for row in stage_rows(self.suite) if "stage" in row]
 
     def is_query(self, key: str) -> bool:
-        return key in self._queries.names()
+        return key in self._queries.cells
 
     def columns_of(self, name: str) -> list[str]:
         if name not in self._columns:
@@ -71,10 +72,13 @@ class Places:
         is_file = (
             path[-4:].lower() == ".sql" and "\n" not in path and not re.match(r"(?i)select\s.*\sfrom\s", path[:300])
         )
-        return self._read_sql(self.variables.fill(path)) if is_file else text
+        if not is_file:
+            return text
+        self.sql_files.append(self.variables.fill(path))
+        return self._read_sql(self.sql_files[-1])
 
     def _spliced(self, statement: str, dialect: str) -> str:
-        if "${" not in statement or not self._queries.names():
+        if "${" not in statement or not self._queries.cells:
             return statement
         queries: dict[str, str] = {}
         waiting = variable_keys(statement)

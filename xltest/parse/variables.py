@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from copy import copy
 from datetime import date, timedelta
+from functools import cached_property
 
 from xltest.model.faults import Fault, require_value
 from xltest.model.problems import CannotCheck, did_you_mean
@@ -11,6 +12,7 @@ from xltest.model.sheets import Entry, Sheet, Suite
 from xltest.model.variables import TODAY, VARIABLE, fill_in, variable_key
 from xltest.settings import Settings
 
+_VALUE_HEADERS = {"Variables": ("value",), "Queries": ("sql", "query")}
 # Not v$name, a $tag$, or the path after PostgreSQL's #> and #>>.
 _HALF_TYPED = (
     r"\$\{ *(\w+)|(?:(?<![\w$])\$ ?[{(\[]?|(?<!#> ')(?<!#>')(?<!>> ')(?<!>>')\{)([^\W\d]\w*+)(?![$,\":])[})\]]?"
@@ -21,7 +23,7 @@ class Variables:
     def __init__(self, suite: Suite, settings: Settings, today: date) -> None:
         self.settings = settings
         self._today = today
-        self._typed = NamedCells(suite, "Variables", ("value",))
+        self._typed = NamedCells(suite, "Variables")
         self._given = {variable_key(name): value for name, value in settings.variables.items()}
         self._added: Mapping[str, str | None] = {}
 
@@ -48,7 +50,7 @@ class Variables:
             return value
         if day := self._day(name):
             return day
-        hint = did_you_mean(name[:80], [*self._added, *self._given, *self._typed.names(), "today"])
+        hint = did_you_mean(name[:80], [*self._added, *self._given, *self._typed.cells, "today"])
         raise Fault(f"There is no variable '{name[:80]}'.", hint, f"${{{name}}}")
 
     def is_null(self, name: str) -> bool:
@@ -56,7 +58,7 @@ class Variables:
 
     def knows(self, name: str) -> bool:
         key = variable_key(name)
-        return key in self._added or key in self._given or key in self._typed.names() or bool(self._day(name))
+        return key in self._added or key in self._given or key in self._typed.cells or bool(self._day(name))
 
     def fill(self, text: str) -> str:
         """Plain text, such as a name or a path, with its variables filled in."""
@@ -90,18 +92,11 @@ def require_whole_variables(text: str, known: Variables) -> None:
 class NamedCells:
     """A sheet with a Name column and one more that matters: Variables or Queries. It is read when first needed."""
 
-    def __init__(self, suite: Suite, sheet: str, headers: tuple[str, ...]) -> None:
-        self._suite, self._sheet, self._headers = suite, sheet, headers
-        self._cells: dict[str, list[Entry | None]] | None = None
-
-    def names(self) -> Mapping[str, list[Entry | None]]:
-        if self._cells is None:
-            sheet = self._suite.sheet(self._sheet)
-            self._cells = self._read(sheet) if sheet else {}
-        return self._cells
+    def __init__(self, suite: Suite, sheet: str) -> None:
+        self._suite, self._sheet = suite, sheet
 
     def text(self, key: str) -> str | None:
-        if not (cells := self.names().get(key)):
+        if not (cells := self.cells.get(key)):
             return None
         where = f"'{key}' on the {self._sheet} sheet"
         if len({cell and cell.text for cell in cells}) > 1:
@@ -110,10 +105,12 @@ class NamedCells:
             raise Fault(f"{where} has no value.", "Fill it in.")
         return cell_text(cells[0])
 
-    def _read(self, sheet: Sheet) -> dict[str, list[Entry | None]]:
-        header, rows = sheet.table()
+    @cached_property
+    def cells(self) -> dict[str, list[Entry | None]]:
+        sheet = self._suite.sheet(self._sheet)
+        header, rows = sheet.table() if sheet else ((), [])
         name = find_column(header, ("name", "variable", "parameter")) or 0
-        value = find_column(header, self._headers)
+        value = find_column(header, _VALUE_HEADERS[self._sheet])
         value = name + 1 if value is None else value
         cells: dict[str, list[Entry | None]] = {}
         for row in rows if value < len(header) else ():

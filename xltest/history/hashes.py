@@ -1,17 +1,18 @@
-"""Hashes of what a row runs beyond its own cells, as format 1 took them.
+"""How each hash that a copy stores is taken. Saved copies hold these, so no recipe may change.
 
-Approvals in saved copies hold these, so the recipes must not change. `fingerprints` covers what they miss.
+`sql_hash` and `References` are format 1's, down to its own pattern for a variable. A fingerprint covers what they miss.
 """
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
-from hashlib import sha256
+from functools import cache, cached_property
+from hashlib import scrypt, sha256
 
 from xltest.model.cases import Case
 from xltest.model.sheets import CaseRow, Field, Suite
 
-SAYS_WHAT_TO_RUN = frozenset(
+_SLOW = "~"
+_SAYS_WHAT_TO_RUN = frozenset(
     {Field.PROCEDURE, Field.INPUT, Field.EXPECTED, Field.TOLERANCE, Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY}
 )
 _VARIABLE = r"\$\{([^{}]+)\}"
@@ -19,17 +20,31 @@ _SHEET = r"(?i)\b(?:sheet|for\s*each)\s*:\s*(.+)"
 _TRACE = r"(?im)^\W*\d*\W*trace\s*:"
 
 
+def hashed(text: str, secret: bool = False) -> str:
+    """A quick hash of a short secret could be undone by trying each."""
+    data = text.encode(errors="backslashreplace")
+    return _SLOW + _stretched(data) if secret else sha256(data).hexdigest()[:16]
+
+
+@cache
+def _stretched(data: bytes) -> str:
+    return scrypt(data, salt=b"xltest", n=2**14, r=8, p=1, dklen=8).hex()
+
+
+def fits(stored: str, text: str) -> bool:
+    return stored == hashed(text, stored.startswith(_SLOW))
+
+
 def _hash(texts: Iterable[str]) -> str:
     return sha256(ascii([text.split() for text in texts]).encode()).hexdigest()[:16]
 
 
 def sql_hash(case: Case) -> str:
-    queries = [side for side in (*case.sides, *case.setup, *case.teardown) if side.sql]
-    return _hash(query.sql for query in queries) if queries else ""
+    return _hash(query.sql for query in case.queries) if case.queries else ""
 
 
 def names_sql_file(row: CaseRow) -> bool:
-    return any(".sql" in entry.text.lower() for field, entry in row.entries.items() if field in SAYS_WHAT_TO_RUN)
+    return any(".sql" in entry.text.lower() for field, entry in row.entries.items() if field in _SAYS_WHAT_TO_RUN)
 
 
 class References:
@@ -43,7 +58,7 @@ class References:
         """Of the variables, reusable queries and whole sheets that the row names. Empty if it names none."""
         if len(self._suite.sheet_names) == 1:
             return ""
-        text = "\n".join([entry.text for field, entry in row.entries.items() if field in SAYS_WHAT_TO_RUN])
+        text = "\n".join([entry.text for field, entry in row.entries.items() if field in _SAYS_WHAT_TO_RUN])
         found = self._defined(text) if "${" in text else set()
         lower = text.casefold()
         if "sheet" in lower or "each" in lower or "trace" in lower:
