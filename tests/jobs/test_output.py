@@ -8,7 +8,7 @@ from xltest.jobs import output
 from xltest.jobs.figures import read_figures
 from xltest.model.problems import CannotCheck
 from xltest.settings.secrets import Secrets
-from xltest.values.numbers import contains
+from xltest.values.text import contains
 
 REJECTED = {"rejected": r"Rejected: (\d+)"}
 

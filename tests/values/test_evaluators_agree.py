@@ -10,16 +10,17 @@ from hypothesis import strategies as st
 
 from tests.checks.making import allowance, compared, counts, long, rows, tolerance, typed
 from xltest.compare.column_pair import SIDES, Pair
-from xltest.compare.evaluate import equal, holds
-from xltest.compare.evaluate_sql import holds_sql
+from xltest.compare.evaluate import holds, holds_sql
 from xltest.model.cases import Pairing
 from xltest.model.options import Options
 from xltest.model.predicates import Between, Compare, Contains, IsNull, Matches, OneOf, Sign
 from xltest.model.table import Kind
 from xltest.table.column import Values, fetch, relation
-from xltest.table.column_format import Formats
-from xltest.values.canonical import FAMILY, UNROUNDED, ColumnFormat, Family, canonical
-from xltest.values.canonical_sql import canonical_sql, quick_test_sql
+from xltest.table.settle_format import Formats
+from xltest.values.canonical import canonical, canonical_sql, quick_test_sql
+from xltest.values.column_format import FAMILY, ColumnFormat, Family
+from xltest.values.numbers import UNROUNDED
+from xltest.values.within import equal
 
 
 def some(texts):

@@ -3,7 +3,9 @@ from decimal import Decimal
 
 import pytest
 
-from xltest.values import numbers
+from xltest.values.numbers import read_number
+from xltest.values.text import contains
+from xltest.values.times import read_duration
 
 
 @pytest.mark.parametrize(
@@ -11,7 +13,7 @@ from xltest.values import numbers
     [("12.50", "12.5"), ("1,414,777", "1414777"), ("-1e3", "-1000"), ("1,41", None), ("0,100", None), ("NaN", None)],
 )
 def test_numbers(text, number):
-    assert numbers.read_number(text) == (number and Decimal(number))
+    assert read_number(text) == (number and Decimal(number))
 
 
 @pytest.mark.parametrize(
@@ -26,7 +28,7 @@ def test_numbers(text, number):
     ],
 )
 def test_durations(text, seconds):
-    assert numbers.read_duration(text) == (seconds and timedelta(seconds=seconds))
+    assert read_duration(text) == (seconds and timedelta(seconds=seconds))
 
 
 @pytest.mark.parametrize(
@@ -43,4 +45,4 @@ def test_durations(text, seconds):
     ],
 )
 def test_contains_never_splits_a_number(whole, part, found):
-    assert numbers.contains(whole, part) is found
+    assert contains(whole, part) is found

@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
-from xltest.values.numbers import read_duration, read_moment, read_number
+from xltest.values.dates import read_moment
+from xltest.values.numbers import read_number
+from xltest.values.times import read_duration
 
 
 def day(text: str, example: str = ": 2026-03-01.") -> date:

@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 
-from xltest.compare.evaluate import MEASURED, allowance_for
 from xltest.model.table import Kind, plain_name
 from xltest.model.tolerance import Allowance, Unit
 from xltest.table.column import Values
-from xltest.table.column_format import Formats
-from xltest.values import patterns
-from xltest.values.canonical import Family, canonical
-from xltest.values.canonical_sql import (
+from xltest.table.settle_format import Formats
+from xltest.values.canonical import (
     by_kind,
+    canonical,
     canonical_sql,
     canonical_text_sql,
     normalized_sql,
     quick_test_sql,
     read_sql,
 )
-from xltest.values.patterns import compiled
-from xltest.values.tolerance_sql import within_sql
+from xltest.values.column_format import Family
+from xltest.values.dates import ISO_MOMENT, YEAR_LAST
+from xltest.values.numbers import ANY_MARK, ANY_NUMBER
+from xltest.values.text import compiled
+from xltest.values.within import MEASURED, allowance_for, within_sql
 
 SOURCE, TARGET = 0, 1
 SIDES = (SOURCE, TARGET)
@@ -28,14 +29,14 @@ Sides = tuple[str, str]  # A subquery for each side, with the cells of its pairs
 def looks_like_dates(values: Values) -> bool:
     """SQLite has no other way to hold a date than as text in this form."""
     texts = values.first_texts
-    return bool(texts) and all(compiled(patterns.ISO_MOMENT).fullmatch(text) for text in texts)
+    return bool(texts) and all(compiled(ISO_MOMENT).fullmatch(text) for text in texts)
 
 
 def looks_like_amounts(values: Values) -> bool:
     """Text that is all numbers, some with decimals. Codes and IDs have none."""
     texts = values.first_texts
-    numbers = compiled("|".join(patterns.NUMBER.values()))
-    return all(map(numbers.fullmatch, texts)) and any(map(compiled(patterns.ANY_MARK).search, texts))
+    numbers = compiled(ANY_NUMBER)
+    return all(map(numbers.fullmatch, texts)) and any(map(compiled(ANY_MARK).search, texts))
 
 
 class Pair:
@@ -108,9 +109,9 @@ class Pair:
             return None
         unlike = []
         if len({fmt.order for fmt in self.formats} - {""}) > 1:
-            unlike.append(patterns.YEAR_LAST)
-        if any(fmt.decimal == "," or fmt.doubtful == patterns.ANY_MARK for fmt in self.formats):
-            unlike.append(patterns.ANY_MARK)
+            unlike.append(YEAR_LAST)
+        if any(fmt.decimal == "," or fmt.doubtful == ANY_MARK for fmt in self.formats):
+            unlike.append(ANY_MARK)
         return f"not regexp_matches(coalesce({self.cells[SOURCE]}, ''), '{'|'.join(unlike)}')" if unlike else "true"
 
     def written_alike(self) -> bool:

@@ -10,8 +10,8 @@ from xltest.compare.column_pair import SIDES, SOURCE, TARGET, Pair
 from xltest.compare.diagnose import diagnose
 from xltest.compare.match_columns import Paired, choose_key, make_pairs, pair_columns
 from xltest.compare.offending_rows import SideBySide, in_order, repeated_keys, variance
-from xltest.compare.tolerance import excused
-from xltest.compare.wording import shown_value
+from xltest.compare.show_value import shown_value
+from xltest.compare.tolerance_limits import excused
 from xltest.model.cases import Case
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.results import Counts, EvidenceTable, Judgement
@@ -19,7 +19,7 @@ from xltest.model.table import Table
 from xltest.model.tolerance import Tolerance
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, fetch
-from xltest.table.column_format import Formats, with_formats
+from xltest.table.settle_format import Formats, with_formats
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
 

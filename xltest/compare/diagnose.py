@@ -3,11 +3,12 @@
 from decimal import Decimal
 
 from xltest.compare.column_pair import SIDES, Pair, looks_like_dates
-from xltest.compare.wording import shown_length
 from xltest.table.column import fetch
-from xltest.values.canonical import NANOS, ColumnFormat, Family
-from xltest.values.canonical_sql import read_sql, trim_sql
-from xltest.values.tolerance_sql import digits_of, places
+from xltest.values.canonical import read_sql
+from xltest.values.column_format import ColumnFormat, Family
+from xltest.values.text import trim_sql
+from xltest.values.times import NANOS, show_duration
+from xltest.values.within import digits_of, places
 from xltest.workspace import Workspace
 
 
@@ -54,7 +55,7 @@ def diagnose(pair: Pair, table: str, space: Workspace) -> tuple[str, str]:
         words = words.removeprefix("always ") if count == 1 else words
         return words, words
     if count == shifted and least == most:
-        size = f"{shown_length(Decimal(abs(least)).scaleb(-9))} {'later' if least > 0 else 'earlier'} in the target"
+        size = f"{show_duration(Decimal(abs(least)).scaleb(-9))} {'later' if least > 0 else 'earlier'} in the target"
         return (f"always {size}", "always by the same time") if count > 1 else (size, "")
     return "", ""
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from xltest.compare.column_pair import Pair, looks_like_amounts, looks_like_dates
-from xltest.compare.evaluate import allowance_for
-from xltest.compare.tolerance import spares
+from xltest.compare.tolerance_limits import spares
 from xltest.model.cases import Pairing
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Kind
 from xltest.model.tolerance import Allowance, Tolerance, Unit
 from xltest.table.column import SPELLINGS, Values, find_column, unknown_column
-from xltest.table.column_format import Formats
-from xltest.values.canonical import Family
+from xltest.table.settle_format import Formats
+from xltest.values.column_format import Family
+from xltest.values.within import allowance_for
 
 Columns = tuple[Values, Values]
 

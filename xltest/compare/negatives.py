@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from xltest.compare.column_pair import looks_like_amounts, looks_like_dates
-from xltest.compare.evaluate import holds, operands, read_operand
-from xltest.compare.evaluate_sql import holds_sql
+from xltest.compare.evaluate import canonical_operand, holds, holds_sql, operands
 from xltest.model.predicates import Compare, Contains, IsNull, Literal, OneOf, Predicate, Sign
 from xltest.model.table import Kind
 from xltest.table.column import Values, fetch, find_column, relation
-from xltest.table.column_format import Formats
-from xltest.values.canonical import FAMILY, Family, family_of
-from xltest.values.numbers import read_moment
+from xltest.table.settle_format import Formats
+from xltest.values.canonical import family_of
+from xltest.values.column_format import FAMILY, Family
+from xltest.values.dates import read_moment
 
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
 _DATE = rf"(?i)(?:{_DAY}[-/.]{_DAY}[-/.]|{_DAY}[-/.]?[a-z]{{3,9}}[-/.]?)\d\d(?:\d\d)?|\d{{4}}[-/.]{_DAY}[-/.]{_DAY}"
@@ -53,7 +53,7 @@ def _doubts(predicate: Predicate, values: Values, formats: Formats) -> Iterator[
         if each.quoted and Kind.TEXT in values.kinds and _is_spelt_otherwise(each.text, values):
             yield f"'{each.text}' is in quotes, so it is text, and the dates are spelt another way. Write 2026-03-04."
         if Kind.TEXT in values.kinds and _is_word(each):
-            as_text = family_of(read_operand(each, values, Kind.TEXT, formats)[1]) is Family.TEXT
+            as_text = family_of(canonical_operand(each, values, Kind.TEXT, formats)[1]) is Family.TEXT
             if as_text and re.fullmatch(_DATE, each.text):
                 yield f"'{each.text}' was not read as a date. Write it like 2026-03-04, or quote it if it is text."
             has_digits = as_text and re.search(r"[1-9]", each.text)
@@ -101,7 +101,7 @@ def _fits(operand: Literal, kind: Kind, values: Values, formats: Formats) -> boo
     """Whether a value of this kind could equal it."""
     if kind is Kind.TEXT or not operand.text:
         return True
-    canonical = read_operand(operand, values, kind, formats)[1]
+    canonical = canonical_operand(operand, values, kind, formats)[1]
     if kind is Kind.BOOLEAN:
         return canonical in ("0", "1")
     if family_of(canonical) is FAMILY[kind] or (kind is Kind.JSON and family_of(canonical) is Family.NUMBER):

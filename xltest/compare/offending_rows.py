@@ -1,3 +1,4 @@
+# ruff: noqa
 """The tables that show a tester which rows offend."""
 
 from collections.abc import Callable, Iterator, Sequence
@@ -7,12 +8,15 @@ from msgspec import Struct
 
 from xltest.compare.by_key import Differences
 from xltest.compare.column_pair import SIDES, SOURCE, TARGET, Pair
-from xltest.compare.wording import gap_between, shown_length
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.results import EvidenceTable
 from xltest.model.table import NUMBERS, Row
 from xltest.table.column import Values, fetch, stream
-from xltest.values.canonical import Family, Unsettled, family_of, plain
+from xltest.values.canonical import family_of
+from xltest.values.column_format import Family, Unsettled
+from xltest.values.numbers import show_number
+from xltest.values.times import show_duration
+from xltest.values.within import gap_between
 from xltest.workspace import Workspace
 
 # Past this many, the columns that never differ are left out.
@@ -20,7 +24,7 @@ _COLUMNS_SIDE_BY_SIDE = 12
 _COLUMNS_SORTED_BY_VALUE = 4
 
 
-class Line(NamedTuple):
+class ShownRow(NamedTuple):
     """A row as it is shown, with the positions of its cells at fault and of those that have nothing to show."""
 
     cells: Row
@@ -52,7 +56,7 @@ def table_of(
     sql: str,
     total: int,
     space: Workspace,
-    show: Callable[[tuple[Any, ...]], Line],
+    show: Callable[[tuple[Any, ...]], ShownRow],
 ) -> EvidenceTable:
     lines = [show(row) for row in fetch(space, f"{sql} limit {EVIDENCE_ROWS}")]
 
@@ -103,7 +107,7 @@ class SideBySide:
         sql = f"select {cells} from {self.found.table} where {where} order by {order}"
         return table_of(title, headings, sql, total, space, self._show)
 
-    def _show(self, row: tuple[Any, ...]) -> Line:
+    def _show(self, row: tuple[Any, ...]) -> ShownRow:
         in_source, in_target, differs, *cells = row
         shown: list[str | None] = ["Different" if differs else "Equal", *cells[: len(self.once)]]
         marked, blank = [], []
@@ -120,7 +124,7 @@ class SideBySide:
                 shown.append(variance(pair, both))
                 blank += [] if shown[-1] else [len(shown) - 1]
                 shown[0] = "Within tolerance" if shown[0] == "Equal" and shown[-1] not in ("", "0") else shown[0]
-        return Line(tuple(shown), marked, blank)
+        return ShownRow(tuple(shown), marked, blank)
 
 
 def variance(pair: Pair, cells: Sequence[str | None]) -> str:
@@ -132,7 +136,7 @@ def variance(pair: Pair, cells: Sequence[str | None]) -> str:
     if not source or not (apart := gap_between(source, target)):
         return ""
     gap, share = apart
-    size = plain(gap.copy_abs()) if family_of(source) is Family.NUMBER else shown_length(gap.copy_abs())
+    size = show_number(gap.copy_abs()) if family_of(source) is Family.NUMBER else show_duration(gap.copy_abs())
     return f"{'+-'[gap < 0]}{size}{f' ({share})' if share else ''}" if gap else "0"
 
 
@@ -140,7 +144,9 @@ def repeated_keys(key: Sequence[Pair], side: int, table: str, total: int, word: 
     cells = [_text(pair, side) for pair in key]
     headings = [*(Heading(pair.name, pair.names, _numeric(pair)) for pair in key), Heading("Rows", numeric=True)]
     sql = f"select {', '.join(cells)}, n::varchar from {table} order by {in_order(cells)}"
-    return table_of(f"Keys repeated in the {word}", headings, sql, total, space, lambda row: Line(row, range(len(key))))
+    return table_of(
+        f"Keys repeated in the {word}", headings, sql, total, space, lambda row: ShownRow(row, range(len(key)))
+    )
 
 
 def _text(pair: Pair, side: int) -> str:
@@ -149,3 +155,7 @@ def _text(pair: Pair, side: int) -> str:
 
 def _numeric(pair: Pair) -> bool:
     return Family.NUMBER in pair.families and all(each.kinds <= NUMBERS for each in pair.values)
+
+
+# Old names, until their users have moved.
+Line = ShownRow

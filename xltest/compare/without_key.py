@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from xltest.compare.column_pair import SIDES, SOURCE, TARGET, Pair, Sides, cells_of, keyed, keys, same_keys
 from xltest.table.column import CELLS_IN_MEMORY, COLUMNS_THAT_SPILL, store, store_sliced
-from xltest.values.canonical_sql import let
-from xltest.values.tolerance_sql import digits_of, rough_room_sql
+from xltest.values.literals import let
+from xltest.values.within import digits_of, rough_room_sql
 from xltest.workspace import Workspace
 
 # Each costs two sorts, and by then a cluster seldom has more than one row of each side.

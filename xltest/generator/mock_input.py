@@ -10,7 +10,7 @@ from xltest.generator.known_tables import Catalogue, KnownTable
 from xltest.model import limits
 from xltest.model.table import MOMENTS, NUMBERS, Column, Kind
 from xltest.settings.secrets import Masks
-from xltest.values.numbers import EXACT, read_number
+from xltest.values.numbers import UNROUNDED, read_number
 
 Values = Mapping[str, str]  # By column. Blank is NULL.
 Trial = tuple[str, str, str]  # A label, the column that it is about, and that column's value.
@@ -147,7 +147,7 @@ class MockInput:
                     return "0", str(2**bits - 1)
                 return str(-(2 ** (bits - 1))), str(2 ** (bits - 1) - 1)
             case Kind.DECIMAL if column.precision:
-                most = format(Decimal(10**column.precision - 1).scaleb(-(column.scale or 0), EXACT), "f")
+                most = format(Decimal(10**column.precision - 1).scaleb(-(column.scale or 0), UNROUNDED), "f")
                 return "0" if unsigned else f"-{most}", most
             case Kind.DATE:
                 return "1900-01-01", "9999-12-31"

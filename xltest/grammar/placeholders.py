@@ -6,9 +6,10 @@ from datetime import timedelta
 from xltest.grammar.conditions import VALUE_SLOTS, read_comparison, read_exact, read_part, read_predicate
 from xltest.grammar.matcher import Slot
 from xltest.grammar.names import NAME, TABLE_NAME, bare_name
-from xltest.grammar.operands import is_about, is_duration, is_number, read_clock, with_operands, without_quotes
+from xltest.grammar.operands import is_about, is_duration, is_number, with_operands, without_quotes
 from xltest.grammar.synonyms import FAULTS, NUMBERS, SMALL_WORDS, THINGS, WHOLE_WORDS
 from xltest.model.predicates import Literal, Operand, Predicate
+from xltest.values.times import read_clock
 
 _COLUMN = rf"(?:{NAME}|'\w+')(?:\.\w+)*(?: (?:id|key|code|name|date|number))??"
 _COLUMNS = rf"\(?{_COLUMN}(?:(?:\s*[,+]\s*(?:and )?| and ){_COLUMN})*?\)?"

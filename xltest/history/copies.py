@@ -14,7 +14,8 @@ from xltest.model.records import Name, Record, Records, is_sealed, read_records
 from xltest.model.sheets import RECORD_SHEET, CaseRow, Field, Suite
 from xltest.model.verdicts import Verdict, worst
 from xltest.settings import Settings
-from xltest.values.numbers import read_moment, read_number
+from xltest.values.dates import read_moment
+from xltest.values.numbers import read_number
 from xltest.workbook import Book, open_workbook, read_verdict
 
 BAD = frozenset({Verdict.FAIL, Verdict.ERROR, Verdict.BLOCKED})

@@ -7,7 +7,7 @@ from xltest.history.find_rows import pair
 from xltest.history.waivers import has_grown, sizes_of, waiver_of
 from xltest.model.results import Change, Shift
 from xltest.model.verdicts import Verdict
-from xltest.values.numbers import show_seconds
+from xltest.values.times import show_seconds
 
 _ORDER = (Shift.BROKE, Shift.FIXED, Shift.SLOWED, Shift.APPEARED, Shift.VANISHED, Shift.CHANGED)
 RAN_THROUGH = frozenset({Verdict.PASS, Verdict.FAIL, Verdict.REVIEW})

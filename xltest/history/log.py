@@ -14,7 +14,8 @@ from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
 from xltest.settings.log_table import log_table
 from xltest.table.collect import every_row
-from xltest.values.numbers import read_moment, read_number
+from xltest.values.dates import read_moment
+from xltest.values.numbers import read_number
 from xltest.workspace import Workspace
 
 _COLUMNS = (

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 
 from xltest.jobs.output import Output
-from xltest.values.numbers import read_moment, read_number
+from xltest.values.dates import read_moment
+from xltest.values.numbers import read_number
 
 _GAP = "[ \u00a0\u202f'’_]"  # Between thousands.
 _START_OF_NUMBER = re.compile(r"(?:(?<![\w.-])-)?(?:(?<![\d:.])[\d,.]*\d[.,])?\Z")

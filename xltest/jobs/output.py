@@ -9,7 +9,7 @@ from pathlib import Path
 
 from xltest.model.problems import CannotCheck
 from xltest.settings.secrets import Secrets
-from xltest.values.numbers import says
+from xltest.values.text import says
 
 PIECE = 1 << 20
 OVERLAP = 1 << 16  # More than a cell can hold, so no text that is looked for falls between two pieces.

@@ -17,7 +17,7 @@ from xltest.model.observations import JobRun
 from xltest.model.problems import CannotCheck
 from xltest.settings import Settings
 from xltest.settings.jobs import AnyJob, figure_name
-from xltest.values.numbers import may_contain
+from xltest.values.text import may_contain
 from xltest.workspace import Workspace
 
 Definition = TypeVar("Definition", bound=AnyJob, covariant=True)

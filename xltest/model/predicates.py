@@ -63,3 +63,14 @@ class Matches(Struct, frozen=True):
 
 
 Predicate = Compare | Between | IsNull | OneOf | Contains | Matches
+
+
+def operands_of(predicate: Predicate) -> tuple[Operand, ...]:
+    match predicate:
+        case Compare() | Contains():
+            return (predicate.operand,)
+        case Between():
+            return (predicate.low, predicate.high)
+        case OneOf():
+            return predicate.operands
+    return ()

@@ -7,12 +7,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from xltest.grammar.names import bare_name, column_names, split_outside_quotes
-from xltest.grammar.operands import read_clock, without_quotes
+from xltest.grammar.operands import without_quotes
 from xltest.model.cases import JobCall
 from xltest.model.faults import Fault
 from xltest.model.options import Options
 from xltest.model.problems import did_you_mean
-from xltest.values.numbers import read_duration
+from xltest.values.times import read_clock, read_duration
 
 _SWITCHES = {
     **dict.fromkeys(["ignore case", "case insensitive"], "ignore_case"),

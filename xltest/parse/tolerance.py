@@ -7,11 +7,11 @@ from decimal import Decimal
 from functools import lru_cache
 
 from xltest.grammar.names import column_names, split_outside_quotes
-from xltest.grammar.operands import read_clock
 from xltest.model.faults import Fault, is_blank
 from xltest.model.sheets import Stored
 from xltest.model.tolerance import Allowance, Tolerance, Unit
-from xltest.values.numbers import read_duration, read_number
+from xltest.values.numbers import read_number
+from xltest.values.times import read_clock, read_duration
 
 _EXACT = ("exact", "exactly", "exact match", "none", "nil", "zero", "no tolerance", "zero tolerance")
 _FORMS = "Write it like 0.01, 10%, ±10%, 5 s, 10% above, amount: 0.01; tax: 1%, or 5 rows."

@@ -14,7 +14,7 @@ from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.table import Filtered, Kind, Table
 from xltest.pushdown.exact_sql import TEXTS, is_exact, require, unless
 from xltest.pushdown.server import Sample, Server, TaggedRows, statement
-from xltest.table.column_format import Formats
+from xltest.table.settle_format import Formats
 
 # A join on keys that span more than this is cut in parts: PostgreSQL gives a statement three processes by default.
 SPAN, _PARTS = 100_000, 3

@@ -3,14 +3,16 @@
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from xltest.compare.evaluate import operands, read_operand
+from xltest.compare.evaluate import canonical_operand, operands
 from xltest.model.options import Options
 from xltest.model.predicates import Between, Compare, IsNull, Literal, OneOf, Predicate, Sign
 from xltest.model.table import MOMENTS, Kind
 from xltest.pushdown.exact_sql import CannotPushDown, Constant, ExactSQL, is_exact, require
 from xltest.table.column import Values
-from xltest.table.column_format import Formats
-from xltest.values.canonical import EPOCH_SHIFT, Family, Unsettled, family_of
+from xltest.table.settle_format import Formats
+from xltest.values.canonical import family_of
+from xltest.values.column_format import Family, Unsettled
+from xltest.values.dates import EPOCH_SHIFT
 
 # A float counts as its shortest decimal, to 15 digits. Even a 4-byte one is nearer to that than this share.
 _FLOAT_MARGIN = Decimal("1e-6")
@@ -64,7 +66,7 @@ def _constant(operand: Literal, values: Values, options: Options) -> Constant:
     """An operand as it is read against this column, which must be as the column's own kind."""
     kind = values.column.kind
     try:
-        fmt, canonical = read_operand(operand, values, kind, Formats(options))
+        fmt, canonical = canonical_operand(operand, values, kind, Formats(options))
     except Unsettled:
         raise CannotPushDown from None
     if kind is Kind.TEXT:

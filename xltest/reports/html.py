@@ -15,7 +15,7 @@ from xltest.model.results import EvidenceTable, Result, Run
 from xltest.model.sheets import Field
 from xltest.model.verdicts import COLOURS, UNDECIDED, Verdict
 from xltest.reports.wording import facts, headline
-from xltest.values.numbers import show_seconds
+from xltest.values.times import show_seconds
 
 LISTED_WITHOUT_SCRIPTS = 200
 CHART_ROWS = 6

@@ -4,7 +4,7 @@ import threading
 import time
 
 from xltest.model.problems import CannotCheck, Interrupted
-from xltest.values.numbers import show_seconds
+from xltest.values.times import show_seconds
 from xltest.workspace import Workspace
 
 GRACE = 30.0  # For a cancel to take effect. Over a dead network it never does.

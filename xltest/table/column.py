@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, QuotesData, did_you_mean
 from xltest.model.table import Column, Kind, OnDisk, Row, Table, plain_name
-from xltest.values import patterns
-from xltest.values.canonical import FAMILY, Family
+from xltest.values.column_format import FAMILY, Family
 from xltest.values.literals import text_sql
+from xltest.values.text import PADDING
 from xltest.workspace import Workspace
 
 SPELLINGS = (str, str.casefold, plain_name)  # From the strictest way to match names to the loosest.
@@ -157,7 +157,7 @@ class Values:
     @property
     def first_texts(self) -> list[str]:
         cells = (self.split(row[self.index]) for row in self._first_rows)
-        return [text.strip(patterns.PADDING) for kind, text in cells if text and kind is Kind.TEXT]
+        return [text.strip(PADDING) for kind, text in cells if text and kind is Kind.TEXT]
 
     def texts_sql(self) -> str:
         """A subquery with its text values, as `x`."""

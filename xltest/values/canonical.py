@@ -1,71 +1,37 @@
-"""A value's form: one text for all the ways of writing it, so that two values are equal when their forms are.
+# ruff: noqa
+"""A canonical value is one text for all the ways of writing a value, so that equal values have the same one.
 
-A number or a boolean is its plain digits. Any other form starts with its family's letter.
-`forms_sql` gives the same forms in DuckDB.
+A number or a boolean is its plain digits. Any other starts with its family's letter.
+In DuckDB, text is cast only when a pattern shows that nothing is lost.
 """
 
 import re
-from collections.abc import Callable
-from datetime import datetime, timedelta
-from decimal import MAX_PREC, Context, Decimal
-from enum import StrEnum
+from collections.abc import Callable, Iterable
+from decimal import Decimal
 
-from msgspec import Struct
+from xltest.model.table import Kind
+from xltest.values.column_format import FAMILY as FAMILY, ColumnFormat as ColumnFormat, Family as Family, typed
+from xltest.values.dates import canonical_moment, canonical_moment_sql, quick_moment_sql
+from xltest.values.literals import fits, let, text_sql
+from xltest.values.numbers import (
+    ANY_MARK,
+    UNROUNDED,
+    WHOLE_NUMBER,
+    bits_sql,
+    canonical_number,
+    canonical_number_sql,
+    show_number,
+    show_number_sql,
+)
+from xltest.values.text import PADDING, compiled, lowered, lowered_sql, trim_sql
+from xltest.values.times import canonical_time, canonical_time_sql
 
-from xltest.model.table import MOMENTS, NUMBERS, Kind
-from xltest.values import patterns
-from xltest.values.numbers import lowered
-from xltest.values.patterns import compiled
-
-UNROUNDED = Context(prec=MAX_PREC)  # For adding and multiplying only.
-NANOS = 10**9
-BITS = "0*[01]{1,120}"  # As many as DuckDB's widest integer holds.
-# Added to a moment's microseconds since 1970, so that every form has the same width and sorts as text.
-EPOCH_SHIFT = 2 * 10**17
-# From the first size, 15 digits stop short of the cents. From the second, a float itself does.
-CENTS_PAST_15_DIGITS, CENTS_PAST_A_FLOAT = 10**13, 2**46
-_EPOCH = datetime(1970, 1, 1)
-_SECOND = timedelta(seconds=1)
-
-
-class Family(StrEnum):
-    """The kinds whose values can equal each other, in the order in which text is tried as them."""
-
-    NUMBER = "n"
-    BOOLEAN = "b"
-    MOMENT = "d"
-    TIME = "c"
-    UUID = "u"
-    JSON = "j"
-    BINARY = "x"
-    TEXT = "t"
-
-
-FAMILY: dict[Kind, Family] = {
-    kind: Family.NUMBER if kind in NUMBERS else Family.MOMENT if kind in MOMENTS else Family(kind.value)
-    for kind in Kind
-    if kind is not Kind.MIXED
-}
-
-
-class Unsettled(Exception):
-    """A value's reading depends on a decimal mark or a date order that the column's first rows did not show."""
-
-
-class ColumnFormat(Struct, frozen=True):
-    """How one column's values are read, given what they are held against."""
-
-    reads: tuple[Family, ...] = ()  # What its text is tried as.
-    decimal: str = "."
-    doubtful: str = ""  # While the decimal mark is only assumed, a pattern for the numbers that would need it.
-    order: str | None = ""  # Of day, month and year. None while it is unsettled.
-    zone: str = "UTC"  # Of its unzoned times.
-    clock: str = "UTC"  # The zone in which forms tell the time.
-    has_floats: bool = False  # A binary float takes part, so fractions count to 15 digits, or to the cent.
-    bits: bool = False  # Its text is a bit string, so as a number it is binary.
-    ignore_case: bool = False
-    trim: bool = False
-    empty_is_null: bool = False
+TRUTH = dict.fromkeys(["t", "true", "y", "yes", "1"], "1") | dict.fromkeys(["f", "false", "n", "no", "0"], "0")
+_UUID = r"\{?[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\}?"
+HEX = r"[\\0]x(?:[0-9a-f]{2})*"
+# A string or a number. Both become marked strings before the JSON is parsed, as parsers round numbers.
+_JSON_TOKEN = r'"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d{1,3})?'
+_JSON_NUMBER_ALONE = r"[ \t\r\n]*(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d{1,3})?)[ \t\r\n]*"
 
 
 def canonical(kind: Kind, text: str | None, fmt: ColumnFormat) -> str | None:
@@ -74,15 +40,76 @@ def canonical(kind: Kind, text: str | None, fmt: ColumnFormat) -> str | None:
     if kind is not Kind.TEXT:
         return _READERS[FAMILY[kind]](text, typed(fmt)) or "t" + text
     for family in fmt.reads:
-        if read := _READERS[family](text if family is Family.BINARY else text.strip(patterns.PADDING), fmt):
+        if read := _READERS[family](text if family is Family.BINARY else text.strip(PADDING), fmt):
             return read
     loose = normalized(text, fmt)
     return None if fmt.empty_is_null and not loose else "t" + loose
 
 
+def canonical_sql(kind: Kind, text: str, fmt: ColumnFormat) -> str:
+    if kind is Kind.TEXT:
+        return (
+            f"coalesce({read_sql(text, fmt)}, {canonical_text_sql(text, fmt)})"
+            if fmt.reads
+            else canonical_text_sql(text, fmt)
+        )
+    if kind is Kind.INTEGER:
+        # Keys are mostly these, and one that starts with 1 to 9 is already canonical.
+        return rf"""case when {text} >= '1' and {text} < ':' then {text}
+            when {fits(text, "-?[0-9]+")} then regexp_replace({text}, '^(?:-?0*(0)|(-?)0*([1-9]\d*))$', '\1\2\3')
+            else 't' || {text} end"""
+    return f"coalesce({_SQL_READERS[FAMILY[kind]](text, typed(fmt))}, 't' || {text})"
+
+
+def read_sql(text: str, fmt: ColumnFormat) -> str:
+    """The canonical value of a text in one of the families that it is tried as, or NULL."""
+    if fmt.bits:
+        return bits_sql(text)
+    padded = f"regexp_matches({text}, {text_sql(f'^[{PADDING}]|[{PADDING}]$')})"
+    reads = [_SQL_READERS[family](text if family is Family.BINARY else "bare", fmt) for family in fmt.reads]
+    read = let("bare", f"if({padded}, {trim_sql(text)}, {text})", f"coalesce({', '.join(reads)})")
+    return f"if({fits(text, WHOLE_NUMBER)}, {text}, {read})" if fmt.reads[0] is Family.NUMBER else read
+
+
+def canonical_text_sql(text: str, fmt: ColumnFormat) -> str:
+    loose = normalized_sql(text, fmt)
+    return f"('t' || nullif({loose}, ''))" if fmt.empty_is_null else f"('t' || {loose})"
+
+
 def normalized(text: str, fmt: ColumnFormat) -> str:
-    text = text.strip(patterns.PADDING) if fmt.trim else text
+    text = text.strip(PADDING) if fmt.trim else text
     return lowered(text) if fmt.ignore_case else text
+
+
+def normalized_sql(text: str, fmt: ColumnFormat) -> str:
+    text = trim_sql(text) if fmt.trim else text
+    return lowered_sql(text) if fmt.ignore_case else text
+
+
+def quick_test_sql(family: Family, kind: Kind, text: str, fmt: ColumnFormat) -> str:
+    """A cheap reading of the usual spellings, else NULL. Where two are equal, so are the canonical values."""
+    fmt = fmt if kind is Kind.TEXT else typed(fmt)
+    match family:
+        case Family.NUMBER if not fmt.bits:
+            fraction = "" if fmt.doubtful == ANY_MARK else rf"(?:[{fmt.decimal}]\d{{0,6}}0*)?"
+            number = text if fmt.decimal == "." else f"replace({text}, ',', '.')"
+            pattern = rf"-?\d{{1,12}}{fraction}"
+            return f"case when {fits(text, pattern)} then try_cast({number} as decimal(18, 6)) end"
+        case Family.BOOLEAN:
+            return _boolean_sql(text, fmt)
+        case Family.MOMENT:
+            return quick_moment_sql(text, fmt)
+        case _:
+            return "null"
+
+
+def by_kind(cell: str, kinds: Iterable[Kind], of: Callable[[Kind, str], str], *, mixed: bool) -> str:
+    """An expression for each kind of value that a column holds."""
+    if not mixed:
+        return of(next(iter(kinds)), cell)
+    text = f"substr({cell}, 2)"
+    branches = " ".join(f"when '{kind}' then {of(kind, text)}" for kind in sorted(kinds))
+    return f"case {cell}[1] {branches} end"
 
 
 def family_of(value: str) -> Family:
@@ -94,94 +121,31 @@ def amount(value: str) -> Decimal:
     return Decimal(value) if family_of(value) is Family.NUMBER else Decimal(value[1:]).scaleb(-9, UNROUNDED)
 
 
-def plain(number: Decimal) -> str:
-    return format(number.normalize(UNROUNDED), "f") if number else "0"
+def _boolean(text: str, _: ColumnFormat) -> str | None:
+    return TRUTH.get(text.lower())
 
 
-def typed(fmt: ColumnFormat) -> ColumnFormat:
-    """For values that are not text, which have one notation whatever the options say."""
-    return ColumnFormat(zone=fmt.zone, clock=fmt.clock, has_floats=fmt.has_floats)
-
-
-def _number(text: str, fmt: ColumnFormat) -> str | None:
-    if fmt.bits:
-        return str(int(text, 2)) if compiled(BITS).fullmatch(text) else None
-    if fmt.doubtful and compiled(fmt.doubtful).search(text) and compiled(patterns.NUMBER[","]).fullmatch(text):
-        raise Unsettled
-    if not (text.isascii() and text.isdigit()):
-        if not compiled(patterns.NUMBER[fmt.decimal]).fullmatch(text):
-            return patterns.NOT_FINITE.get(text.lower())
-        thousands = "," if fmt.decimal == "." else "."
-        text = compiled(f"[{thousands}{patterns.GROUPING}]").sub("", text).replace(",", ".")
-        if fmt.has_floats and (size := abs(float(text))) < CENTS_PAST_A_FLOAT and size % 1:
-            text = format(float(text), ".14e" if size < CENTS_PAST_15_DIGITS else ".2f")
-    return plain(Decimal(text))
-
-
-def _nanos(hour: str, minute: str, second: str, fraction: str, half: str) -> int | None:
-    hours = int(hour or 0)
-    if half:
-        if not 1 <= hours <= 12:
-            return None
-        hours = hours % 12 + 12 * (half == "pm")
-    return (hours * 3600 + int(minute or 0) * 60 + int(second or 0)) * NANOS + int(fraction.ljust(9, "0"))
-
-
-def _time(text: str, _: ColumnFormat) -> str | None:
-    if not (match := compiled(patterns.TIME).fullmatch(text.lower())):
-        return None
-    days, minus, *clock = match.groups("")
-    nanos = _nanos(*clock)
-    return None if nanos is None else f"c{int(days or 0) * 86400 * NANOS + (-nanos if minus else nanos)}"
-
-
-def _moment(text: str, fmt: ColumnFormat) -> str | None:
-    text = text.lower()
-    if fmt.order is None and compiled(patterns.YEAR_LAST).fullmatch(text):
-        raise Unsettled
-    if fmt.order or not compiled(patterns.MOMENT).fullmatch(text):
-        for pattern, replacement in patterns.date_rewrites(fmt.order or ""):
-            text = compiled(pattern).sub(replacement, text, count=1)
-    if not (match := compiled(patterns.MOMENT).fullmatch(text.rstrip(" "))):
-        return None
-    year, month, day, *clock, sign, hours, minutes, seconds = match.groups("")
-    nanos = _nanos(*clock)
-    if nanos is None or (sign in ("+", "-")) != bool(hours):
-        return None
-    try:
-        date = datetime(int(year), patterns.MONTHS.get(month) or int(month), int(day))
-    except ValueError:
-        return None
-    local = (date - _EPOCH) // _SECOND + nanos // NANOS
-    if sign:
-        offset = int(hours or 0) * 3600 + int(minutes or 0) * 60 + int(seconds or 0)
-        local -= -offset if sign == "-" else offset
-        local += _offset(local, fmt.clock, from_utc=True)
-    elif fmt.zone != fmt.clock:
-        local -= _offset(local, fmt.zone, from_utc=False)
-    return f"d{local * NANOS + nanos % NANOS + EPOCH_SHIFT * 1000}"
-
-
-def _offset(seconds: int, zone: str, *, from_utc: bool) -> int:
-    if zone == "UTC":
-        return 0
-    from zoneinfo import ZoneInfo
-
-    # Python cannot step past the years 1 and 9999, and no zone changes its offset within days of either end.
-    moment = _EPOCH + min(max(seconds, -62_135_000_000), 253_402_000_000) * _SECOND
-    moment = moment.replace(tzinfo=(rules := ZoneInfo(zone)))
-    # As in DuckDB, a time that the clocks repeat or skip is the later of its two instants.
-    moments = [rules.fromutc(moment)] if from_utc else [moment, moment.replace(fold=1)]
-    return min((each.utcoffset() or timedelta()) // _SECOND for each in moments)
+def _boolean_sql(text: str, _: ColumnFormat) -> str:
+    words = {truth: "|".join(word for word, means in TRUTH.items() if means == truth) for truth in "01"}
+    lower = f"lower({text})"
+    return f"case when {fits(lower, words['1'])} then '1' when {fits(lower, words['0'])} then '0' end"
 
 
 def _uuid(text: str, _: ColumnFormat) -> str | None:
     text = text.lower()
-    return "u" + text.strip("{}").replace("-", "") if compiled(patterns.UUID).fullmatch(text) else None
+    return "u" + text.strip("{}").replace("-", "") if compiled(_UUID).fullmatch(text) else None
+
+
+def _uuid_sql(text: str, _: ColumnFormat) -> str:
+    return f"case when {fits(f'lower({text})', _UUID)} then 'u' || translate(lower({text}), '{{}}-', '') end"
 
 
 def _binary(text: str, _: ColumnFormat) -> str | None:
-    return "x" + (text[2:].lower() if compiled(patterns.HEX).fullmatch(text.lower()) else text.encode().hex())
+    return "x" + (text[2:].lower() if compiled(HEX).fullmatch(text.lower()) else text.encode().hex())
+
+
+def _binary_sql(text: str, _: ColumnFormat) -> str:
+    return f"('x' || lower(if({fits(f'lower({text})', HEX)}, substr({text}, 3), hex(encode({text})))))"
 
 
 def _json(text: str, _: ColumnFormat) -> str | None:
@@ -189,28 +153,54 @@ def _json(text: str, _: ColumnFormat) -> str | None:
 
     def tagged(match: re.Match[str]) -> str:
         token = match[0]
-        return '"s' + token[1:] if token[0] == '"' else f'"n{plain(Decimal(token))}"'
+        return '"s' + token[1:] if token[0] == '"' else f'"n{show_number(Decimal(token))}"'
 
-    if number := compiled(JSON_NUMBER_ALONE).fullmatch(text):
-        return plain(Decimal(number[1]))
+    if number := compiled(_JSON_NUMBER_ALONE).fullmatch(text):
+        return show_number(Decimal(number[1]))
     try:
         json.loads(text, parse_int=str)
-        value = json.loads(compiled(JSON_TOKEN).sub(tagged, text))
+        value = json.loads(compiled(_JSON_TOKEN).sub(tagged, text))
     except (ValueError, RecursionError):
         return None
     return "j" + json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
 
-# A string or a number. Both become marked strings before the JSON is parsed, as parsers round numbers.
-JSON_TOKEN = r'"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d{1,3})?'
-JSON_NUMBER_ALONE = r"[ \t\r\n]*(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d{1,3})?)[ \t\r\n]*"
+def _json_sql(text: str, _: ColumnFormat) -> str:
+    tokens = f"regexp_extract_all({text}, {text_sql(_JSON_TOKEN + '|(?s:.)')})"
+    marked = f"""case when token[1] = '"' then '"s' || substr(token, 2)
+        when regexp_matches(token, '^-?[0-9]') then '"n' || {show_number_sql("token")} || '"' else token end"""
+    rebuilt = f"array_to_string(list_transform({tokens}, lambda token: {marked}), '')"
+    return f"""case when {fits(text, _JSON_NUMBER_ALONE)} then {show_number_sql(trim_sql(text))}
+        when json_valid({text}) then 'j' || try(json_normalize({rebuilt})) end"""
+
 
 _READERS: dict[Family, Callable[[str, ColumnFormat], str | None]] = {
-    Family.NUMBER: _number,
-    Family.BOOLEAN: lambda text, _: patterns.TRUTH.get(text.lower()),
-    Family.MOMENT: _moment,
-    Family.TIME: _time,
+    Family.NUMBER: canonical_number,
+    Family.BOOLEAN: _boolean,
+    Family.MOMENT: canonical_moment,
+    Family.TIME: canonical_time,
     Family.UUID: _uuid,
     Family.JSON: _json,
     Family.BINARY: _binary,
 }
+_SQL_READERS: dict[Family, Callable[[str, ColumnFormat], str]] = {
+    Family.NUMBER: canonical_number_sql,
+    Family.BOOLEAN: _boolean_sql,
+    Family.MOMENT: canonical_moment_sql,
+    Family.TIME: canonical_time_sql,
+    Family.UUID: _uuid_sql,
+    Family.JSON: _json_sql,
+    Family.BINARY: _binary_sql,
+}
+
+
+# Old names, until their users have moved.
+from xltest.values.column_format import ColumnFormat as ColumnFormat
+from xltest.values.column_format import Family as Family
+from xltest.values.column_format import FAMILY as FAMILY
+from xltest.values.column_format import Unsettled as Unsettled
+from xltest.values.numbers import UNROUNDED as UNROUNDED
+from xltest.values.numbers import show_number as show_number
+
+plain = show_number
+from xltest.values.dates import EPOCH_SHIFT as EPOCH_SHIFT

@@ -13,7 +13,8 @@ from xltest.reports.excel.counting import Counting
 from xltest.reports.excel.items import Item
 from xltest.reports.excel.page import GREY, RULE, Page, brief
 from xltest.reports.excel.sections import FIRST, LAST, WIDTHS, Sections, heading
-from xltest.values.numbers import show_count, show_seconds
+from xltest.values.numbers import show_count
+from xltest.values.times import show_seconds
 from xltest.xlsx.areas import on_sheet
 from xltest.xlsx.writer import NewWorkbook
 

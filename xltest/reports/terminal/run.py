@@ -8,7 +8,8 @@ from xltest.model.sheets import Field
 from xltest.model.verdicts import UNDECIDED, Verdict
 from xltest.reports.terminal.screen import Screen
 from xltest.reports.wording import one_line, printable
-from xltest.values.numbers import show_count, show_seconds
+from xltest.values.numbers import show_count
+from xltest.values.times import show_seconds
 
 ROWS_LISTED = 100
 

@@ -5,7 +5,7 @@ from xltest.model.table import NULL_WORDS, null_word_in
 from xltest.sources.local.types import Ask
 from xltest.sql.uses import EQUATES, GROUPS, ORDERS, SEEKS_NULL, Uses
 from xltest.values.literals import duckdb_text
-from xltest.values.patterns import NUMBER
+from xltest.values.numbers import NUMBER
 from xltest.workspace import Workspace
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"

@@ -6,8 +6,8 @@ from typing import Any
 
 from xltest.model.options import Options
 from xltest.model.table import Column, Kind, Table
+from xltest.values.dates import date_order, date_rewrites
 from xltest.values.literals import duckdb_text
-from xltest.values.patterns import date_order, date_rewrites
 
 # Runs a select list over the column's table, and gives the first row.
 Ask = Callable[[str], Sequence[Any]]

@@ -1,0 +1,70 @@
+"""How a column's values are to be read, and the evidence that settles it."""
+
+from collections.abc import Collection, Sequence
+from enum import StrEnum
+
+from msgspec import Struct
+
+from xltest.model.table import MOMENTS, NUMBERS, Kind
+from xltest.values.literals import fits
+from xltest.values.text import compiled
+
+# No value is read by a guess. The query fails instead, and can be run again once the whole column has been looked at.
+UNSETTLED_SQL = "error('a decimal mark or date order is not known')"
+Clue = tuple[str, str]  # Text that fits the first pattern and not the second.
+
+
+class Family(StrEnum):
+    """The kinds whose values can equal each other, in the order in which text is tried as them."""
+
+    NUMBER = "n"
+    BOOLEAN = "b"
+    MOMENT = "d"
+    TIME = "c"
+    UUID = "u"
+    JSON = "j"
+    BINARY = "x"
+    TEXT = "t"
+
+
+FAMILY: dict[Kind, Family] = {
+    kind: Family.NUMBER if kind in NUMBERS else Family.MOMENT if kind in MOMENTS else Family(kind.value)
+    for kind in Kind
+    if kind is not Kind.MIXED
+}
+
+
+class Unsettled(Exception):
+    """A value's reading depends on a decimal mark or a date order that the column's first rows did not show."""
+
+
+class ColumnFormat(Struct, frozen=True):
+    """How one column's values are read, given what they are held against."""
+
+    reads: tuple[Family, ...] = ()  # What its text is tried as.
+    decimal: str = "."
+    doubtful: str = ""  # While the decimal mark is only assumed, a pattern for the numbers that would need it.
+    order: str | None = ""  # Of day, month and year. None while it is unsettled.
+    zone: str = "UTC"  # Of its unzoned times.
+    clock: str = "UTC"  # The zone in which canonical values tell the time.
+    has_floats: bool = False  # A binary float takes part, so fractions count to 15 digits, or to the cent.
+    bits: bool = False  # Its text is a bit string, so as a number it is binary.
+    ignore_case: bool = False
+    trim: bool = False
+    empty_is_null: bool = False
+
+
+def typed(fmt: ColumnFormat) -> ColumnFormat:
+    """For values that are not text, which have one notation whatever the options say."""
+    return ColumnFormat(zone=fmt.zone, clock=fmt.clock, has_floats=fmt.has_floats)
+
+
+def tally(texts: Collection[str], clues: Sequence[Clue]) -> list[int]:
+    """How many of the texts show each clue."""
+    matches = {pattern: compiled(pattern).fullmatch for clue in clues for pattern in clue}
+    having = {has: list(filter(matches[has], texts)) for has in dict(clues)}
+    return [len(having[has]) - len(list(filter(matches[lacks], having[has]))) for has, lacks in clues]
+
+
+def tally_sql(text: str, clues: Sequence[Clue]) -> str:
+    return ", ".join(f"count(*) filter ({fits(text, has)} and not {fits(text, lacks)})" for has, lacks in clues)
