@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
-from xltest import checks
+from xltest.checks.judging import judge
+from xltest.checks.match import SidesMatch
 from xltest.model.cases import Case, Comparison, Pairing, Statements
-from xltest.model.expected import Agreement, SidesMatch
 from xltest.model.observations import Fetched, Reading, TwoSides
 from xltest.model.predicates import Compare, Literal, Sign
 from xltest.model.sheets import CaseRow
@@ -67,15 +67,13 @@ def case(*expected, **more):
 
 
 def judged(space, result, *expected, seen=None, **more):
-    return checks.judge(case(*expected, **more), Fetched(result, 0.5, NOW, **seen or {}), space)
+    return judge(case(*expected, **more), Fetched(result, 0.5, NOW, **seen or {}), space)
 
 
-def compared(space, source, target, key="", agreement=Agreement.ROWS, sides=(QUERY, QUERY), **more):
+def compared(space, source, target, key="", agreement=SidesMatch, sides=(QUERY, QUERY), **more):
     more.setdefault("pairing", Pairing(tuple(key.split())))
     readings = [side if isinstance(side, Reading) else Reading(side) for side in (source, target)]
-    return checks.judge(
-        case(SidesMatch(agreement), subject=Comparison(*sides), **more), TwoSides(*readings, 0.5), space
-    )
+    return judge(case(agreement(), subject=Comparison(*sides), **more), TwoSides(*readings, 0.5), space)
 
 
 def counts(judgement):

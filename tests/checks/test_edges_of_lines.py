@@ -6,8 +6,16 @@ import pytest
 
 from tests.checks.making import be, case, judged, long, rows, tolerance, typed
 from tests.checks.test_outcomes import REFUSED, WORKED, WROTE
-from xltest import checks
-from xltest.model import expected as x
+from xltest.checks.change import Changes
+from xltest.checks.check import ForReview
+from xltest.checks.column_rules import Latest, ValuesFrom
+from xltest.checks.every_value import EveryValue
+from xltest.checks.job import Fails, Succeeds
+from xltest.checks.judging import judge
+from xltest.checks.row_count import RowCount
+from xltest.checks.trace import Reaches
+from xltest.checks.unique import Unique
+from xltest.checks.value import Value
 from xltest.model.observations import Executed, Journey, Timed
 from xltest.model.options import Options
 from xltest.model.predicates import Between, Compare, Contains, IsNull, Literal, Matches, OneOf, Sign
@@ -51,33 +59,31 @@ ONE_PERCENT = {"tolerance": tolerance("1%")}
     ],
 )
 def test_a_value_alone_and_in_a_column(space, kind, text, predicate, more, verdict):
-    assert judged(space, rows(f"v:{kind}", text), x.Value(predicate), **more).verdict == verdict
-    assert (
-        judged(space, long(rows(f"v:{kind}", text, text), 1), x.EveryValue("v", predicate), **more).verdict == verdict
-    )
+    assert judged(space, rows(f"v:{kind}", text), Value(predicate), **more).verdict == verdict
+    assert judged(space, long(rows(f"v:{kind}", text, text), 1), EveryValue("v", predicate), **more).verdict == verdict
 
 
 def test_text_that_is_just_what_was_typed_needs_no_reading(space):
     result = long(rows("v", "30 days", "30 days"), 1)
-    assert judged(space, result, x.EveryValue("v", be("30 days"))).verdict == "Pass"
+    assert judged(space, result, EveryValue("v", be("30 days"))).verdict == "Pass"
     result = long(rows("v", "1,500", "2.5"), 2)
-    assert judged(space, result, x.EveryValue("v", OneOf((typed("1,500"), typed("2.5"))))).verdict == "Pass"
+    assert judged(space, result, EveryValue("v", OneOf((typed("1,500"), typed("2.5"))))).verdict == "Pass"
 
 
 @pytest.mark.parametrize(
     ("result", "line", "verdict"),
     [
-        (rows("a b"), x.Value(be("5")), "Review"),
-        (rows("a", None), x.ForReview(unless_value="ACTIVE"), "Review"),
-        (rows("a", ""), x.ForReview(unless_value="ACTIVE"), "Review"),
-        (rows("a", "All is well"), x.ForReview(line="All is well"), "Review"),
-        (rows("a", "x"), x.Value(be("4 March 2026")), "Review"),
-        (rows("n:i", None), x.RowCount(be("0"), counted=True), "Review"),
-        (rows("n:i", "0", "0"), x.RowCount(be("0"), counted=True), "Review"),
-        (rows("a:i b:i", ("1", "1")), x.ValuesFrom("", typed("1"), typed("1")), "Review"),
-        (rows("a:i", "1"), x.ValuesFrom("", typed("1"), typed("1")), "Pass"),
-        (rows("a", "", from_file=True), x.Value(IsNull()), "Pass"),
-        (long(rows("a", "x", "y")), x.Unique(("a",)), "Pass"),
+        (rows("a b"), Value(be("5")), "Review"),
+        (rows("a", None), ForReview(unless_value="ACTIVE"), "Review"),
+        (rows("a", ""), ForReview(unless_value="ACTIVE"), "Review"),
+        (rows("a", "All is well"), ForReview(line="All is well"), "Review"),
+        (rows("a", "x"), Value(be("4 March 2026")), "Review"),
+        (rows("n:i", None), RowCount(be("0"), counted=True), "Review"),
+        (rows("n:i", "0", "0"), RowCount(be("0"), counted=True), "Review"),
+        (rows("a:i b:i", ("1", "1")), ValuesFrom("", typed("1"), typed("1")), "Review"),
+        (rows("a:i", "1"), ValuesFrom("", typed("1"), typed("1")), "Pass"),
+        (rows("a", "", from_file=True), Value(IsNull()), "Pass"),
+        (long(rows("a", "x", "y")), Unique(("a",)), "Pass"),
     ],
 )
 def test_a_line_against_a_result(space, result, line, verdict):
@@ -86,20 +92,20 @@ def test_a_line_against_a_result(space, result, line, verdict):
 
 def test_values_from_needs_whole_numbers(space):
     with pytest.raises(CannotCheck, match="needs whole numbers"):
-        judged(space, rows("a:i", "1"), x.ValuesFrom("a", typed("1"), typed("1.5")))
+        judged(space, rows("a:i", "1"), ValuesFrom("a", typed("1"), typed("1.5")))
 
 
 def test_a_tolerance_that_does_not_fit_says_what_would(space):
     with pytest.raises(CannotCheck, match="needs an amount or a percentage"):
-        judged(space, rows("a:i", "1"), x.Value(be("2")), tolerance=tolerance("5 s"))
+        judged(space, rows("a:i", "1"), Value(be("2")), tolerance=tolerance("5 s"))
 
 
 @pytest.mark.parametrize(
     ("result", "line", "offenders"),
     [
-        (rows("a b", ("x", None), ("x", None), ("x", "y")), x.Unique(("a", "b")), [("x", None)] * 2),
-        (rows("a:i", "1", "1", "2", "9"), x.ValuesFrom("a", typed("1"), typed("2")), [("1",), ("9",)]),
-        (rows("a b:i", ("y", "-1"), ("x", "0")), x.EveryValue("b", be("> 0")), [("x", "0"), ("y", "-1")]),
+        (rows("a b", ("x", None), ("x", None), ("x", "y")), Unique(("a", "b")), [("x", None)] * 2),
+        (rows("a:i", "1", "1", "2", "9"), ValuesFrom("a", typed("1"), typed("2")), [("1",), ("9",)]),
+        (rows("a b:i", ("y", "-1"), ("x", "0")), EveryValue("b", be("> 0")), [("x", "0"), ("y", "-1")]),
     ],
 )
 def test_the_evidence_has_just_the_offenders(space, result, line, offenders):
@@ -107,37 +113,37 @@ def test_the_evidence_has_just_the_offenders(space, result, line, offenders):
 
 
 def test_rows_that_should_not_be_there_can_all_be_written_out(space):
-    [table] = judged(space, long(rows("a b:i", ("x", "1"), ("y", "2")), 1), x.RowCount(be("0"))).tables
+    [table] = judged(space, long(rows("a b:i", ("x", "1"), ("y", "2")), 1), RowCount(be("0"))).tables
     assert (table.numeric, sorted(table.every_row())) == ({1}, [("x", "1"), ("y", "2")])
 
 
 def test_a_mixed_column_is_typed_by_all_its_rows(space):
     result = long(rows("a:m", "i1", "t2", "n2.5"), 1)
-    assert judged(space, result, x.EveryValue("a", be("> 0"))).verdict == "Pass"
+    assert judged(space, result, EveryValue("a", be("> 0"))).verdict == "Pass"
 
 
 def latest(text):
-    return rows("t:s", f"2026-03-{text}"), x.Latest("t", timedelta(days=5)), {}
+    return rows("t:s", f"2026-03-{text}"), Latest("t", timedelta(days=5)), {}
 
 
 @pytest.mark.parametrize(
     ("result", "line", "more", "actual"),
     [
-        (rows("a", "x "), x.Value(be("y")), {}, '"x "'),
-        (rows("a", "x", None), x.EveryValue("a", IsNull()), {}, "a: 1 of 2 rows breaks the rule"),
-        (rows("a b", ("x", None)), x.EveryValue(None, IsNull(negated=True)), {}, "1 of 1 row with NULL"),
+        (rows("a", "x "), Value(be("y")), {}, '"x "'),
+        (rows("a", "x", None), EveryValue("a", IsNull()), {}, "a: 1 of 2 rows breaks the rule"),
+        (rows("a b", ("x", None)), EveryValue(None, IsNull(negated=True)), {}, "1 of 1 row with NULL"),
         (
             rows("a:i", "0"),
-            x.EveryValue("a", be("> 0")),
+            EveryValue("a", be("> 0")),
             {"tolerance": tolerance(rows="1")},
             "a: 1 of 1 row breaks the rule, 1 allowed",
         ),
         (*latest("08 12:00:00"), "Latest t is 2026-03-08 12:00:00, 2 days ago"),
         (*latest("09 06:00:00"), "Latest t is 2026-03-09 06:00:00, 30 hours ago"),
         (*latest("10 11:54:30"), "Latest t is 2026-03-10 11:54:30, 5 minutes ago"),
-        (rows("a", *"1234567"), x.ForReview(), {}, "7 rows of 1 column\nExpected is blank."),
-        (rows("a"), x.ForReview(), {}, "No rows\nExpected is blank."),
-        (rows("a b c d e f g", tuple("1234567")), x.ForReview(), {}, "1 row of 7 columns\nExpected is blank."),
+        (rows("a", *"1234567"), ForReview(), {}, "7 rows of 1 column\nExpected is blank."),
+        (rows("a"), ForReview(), {}, "No rows\nExpected is blank."),
+        (rows("a b c d e f g", tuple("1234567")), ForReview(), {}, "1 row of 7 columns\nExpected is blank."),
     ],
 )
 def test_actual_results(space, result, line, more, actual):
@@ -145,10 +151,10 @@ def test_actual_results(space, result, line, more, actual):
 
 
 def test_what_two_lines_both_found_is_said_once(space):
-    assert judged(space, rows("a:i", "3"), x.Value(be("> 1")), x.Value(be("< 5"))).actual == "3"
+    assert judged(space, rows("a:i", "3"), Value(be("> 1")), Value(be("< 5"))).actual == "3"
 
 
-@pytest.mark.parametrize("line", [x.Value(be("41")), x.Value(be("42"))])
+@pytest.mark.parametrize("line", [Value(be("41")), Value(be("42"))])
 def test_the_discreet_account_of_a_tolerated_value_leaves_the_value_out(space, line):
     assert judged(space, rows("a:i", "42"), line, tolerance=tolerance("1")).discreet == "1 value"
 
@@ -167,35 +173,35 @@ def test_the_discreet_account_of_a_tolerated_value_leaves_the_value_out(space, l
     ],
 )
 def test_before_and_after(space, before, after, difference, verdict):
-    assert judged(space, after, x.Changes(difference), seen={"before": before}).verdict == verdict
+    assert judged(space, after, Changes(difference), seen={"before": before}).verdict == verdict
 
 
 def test_an_approval_covers_the_result_before_the_job_too(space):
-    found = [judged(space, rows("a", "z"), x.ForReview(), seen={"before": rows("a", each)}) for each in "xy"]
+    found = [judged(space, rows("a", "z"), ForReview(), seen={"before": rows("a", each)}) for each in "xy"]
     assert found[0].digest != found[1].digest
 
 
 def test_an_empty_result_needs_no_evidence_for_its_review(space):
-    assert judged(space, rows("a"), x.ForReview()).tables == ()
+    assert judged(space, rows("a"), ForReview()).tables == ()
 
 
 @pytest.mark.parametrize(
     ("seen", "lines", "verdict", "actual"),
     [
-        (WROTE, [x.Succeeds()], "Pass", "Succeeded, 3 rows changed"),
-        (REFUSED, [x.Fails()], "Pass", "Rejected: UNIQUE constraint failed: 900-11"),
-        (REFUSED, [x.Succeeds(), x.ForReview()], "Fail", "Rejected: UNIQUE constraint failed: 900-11"),
-        (REFUSED, [x.RowCount(be("1")), x.ForReview()], "Error", "Rejected: UNIQUE constraint failed: 900-11"),
+        (WROTE, [Succeeds()], "Pass", "Succeeded, 3 rows changed"),
+        (REFUSED, [Fails()], "Pass", "Rejected: UNIQUE constraint failed: 900-11"),
+        (REFUSED, [Succeeds(), ForReview()], "Fail", "Rejected: UNIQUE constraint failed: 900-11"),
+        (REFUSED, [RowCount(be("1")), ForReview()], "Error", "Rejected: UNIQUE constraint failed: 900-11"),
     ],
 )
 def test_a_statement_after_a_job_answers_for_itself(space, seen, lines, verdict, actual):
-    finding = checks.judge(case(*lines), seen, space, WORKED)
+    finding = judge(case(*lines), seen, space, WORKED)
     assert (finding.verdict, finding.actual) == (verdict, actual)
 
 
 @pytest.mark.parametrize("seen", [Timed("T1", 2.0), Executed(0.1), WORKED])
 def test_text_cannot_be_the_value_of_what_has_no_rows(space, seen):
-    assert checks.judge(case(x.ForReview(unless_value="DONE")), seen, space).verdict == "Review"
+    assert judge(case(ForReview(unless_value="DONE")), seen, space).verdict == "Review"
 
 
 def journey(*counts):
@@ -208,15 +214,15 @@ def journey(*counts):
     [(journey(1, 1), "Found (Feed: 1, Target: 1)", 0), (journey(1, 0), "Dropped at Target (Feed: 1, Target: 0)", 1)],
 )
 def test_a_trace_shows_its_stages_when_it_fails(space, seen, actual, tables):
-    finding = checks.judge(case(x.Reaches("Target")), seen, space)
+    finding = judge(case(Reaches("Target")), seen, space)
     assert (finding.actual, len(finding.tables)) == (actual, tables)
 
 
 def test_an_unknown_stage_is_an_error(space):
     with pytest.raises(CannotCheck, match="no stage 'Router'"):
-        checks.judge(case(x.Reaches("Router")), journey(1, 1), space)
+        judge(case(Reaches("Router")), journey(1, 1), space)
 
 
 def test_a_rows_tolerance_does_not_loosen_the_change_in_a_value(space):
     more = {"seen": {"before": rows("a:i", "5")}, "tolerance": tolerance(rows="5")}
-    assert judged(space, rows("a:i", "8"), x.Changes(be("2")), **more).verdict == "Fail"
+    assert judged(space, rows("a:i", "8"), Changes(be("2")), **more).verdict == "Fail"

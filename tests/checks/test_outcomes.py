@@ -2,20 +2,13 @@ import pytest
 from msgspec.structs import replace
 
 from tests.checks.making import NOW, be, case, rows, typed
-from xltest import checks
-from xltest.model.expected import (
-    DroppedAt,
-    ExitsWith,
-    Fails,
-    Figure,
-    ForReview,
-    Reaches,
-    RowCount,
-    Says,
-    Succeeds,
-    Takes,
-    Value,
-)
+from xltest.checks.check import ForReview
+from xltest.checks.job import ExitsWith, Fails, Figure, Says, Succeeds
+from xltest.checks.judging import judge
+from xltest.checks.row_count import RowCount
+from xltest.checks.run_time import Takes
+from xltest.checks.trace import DroppedAt, Reaches
+from xltest.checks.value import Value
 from xltest.model.observations import Executed, Fetched, JobRun, Journey
 from xltest.model.predicates import Contains
 from xltest.model.problems import CannotCheck
@@ -36,17 +29,17 @@ def says(text, negated=False, error=False):
     ("seen", "lines", "verdict"),
     [
         (WORKED, [], "Pass"),
-        (WORKED, [Succeeds(), says("Done"), says("Boom", negated=True), Figure("Rejected", be("1234567"))], "Pass"),
+        (WORKED, [Succeeds(), says("Done"), says("Boom", negated=True), Figure(be("1234567"), "Rejected")], "Pass"),
         (WORKED, [says("Boom")], "Fail"),
         (WORKED, [says("Done", error=True)], "Fail"),
-        (WORKED, [Figure("rejected", be("0"))], "Fail"),
+        (WORKED, [Figure(be("0"), "rejected")], "Fail"),
         (WORKED, [Fails()], "Fail"),
         (WORKED, [Takes(be("< 1 s"))], "Fail"),
         (WORKED, [RowCount(be("0"))], "Review"),
         (CRASHED, [], "Fail"),
         (CRASHED, [Takes(be("< 5 min"))], "Fail"),
         (CRASHED, [says("Boom")], "Fail"),
-        (CRASHED, [Figure("rejected", be("0"))], "Fail"),
+        (CRASHED, [Figure(be("0"), "rejected")], "Fail"),
         (CRASHED, [ForReview()], "Fail"),
         (CRASHED, [Fails(), ForReview()], "Review"),
         (CRASHED, [Fails(), ExitsWith(be("7"))], "Pass"),
@@ -70,26 +63,26 @@ def says(text, negated=False, error=False):
     ],
 )
 def test_jobs_and_statements(space, seen, lines, verdict):
-    result = checks.judge(case(*lines), seen, space)
+    result = judge(case(*lines), seen, space)
     assert result.verdict == verdict and "900-11" not in result.discreet
 
 
 def test_a_figure_that_was_not_reported_is_an_error(space):
     with pytest.raises(CannotCheck, match=r"no figure 'rejects'\. Did you mean 'rejected'"):
-        checks.judge(case(Figure("rejects", be("0"))), WORKED, space)
+        judge(case(Figure(be("0"), "rejects")), WORKED, space)
 
 
 def test_the_job_before_a_second_subject_must_succeed(space):
     seen, three = Fetched(rows("n:i", "3"), 0.1, NOW), Value(be("3"))
-    assert checks.judge(case(three), seen, space, WORKED).verdict == "Pass"
-    assert checks.judge(case(three), seen, space, CRASHED).actual == "Job load failed with exit code 7"
-    assert checks.judge(case(three, ExitsWith(be("7"))), seen, space, CRASHED).verdict == "Pass"
-    assert checks.judge(case(Fails()), REFUSED, space, CRASHED).verdict == "Fail"
+    assert judge(case(three), seen, space, WORKED).verdict == "Pass"
+    assert judge(case(three), seen, space, CRASHED).actual == "Job load failed with exit code 7"
+    assert judge(case(three, ExitsWith(be("7"))), seen, space, CRASHED).verdict == "Pass"
+    assert judge(case(Fails()), REFUSED, space, CRASHED).verdict == "Fail"
 
 
 def test_a_jobs_digest_covers_its_output_but_not_its_times(space):
     def digest(tail, seconds):
-        return checks.judge(case(ForReview()), replace(WORKED, tail=tail, seconds=seconds), space).digest
+        return judge(case(ForReview()), replace(WORKED, tail=tail, seconds=seconds), space).digest
 
     first = digest("2026/03/01 10:00:00 - 5 rows in 1.2 s", 1.2)
     assert (
@@ -112,4 +105,4 @@ def test_a_jobs_digest_covers_its_output_but_not_its_times(space):
 )
 def test_a_trace(space, found, line, verdict):
     journey = Journey(tuple(zip(("Feed", "Router", "Target"), found, strict=True)), EvidenceTable("", (), (), 0, ()))
-    assert checks.judge(case(line), journey, space).verdict == verdict
+    assert judge(case(line), journey, space).verdict == verdict

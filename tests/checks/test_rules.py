@@ -3,7 +3,9 @@ from datetime import timedelta
 import pytest
 
 from tests.checks.making import be, judged, long, rows, tolerance, typed
-from xltest.model.expected import EveryValue, ExistsIn, Latest, Unique, ValuesFrom
+from xltest.checks.column_rules import ExistsIn, Latest, ValuesFrom
+from xltest.checks.every_value import EveryValue
+from xltest.checks.unique import Unique
 from xltest.model.options import Options
 from xltest.model.predicates import IsNull, OneOf
 from xltest.model.problems import CannotCheck

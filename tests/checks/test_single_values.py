@@ -5,8 +5,17 @@ import pytest
 
 from tests.checks.making import be, case, judged, long, rows, tolerance, typed
 from tests.support import ROOT
-from xltest import checks
-from xltest.model.expected import Changes, ExactRows, Exists, ForReview, HasColumns, Reaches, RowCount, Takes, Value
+from xltest.checks.change import Changes
+from xltest.checks.check import ForReview, Need, needs_of
+from xltest.checks.exact_rows import ExactRows
+from xltest.checks.exists import Exists
+from xltest.checks.judging import judge
+from xltest.checks.measure import same_value, single_value
+from xltest.checks.row_count import RowCount
+from xltest.checks.run_time import Takes
+from xltest.checks.schema import HasColumns
+from xltest.checks.trace import Reaches
+from xltest.checks.value import Value
 from xltest.model.observations import Absent, Timed
 from xltest.model.options import Options
 from xltest.model.predicates import Between, Contains, IsNull, Matches, OneOf
@@ -157,11 +166,11 @@ def test_the_digest_covers_the_whole_result_in_any_order(space):
 
 def test_prose_needs_every_row_so_that_it_can_be_approved():
     lines = [Value(be("as per the mapping")), ForReview(), Value(be("3")), RowCount(be("3"))]
-    assert [checks.needs_every_row(case(line)) for line in lines] == [True, True, False, False]
+    assert [(Need.EVERY_ROW in needs_of(case(line))) for line in lines] == [True, True, False, False]
 
 
 def test_save_as_needs_one_value_and_no_expected(space):
-    assert judged(space, rows("v:m", "i7"), save_as="n").actual == checks.single_value(rows("v:m", "i7")) == "7"
+    assert judged(space, rows("v:m", "i7"), save_as="n").actual == single_value(rows("v:m", "i7")) == "7"
     assert judged(space, rows("v", "7")).verdict == "Review"
     with pytest.raises(CannotCheck, match="2 rows of 1 column"):
         judged(space, rows("v", "7", "8"), save_as="n")
@@ -169,7 +178,7 @@ def test_save_as_needs_one_value_and_no_expected(space):
 
 def test_something_absent_meets_only_does_not_exist(space):
     def verdict(*lines):
-        return checks.judge(case(*lines), Absent("No such file."), space).verdict
+        return judge(case(*lines), Absent("No such file."), space).verdict
 
     assert (verdict(Exists(negated=True)), verdict(Exists(), RowCount(be("0")))) == ("Pass", "Fail")
     with pytest.raises(CannotCheck, match="No such file"):
@@ -185,7 +194,7 @@ def test_something_absent_meets_only_does_not_exist(space):
     ],
 )
 def test_a_run_time(space, seconds, expected, verdict, actual):
-    result = checks.judge(case(Takes(be(expected)), tolerance=tolerance("10%")), Timed("T1", seconds), space)
+    result = judge(case(Takes(be(expected)), tolerance=tolerance("10%")), Timed("T1", seconds), space)
     assert (result.verdict, result.actual) == (verdict, actual)
 
 
@@ -225,7 +234,7 @@ def test_same_value_reads_a_cell_by_its_columns_notation(space):
     file, table = rows("d", "04/03/2026", "25/03/2026", from_file=True), rows("d:d", "2026-03-04")
 
     def same(text):
-        return checks.same_value("04/03/2026", file.columns[0], file, text, table.columns[0], table, Options(), space)
+        return same_value("04/03/2026", file.columns[0], file, text, table.columns[0], table, Options(), space)
 
     assert (same("2026-03-04"), same("2026-04-03"), same(None)) == (True, False, False)
 
@@ -234,7 +243,9 @@ def test_small_checks_that_pass_never_import_duckdb():
     script = """
 import sys
 from tests.checks.making import *
-from xltest.model.expected import *
+from xltest.checks.every_value import EveryValue, Value
+from xltest.checks.unique import Unique
+from xltest.checks.row_count import RowCount
 from xltest.workspace import Scratch, Workspace
 space, few = Workspace(Scratch()), rows("id:i", "1", "2")
 assert judged(space, rows("n:i", "3"), Value(be("4"))).verdict == "Fail"

@@ -2,8 +2,8 @@ import pytest
 from msgspec.structs import replace
 
 from tests.checks.making import QUERY, compared, counts, long, rows, tolerance
+from xltest.checks.match import ColumnsMatch, CountsMatch, SourceInTarget
 from xltest.model.cases import Pairing
-from xltest.model.expected import Agreement
 from xltest.model.observations import Reading
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
@@ -356,7 +356,7 @@ def test_an_unzoned_time_is_in_its_connections_zone(space, source, target, verdi
 
 def test_source_in_target_allows_extra_rows_only(space):
     def verdict(source):
-        return compared(space, rows("v", *source), rows("v", *"abc"), agreement=Agreement.SOURCE_IN_TARGET).verdict
+        return compared(space, rows("v", *source), rows("v", *"abc"), agreement=SourceInTarget).verdict
 
     assert [verdict(each) for each in ("ab", "ad", "aa", "")] == ["Pass", "Fail", "Fail", "Review"]
 
@@ -394,7 +394,7 @@ def plain(number):
     ],
 )
 def test_counts_match(space, source, target, more, verdict, actual):
-    result = compared(space, source, target, agreement=Agreement.COUNTS, **more)
+    result = compared(space, source, target, agreement=CountsMatch, **more)
     assert result.verdict == verdict and actual in result.actual
 
 
@@ -402,7 +402,7 @@ def test_grouped_figures_are_compared_by_group_and_shown_when_within_tolerance(s
     def grouped(*data):
         return Reading(rows("land n:i", *data), aggregate=True, grouped_by=("land",))
 
-    source, more = grouped(("DE", "100"), ("FR", "50")), {"agreement": Agreement.COUNTS, "tolerance": tolerance("10%")}
+    source, more = grouped(("DE", "100"), ("FR", "50")), {"agreement": CountsMatch, "tolerance": tolerance("10%")}
     passed = compared(space, source, grouped(("DE", "110"), ("FR", "50")), **more)
     assert (passed.verdict, passed.actual) == ("Pass", "2 rows match, 1 within tolerance")
     assert passed.tables[0].rows == (
@@ -462,16 +462,16 @@ def declared(text):
     ],
 )
 def test_columns_match_across_databases(space, source, target, verdict):
-    assert compared(space, declared(source), declared(target), agreement=Agreement.COLUMNS).verdict == verdict
+    assert compared(space, declared(source), declared(target), agreement=ColumnsMatch).verdict == verdict
 
 
 def test_a_type_that_nothing_shows_is_not_taken_to_match(space):
     unseen = Reading(rows("v"), dialect="sqlite")
-    assert compared(space, unseen, unseen, agreement=Agreement.COLUMNS).verdict == "Review"
+    assert compared(space, unseen, unseen, agreement=ColumnsMatch).verdict == "Review"
 
 
 def test_columns_match_names_a_dropped_column(space):
-    result = compared(space, SHOP, rows("id:i land"), agreement=Agreement.COLUMNS, sides=(QUERY, QUERY))
+    result = compared(space, SHOP, rows("id:i land"), agreement=ColumnsMatch, sides=(QUERY, QUERY))
     assert (result.verdict, result.actual) == ("Fail", "Column only in the source: takings")
 
 

@@ -3,8 +3,9 @@
 import pytest
 
 from tests.checks.making import compared, counts, judged, long, rows, tolerance
+from xltest.checks.exact_rows import ExactRows
+from xltest.checks.match import ColumnsMatch, CountsMatch
 from xltest.model.cases import Pairing
-from xltest.model.expected import Agreement, ExactRows
 from xltest.model.observations import Reading
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
@@ -197,12 +198,12 @@ def test_zeros_and_totals(space, source, target, more, verdict):
     ],
 )
 def test_counts_match(space, source, target, more, verdict):
-    assert compared(space, source, target, agreement=Agreement.COUNTS, **more).verdict == verdict
+    assert compared(space, source, target, agreement=CountsMatch, **more).verdict == verdict
 
 
 def test_counts_have_no_columns_for_a_tolerance_to_name(space):
     with pytest.raises(CannotCheck, match="names a column"):
-        compared(space, rows("a", "x"), rows("a", "x"), agreement=Agreement.COUNTS, tolerance=tolerance(a="1"))
+        compared(space, rows("a", "x"), rows("a", "x"), agreement=CountsMatch, tolerance=tolerance(a="1"))
 
 
 @pytest.mark.parametrize(
@@ -276,19 +277,19 @@ def declared(text):
     ],
 )
 def test_columns_match(space, source, target, verdict):
-    assert compared(space, declared(source), declared(target), agreement=Agreement.COLUMNS).verdict == verdict
+    assert compared(space, declared(source), declared(target), agreement=ColumnsMatch).verdict == verdict
 
 
 def test_only_a_file_without_types_matches_by_name(space):
-    text = compared(space, rows("a", **FILE), declared("mysql int"), agreement=Agreement.COLUMNS)
+    text = compared(space, rows("a", **FILE), declared("mysql int"), agreement=ColumnsMatch)
     assert (text.verdict, text.actual) == ("Pass", "1 column matches by name (a file has no types)")
     parquet = Table((TYPES["date"],), 0, (), from_file=True)
-    assert compared(space, parquet, declared("mysql int"), agreement=Agreement.COLUMNS).verdict == "Fail"
+    assert compared(space, parquet, declared("mysql int"), agreement=ColumnsMatch).verdict == "Fail"
 
 
 def test_the_evidence_has_each_column_that_differs(space):
     source = Reading(rows("a"), declared=(TYPES["bigint"], Column("b", Kind.DATE)), dialect="mysql")
-    [found] = compared(space, source, declared("mysql int"), agreement=Agreement.COLUMNS).tables
+    [found] = compared(space, source, declared("mysql int"), agreement=ColumnsMatch).tables
     assert found.rows == (("b", "date", ""), ("a", "BIGINT", "INT"))
     assert found.marked == {(0, 1), (0, 2), (1, 1), (1, 2)}
 
@@ -372,4 +373,4 @@ def test_ignoring_every_column_is_an_error(space):
 
 def test_the_values_of_a_sqlite_query_show_its_types(space):
     source = Reading(rows("a:i", "1"), dialect="sqlite")
-    assert compared(space, source, declared("mysql int"), agreement=Agreement.COLUMNS).verdict == "Pass"
+    assert compared(space, source, declared("mysql int"), agreement=ColumnsMatch).verdict == "Pass"

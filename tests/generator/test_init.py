@@ -9,9 +9,9 @@ from openxml_audit import OpenXmlValidator
 
 import xltest
 from tests.support import ROOT, through_libreoffice
+from xltest.checks.expected_lines import GRAMMAR
 from xltest.generator import init
 from xltest.model.problems import CannotRun
-from xltest.parse import PHRASES
 from xltest.settings import load_settings
 
 
@@ -49,7 +49,7 @@ def test_the_template_keeps_what_is_typed_as_text_and_offers_help(tmp_path):
     assert all(rules[column].prompt for column in "ABCDEFGH")
     assert "Pass" in rules["H"].formula1 and not rules["E"].showErrorMessage
     shown = {line for (cell, _) in book["Help"].values for line in (cell or "").split("\n")}
-    assert {example for phrase in PHRASES for example in phrase.examples} <= shown
+    assert {example for phrase in GRAMMAR.phrases for example in phrase.examples} <= shown
 
 
 def test_every_commented_setting_is_valid_once_its_mark_is_removed(tmp_path):

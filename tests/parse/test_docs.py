@@ -8,9 +8,8 @@ from tests.parse.reading import case, cases
 from tests.parse.test_phrases import is_unread
 from tests.parse.test_properties import SUBJECTS
 from tests.support import ROOT
+from xltest.checks.expected_lines import GRAMMAR
 from xltest.model.options import Options
-from xltest.parse import PHRASES
-from xltest.parse.expected_lines import GRAMMAR
 from xltest.parse.label_names import Label
 
 EXPECTED, _, TOLERANCE = (ROOT / "docs/expected.md").read_text(encoding="utf-8").partition("\n## Tolerance\n")
@@ -25,7 +24,7 @@ def examples(page):
 LINES = [line for row in examples(EXPECTED) for line in row]
 
 
-@pytest.mark.parametrize("phrase", PHRASES, ids=lambda phrase: phrase.examples[0])
+@pytest.mark.parametrize("phrase", GRAMMAR.phrases, ids=lambda phrase: phrase.examples[0])
 def test_every_phrase_is_documented(phrase):
     assert any(found is phrase for line in LINES for found, _ in GRAMMAR.readings(line))
 

@@ -23,7 +23,17 @@ from tests.parse.test_phrases import (
     sign,
     word,
 )
-from xltest.model import expected as x
+from xltest.checks.check import ForReview
+from xltest.checks.column_rules import ExistsIn, Latest
+from xltest.checks.every_value import EveryValue
+from xltest.checks.exact_rows import ExactRows
+from xltest.checks.job import Figure, Succeeds
+from xltest.checks.row_count import RowCount
+from xltest.checks.run_time import Takes
+from xltest.checks.schema import HasColumns
+from xltest.checks.trace import Reaches
+from xltest.checks.unique import Unique
+from xltest.checks.value import Value
 from xltest.model.predicates import Between, Contains, Literal, Matches, OneOf, Pending
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Stored
@@ -32,44 +42,44 @@ from xltest.sources.db_table import TableName
 from xltest.sources.typed_table import TypedTable
 
 COUNT = "select count(*) from t"
-NO_ROWS = x.RowCount(sign("=", "0"))
+NO_ROWS = RowCount(sign("=", "0"))
 
 
 @pytest.mark.parametrize(
     ("subject", "line", "meaning"),
     [
-        (QUERY, '""', x.Value(sign("=", quoted("")))),
-        (QUERY, "23:59", x.Value(sign("=", Literal("23:59", time(23, 59))))),
-        (QUERY, "between 5 and 5", x.Value(Between(number("5"), number("5")))),
-        (QUERY, "in (red, green)", x.Value(OneOf((word("red"), word("green"))))),
-        (QUERY, 'contains "all rows"', x.Value(Contains(quoted("all rows")))),
-        (QUERY, "does not contain @", x.Value(Contains(word("@"), negated=True))),
-        (QUERY, "matches ^A B$", x.Value(Matches("^A B$"))),
-        (QUERY, 'contains "the rows"', x.Value(Contains(quoted("the rows")))),
-        (QUERY, "contains OK", x.Value(Contains(word("OK")))),
-        (QUERY, "contains data", x.RowCount(sign(">", "0"))),
+        (QUERY, '""', Value(sign("=", quoted("")))),
+        (QUERY, "23:59", Value(sign("=", Literal("23:59", time(23, 59))))),
+        (QUERY, "between 5 and 5", Value(Between(number("5"), number("5")))),
+        (QUERY, "in (red, green)", Value(OneOf((word("red"), word("green"))))),
+        (QUERY, 'contains "all rows"', Value(Contains(quoted("all rows")))),
+        (QUERY, "does not contain @", Value(Contains(word("@"), negated=True))),
+        (QUERY, "matches ^A B$", Value(Matches("^A B$"))),
+        (QUERY, 'contains "the rows"', Value(Contains(quoted("the rows")))),
+        (QUERY, "contains OK", Value(Contains(word("OK")))),
+        (QUERY, "contains data", RowCount(sign(">", "0"))),
         (FINDER, "No null or invalid or future dates", NO_ROWS),
         (QUERY, "0 rows (no b)", NO_ROWS),
-        (QUERY, 'x contains "a"', x.EveryValue("x", Contains(quoted("a")))),
-        (QUERY, '"${loaded} min"', x.Value(sign("=", Pending("${loaded} min", quoted=True)))),
-        (QUERY, "- 5 rows", x.RowCount(sign("=", "5"))),
-        (QUERY, "2 min", x.Takes(sign("=", minutes("2 min", 2)))),
+        (QUERY, 'x contains "a"', EveryValue("x", Contains(quoted("a")))),
+        (QUERY, '"${loaded} min"', Value(sign("=", Pending("${loaded} min", quoted=True)))),
+        (QUERY, "- 5 rows", RowCount(sign("=", "5"))),
+        (QUERY, "2 min", Takes(sign("=", minutes("2 min", 2)))),
         (FINDER, "No null or invalid values", NO_ROWS),
         (FINDER, "No invalid vat_no", NO_ROWS),
         ("select x from t where state = 'No rows'", "No rows", NO_ROWS),
-        (COUNT, "has columns n", x.HasColumns(("n",))),
-        (TABLE, "No duplicate ship_address", x.Unique(("ship_address",))),
-        (TABLE, "latest day within the last hour", x.Latest("day", timedelta(hours=1))),
-        (TABLE, "Grade <> A", x.EveryValue("Grade", sign("<>", word("A")))),
-        (TABLE, "email contains @", x.EveryValue("email", Contains(word("@")))),
-        ("Table (source): t", "a exists in u.b", x.ExistsIn("a", TableName("u", "source"), "b")),
-        ("File: t.csv", "a exists in u.b", x.ExistsIn("a", TableName("u", "target"), "b")),
-        ("SQL (local): select 1\nConnection: twin", "a exists in u.b", x.ExistsIn("a", TableName("u", "twin"), "b")),
-        (AROUND, "Runs successfully", x.Succeeds()),
-        (f"Run: spoon\n{QUERY}", "x = 0", x.EveryValue("x", sign("=", "0"))),
-        ("Run: spoon", "output.state = DONE", x.Figure("output.state", sign("=", word("DONE")))),
+        (COUNT, "has columns n", HasColumns(("n",))),
+        (TABLE, "No duplicate ship_address", Unique(("ship_address",))),
+        (TABLE, "latest day within the last hour", Latest("day", timedelta(hours=1))),
+        (TABLE, "Grade <> A", EveryValue("Grade", sign("<>", word("A")))),
+        (TABLE, "email contains @", EveryValue("email", Contains(word("@")))),
+        ("Table (source): t", "a exists in u.b", ExistsIn("a", TableName("u", "source"), "b")),
+        ("File: t.csv", "a exists in u.b", ExistsIn("a", TableName("u", "target"), "b")),
+        ("SQL (local): select 1\nConnection: twin", "a exists in u.b", ExistsIn("a", TableName("u", "twin"), "b")),
+        (AROUND, "Runs successfully", Succeeds()),
+        (f"Run: spoon\n{QUERY}", "x = 0", EveryValue("x", sign("=", "0"))),
+        ("Run: spoon", "output.state = DONE", Figure(sign("=", word("DONE")), "output.state")),
         (f"{QUERY};\nselect y from u", "No rows", NO_ROWS),
-        (f"{WRITE};\n{COUNT}", "No rows", x.RowCount(sign("=", "0"), counted=True)),
+        (f"{WRITE};\n{COUNT}", "No rows", RowCount(sign("=", "0"), counted=True)),
     ],
 )
 def test_what_a_line_means(subject, line, meaning):
@@ -100,7 +110,7 @@ def test_what_a_line_means(subject, line, meaning):
     ],
 )
 def test_a_line_that_does_not_fit_its_subject_is_for_review(subject, line):
-    assert [type(each) for each in meant(subject, line)] == [x.ForReview]
+    assert [type(each) for each in meant(subject, line)] == [ForReview]
 
 
 @pytest.mark.parametrize(
@@ -135,15 +145,15 @@ def test_a_line_that_does_not_fit_its_subject_is_for_review(subject, line):
 )
 def test_a_near_miss_holds_only_if_it_is_the_value_itself(line):
     [meaning] = meant(QUERY, line)
-    assert isinstance(meaning, x.ForReview) or meaning.predicate in (sign("=", word(line)), sign("=", Pending(line)))
+    assert isinstance(meaning, ForReview) or meaning.predicate in (sign("=", word(line)), sign("=", Pending(line)))
 
 
 @pytest.mark.parametrize(
     ("text", "meanings"),
     [
-        ("> 1\n\n< 5\n", [x.Value(sign(">", "1")), x.Value(sign("<", "5"))]),
-        ("- > 1\n- 5", [x.Value(sign(">", "1")), x.Value(sign("=", "5"))]),
-        ("a | b\n--|--\n1 | x--y", [x.ExactRows(TypedTable(("a", "b"), (("1", "x--y"),)))]),
+        ("> 1\n\n< 5\n", [Value(sign(">", "1")), Value(sign("<", "5"))]),
+        ("- > 1\n- 5", [Value(sign(">", "1")), Value(sign("=", "5"))]),
+        ("a | b\n--|--\n1 | x--y", [ExactRows(TypedTable(("a", "b"), (("1", "x--y"),)))]),
     ],
 )
 def test_every_line_of_a_cell_counts(text, meanings):
@@ -151,7 +161,7 @@ def test_every_line_of_a_cell_counts(text, meanings):
 
 
 def test_one_line_with_a_bar_is_no_table():
-    assert meant(QUERY, '"a|b"') == [x.Value(sign("=", quoted("a|b")))]
+    assert meant(QUERY, '"a|b"') == [Value(sign("=", quoted("a|b")))]
 
 
 def test_every_column_of_a_typed_table_needs_a_name():
@@ -175,13 +185,13 @@ def test_prose_gets_the_nearest_phrase(subject, line, suggestion):
 @pytest.mark.parametrize(
     ("subject", "line", "values", "meaning"),
     [
-        (QUERY, "between 1 and ${n}", {"n": "5"}, x.Value(Between(number("1"), number("5")))),
-        (QUERY, "in (07, ${n})", {"n": "5"}, x.Value(OneOf((number("07"), number("5"))))),
-        (JOB, "under ${n}", {"n": "0:02:00"}, x.Takes(sign("<", minutes("0:02:00", 2)))),
-        (QUERY, "a | b\n1 | ${n}", {"n": ""}, x.ExactRows(TypedTable(("a", "b"), (("1", ""),)))),
-        (f"{TABLE}\nKey: ${{key}}", "No duplicates", {"key": "a, b"}, x.Unique(("a", "b"))),
-        (f'{TABLE}\nKey: "a, b", ${{key}}', "No duplicates", {"key": "c"}, x.Unique(("a, b", "c"))),
-        (TRACE, "Reaches ${stage}", {"stage": "Target"}, x.Reaches("Target")),
+        (QUERY, "between 1 and ${n}", {"n": "5"}, Value(Between(number("1"), number("5")))),
+        (QUERY, "in (07, ${n})", {"n": "5"}, Value(OneOf((number("07"), number("5"))))),
+        (JOB, "under ${n}", {"n": "0:02:00"}, Takes(sign("<", minutes("0:02:00", 2)))),
+        (QUERY, "a | b\n1 | ${n}", {"n": ""}, ExactRows(TypedTable(("a", "b"), (("1", ""),)))),
+        (f"{TABLE}\nKey: ${{key}}", "No duplicates", {"key": "a, b"}, Unique(("a", "b"))),
+        (f'{TABLE}\nKey: "a, b", ${{key}}', "No duplicates", {"key": "c"}, Unique(("a, b", "c"))),
+        (TRACE, "Reaches ${stage}", {"stage": "Target"}, Reaches("Target")),
     ],
 )
 def test_variables_are_filled_in_beside_typed_values(subject, line, values, meaning):
@@ -225,7 +235,7 @@ def test_a_pattern_that_cannot_be_used_prints_nothing(capfd):
 
 @pytest.mark.parametrize("line", ["10-20-30", ".", "TBD2"])
 def test_one_odd_word_is_a_value(line):
-    assert [(type(each), each.predicate) for each in meant(QUERY, line)] == [(x.Value, sign("=", word(line)))]
+    assert [(type(each), each.predicate) for each in meant(QUERY, line)] == [(Value, sign("=", word(line)))]
 
 
 def test_prose_with_a_variable_in_it_is_not_exact_text():
@@ -239,4 +249,4 @@ def test_an_ambiguous_tolerance_is_a_problem(text):
 
 
 def test_a_typed_table_may_have_a_frame():
-    assert meant(QUERY, "| a | b |\n| 1 | 2 |") == [x.ExactRows(TypedTable(("a", "b"), (("1", "2"),)))]
+    assert meant(QUERY, "| a | b |\n| 1 | 2 |") == [ExactRows(TypedTable(("a", "b"), (("1", "2"),)))]

@@ -3,7 +3,8 @@
 import pytest
 
 from tests.parse.reading import case, cases, settings_from
-from xltest.model import expected as x
+from xltest.checks.check import ForReview
+from xltest.checks.job import Succeeds
 from xltest.model.cases import Comparison, Data, JobAlone, JobCall, Load, Pairing, Statements, Trace
 from xltest.model.options import Options
 from xltest.model.sheets import Stored
@@ -231,8 +232,8 @@ def test_a_job_with_fixtures():
 
 def test_a_row_of_fixtures_alone_runs_them():
     found = clean("Setup: delete from t")
-    assert (found.subject, found.expected) == (Statements(()), (x.Succeeds(),))
-    assert isinstance(clean("Load: a.csv into t", "3 rows").expected[0], x.ForReview)
+    assert (found.subject, found.expected) == (Statements(()), (Succeeds(),))
+    assert isinstance(clean("Load: a.csv into t", "3 rows").expected[0], ForReview)
 
 
 def test_a_query_that_closes_a_setup_is_the_check_if_nothing_else_is():

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from tests.parse.reading import case, variables
 from tests.parse.test_phrases import AROUND, JOB, LINES, QUERY, SIDES, TABLE, TRACE, WRITE, is_unread, meant
+from xltest.checks.expected_lines import GRAMMAR
 from xltest.model.limits import CELL_CHARACTERS
 from xltest.model.predicates import Contains
 from xltest.model.problems import CannotCheck
-from xltest.parse import PHRASES, bind, describe
+from xltest.parse import bind, describe
 
 SUBJECTS = [QUERY, "select count(*) from t", TABLE, SIDES, JOB, WRITE, AROUND, TRACE]
 UNDERSTOOD = [
@@ -77,7 +78,7 @@ def test_sql_that_runs_on_is_kept_whole(lines):
         assert [query.sql for query in case(f"SQL: {statement}").sides] == [statement]
 
 
-PIECES = sorted({word for phrase in PHRASES for line in phrase.examples for word in line.split()})
+PIECES = sorted({word for phrase in GRAMMAR.phrases for line in phrase.examples for word in line.split()})
 PIECES += [
     *"\n\n\n|()[]{}\"'“”:;,.=<>-+*/%\\$\t\xa0\0²İ٣",
     "${who}",

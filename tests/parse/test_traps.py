@@ -4,7 +4,14 @@ import pytest
 
 from tests.parse.reading import case
 from tests.parse.test_phrases import JOB, QUERY, SIDES, TABLE, WRITE, meant, sign, word
-from xltest.model import expected as x
+from xltest.checks.check import ForReview
+from xltest.checks.every_value import EveryValue
+from xltest.checks.job import Fails, Figure, Succeeds
+from xltest.checks.match import SidesMatch
+from xltest.checks.row_count import RowCount
+from xltest.checks.run_time import Takes
+from xltest.checks.unique import Unique
+from xltest.checks.value import Value
 from xltest.model.cases import Comparison, Statements
 from xltest.model.predicates import OneOf
 from xltest.model.sheets import Stored
@@ -13,7 +20,7 @@ from xltest.sources.query import Query
 COUNT = "select count(*) from t where bad"
 HAVING = "select id, count(*) from t group by id having count(*) > 1"
 MINUS = "select id from a except select id from b"
-NO_ROWS, COUNTS_NONE = x.RowCount(sign("=", "0")), x.RowCount(sign("=", "0"), counted=True)
+NO_ROWS, COUNTS_NONE = RowCount(sign("=", "0")), RowCount(sign("=", "0"), counted=True)
 
 
 @pytest.mark.parametrize(
@@ -22,26 +29,26 @@ NO_ROWS, COUNTS_NONE = x.RowCount(sign("=", "0")), x.RowCount(sign("=", "0"), co
         (COUNT, "No rows selected", COUNTS_NONE),
         (COUNT, "No invalid rows", COUNTS_NONE),
         (COUNT, "Count should be 0", COUNTS_NONE),
-        (COUNT, "not empty", x.RowCount(sign(">", "0"), counted=True)),
+        (COUNT, "not empty", RowCount(sign(">", "0"), counted=True)),
         (f"select count(*) from ({HAVING}) d", "No duplicates", COUNTS_NONE),
-        ("select count(*) as n from t", "n = 0", x.EveryValue("n", sign("=", "0"))),
+        ("select count(*) as n from t", "n = 0", EveryValue("n", sign("=", "0"))),
         ("select kind, count(*) from t group by kind", "No rows", NO_ROWS),
         ("select * from t where id in (select max(id) from t)", "No rows", NO_ROWS),
-        ("select sum(x) from t", "Total should be 5", x.Value(sign("=", "5"))),
-        ("select total from t", "total > 5", x.EveryValue("total", sign(">", "5"))),
+        ("select sum(x) from t", "Total should be 5", Value(sign("=", "5"))),
+        ("select total from t", "total > 5", EveryValue("total", sign(">", "5"))),
         (HAVING, "id is unique", NO_ROWS),
-        (f"{TABLE}\nKey: id", "No duplicates", x.Unique(("id",))),
-        (QUERY, "x is unique", x.Unique(("x",))),
+        (f"{TABLE}\nKey: id", "No duplicates", Unique(("id",))),
+        (QUERY, "x is unique", Unique(("x",))),
         (f"{QUERY} where x is null", "No nulls in x", NO_ROWS),
         (MINUS, "No data loss", NO_ROWS),
         (MINUS, "No missing records", NO_ROWS),
         ("select * from etl_errors where run = 7", "No errors", NO_ROWS),
-        (f"{JOB}\n{QUERY}", "Succeeds", x.Succeeds()),
-        ("select 1 / 0", "Fails", x.Fails()),
-        (f"{JOB}\n{QUERY}", "rejected = 0", x.Figure("rejected", sign("=", "0"))),
-        (f"{JOB}\n{QUERY}", "x = 0", x.EveryValue("x", sign("=", "0"))),
-        ("Run: spoon", "table_output.written = 3", x.Figure("table_output.written", sign("=", "3"))),
-        ("Source: select sum(x) from a\nTarget: select sum(x) from b", "Totals match", x.SidesMatch(x.Agreement.ROWS)),
+        (f"{JOB}\n{QUERY}", "Succeeds", Succeeds()),
+        ("select 1 / 0", "Fails", Fails()),
+        (f"{JOB}\n{QUERY}", "rejected = 0", Figure(sign("=", "0"), "rejected")),
+        (f"{JOB}\n{QUERY}", "x = 0", EveryValue("x", sign("=", "0"))),
+        ("Run: spoon", "table_output.written = 3", Figure(sign("=", "3"), "table_output.written")),
+        ("Source: select sum(x) from a\nTarget: select sum(x) from b", "Totals match", SidesMatch()),
     ],
 )
 def test_the_subject_settles_what_a_line_means(subject, line, meaning):
@@ -100,7 +107,7 @@ def test_the_subject_settles_what_a_line_means(subject, line, meaning):
 )
 def test_a_line_that_would_prove_nothing_here_is_for_review(subject, line):
     (found,) = meant(subject, line)
-    assert isinstance(found, x.ForReview)
+    assert isinstance(found, ForReview)
     assert found.suggestion
 
 
@@ -117,7 +124,7 @@ def test_a_line_that_would_prove_nothing_here_is_for_review(subject, line):
     ],
 )
 def test_a_job_that_should_fail_must_say_how(expected, doubted):
-    assert any(isinstance(each, x.ForReview) for each in meant(JOB, expected)) == doubted
+    assert any(isinstance(each, ForReview) for each in meant(JOB, expected)) == doubted
 
 
 @pytest.mark.parametrize(
@@ -149,14 +156,14 @@ def test_a_full_stop_after_one_word_may_or_may_not_belong_to_it():
 @pytest.mark.parametrize(
     ("subject", "cell", "kind"),
     [
-        (JOB, ("2:30:00", Stored.TIME), x.ForReview),
-        (JOB, ("0:45:00", Stored.TIME), x.ForReview),
-        (JOB, ("0:02:30", Stored.TIME), x.Takes),
-        (QUERY, ("2:30:00", Stored.TIME), x.Value),
-        (QUERY, ("26:00:00", Stored.TIME), x.Value),
-        (COUNT, ("2026-01-03", Stored.DATE), x.ForReview),
-        (JOB, ("2026-01-03", Stored.DATE), x.ForReview),
-        (QUERY, ("2026-01-03", Stored.DATE), x.Value),
+        (JOB, ("2:30:00", Stored.TIME), ForReview),
+        (JOB, ("0:45:00", Stored.TIME), ForReview),
+        (JOB, ("0:02:30", Stored.TIME), Takes),
+        (QUERY, ("2:30:00", Stored.TIME), Value),
+        (QUERY, ("26:00:00", Stored.TIME), Value),
+        (COUNT, ("2026-01-03", Stored.DATE), ForReview),
+        (JOB, ("2026-01-03", Stored.DATE), ForReview),
+        (QUERY, ("2026-01-03", Stored.DATE), Value),
     ],
 )
 def test_what_excel_made_of_a_time_or_a_range_is_not_misread(subject, cell, kind):
@@ -179,7 +186,7 @@ def test_a_match_phrase_makes_two_queries_a_comparison(cell):
 
 
 def test_a_comparison_that_is_only_timed_must_still_match():
-    assert [type(each) for each in meant(SIDES, "under 5 min")] == [x.Takes, x.SidesMatch]
+    assert [type(each) for each in meant(SIDES, "under 5 min")] == [Takes, SidesMatch]
 
 
 def test_save_as_needs_no_expected():

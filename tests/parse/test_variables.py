@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.parse.reading import SHEETS, bound, case, cases, read_sql, settings, suite_of, variables
-from xltest.model import expected as x
+from xltest.checks.value import Value
 from xltest.model.cases import Data, JobCall, Stage
 from xltest.model.options import Options
 from xltest.model.predicates import Compare, IsNull, Literal, Matches, Sign
@@ -95,7 +95,7 @@ def test_operands_are_worked_out_exactly(expected, values, value):
 @pytest.mark.parametrize("value", ["not null", "> 0", "No rows", "NULL", "1 + 1", "${who}", "5 min", '"x"', "a\nb", ""])
 def test_a_value_never_changes_which_phrase_a_line_is(value):
     (found,) = bound(ONE, "${v}", v=value).expected
-    assert found == x.Value(Compare(Sign.EQUAL, Literal(value, value, quoted=True)), line="${v}")
+    assert found == Value(Compare(Sign.EQUAL, Literal(value, value, quoted=True)), line="${v}")
 
 
 @pytest.mark.parametrize(

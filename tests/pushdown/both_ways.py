@@ -9,7 +9,7 @@ from xltest.runner import step
 def both_ways(project, *cases, **options):
     """Gives each case's result, and how many of its rows reached the judge: None if it was not filtered."""
     travelled = {}
-    judge = step.checks.judge
+    judge = step.judge
 
     def spy(case, seen, *more):
         sides = (
@@ -24,7 +24,7 @@ def both_ways(project, *cases, **options):
     with (
         patch.object(server, "QUERY_ROWS", 100),
         patch.object(comparisons, "SPAN", 50),
-        patch.object(step.checks, "judge", spy),
+        patch.object(step, "judge", spy),
     ):
         filtered = project.run(*cases, **options)
     for case, left, right in zip(cases, plain, filtered, strict=True):

@@ -1,17 +1,37 @@
-"""Judge what was seen against what was expected. Nothing here fetches anything."""
+"""What a line of Expected can say. Each meaning is a subclass of `Check`, in a module beside its phrases."""
 
-from xltest.checks.contents import shared_counts
-from xltest.checks.judging import judge, needs_every_row
-from xltest.checks.other_readings import may_be_about_every_row
-from xltest.checks.outcomes import expects_failure
-from xltest.checks.single import same_value, single_value
+from collections.abc import Iterable
+from importlib import import_module
 
-__all__ = [
-    "expects_failure",
-    "judge",
-    "may_be_about_every_row",
-    "needs_every_row",
-    "same_value",
-    "shared_counts",
-    "single_value",
-]
+from xltest.checks.check import Built
+from xltest.checks.expected_lines import GRAMMAR, read_expected, readings
+from xltest.grammar.matcher import Phrase
+
+# In the order of the Help sheet.
+MODULES = (
+    "value",
+    "row_count",
+    "offenders",
+    "every_value",
+    "unique",
+    "column_rules",
+    "schema",
+    "exact_rows",
+    "match",
+    "change",
+    "job",
+    "exists",
+    "run_time",
+    "trace",
+)
+
+
+def register(phrases: Iterable[Phrase[Built]]) -> None:
+    """Add phrases, from outside the package too."""
+    GRAMMAR.add(phrases)
+    readings.cache_clear()
+    read_expected.cache_clear()
+
+
+for module in MODULES:
+    register(import_module(f"{__name__}.{module}").PHRASES)

@@ -2,7 +2,7 @@
 
 import re
 
-from xltest.checks.single import is_single
+from xltest.checks.measure import is_single
 from xltest.model.cases import Case
 from xltest.model.table import MOMENTS, Kind, Table, plain_name
 from xltest.table.column import shown_row

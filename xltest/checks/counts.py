@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from xltest.checks.contents import count_columns, queries_of, shared_counts
 from xltest.checks.findings import for_review, proves_nothing
-from xltest.checks.single import count_allowances, counted, too_loose
+from xltest.checks.measure import count_allowances, counted, too_loose
 from xltest.compare.comparison import Task, compare
 from xltest.compare.evaluate import equal
 from xltest.compare.wording import gap_between
@@ -15,7 +15,7 @@ from xltest.model.results import Counts, Judgement
 from xltest.model.table import NUMBERS, Table
 from xltest.model.verdicts import Verdict
 from xltest.values.numbers import show_count
-from xltest.workspace import Workspace
+from xltest.workspace.space import Workspace
 
 
 def judge_counts(source: Reading, target: Reading, case: Case, space: Workspace) -> Judgement:

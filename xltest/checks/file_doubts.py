@@ -1,55 +1,38 @@
 """Stop a Pass where a file can be read two ways, if the difference matters to what this row checks."""
 
-from xltest.model import expected
+from xltest.grammar.conditions import NOT_NULL
 from xltest.model.cases import Case
 from xltest.model.observations import Fetched, TwoSides
-from xltest.model.predicates import Compare, IsNull, Sign
 from xltest.model.table import NULL_WORDS, Doubt, Kind, Table, null_word_in
 from xltest.table.column import Values, fetch, find_column
 from xltest.values.literals import text_sql
-from xltest.workspace import Workspace
+from xltest.workspace.space import Workspace
 
 
 def note_doubts(case: Case, seen: Fetched | TwoSides, space: Workspace) -> None:
     sides = [seen.rows, *seen.others.values()] if isinstance(seen, Fetched) else [seen.source.rows, seen.target.rows]
-    no_nulls = [line for line in case.expected if _forbids_null(line)]
+    no_nulls = [
+        check for check in case.expected if getattr(check, "predicate", None) == NOT_NULL and not check.about_job
+    ]
     for rows in sides:
         for doubt, why in rows.doubts:
             if doubt is Doubt.NAMES:
                 known = [*_named(case), *(name for other in sides if other is not rows for name in other.names)]
                 matters = not any(find_column(rows.names, name) for name in known)
             else:
-                matters = bool(no_nulls) or (doubt is Doubt.EMPTY_RECORD and not all(map(_skips_null, case.expected)))
+                harmless = doubt is not Doubt.EMPTY_RECORD or all(check.ignores_empty_record for check in case.expected)
+                matters = bool(no_nulls) or not harmless
             if matters:
                 space.stop_pass(why)
     if isinstance(seen, Fetched) and seen.rows.from_file:
-        for line in no_nulls:
-            _note_null_words(seen.rows, getattr(line, "column", None), space)
-
-
-def _forbids_null(line: expected.Expectation) -> bool:
-    predicate = line.predicate if isinstance(line, expected.EveryValue | expected.Value) else None
-    return isinstance(predicate, IsNull) and predicate.negated
-
-
-def _skips_null(line: expected.Expectation) -> bool:
-    """Whether one more record, of nothing but NULLs, leaves its verdict as it is."""
-    if isinstance(line, expected.Unique):
-        return bool(line.columns)
-    if isinstance(line, expected.RowCount) and isinstance(line.predicate, Compare):
-        return line.predicate.sign in (Sign.MORE, Sign.AT_LEAST)
-    return isinstance(line, expected.HasColumns | expected.Exists | expected.ExistsIn | expected.Takes)
+        for check in no_nulls:
+            _note_null_words(seen.rows, next(iter(check.named_columns), None), space)
 
 
 def _named(case: Case) -> list[str]:
     """The columns that the tester named, and so expects the file to have."""
-    names = [*case.pairing.key, *(name for pair in case.pairing.map for name in pair)]
-    for line in case.expected:
-        if isinstance(line, expected.Unique | expected.HasColumns):
-            names += line.columns if isinstance(line, expected.Unique) else line.names
-        elif isinstance(line, expected.ColumnRule) and line.column:
-            names.append(line.column)
-    return names
+    lists = [case.pairing.key, *case.pairing.map, *(check.named_columns for check in case.expected)]
+    return [name for names in lists for name in names]
 
 
 def _note_null_words(rows: Table, column: str | None, space: Workspace) -> None:

@@ -4,29 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from xltest.model.expected import Condition
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import NUMBERS, Row, Table
 from xltest.model.verdicts import Verdict, worst
 from xltest.table.column import relation, shown_row, stream
-from xltest.workspace import Workspace
-
-
-def decided(held: bool, condition: Condition, actual: str, discreet: str | None = None) -> Judgement:
-    """`actual` is taken to be free of data unless there is a `discreet` one."""
-    if held:
-        return Judgement(Verdict.PASS, actual, actual if discreet is None else discreet)
-    expected = f" (expected: {condition.line})" if condition.line else ""
-    # What was expected of a masked value is as telling as the value.
-    return Judgement(Verdict.FAIL, actual + expected, actual + expected if discreet is None else discreet)
+from xltest.workspace.space import Workspace
 
 
 def for_review(why: str) -> Judgement:
     return Judgement(Verdict.REVIEW, why, why)
-
-
-def misfit(condition: Condition, subject: str) -> Judgement:
-    return for_review(f"'{condition.line}' cannot be checked against {subject}.")
 
 
 def proves_nothing(what: str) -> Judgement:

@@ -1,82 +1,204 @@
-"""Lines about two results: source and target, or a result and its golden rows."""
+"""Lines about a source and a target."""
+
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from xltest import sql
+from xltest.checks.check import Check, ForReview, Need, lacking, phrase, topic
 from xltest.checks.contents import counts_nothing, is_nothing, queries_of
-from xltest.checks.counts import judge_counts
 from xltest.checks.findings import for_review, proves_nothing
+from xltest.checks.measure import count_allowances, counted, too_loose
+from xltest.checks.row_count import NO_ROWS
+from xltest.checks.row_input import RowInput
 from xltest.checks.schema import judge_columns
-from xltest.checks.single import count_allowances, counted, too_loose
 from xltest.compare.column_pair import SOURCE, TARGET
-from xltest.compare.comparison import Task, compare
-from xltest.model.cases import Case
-from xltest.model.expected import Agreement, ExactRows, SidesMatch
-from xltest.model.observations import Fetched, Reading, TwoSides
+from xltest.model.cases import Case, Comparison
+from xltest.model.observations import Observation, Reading, TwoSides
 from xltest.model.results import Judgement
-from xltest.model.table import Table
 from xltest.model.verdicts import Verdict
-from xltest.table.column import find_column
-from xltest.workspace import Workspace
+from xltest.sources.source import Source
+from xltest.workspace.space import Workspace
+
+if TYPE_CHECKING:
+    from xltest.compare.comparison import Task
 
 
-def task_of(line: SidesMatch, seen: TwoSides, case: Case) -> Task | None:
-    """None if the line does not compare rows."""
-    source, target = seen.source, seen.target
-    if line.agreement is Agreement.COLUMNS:
+class SidesMatch(Check, frozen=True):
+    """`Match`, and the base of the other ways in which two sides can agree."""
+
+    needs_two_sides = True
+
+    def resolve(self, runs: RowInput) -> Check:
+        return self if isinstance(runs.subject, Comparison) else lacking("two sides: Source: and Target: in Input")
+
+    def describe(self) -> str:
+        return "every row and field matches"
+
+    def task(self, seen: TwoSides, case: Case) -> "Task | None":
+        """The comparison of rows that it asks for, if any."""
+        from xltest.compare.comparison import Task
+
+        source, target, tolerance = seen.source, seen.target, case.tolerance
+        if source.count_only and target.count_only:
+            tolerance = replace(tolerance, plain=count_allowances(tolerance), rows=None)
+        keys = ((SOURCE, source.grouped_by), (TARGET, target.grouped_by), (TARGET, target.primary_key))
+        aggregate = source.aggregate or target.aggregate
+        return Task(source.rows, target.rows, tolerance, keys, aggregate, positional=all(queries_of(case)))
+
+    def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
+        from xltest.checks.counts import judge_counts
+        from xltest.compare.comparison import compare
+
+        if not isinstance(seen, TwoSides):
+            return super().judge(seen, case, space)
+        source, target, task = seen.source, seen.target, self.task(seen, case)
+        finding = compare(task, case, space) if task else judge_counts(source, target, case, space)
+        if finding.verdict is not Verdict.PASS:
+            return finding
+        both_count = source.count_only and target.count_only
+        if both_count and (why := too_loose(counted(source.rows), counted(target.rows), case)):
+            return replace(for_review(why), comparison=finding.comparison)
+        if case.may_be_empty:
+            return finding
+
+        def only_zeros(side: Reading, query: str) -> bool:
+            if Need.COUNTS in self.needs and query and counts_nothing(side.rows, query):
+                return True
+            return bool(task and side.rows.count) and is_nothing(side.rows, query if side.aggregate else "")
+
+        if not source.rows.count:
+            nothing = "The source is empty" if target.rows.count else "Both sides are empty"
+        elif all(map(only_zeros, (source, target), queries_of(case))):
+            nothing = "Both sides have only zeros and NULLs"
+        else:
+            return finding
+        return replace(proves_nothing(nothing), comparison=finding.comparison)
+
+
+class SourceInTarget(SidesMatch, frozen=True):
+    def describe(self) -> str:
+        return "every source row is in the target"
+
+    def task(self, seen: TwoSides, case: Case) -> "Task | None":
+        task = super().task(seen, case)
+        return task and replace(task, extra_offends=False)
+
+
+class CountsMatch(SidesMatch, frozen=True):
+    needs = Need.COUNTS
+
+    def describe(self) -> str:
+        return "the counts match"
+
+    def task(self, seen: TwoSides, case: Case) -> "Task | None":
+        return super().task(seen, case) if seen.source.aggregate and seen.target.aggregate else None
+
+
+class ColumnsMatch(SidesMatch, frozen=True):
+    needs = Need.SCHEMA
+
+    def describe(self) -> str:
+        return "the columns match in name, type and length"
+
+    def task(self, seen: TwoSides, case: Case) -> None:
         return None
-    if line.agreement is Agreement.COUNTS and not (source.aggregate and target.aggregate):
-        return None
-    tolerance = case.tolerance
-    if source.count_only and target.count_only:
-        tolerance = replace(tolerance, plain=count_allowances(tolerance), rows=None)
-    return Task(
-        source.rows,
-        target.rows,
-        tolerance,
-        ((SOURCE, source.grouped_by), (TARGET, target.grouped_by), (TARGET, target.primary_key)),
-        aggregate=source.aggregate or target.aggregate,
-        positional=all(queries_of(case)),
-        extra_offends=line.agreement is not Agreement.SOURCE_IN_TARGET,
-    )
+
+    def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
+        if isinstance(seen, TwoSides):
+            return judge_columns(seen.source, seen.target, case.pairing)
+        return super().judge(seen, case, space)
 
 
-def judge_sides(line: SidesMatch, seen: TwoSides, case: Case, space: Workspace) -> Judgement:
-    source, target = seen.source, seen.target
-    if line.agreement is Agreement.COLUMNS:
-        return judge_columns(source, target, case.pairing)
-    task = task_of(line, seen, case)
-    finding = compare(task, case, space) if task else judge_counts(source, target, case, space)
-    if finding.verdict is not Verdict.PASS:
-        return finding
-    if source.count_only and target.count_only and (why := too_loose(counted(source.rows), counted(target.rows), case)):
-        return replace(for_review(why), comparison=finding.comparison)
-    if case.may_be_empty:
-        return finding
+class TotalsMatch(SidesMatch, frozen=True):
+    """`Totals match`, which says nothing of sides that are not totals."""
 
-    def only_zeros(side: Reading, query: str) -> bool:
-        if line.agreement is Agreement.COUNTS and query and counts_nothing(side.rows, query):
-            return True
-        return bool(task and side.rows.count) and is_nothing(side.rows, query if side.aggregate else "")
+    def resolve(self, runs: RowInput) -> Check:
+        def gives_totals(side: Source) -> bool:
+            shape = side.sql and sql.shape(side.sql, runs.around.settings.dialect(side.connection))
+            return bool(shape and (shape.aggregate or shape.grouped))
 
-    if not source.rows.count:
-        nothing = "The source is empty" if target.rows.count else "Both sides are empty"
-    elif all(map(only_zeros, (source, target), queries_of(case))):
-        nothing = "Both sides have only zeros and NULLs"
-    else:
-        return finding
-    return replace(proves_nothing(nothing), comparison=finding.comparison)
+        both = isinstance(runs.subject, Comparison) and all(map(gives_totals, runs.case.sides))
+        return SidesMatch() if both else lacking("two sides that are queries with totals")
 
 
-def judge_golden(line: ExactRows, seen: Fetched, case: Case, space: Workspace) -> Judgement:
-    golden = seen.others[line.golden]
-    task = Task(golden, seen.rows, case.tolerance, ((TARGET, seen.key),), seen.aggregate, words=("expected", "result"))
-    # Neither side is plainly the source, so Map may name them in either order.
-    turned = tuple(_golden_first(names, golden) for names in case.pairing.map)
-    finding = compare(task, replace(case, pairing=replace(case.pairing, map=turned)), space)
-    if finding.verdict is Verdict.PASS and not golden.count and not case.may_be_empty:
-        return proves_nothing("The result and the expected rows are both empty")
-    return finding
+class NoDifference(Check, frozen=True):
+    """`No data loss`, `No mismatches`."""
+
+    only_loss: bool = False
+
+    def resolve(self, runs: RowInput) -> Check:
+        if isinstance(runs.subject, Comparison):
+            return SourceInTarget() if self.only_loss else SidesMatch()
+        if self.only_loss and runs.query and (shape := runs.shape) and shape.subtracts:
+            return NO_ROWS.resolve(runs)
+        return ForReview("It needs two sides: Source: and Target: in Input.", "No rows, if the query finds the faults")
 
 
-def _golden_first(names: tuple[str, str], golden: Table) -> tuple[str, str]:
-    return names if find_column(golden.names, names[0]) else (names[1], names[0])
+class MayBeEmpty(Check, frozen=True):
+    def resolve(self, runs: RowInput) -> Check:
+        return ForReview("It belongs on a line of its own.")
+
+
+PHRASES = topic(
+    "Two sides",
+    phrase(
+        "[{sides} [{data}]|[all] [the] {data} [{across}]] {agree} [exactly] [{across}] [within"
+        " [the] tolerance]|exact match|setsmatch"
+        "|[{side} [table] [{data}]|[the] {data} [(in|of|from) {side} [table]]] {agrees_with}"
+        " [[the] {data} (in|of|from)] {side} [table] [{data}] [exactly|within [the] tolerance]"
+        "|{sides} [{should}] (have|contain|return|give) [the] (same|identical) {data}",
+        SidesMatch, "Every row and every field is the same on both sides",
+        "Match · Source and target should match · Target data should be the same as source · Source = Target",
+        "Source and target should not match · Source and target mostly match · Match except for dates",
+    ),
+    phrase(
+        "[{sides}|both|the] {count} [{across}] {agree} [{across}] [within [the] tolerance]"
+        "|([the] (same|equal|matching)|no (differences?|mismatch) in [the]) {count} [{across}]"
+        "|[{side} [table] [{count}]|[the] {count} [(in|of|from) {side} [table]]] {agrees_with}"
+        " ({side} [table] {count}|[the] {count} (in|of|from) {side} [table])"
+        "|({side} [table] {count}|[the] {count} [(in|of|from) {side} [table]]) {agrees_with} [(that|those) (in|of)]"
+        " {side} [table]"
+        "|{side} {count} and {side} {count} {agree}|{sides} [{should}] (have|return) [the] (same|equal) {count}",
+        CountsMatch, "Both sides have as many rows, or the same figures for each group",
+        "Counts match · Should match target count · Source count = Target count · Same number of rows",
+        "Counts do not match · Counts match roughly · Source count > Target count",
+    ),
+    phrase(
+        "[{sides}|both|the] (totals?|sums?) [{across}] {agree} [{across}] [within [the] tolerance]"
+        "|{side} (totals?|sums?) {agrees_with} {side} (totals?|sums?)",
+        TotalsMatch, "The same as Match, for two queries that give totals", "Totals match", "Totals nearly match",
+    ),
+    phrase(
+        "(all|every|each) [the] ((source|src) ({rows}|data)|({rows}|data) (in|from|of) [the] source [table])"
+        " ([{is}] [present|found|available|loaded]|[{should}] (exists?|appears?)) (in|into|to) [the] target [table]"
+        "|[the] target [table] {has} (all|every) [the] source ({rows}|data)|source {is} a subset of [the] target",
+        SourceInTarget, "Every source row is in the target, which may have more",
+        "All source rows are in target · Every source record should exist in the target",
+        "All target rows are in source · Not all source rows are in target",
+    ),
+    phrase(
+        "[{sides}|the] {structure} [{across}] {agree} [{across}]|[the] same {structure} [{across}]"
+        "|[{side}|the] {structure} {agrees_with} {side} [{structure}]|{sides} [{should}] have [the] same {structure}",
+        ColumnsMatch, "The columns have the same names, types and lengths",
+        "Columns match · Table structure should be the same", "Columns match the mapping document",
+    ),
+    phrase(
+        "[there {is}] (no|zero|0) (data loss|loss of data|(missing|lost) ({rows}|data)|({rows}|data) [{is}]"
+        " (missing|lost))"
+        " [{found}] [(in|from) [the] target [table]]|nothing [{is}] (missing|lost)",
+        lambda: NoDifference(only_loss=True),
+        "Every source row is in the target, or a MINUS or EXCEPT query finds no rows",
+        "No data loss · No missing records", "No data loss in the archive · Some missing records",
+    ),
+    phrase(
+        "[there {is}] (no|zero|0) [data] (mismatch|mismatches|differences?|discrepancy|discrepancies"
+        "|(mismatched|mismatching|different|missing or extra) ({rows}|data|values)) [{found}] [{across}]",
+        NoDifference, "The same as Match", "No mismatches · No differences found",
+        "No major differences",
+    ),
+    phrase(
+        "[{result}|{sides}] (may|can) be empty|empty (is|results? is) (allowed|ok|fine)|allow empty", MayBeEmpty,
+        "Lets a column rule or a comparison pass with no data", "may be empty", "may not be empty",
+    ),
+)  # fmt: skip

@@ -7,8 +7,7 @@ from typing import assert_never
 import msgspec
 
 from xltest.checks.findings import first_rows
-from xltest.checks.outcomes import job_status, journey_status, statement_status
-from xltest.checks.single import is_single, size_of
+from xltest.checks.measure import is_single, size_of
 from xltest.compare.wording import shown_value
 from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey, Observation, Timed, TwoSides
 from xltest.model.results import Judgement
@@ -16,7 +15,7 @@ from xltest.model.table import Row, Table
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, fetch, relation, shown_row
 from xltest.values.numbers import show_count, show_seconds
-from xltest.workspace import Workspace
+from xltest.workspace.space import Workspace
 
 _VALUES_IN_A_SENTENCE = 6
 
@@ -127,3 +126,22 @@ def _row_sums(rows: Table, space: Workspace) -> list[str]:
     return list(
         map(str, fetch(space, f"select {sums} from (select md5(concat({encoded})) h from {relation(rows)})")[0])
     )
+
+
+def job_status(job: JobRun) -> str:
+    return f"Job {job.name} {job.status}"
+
+
+def statement_status(done: Executed) -> tuple[str, str]:
+    """In full, and without the database's words, which may quote data."""
+    if done.rejection:
+        return f"Rejected: {done.rejection}", "Rejected by the database"
+    said = "Succeeded" if done.changed is None else f"Succeeded, {show_count(done.changed)} changed"
+    return said, said
+
+
+def journey_status(journey: Journey) -> str:
+    counts = ", ".join(f"{stage}: {count:,}" for stage, count in journey.counts)
+    if not any(count for _, count in journey.counts):
+        return "Not found at any stage"
+    return f"Dropped at {journey.dropped_at} ({counts})" if journey.dropped_at else f"Found ({counts})"

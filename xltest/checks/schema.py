@@ -1,23 +1,45 @@
-"""`Columns match`: names, types and lengths, also between different kinds of database."""
+"""A result's columns: that it has some, or that they match another's in name, type and length."""
 
 from collections.abc import Sequence
 
-from xltest.checks.column_types import Type, alike
+from xltest.checks.check import Check, Need, phrase, topic
 from xltest.checks.findings import for_review
-from xltest.compare.comparison import unpaired_words
-from xltest.compare.match_columns import pair_columns
-from xltest.model.cases import Pairing
+from xltest.model.cases import Case, Pairing
 from xltest.model.limits import EVIDENCE_ROWS
-from xltest.model.observations import Reading
+from xltest.model.observations import Fetched, Reading
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import Column, Row
 from xltest.model.verdicts import Verdict
+from xltest.table.column import find_column
 from xltest.values.numbers import show_count
+from xltest.workspace.space import Workspace
 
 _COLUMNS_IN_A_SENTENCE = 5
 
 
+class HasColumns(Check, frozen=True):
+    names: tuple[str, ...]
+
+    needs = Need.NOTHING
+    ignores_empty_record = True
+
+    def describe(self) -> str:
+        return f"it has the columns {', '.join(self.names)}"
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        return self.names
+
+    def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
+        absent = ", ".join(name for name in self.names if not find_column(seen.rows.names, name))
+        return self.decided(not absent, f"No column {absent}" if absent else f"Has {', '.join(self.names)}")
+
+
 def judge_columns(source: Reading, target: Reading, pairing: Pairing) -> Judgement:
+    from xltest.checks.column_types import Type, alike
+    from xltest.compare.comparison import unpaired_words
+    from xltest.compare.match_columns import pair_columns
+
     left, right = (side.declared or side.rows.columns for side in (source, target))
     paired = pair_columns([each.name for each in left], [each.name for each in right], pairing, positional=False)
     typeless = any(side.rows.from_file and not side.rows.columns[0].declared for side in (source, target))
@@ -68,3 +90,14 @@ def _failure(faults: list[str], unlike: Sequence[Row], unpaired: Sequence[Row]) 
 def _words(column: Column) -> str:
     members = "" if "'" in column.declared or not column.choices else f" ({', '.join(column.choices)})"
     return (column.declared or column.kind.name.lower()) + members
+
+
+PHRASES = topic(
+    "A column",
+    phrase(
+        "[{result}] ({has}|[{should}] includes?) [the] [following] (columns?|fields?) [:] {columns}"
+        "|[the] columns? {columns} ([{should}] exists?|{is} present)",
+        lambda columns: HasColumns(columns), "It has those columns, and perhaps more",
+        "has columns id, name · Column email should exist", "has columns id, name only · has no column ssn",
+    ),
+)  # fmt: skip

@@ -2,10 +2,15 @@
 
 from typing import Any
 
-from xltest.checks.column_rules import columns_of, misread, whole_number
-from xltest.checks.match import judge_sides, task_of
-from xltest.checks.other_readings import may_be_about_every_row
-from xltest.model import expected as x
+from xltest.checks.check import Check
+from xltest.checks.column_rules import ColumnRule, ExistsIn, Latest, ValuesFrom, whole_number
+from xltest.checks.every_value import EveryValue
+from xltest.checks.exists import Exists
+from xltest.checks.job import ExitsWith, Figure, Succeeds
+from xltest.checks.match import SidesMatch
+from xltest.checks.row_count import RowCount
+from xltest.checks.schema import HasColumns
+from xltest.checks.unique import Unique
 from xltest.model.cases import Case
 from xltest.model.observations import Fetched, TwoSides
 from xltest.model.verdicts import Verdict
@@ -15,34 +20,33 @@ from xltest.workspace import Workspace
 
 
 def can_push_down(case: Case, *, evidence: bool, comparing: bool) -> bool:
-    job = (x.Succeeds, x.ExitsWith, x.Figure) if case.job else ()
+    job = (Succeeds, ExitsWith, Figure) if case.job else ()
     # A count that fails has every row for its evidence.
-    own = (x.SidesMatch,) if comparing else (x.ColumnRule, x.HasColumns, x.Exists, *([] if evidence else [x.RowCount]))
+    own = (SidesMatch,) if comparing else (ColumnRule, HasColumns, Exists, *([] if evidence else [RowCount]))
     kinds: Any = own + job
     return bool(case.expected) and all(isinstance(line, kinds) for line in case.expected)
 
 
-def server_filter(line: x.Expectation, seen: Fetched | TwoSides, case: Case, space: Workspace) -> Filter | None:
+def server_filter(line: Check, seen: Fetched | TwoSides, case: Case, space: Workspace) -> Filter | None:
     if isinstance(seen, TwoSides):
-        if not isinstance(line, x.SidesMatch):
+        if not isinstance(line, SidesMatch):
             return NoRows()
         # The digest of a Review covers every row.
-        return task_of(line, seen, case) or (
-            None if judge_sides(line, seen, case, space).verdict is Verdict.REVIEW else NoRows()
-        )
-    if not isinstance(line, x.ColumnRule):
-        return None if may_be_about_every_row(case, seen.rows, "") else NoRows()
-    columns = columns_of(line, seen.rows, space)
+        return line.task(seen, case) or (None if line.judge(seen, case, space).verdict is Verdict.REVIEW else NoRows())
+    if not isinstance(line, ColumnRule):
+        return None if line.needs_rest(seen.rows, "", case) else NoRows()
+    columns = line.columns_in(seen.rows, space)
     match line:
-        case x.EveryValue():
-            return None if misread(line, columns[0]) else Failing([(each, line.predicate) for each in columns])
-        case x.Unique():
+        case EveryValue():
+            return None if line.misread(columns[0]) else Failing([(each, line.predicate) for each in columns])
+        case Unique():
             return Repeated(columns)
-        case x.ExistsIn():
+        case ExistsIn():
             return Orphans(columns[0], line.table, line.other)
-        case x.Latest():
+        case Latest():
             return Newest(columns[0])
-        case x.ValuesFrom():
+        case ValuesFrom():
             return (
                 Misnumbered(columns[0], whole_number(line.low), whole_number(line.high)) if len(columns) == 1 else None
             )
+    return None

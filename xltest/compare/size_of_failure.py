@@ -6,7 +6,6 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from xltest.compare.evaluate import operands
-from xltest.model.expected import Expectation
 from xltest.model.observations import Fetched, Observation, TwoSides
 from xltest.model.predicates import Predicate
 from xltest.model.results import DISTANCE, EvidenceTable, Judgement
@@ -24,11 +23,11 @@ def with_distance(finding: Judgement, predicate: Predicate, text: str | None) ->
     return replace(finding, sizes={DISTANCE: float(min(gaps))}) if gaps else finding
 
 
-def sizes_of(lines: Sequence[Expectation], findings: Sequence[Judgement], seen: Observation) -> dict[str, float]:
+def sizes_of(lines: Sequence[str], findings: Sequence[Judgement], seen: Observation) -> dict[str, float]:
     sides = (seen.source, seen.target) if isinstance(seen, TwoSides) else (seen,) if isinstance(seen, Fetched) else ()
     totals = any(side.aggregate for side in sides)
     return {
-        line.line + name: min(size, _UNKNOWN)
+        line + name: min(size, _UNKNOWN)
         for line, finding in zip(lines, findings, strict=True)
         if finding.verdict is Verdict.FAIL
         for name, size in _sizes(finding, totals).items()

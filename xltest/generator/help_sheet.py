@@ -52,11 +52,11 @@ _TOLERANCE = (
 
 
 def add_help(draft: Draft) -> None:
-    from xltest.parse import PHRASES
+    from xltest.checks.expected_lines import GRAMMAR
 
     rows: list[Sequence[str] | str] = ["Input: what to run, one label to a line (Alt+Enter starts a new line)", *_INPUT]
     rows += ["Expected Result: the data itself", *_DATA]
-    for topic, phrases in groupby(PHRASES, lambda phrase: phrase.topic):
+    for topic, phrases in groupby(GRAMMAR.phrases, lambda phrase: phrase.topic):
         rows.append(f"Expected Result: {topic[:1].lower()}{topic[1:]}")
         rows += [("\n".join(phrase.examples), phrase.meaning) for phrase in phrases]
     rows += ["Tolerance: blank means exact", *_TOLERANCE]

@@ -24,6 +24,7 @@ from xltest.model.predicates import (
 ZERO = Literal("0", Decimal(0))
 NONE = Compare(Sign.EQUAL, ZERO)
 SOME = Compare(Sign.MORE, ZERO)
+NOT_NULL = IsNull(negated=True)
 # Spaces, controls, marks of no width, and the two letters that print as a space.
 _UNSEEN = r"\pZ\p{Cc}\p{Cf}\x{2800}\x{3164}"
 NOT_BLANK = Matches(f"^[{_UNSEEN}]*[^{_UNSEEN}]")
@@ -167,7 +168,7 @@ PREDICATES: tuple[Phrase[Predicate], ...] = (
     Phrase("{isnt} negative|[{is}] non [-] negative", lambda: Compare(Sign.AT_LEAST, ZERO)),
     Phrase("[{is}] (non [-] zero|nonzero)", lambda: Compare(Sign.UNEQUAL, ZERO)),
     Phrase("[{is}|=] null", IsNull),
-    Phrase("{isnt} null|[{is}] non [-] null", lambda: IsNull(negated=True)),
+    Phrase("{isnt} null|[{is}] non [-] null", lambda: NOT_NULL),
     Phrase("[{is}] [only] (in|one of|either|any of|among) [:] {items}|{is} {items}", lambda items: OneOf(items)),
     Phrase("({isnt} (in|one of)|[{is}] none of) {items}", _none_of),
     Phrase("[{should}] (contains?|includes?) [the (text|word|string)] {wanted}", lambda wanted: Contains(wanted)),

@@ -5,7 +5,7 @@ list of synonyms, and `{column}` or `{low:value}` is a slot, whose text is read 
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import count
 from string import ascii_lowercase, ascii_uppercase
@@ -65,10 +65,14 @@ class Grammar(Generic[T]):
     """
 
     def __init__(self, phrases: Sequence[Phrase[T]], synonyms: Mapping[str, str], slots: Mapping[str, Slot]) -> None:
-        self._phrases, self._synonyms, self._slots = phrases, synonyms, slots
+        self.phrases, self._synonyms, self._slots = list(phrases), synonyms, slots
         self._vocabulary = cache(self._words_of)
         self._cut_down = lru_cache(20_000)(self._pattern_of)
         self._candidates = lru_cache(1024)(self._compile)
+
+    def add(self, phrases: Iterable[Phrase[T]]) -> None:
+        self.phrases += phrases
+        self._candidates.cache_clear()
 
     def readings(self, line: str) -> list[tuple[Phrase[T], T]]:
         """Each phrase that matches the whole line, and what it makes of it."""
@@ -93,7 +97,7 @@ class Grammar(Generic[T]):
         return values
 
     def _compile(self, words: frozenset[str]) -> list[tuple[Phrase[T], re.Pattern[str]]]:
-        patterns = ((phrase, self._template(phrase.template, words)) for phrase in self._phrases)
+        patterns = ((phrase, self._template(phrase.template, words)) for phrase in self.phrases)
         return [(phrase, _compiled(pattern)) for phrase, pattern in patterns if pattern]
 
     def _template(self, template: str, words: frozenset[str]) -> str | None:

@@ -8,8 +8,11 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
+from xltest.model.faults import Fault
 from xltest.model.predicates import Between, Compare, Contains, Literal, OneOf, Operand, Pending, Predicate
+from xltest.model.problems import CannotCheck
 from xltest.values.numbers import read_duration, read_moment, read_number
+from xltest.values.patterns import tester_pattern
 
 VARIABLE = re.compile(r"\$\{([^${}]*)\}")
 _CLOSING = {'"': '"”', "'": "'’", "“": '”"“', "”": '”"', "„": '“”"', "‘": "’'‘", "’": "’'", "«": "»"}
@@ -79,6 +82,14 @@ def _read_time(text: str) -> time | None:
 def as_pattern(text: str) -> str:
     """A regular expression that finds just this text."""
     return re.sub(r"([][\\.^$*+?(){}|])", r"\\\1", text)
+
+
+def require_pattern(pattern: str) -> None:
+    try:
+        tester_pattern(pattern)
+    except (CannotCheck, UnicodeError):
+        hint = r"Check its brackets. Look-arounds such as (?=…) and back-references such as \1 are not available."
+        raise Fault("This is not a regular expression that xltest can use.", hint, pattern) from None
 
 
 def is_sum(text: str) -> bool:

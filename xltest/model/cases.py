@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from xltest.model.expected import ExactRows, ExistsIn, Expectation
 from xltest.model.options import Options
 from xltest.model.problems import Problem
 from xltest.model.sheets import CaseRow
 from xltest.model.tolerance import Tolerance
 
 if TYPE_CHECKING:
+    from xltest.checks.check import Check
     from xltest.sources.db_table import TableName
     from xltest.sources.query import Query
     from xltest.sources.source import Source
@@ -71,7 +71,7 @@ class Case(Struct, frozen=True):
     row: CaseRow
     fingerprint: str  # Of what the row runs and expects. It survives a save by another program.
     subject: Subject | None = None  # None on a manual row.
-    expected: tuple[Expectation, ...] = ()
+    expected: tuple[Check, ...] = ()
     may_be_empty: bool = False
     tolerance: Tolerance = Tolerance()
     options: Options = Options()
@@ -112,11 +112,7 @@ class Case(Struct, frozen=True):
     def every_side(self) -> list[Source]:
         """With its fixtures, and what Expected compares with."""
         loads = [side for load in self.loads for side in (load.data, load.into)]
-        others = [
-            line.golden if isinstance(line, ExactRows) else line.table
-            for line in self.expected
-            if isinstance(line, ExactRows | ExistsIn)
-        ]
+        others = [check.other_source for check in self.expected if check.other_source]
         return [*self.setup, *loads, *self.sides, *others, *self.teardown]
 
     @property

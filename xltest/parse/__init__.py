@@ -2,9 +2,8 @@
 
 from xltest.parse.describe import describe
 from xltest.parse.fill_variables import bind, bind_stage
-from xltest.parse.phrases import PHRASES
 from xltest.parse.rows import read_cases
 from xltest.parse.stages import read_stages
 from xltest.parse.variables import Variables, for_each_rows
 
-__all__ = ["PHRASES", "Variables", "bind", "bind_stage", "describe", "for_each_rows", "read_cases", "read_stages"]
+__all__ = ["Variables", "bind", "bind_stage", "describe", "for_each_rows", "read_cases", "read_stages"]

@@ -3,38 +3,9 @@
 from collections.abc import Iterator
 from typing import assert_never
 
-from xltest.grammar.conditions import NOT_BLANK
-from xltest.model import expected as x
 from xltest.model.cases import Case, Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
 from xltest.model.options import Options
-from xltest.model.predicates import (
-    Between,
-    Compare,
-    Contains,
-    IsNull,
-    Literal,
-    Matches,
-    OneOf,
-    Operand,
-    Predicate,
-    Sign,
-)
 from xltest.values.numbers import show_count, show_seconds
-
-_SIGNS = {
-    Sign.EQUAL: "",
-    Sign.UNEQUAL: "not ",
-    Sign.LESS: "less than ",
-    Sign.AT_MOST: "at most ",
-    Sign.MORE: "more than ",
-    Sign.AT_LEAST: "at least ",
-}
-_AGREEMENTS = {
-    x.Agreement.ROWS: "every row and field matches",
-    x.Agreement.COUNTS: "the counts match",
-    x.Agreement.SOURCE_IN_TARGET: "every source row is in the target",
-    x.Agreement.COLUMNS: "the columns match in name, type and length",
-}
 
 
 def describe(case: Case) -> str:
@@ -52,19 +23,10 @@ def _sentences(case: Case, subject: Subject) -> Iterator[str]:
         yield f"needs {', '.join(case.depends_on)}"
     if steps := ", then ".join(_steps(case, subject)):
         yield f"for each row of the sheet {case.for_each}, {steps}" if case.for_each else steps
-    if known := [_condition(each) for each in case.expected if not _is_doubt(each)]:
+    if known := [check.describe() for check in case.expected if not check.is_doubt]:
         yield f"passes if {' and '.join(known)}"
-    for each in case.expected:
-        if isinstance(each, x.ForReview):
-            yield _condition(each)
-        elif isinstance(each, x.Value) and _is_doubt(each):
-            yield f'review, unless the value is exactly "{_shortened(each.line)}". Try: {each.suggestion}'
+    yield from (check.describe() for check in case.expected if check.is_doubt)
     yield from _details(case)
-
-
-def _is_doubt(condition: x.Expectation) -> bool:
-    is_prose = isinstance(condition, x.Value) and bool(condition.suggestion) and " " in condition.line
-    return is_prose or isinstance(condition, x.ForReview)
 
 
 def _steps(case: Case, subject: Subject) -> Iterator[str]:
@@ -116,83 +78,3 @@ def _details(case: Case) -> Iterator[str]:
         yield f"stops after {show_seconds(case.timeout)}"
     if case.teardown:
         yield f"tears down with {show_count(len(case.teardown), 'statement')} on {case.teardown[0].connection}"
-
-
-def _shortened(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= 60 else f"{text[:59]}…"
-
-
-def _operand(operand: Operand) -> str:
-    is_text = operand.quoted or (isinstance(operand, Literal) and isinstance(operand.value, str))
-    return f'"{_shortened(operand.text)}"' if is_text else operand.text
-
-
-def _predicate(predicate: Predicate) -> str:
-    match predicate:
-        case Compare():
-            return f"is {_SIGNS[predicate.sign]}{_operand(predicate.operand)}"
-        case Between():
-            return f"is between {_operand(predicate.low)} and {_operand(predicate.high)}"
-        case IsNull():
-            return "is not NULL" if predicate.negated else "is NULL"
-        case OneOf():
-            return f"is {'none' if predicate.negated else 'one'} of {', '.join(map(_operand, predicate.operands))}"
-        case Contains():
-            return f"{'does not contain' if predicate.negated else 'contains'} {_operand(predicate.operand)}"
-        case Matches():
-            return "is not blank" if predicate == NOT_BLANK else f"matches {predicate.pattern}"
-    assert_never(predicate)
-
-
-def _condition(condition: x.Expectation) -> str:
-    match condition:
-        case x.Value():
-            return f"the value {_predicate(condition.predicate)}"
-        case x.RowCount():
-            return f"the {'COUNT' if condition.counted else 'number of rows'} {_predicate(condition.predicate)}"
-        case x.EveryValue():
-            return f"every {condition.column or 'value'} {_predicate(condition.predicate)}"
-        case x.Unique():
-            return f"no {' + '.join(condition.columns) or 'row'} occurs twice"
-        case x.ExistsIn():
-            return f"every {condition.column} is in {condition.other} of {condition.table.describe()}"
-        case x.Latest():
-            return f"the latest {condition.column} is no older than {str(condition.within).removesuffix(', 0:00:00')}"
-        case x.ValuesFrom():
-            span = f"{_operand(condition.low)} to {_operand(condition.high)}"
-            return f"{condition.column or 'the only column'} holds each of {span} once, and nothing else"
-        case x.HasColumns():
-            return f"it has the columns {', '.join(condition.names)}"
-        case x.ExactRows():
-            return f"its rows are those of {condition.golden.describe()}"
-        case x.SidesMatch():
-            return _AGREEMENTS[condition.agreement]
-        case x.Changes(difference=None):
-            return "the job leaves the result unchanged"
-        case x.Changes():
-            assert condition.difference
-            way = "decrease" if condition.decrease else "increase"
-            return f"the {way} over the job {_predicate(condition.difference)}"
-        case x.Succeeds():
-            return "it succeeds"
-        case x.Fails():
-            return "it fails"
-        case x.ExitsWith():
-            return f"the exit code {_predicate(condition.predicate)}"
-        case x.Says():
-            return f"{'it fails and the error' if condition.error else 'the output'} {_predicate(condition.predicate)}"
-        case x.Figure():
-            return f"the job's figure {condition.name} {_predicate(condition.predicate)}"
-        case x.Exists():
-            return "it does not exist" if condition.negated else "it exists"
-        case x.Takes():
-            return f"the run time {_predicate(condition.predicate)}"
-        case x.Reaches():
-            return f"the record reaches {condition.stage}"
-        case x.DroppedAt():
-            return f"the record is dropped at {condition.stage}"
-        case x.ForReview():
-            why = condition.why or f"'{_shortened(condition.line)}' is not a phrase that xltest knows."
-            return f"review: {why}{condition.suggestion and f' Try: {condition.suggestion}'}".removesuffix(".")
-    assert_never(condition)

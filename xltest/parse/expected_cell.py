@@ -1,27 +1,30 @@
-"""A whole Expected cell as conditions on a row's subject, with what a blank or a lone `Fails` stands for."""
+"""A whole Expected cell as checks on what a row runs, with what a blank or unquoted text stands for."""
 
+import re
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
-from xltest.model import LOCAL
-from xltest.model import expected as x
-from xltest.model.cases import Case, Comparison, JobAlone, Statements, Subject
-from xltest.model.faults import Fault, Reading
-from xltest.model.predicates import Compare, Contains, Matches, OneOf, Sign
-from xltest.model.problems import CannotCheck
-from xltest.model.sheets import Entry, Field, Stored
-from xltest.parse.expected_lines import Said
-from xltest.parse.fitting import Fitting
+from xltest.checks.check import Check, ForReview
+from xltest.checks.expected_lines import Said, expects_nothing, is_compound, readings, without_full_stop
+from xltest.checks.failures import doubts_about_failure
+from xltest.checks.job import NEVER_A_VALUE, Succeeds
+from xltest.checks.match import MayBeEmpty, SidesMatch
+from xltest.checks.offenders import Offenders, doubt_about_nothing
+from xltest.checks.row_input import RowInput
+from xltest.checks.value import Value
+from xltest.model.cases import Case, Comparison, JobAlone, Statements
+from xltest.model.faults import Reading
+from xltest.model.predicates import Compare, Literal, OneOf, Pending, Sign
+from xltest.model.sheets import Field
 from xltest.parse.input_lines import Instructions
 from xltest.parse.label_names import Label
-from xltest.parse.meanings import MayBeEmpty
 from xltest.parse.suggestions import suggest
-from xltest.sources.db_table import TableName
-from xltest.sources.sheet import SheetName
-from xltest.sources.source import require_two_things
-from xltest.values import patterns
 
+# A range, a share, money or a placeholder: one word, but no reason to fail.
+_NOT_QUITE_A_VALUE = r"[0-9.]+ ?[-–] ?[0-9.]+|[-+0-9.,]+ ?[%€k]|[$€£₹~≈][0-9.,]+|n/a|tb[dc]|-|\?+|[<>].*"
+_SPELT = r"(?i)(?:(?:the )?(?:query|result|value) )?(?:(?:should|must) (?:be|return)|returns|is) (.+)"
 _MAY_BE_EMPTY = ((MayBeEmpty(),),)
 
 
@@ -29,86 +32,91 @@ def allows_empty(said: Said) -> bool:
     return said.readings == _MAY_BE_EMPTY
 
 
-def conditions(
-    case: Case, lines: Sequence[Said], writing: Sequence[bool], given: Instructions
-) -> tuple[x.Expectation, ...]:
+def read_checks(case: Case, lines: Sequence[Said], writing: Sequence[bool], given: Instructions) -> tuple[Check, ...]:
     subject = case.subject
     if subject is None or (case.job is None and Label.RUN in given.lines):
         return ()
-    first, *others = _fittings(case, subject, writing, given)
-    found: list[x.Expectation] = []
+    first, *others = _inputs(case, writing, given)
+    found: list[Check] = []
     for said in lines:
         entry = case.row.entries[Field.EXPECTED]
         with Reading(given.problems, entry.at, entry.text, said.line):
-            fitted = first.conditions(said)
-            if others and any(other.conditions(said) != fitted for other in others):
+            checks = resolve(said, first)
+            if others and any(resolve(said, other) != checks for other in others):
                 why = f"'{said.line}' would mean different things for the queries in this cell."
-                fitted = (x.ForReview(why, "each query in a row of its own", line=said.line),)
-            found += [_vetted(each, entry, case, given) for each in fitted]
-    if isinstance(subject, Comparison) and not any(isinstance(each, x.SidesMatch | x.ForReview) for each in found):
-        found.append(x.SidesMatch(x.Agreement.ROWS))
+                checks = (ForReview(why, "each query in a row of its own", line=said.line),)
+            found += [each.look_up(first) for each in checks]
+    if isinstance(subject, Comparison) and not any(isinstance(each, SidesMatch | ForReview) for each in found):
+        found.append(SidesMatch())
     if found or lines or case.save_as:
-        return (*found, *_doubts_about_failure(found)) if case.job and not first.writes else tuple(found)
+        return (*found, *doubts_about_failure(found)) if case.job and not first.writes else tuple(found)
     if first.writes or subject in (JobAlone(), Statements(())):
-        return (x.Succeeds(),)
-    return (x.ForReview("Expected is blank.", suggest("", subject)),)
+        return (Succeeds(),)
+    return (ForReview("Expected is blank.", suggest("", subject)),)
 
 
-def _fittings(case: Case, subject: Subject, writing: Sequence[bool], given: Instructions) -> list[Fitting]:
-    places = given.places
-    job = places.settings.jobs[case.job.name] if case.job else None
+def _inputs(case: Case, writing: Sequence[bool], given: Instructions) -> list[RowInput]:
+    subject, places, table_connection = case.subject, given.places, partial(given.connection, Label.TABLE)
     if not isinstance(subject, Statements) or not subject.queries:
-        return [Fitting(subject, job, places)]
+        return [RowInput(case, places, table_connection)]
     return [
-        Fitting(subject, job, places, query.sql, places.dialect(query.connection), writing[position])
+        RowInput(case, places, table_connection, query.sql, places.dialect(query.connection), writing[position])
         for position, query in enumerate(subject.queries)
         if position not in subject.unjudged
     ]
 
 
-def _vetted(condition: x.Expectation, entry: Entry, case: Case, given: Instructions) -> x.Expectation:
-    """With what it names looked up."""
-    places = given.places
-    match condition:
-        case x.Value(Matches(pattern)) | x.EveryValue(_, Matches(pattern)) | x.Figure(_, Matches(pattern)):
-            _vet_pattern(pattern)
-        case x.Takes() if entry.stored is Stored.TIME and entry.text.endswith(":00"):
-            why = f"Excel stored this time as {entry.text}, in hours and minutes, which may not be what was meant."
-            return x.ForReview(why, "2 min 30 s, or 2 h 30 min", line=condition.line)
-        case x.Unique(()) if case.pairing.key:
-            return replace(condition, columns=case.pairing.key)
-        case x.ExistsIn():
-            own = case.sides[-1]
-            served = own.connection if own.connection != LOCAL else ""
-            return replace(
-                condition, table=TableName.named(condition.table.table, given.connection(Label.TABLE, served))
-            )
-        case x.ExactRows(SheetName(name)):
-            return replace(condition, golden=SheetName.named(name, places.suite))
-        case x.ExactRows():
-            require_two_things(condition.golden, case.sides[-1], places.settings)
-    return condition
+def resolve(said: Said, runs: RowInput) -> tuple[Check, ...]:
+    """The one reading of a line that suits what the row runs."""
+    line = said.line
+    if doubt := expects_nothing(said) and not runs.writes and doubt_about_nothing(line, runs.query, runs.dialect):
+        return (replace(doubt, line=line),)
+    if line.isdigit() and runs.has_rows and said.readings and isinstance(value := said.readings[0][0], Value):
+        return (Value(value.predicate, line=line),)  # The commonest line of all, and it has no traps.
+    resolved = [
+        tuple([replace(replace(each, line=line).resolve(runs), line=line) for each in reading])
+        for reading in said.readings
+    ]
+    sound = {reading for reading in resolved if ForReview not in map(type, reading)}
+    if runs.reads and _is_text(said, runs.query, bool(sound)):
+        return (replace(_text(line, runs), line=line),)
+    if len(sound) == 1:
+        return sound.pop()
+    doubts = (each for reading in resolved for each in reading if isinstance(each, ForReview))
+    doubt = ForReview("It can be read in two ways.") if sound else next(doubts, ForReview())
+    why = f"'{line[:80]}'{doubt.why[2:]}" if doubt.why.startswith("It ") else doubt.why
+    return (ForReview(why, doubt.suggestion or _suggestion(line, runs), line if runs.reads else "", line=line),)
 
 
-def _vet_pattern(pattern: str) -> None:
-    try:
-        patterns.tester_pattern(pattern)
-    except (CannotCheck, UnicodeError):
-        hint = r"Check its brackets. Look-arounds such as (?=…) and back-references such as \1 are not available."
-        raise Fault("This is not a regular expression that xltest can use.", hint, pattern) from None
+def _suggestion(line: str, runs: RowInput) -> str:
+    return "each condition on a line of its own" if is_compound(line) else suggest(line, runs.subject, runs.writes)
 
 
-def _doubts_about_failure(found: Sequence[x.Expectation]) -> list[x.ForReview]:
-    """A job can fail for any reason, a typo in its command included, so Expected has to say how."""
-
-    def tells_how(condition: x.Expectation) -> bool:
-        match condition:
-            case x.Says(Contains(negated=False)) | x.ExitsWith(Compare(Sign.EQUAL) | OneOf(negated=False)):
-                return True
+def _is_text(said: Said, query: str, suits: bool) -> bool:
+    """Whether the line is unquoted text, which may look like a phrase, as a status column's SUCCESS does."""
+    if not said.readings:
+        return not re.fullmatch(_NOT_QUITE_A_VALUE, said.line.lower()[:50])
+    if not query or not said.line[0].isalpha():
         return False
+    line = without_full_stop(said.line)
+    word = line.lower()
+    if f"'{line}'" in query and re.search(rf"(?i:then|else|select)\s+'{re.escape(line)}'", query):
+        return "null" not in word.split()
+    is_phrase = suits or word in NEVER_A_VALUE or isinstance(said.readings[0][0], Offenders)
+    return word.isalpha() and not is_phrase
 
-    vague = [each for each in found if isinstance(each, x.Fails | x.ExitsWith)]
-    if not vague or any(map(tells_how, found)):
-        return []
-    why = f"A job that crashed for any reason could meet '{vague[0].line}'."
-    return [x.ForReview(why, "Exit code 2, or Output contains TEXT", line=vague[0].line)]
+
+def _text(line: str, runs: RowInput) -> Check:
+    suggestion = _suggestion(line, runs)
+    if runs.only_counts and (" " in line or readings(line)):
+        return ForReview("", suggestion if is_compound(line) else "the number that it should count")
+    if spelt := re.fullmatch(_SPELT, line):
+        return ForReview("", suggestion, spelt[1])
+    if "${" in line:
+        return Value(Compare(Sign.EQUAL, Pending(line)), suggestion)
+    if line[-1] == "." and len(line) > 1:
+        # The full stop may end the sentence, or the word: ACTIVE. or Inc.
+        if " " in line:
+            return ForReview("", suggestion, line)
+        return Value(OneOf((Literal(line[:-1], line[:-1]), Literal(line, line))), suggestion)
+    return Value(Compare(Sign.EQUAL, Literal(line, line)), suggestion)

@@ -7,10 +7,10 @@ from functools import lru_cache
 from msgspec import Struct
 
 from xltest import sql
+from xltest.checks.expected_lines import is_about_data, is_checkable, read_expected
 from xltest.grammar.operands import unquoted
 from xltest.model.faults import Fault
 from xltest.model.problems import Cell
-from xltest.parse.expected_lines import is_about_data, is_checkable, read_expected
 from xltest.parse.label_names import FIXTURES, SIDES, SUBJECTS, Label, Naming
 from xltest.parse.line_starts import SPACES, VERBS, Opening, end_of_line, opening_at, opens
 

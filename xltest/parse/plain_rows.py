@@ -4,13 +4,15 @@ It gives the same `Case` as the long way, in half the time, and leaves that way 
 """
 
 from xltest import sql
+from xltest.checks.expected_lines import read_expected
+from xltest.checks.row_count import RowCount
+from xltest.checks.row_input import RowInput
+from xltest.checks.value import Value
 from xltest.model.cases import Case, Statements
-from xltest.model.expected import RowCount, Value
 from xltest.model.predicates import Compare
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import CaseRow, Field, Stored
-from xltest.parse.expected_lines import read_expected
-from xltest.parse.fitting import Fitting
+from xltest.parse.expected_cell import resolve
 from xltest.parse.labels import is_only_prose
 from xltest.parse.source_names import Places
 
@@ -48,7 +50,7 @@ def plain_case(row: CaseRow, places: Places) -> Case | None:
         if len(queries) != 1 or len(lines) != 1 or sql.writes(queries[0].sql, dialect):
             return None
         subject = Statements(queries)
-        found = Fitting(subject, None, places, queries[0].sql, dialect).conditions(lines[0])
+        found = resolve(lines[0], RowInput(Case(row, "", subject), places, str, queries[0].sql, dialect))
     except CannotCheck:
         return None
     first = found[0]

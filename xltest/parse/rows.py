@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from xltest.checks.expected_lines import Said, read_expected
 from xltest.model.cases import Case, JobAlone, Statements
 from xltest.model.faults import Reading, require_value
 from xltest.model.problems import Problem
@@ -13,8 +14,7 @@ from xltest.model.sheets import CaseRow, Field, Suite
 from xltest.model.variables import variable_keys
 from xltest.parse.dependencies import with_needs
 from xltest.parse.earlier_rows import Earlier
-from xltest.parse.expected_cell import allows_empty, conditions
-from xltest.parse.expected_lines import Said, read_expected
+from xltest.parse.expected_cell import allows_empty, read_checks
 from xltest.parse.input_lines import Instructions
 from xltest.parse.label_names import SUBJECTS, Label
 from xltest.parse.labels import Line, Prose
@@ -125,7 +125,7 @@ def _automated(case: Case, given: Instructions, earlier: Earlier) -> tuple[Case 
         with Reading(given.problems, entry.at, entry.text):
             require_value(entry)
             case = replace(case, tolerance=read_tolerance(given.places.variables.fill(entry.text), entry.stored))
-    case = replace(case, expected=conditions(case, lines, writing, given))
+    case = replace(case, expected=read_checks(case, lines, writing, given))
     return with_needs(case, given, used, earlier), subjects.used
 
 

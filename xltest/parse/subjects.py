@@ -4,19 +4,19 @@ import re
 from collections.abc import Sequence
 
 from xltest import sql
+from xltest.checks.expected_lines import Said, says, wants_two_sides
+from xltest.checks.job import Affected, Fails, Says, Succeeds
+from xltest.checks.match import SidesMatch
 from xltest.grammar.names import table_name
 from xltest.grammar.operands import without_quotes
 from xltest.model.cases import Comparison, Data, RuntimeOf, Statements, Subject, Trace
-from xltest.model.expected import Fails, Says, SidesMatch, Succeeds
 from xltest.model.faults import Fault
 from xltest.model.problems import Cell
 from xltest.model.sheets import Field
 from xltest.parse.earlier_rows import Earlier
-from xltest.parse.expected_lines import Said, says, wants_two_sides
 from xltest.parse.input_lines import Instructions
 from xltest.parse.label_names import SIDES, SUBJECTS, Label
 from xltest.parse.labels import Line
-from xltest.parse.meanings import Affected, Totals
 from xltest.sources.db_table import TableName
 from xltest.sources.file import FileName
 from xltest.sources.files import is_file_name
@@ -120,7 +120,7 @@ class Subjects:
         if any(self.writing) or len(queries) > 2 or not wants_two_sides(self._expected):
             return None
         first, dialect = queries[0], self._places.dialect(queries[0].connection)
-        matching = says(self._expected, SidesMatch, Totals)
+        matching = says(self._expected, SidesMatch)
         if not matching and (shape := sql.shape(first.sql, dialect)) and shape.subtracts:
             return None
         if len(queries) == 2:

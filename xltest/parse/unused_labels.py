@@ -4,9 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 
 from xltest import sql
+from xltest.checks.check import Check, Need
+from xltest.checks.every_value import EveryValue
+from xltest.checks.exact_rows import ExactRows
+from xltest.checks.row_count import RowCount
+from xltest.checks.unique import Unique
+from xltest.checks.value import Value
 from xltest.grammar.names import column_names, table_name
 from xltest.model import LOCAL
-from xltest.model import expected as x
 from xltest.model.cases import Case, Data, Statements
 from xltest.parse import spare_lines as spare
 from xltest.parse.input_lines import Instructions
@@ -78,11 +83,7 @@ def _overruled(line: Line, first: Line) -> str:
 
 def _without_effect(line: Line, case: Case, given: Instructions, used: Sequence[Line]) -> str:
     expected = case.expected
-    counts = x.Agreement.COUNTS
-    compares = any(
-        isinstance(each, x.ExactRows | x.Changes) or (isinstance(each, x.SidesMatch) and each.agreement is not counts)
-        for each in expected
-    )
+    compares = any(Need.KEY in each.needs or (each.needs_two_sides and each.needs != Need.COUNTS) for each in expected)
     match line.label:
         case Label.KEY | Label.IGNORE if not compares and any(map(_is_about_rows, column_names(line.text))):
             return spare.NARROWS
@@ -101,12 +102,12 @@ def _is_about_rows(name: str) -> bool:
     return bool(re.search(_ABOUT_ROWS, name))
 
 
-def _is_about_every_column(line: x.Expectation) -> bool:
-    return (isinstance(line, x.Unique) and not line.columns) or (isinstance(line, x.EveryValue) and not line.column)
+def _is_about_every_column(line: Check) -> bool:
+    return isinstance(line, Unique | EveryValue) and not line.named_columns
 
 
 def _reads_files(case: Case) -> bool:
-    golden = [each.golden for each in case.expected if isinstance(each, x.ExactRows)]
+    golden = [each.golden for each in case.expected if isinstance(each, ExactRows)]
     sides = [*case.sides, *golden, *(load.data for load in case.loads)]
     return not sides or any(side.connection == LOCAL or side.files() for side in sides)
 
@@ -117,7 +118,7 @@ def _only_counts(case: Case, given: Instructions) -> bool:
         return False
     for query in case.subject.queries:
         shape = query.connection != LOCAL and sql.shape(query.sql, given.places.dialect(query.connection))
-        kinds = (x.RowCount, x.Value) if shape and shape.count_only else (x.RowCount,)
+        kinds = (RowCount, Value) if shape and shape.count_only else (RowCount,)
         by_text = re.search(r"(?is)\b(?:where\b.*(?:'|null)|join|group by|distinct|except|minus|intersect)", query.sql)
         if shape and by_text and all(isinstance(each, kinds) for each in case.expected):
             return True

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence, Set
 from msgspec.structs import replace
 
 from xltest import sql
+from xltest.checks.match import SidesMatch
+from xltest.checks.unique import Unique
 from xltest.model.cases import Case, Comparison, Data, Statements, Trace
-from xltest.model.expected import SidesMatch, Unique
 from xltest.model.faults import Fault, problem
 from xltest.model.sheets import Field
 from xltest.parse import spare_lines as spare

@@ -6,9 +6,9 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from xltest import parse
+from xltest.checks.check import Need, needs_of
 from xltest.model.cases import Case
 from xltest.model.checked import Understood
-from xltest.model.expected import Exists
 from xltest.model.problems import CannotCheck, Cell, NotFound, Problem
 from xltest.model.sheets import Field
 from xltest.runner.context import Context
@@ -74,7 +74,7 @@ class DryRun:
             return
         if bound is None:
             return
-        may_be_absent = any(isinstance(line, Exists) for line in case.expected)
+        may_be_absent = Need.ABSENCE in needs_of(case)
         with closing(context.sources.reader()) as reader, Workspace(context.sources.scratch) as space:
             for side in dict.fromkeys(bound.every_side):
                 try:

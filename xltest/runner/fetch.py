@@ -7,28 +7,15 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from xltest import checks, sql
+from xltest import sql
+from xltest.checks.check import Need, needs_of
+from xltest.checks.contents import shared_counts
 from xltest.model.cases import Case, Comparison
-from xltest.model.expected import (
-    Agreement,
-    Changes,
-    ExactRows,
-    Exists,
-    ExistsIn,
-    Fails,
-    ForReview,
-    Says,
-    SidesMatch,
-    Succeeds,
-    Takes,
-    Value,
-)
 from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
 from xltest.model.problems import NotFound, Rejected
 from xltest.model.table import Counted, Table
 from xltest.runner.context import Context
 from xltest.runner.masking import Masking
-from xltest.sources.db_table import TableName
 from xltest.sources.query import Query
 from xltest.sources.reader import Reader
 from xltest.sources.source import Source
@@ -41,6 +28,7 @@ if TYPE_CHECKING:
 class Observer:
     def __init__(self, case: Case, reader: Reader, space: Workspace, context: Context, masking: Masking) -> None:
         self._case = case
+        self._needs = needs_of(case)
         self._reader = reader
         self._space = space
         self._context = context
@@ -60,7 +48,7 @@ class Observer:
 
     def one(self, side: Source, before: Table | None) -> Fetched | Absent | Executed:
         case = self._case
-        whole = checks.needs_every_row(case) or case.id in self._context.wanted
+        whole = Need.EVERY_ROW in self._needs or case.id in self._context.wanted
         self._reader.connect(side, self._space)
         started = time.perf_counter()
         if whole and side.table and case.id not in self._context.wanted:
@@ -69,37 +57,39 @@ class Observer:
         try:
             rows = self._statement(side, whole) if side.sql else self.rows(side, whole=whole)
         except NotFound as error:
-            if side.sql or not self._expects(Exists):
+            if side.sql or Need.ABSENCE not in self._needs:
                 raise
             return Absent(str(error))
         except Rejected as error:
             self._masking.met(error)
-            # Prose beside a statement that writes may well describe its rejection.
-            if not (self._expects(Fails, Says, Succeeds) or (case.writes and self._expects(ForReview))):
+            if not (Need.REJECTION in self._needs or (case.writes and Need.REJECTED_WRITE in self._needs)):
                 raise
             return Executed(time.perf_counter() - started, rejection=str(error), constraint=error.constraint)
         seconds = time.perf_counter() - started
         if isinstance(rows, Executed):
             return rows
-        if not side.connection and {*map(type, case.expected)} == {Exists} and not (whole or case.save_as):
+        if (
+            not side.connection
+            and {check.needs for check in case.expected} == {Need.ABSENCE}
+            and not (whole or case.save_as)
+        ):
             # That a file is there does not rest on how it was read.
             self._space.unused, rows = unused, replace(rows, doubts=())
         query = side.sql
-        # If one value was expected, this is for Review, and an approval has to cover every row.
         if (
             not whole
             and rows.count > len(rows.head)
-            and (self._expects(Value) or checks.may_be_about_every_row(case, rows, query))
+            and any(check.needs_rest(rows, query, case) for check in case.expected)
             and not side.writes(self._context.settings)
         ):
             rows = self.rows(side, whole=True)
-        count_only = self._expects(Takes) and (shape := self._shape(side)) is not None and shape.count_only
+        count_only = Need.RUN_TIME in self._needs and (shape := self._shape(side)) is not None and shape.count_only
         fetched = Fetched(
             rows, seconds, self._context.now(), before, self._others(), query=query, count_only=count_only
         )
         if self._pushed:
             fetched = replace(fetched, by_rule=self._pushed.by_rule)
-        if self._expects(ExactRows, Changes):
+        if Need.KEY in self._needs:
             reading = self._described(side, rows)
             return replace(fetched, key=reading.grouped_by or reading.primary_key, aggregate=reading.aggregate)
         return fetched
@@ -122,9 +112,7 @@ class Observer:
                     self._space.stop(error)  # There is no point in waiting for the other side.
                     raise
                 readings = coming.result(), target_reading
-        if Agreement.COUNTS in self._agreements() and checks.shared_counts(
-            self._case, readings[0].rows, readings[1].rows
-        ):
+        if Need.COUNTS in self._needs and shared_counts(self._case, readings[0].rows, readings[1].rows):
             # Their figures are compared too.
             readings = self._whole(source, readings[0]), self._whole(target, readings[1])
         return TwoSides(*readings, time.perf_counter() - started)
@@ -150,13 +138,6 @@ class Observer:
             self._push_down([source, target], observe)
         return self._reading(source), self._reading(target)
 
-    def _expects(self, *kinds: type) -> bool:
-        return any(isinstance(line, kinds) for line in self._case.expected)
-
-    def _agreements(self) -> set[Agreement | None]:
-        """With None for a line of any other kind."""
-        return {line.agreement if isinstance(line, SidesMatch) else None for line in self._case.expected}
-
     def _statement(self, query: Source, whole: bool) -> Table | Executed:
         case = self._case
         self._masking.ran(query, self._space)
@@ -167,13 +148,13 @@ class Observer:
 
     def _others(self) -> dict[Source, Table]:
         others: dict[Source, Table] = {}
-        referred: dict[TableName, dict[str, None]] = {}
-        for line in self._case.expected:
-            if isinstance(line, ExactRows):
-                others[line.golden] = self.rows(line.golden, whole=True)
-            elif isinstance(line, ExistsIn):
-                referred.setdefault(line.table, {})[line.other] = None
-                self._masking.renames([(line.column, line.other)])
+        referred: dict[Source, dict[str, None]] = {}
+        for check in self._case.expected:
+            if (source := check.other_source) and check.joined_on:
+                referred.setdefault(source, {})[check.joined_on[1]] = None
+                self._masking.renames([check.joined_on])
+            elif source:
+                others[source] = self.rows(source, whole=True)
         if self._pushed and self._pushed.referred:
             return dict(self._pushed.referred)
         for table, columns in referred.items():
@@ -190,8 +171,8 @@ class Observer:
         shape = self._shape(side)
         # Only a query that certainly lists plain rows can be counted without being read.
         plain = not side.sql or (shape is not None and not _aggregates(shape))
-        enough = {Agreement.COUNTS, Agreement.COLUMNS} if plain else {Agreement.COLUMNS}
-        return not self._agreements() <= enough
+        enough = {Need.COUNTS, Need.SCHEMA} if plain else {Need.SCHEMA}
+        return any(check.needs not in enough for check in self._case.expected)
 
     def _reading(self, side: Source) -> Reading:
         return self._described(side, self.rows(side, whole=self._needs_every_row(side)))
@@ -202,7 +183,7 @@ class Observer:
         reading = Reading(rows, dialect=self._context.settings.dialect(side.connection))
         if side.table:
             session = self._reader.session(side.connection)
-            if Agreement.COLUMNS in self._agreements():
+            if Need.SCHEMA in self._needs:
                 schema = session.schema(side.table, self._space)
                 return replace(reading, primary_key=schema.primary_key, declared=schema.columns)
             # Only the target's key pairs rows.

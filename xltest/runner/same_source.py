@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
+from xltest.checks.check import Need
 from xltest.model import LOCAL
 from xltest.model.cases import Case, Comparison
-from xltest.model.expected import Agreement, SidesMatch
 from xltest.model.problems import CannotCheck
 from xltest.sources.reader import Reader
 from xltest.sql import quote
@@ -27,7 +27,7 @@ def one_thing(comparison: Comparison, case: Case, reader: Reader, space: Workspa
     if first is not second and first.place(space) != second.place(space):
         return False
     texts = [each.sql or f"select * from {quote(each.table, dialect)}" for each in (source, target)]
-    counting = all(line.agreement is Agreement.COUNTS for line in case.expected if isinstance(line, SidesMatch))
+    counting = all(check.needs == Need.COUNTS for check in case.expected if check.needs_two_sides)
     pairs = paired_tables(texts[0], texts[1], dialect, counting=counting)
     with suppress(CannotCheck):  # A name that is no table's.
         return bool(pairs) and all(first.identity(one, space) == second.identity(other, space) for one, other in pairs)

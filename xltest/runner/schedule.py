@@ -8,8 +8,8 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from xltest.checks.check import Need, needs_of
 from xltest.model.cases import Case, RuntimeOf
-from xltest.model.expected import Takes
 from xltest.model.results import Result
 from xltest.runner.case_run import CaseRun
 from xltest.runner.context import Context
@@ -62,11 +62,7 @@ class _Schedule:
             steps = list(group)
             if chosen := [step for step in steps if step.id in selected]:
                 alone = any(
-                    step.id in timed
-                    or step.writes
-                    or step.job
-                    or any(isinstance(line, Takes) for line in step.expected)
-                    for step in chosen
+                    step.id in timed or step.writes or step.job or Need.RUN_TIME in needs_of(step) for step in chosen
                 )
                 self._waiting.append((CaseRun(steps, selected, by_id, context, interrupts), alone))
         self._running: dict[CaseRun, bool] = {}

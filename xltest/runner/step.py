@@ -6,11 +6,12 @@ from typing import assert_never
 
 from msgspec.structs import replace
 
-from xltest import checks
+from xltest.checks.check import Need, needs_of
+from xltest.checks.job import Succeeds
+from xltest.checks.judging import judge
+from xltest.checks.measure import single_value
 from xltest.model.cases import Case, Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
-from xltest.model.expected import Changes, ExitsWith, Fails, Says, Succeeds
 from xltest.model.observations import Executed, Fetched, JobRun, Observation, Timed, TwoSides
-from xltest.model.predicates import Literal
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.table import Table
@@ -84,20 +85,16 @@ class Attempt:
         case, subject = self._case, self._case.subject
         assert subject is not None
         before: dict[Source, Table] = {}
-        if any(isinstance(line, Changes) for line in case.expected):
+        if Need.BEFORE in needs_of(case):
             before = {side: self._observer.rows(side, whole=True) for side in _judged(subject)}
         job = self._run_job()
         try:
             return self._check_subject(subject, before)
         except CannotCheck:
-            if (
-                job is None
-                or job.succeeded
-                or any(isinstance(line, Fails | ExitsWith | Says) for line in case.expected)
-            ):
+            if job is None or job.succeeded or Need.FAILED_JOB in needs_of(case):
                 raise
             # The job's failure is the finding. What it was to make may not even be there to query.
-            return checks.judge(replace(case, subject=JobAlone(), expected=(Succeeds(),)), job, self._space)
+            return judge(replace(case, subject=JobAlone(), expected=(Succeeds(),)), job, self._space)
 
     def _check_subject(self, subject: Subject, before: Mapping[Source, Table]) -> Judgement:
         match subject:
@@ -117,7 +114,7 @@ class Attempt:
                 return judgement
             case JobAlone():
                 assert self._job is not None
-                return checks.judge(self._case, self._job, self._space)
+                return judge(self._case, self._job, self._space)
             case RuntimeOf(case_id):
                 return self._judge(Timed(case_id, self._context.timings[case_id]))
             case Trace(condition):
@@ -144,8 +141,7 @@ class Attempt:
             return None
         from xltest.jobs import run_job
 
-        sought = [line.predicate.operand for line in self._case.expected if isinstance(line, Says)]
-        look_for = [operand.text for operand in sought if isinstance(operand, Literal)]
+        look_for = [check.sought_text for check in self._case.expected if check.sought_text is not None]
         self._reader.make_way_for_a_job()
         job = self._job = run_job(self._case.job, self._context.settings, self._variables.value, look_for, self._space)
         self._masking.output = job.tail
@@ -164,7 +160,7 @@ class Attempt:
             self.went_wrong = True
         self._seconds += seen.seconds if isinstance(seen, Fetched | TwoSides | Executed | Timed) else 0
         with context.large_table if count > LARGE else nullcontext():
-            judgement = checks.judge(case, seen, self._space, self._job)
+            judgement = judge(case, seen, self._space, self._job)
         if case.save_as and case.id not in context.saved:
             raise CannotCheck("'Save as' needs a query that returns a single value.")
         return judgement
@@ -172,7 +168,7 @@ class Attempt:
     def _leave_for_later_rows(self, seen: Fetched) -> None:
         case, context = self._case, self._context
         if case.save_as:
-            context.saved[case.id] = checks.single_value(seen.rows)
+            context.saved[case.id] = single_value(seen.rows)
             context.settings.secrets.find_in(context.saved[case.id], case.save_as)
             if self._masking.sensitive:
                 context.masked.add(case.id)

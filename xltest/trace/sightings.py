@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xltest.checks import same_value
+from xltest.checks.measure import same_value
 from xltest.model.cases import Stage
 from xltest.model.results import EvidenceTable
 from xltest.model.table import Column, Row, Table

@@ -6,19 +6,24 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from xltest.checks.check import Built, Check
+from xltest.checks.exact_rows import ExactRows
+from xltest.checks.match import NoDifference, SidesMatch
+from xltest.checks.offenders import Offenders
+from xltest.checks.row_count import Count, RowCount
+from xltest.checks.run_time import Takes
+from xltest.checks.unique import Unique
+from xltest.checks.value import Value
 from xltest.grammar.matcher import Grammar
 from xltest.grammar.operands import is_bare_text, is_duration, read_operand
 from xltest.grammar.placeholders import SLOTS
 from xltest.grammar.synonyms import OTHER_MATTERS, SMALL_WORDS, SYNONYMS
-from xltest.model.expected import ExactRows, RowCount, SidesMatch, Takes, Unique, Value
 from xltest.model.predicates import Compare, Matches, Sign
-from xltest.parse.meanings import Count, Meaning, NoDifference, Offenders, Totals
-from xltest.parse.phrases import PHRASES
 from xltest.sources.typed_table import is_rule, read_typed_table
 
-Readings = tuple[tuple[Meaning, ...], ...]
+Readings = tuple[tuple[Check, ...], ...]
 
-GRAMMAR = Grammar(PHRASES, SYNONYMS, SLOTS)
+GRAMMAR: Grammar[Built] = Grammar([], SYNONYMS, SLOTS)
 _MARKER = r"(?:[-*–—] +|[•◦▪■●○·‣►➢✓✔\uf0b7\uf0a7] *|\(?(?:[0-9]{1,2}|[a-h])(?:\) *|\. +)|[0-9]{1,2}\.(?=[A-Za-z]{2}))"
 _LEAD_IN = (
     r"(?i)(?:expected(?: results?| output| outcome| value)?|expectation|result|outcome) *(?::|[–—] |- ) *"
@@ -38,7 +43,7 @@ def says(lines: Sequence[Said], *kinds: type) -> bool:
 
 
 def wants_two_sides(lines: Sequence[Said]) -> bool:
-    return says(lines, SidesMatch, NoDifference, Totals)
+    return says(lines, SidesMatch, NoDifference)
 
 
 def is_checkable(lines: Sequence[Said]) -> bool:
@@ -116,11 +121,11 @@ def without_full_stop(line: str) -> str:
 
 
 def _phrases(line: str) -> Readings:
-    built = (each if isinstance(each, tuple) else (each,) for _, each in GRAMMAR.readings(line))
+    built = (each if isinstance(each, tuple) else (each,) for _, each in GRAMMAR.readings(line) if each)
     return tuple(dict.fromkeys(built))
 
 
-def _is_pattern(reading: tuple[Meaning, ...]) -> bool:
+def _is_pattern(reading: tuple[Check, ...]) -> bool:
     return isinstance(getattr(reading[0], "predicate", None), Matches)
 
 
@@ -145,7 +150,7 @@ def _glossed(line: str) -> Readings:
     return ()
 
 
-def _is_nothing(reading: tuple[Meaning, ...]) -> bool:
+def _is_nothing(reading: tuple[Check, ...]) -> bool:
     match reading:
         case (Offenders(where=()),):
             return True

@@ -1,0 +1,204 @@
+"""`Check`, the base of a line of Expected. A subclass owns all that one meaning needs, from phrase to verdict."""
+
+from collections.abc import Callable
+from enum import Flag, auto
+from functools import reduce
+from operator import or_
+from typing import Any, ClassVar
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from xltest.checks.fill_operands import fill_columns, fill_operand, fill_predicate
+from xltest.checks.findings import for_review
+from xltest.checks.measure import is_single, single_value
+from xltest.checks.row_input import RowInput
+from xltest.grammar.in_words import shortened
+from xltest.grammar.matcher import Phrase
+from xltest.grammar.operands import require_pattern
+from xltest.model.cases import Case
+from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey, Observation, Timed, TwoSides
+from xltest.model.predicates import Matches, Pending, Predicate
+from xltest.model.problems import CannotCheck
+from xltest.model.results import Judgement
+from xltest.model.table import Table
+from xltest.model.verdicts import Verdict
+from xltest.sources.source import Source, Variables
+from xltest.workspace.space import Workspace
+
+
+class Need(Flag):
+    """What a check needs of the runner, besides the first rows of a result and their number."""
+
+    NOTHING = 0
+    EVERY_ROW = auto()
+    BEFORE = auto()  # The same result before the job.
+    KEY = auto()  # What pairs its rows with others, and whether they are totals.
+    COUNTS = auto()  # Of two sides: only how many rows each has, or else its figures.
+    SCHEMA = auto()  # Of two sides: only their columns, as declared.
+    RUN_TIME = auto()  # Nothing else may run beside it.
+    # Each of these is an answer to the check, where it would otherwise be an error.
+    ABSENCE = auto()
+    REJECTION = auto()
+    REJECTED_WRITE = auto()
+    FAILED_JOB = auto()
+
+
+def needs_of(case: Case) -> Need:
+    if not case.expected:
+        return Need.NOTHING if case.save_as else Need.EVERY_ROW
+    return reduce(or_, [check.needs for check in case.expected])
+
+
+class Check(Struct, frozen=True, kw_only=True):
+    """A phrase builds one. It is then resolved, looked up, filled in and judged, in that order."""
+
+    line: str = ""
+
+    about_job: ClassVar[bool] = False  # In a row that runs a job, it is judged against the job.
+    needs_two_sides: ClassVar[bool] = False
+    operand_type: ClassVar[type] = object  # What a variable has to be, to serve as its operand.
+
+    def resolve(self, runs: RowInput) -> "Check":
+        """What it means for what the row runs: itself, another check, or a `ForReview` that says why not."""
+        return self if runs.has_rows else lacking("a query, a table or a file")
+
+    def look_up(self, runs: RowInput) -> "Check":
+        """With what it names looked up, now that this is known to be the line's meaning."""
+        if isinstance(predicate := getattr(self, "predicate", None), Matches):
+            require_pattern(predicate.pattern)
+        return self
+
+    def fill(self, variables: Variables) -> "Check":
+        """With its variables filled in. A value never changes what a line means."""
+        if "${" not in self.line:
+            return self
+        changes: dict[str, Any] = {}
+        for field, part in asdict(self).items():
+            if isinstance(part, Predicate):
+                changes[field] = fill_predicate(part, variables, self.operand_type)
+            elif isinstance(part, Pending):
+                changes[field] = fill_operand(part, variables, self.operand_type)
+            elif isinstance(part, Source):
+                changes[field] = part.fill(variables)
+            elif isinstance(part, tuple):
+                changes[field] = fill_columns(part, variables)
+            elif type(part) is str and field not in ("line", "suggestion"):
+                changes[field] = variables.fill(part)
+        return replace(self, **changes)
+
+    def describe(self) -> str:
+        """The words that follow "Passes if"."""
+        return f"'{self.line}' holds"
+
+    @property
+    def is_doubt(self) -> bool:
+        """Whether it is left to a person, so that its description stands alone."""
+        return False
+
+    @property
+    def needs(self) -> Need:
+        return Need.EVERY_ROW
+
+    def needs_rest(self, rows: Table, query: str, case: Case) -> bool:
+        """Whether the first rows show that it needs all the others after all."""
+        return False
+
+    @property
+    def other_source(self) -> Source | None:
+        """Rows to read besides the row's own. They are handed over in `Fetched.others`."""
+        return None
+
+    @property
+    def joined_on(self) -> tuple[str, str] | None:
+        """A column of the row's own, and the only one of `other_source` that it needs."""
+        return None
+
+    @property
+    def sought_text(self) -> str | None:
+        """What to look for in all that the job prints."""
+        return None
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def ignores_empty_record(self) -> bool:
+        """Whether one more record, of nothing but NULLs, leaves its verdict as it is."""
+        return False
+
+    def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
+        """Override this to judge anything but rows: a job, a statement, two sides or a trace."""
+        if isinstance(seen, Fetched):
+            return self.judge_rows(seen, case, space)
+        if isinstance(seen, Absent):
+            raise CannotCheck(seen.message)
+        return for_review(f"'{self.line}' cannot be checked against {_SEEN[type(seen)]}.")
+
+    def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
+        return for_review(f"'{self.line}' cannot be checked against rows.")
+
+    def reconsider(self, finding: Judgement, seen: Fetched, case: Case, space: Workspace) -> Judgement:
+        """Its finding, unless the rows show that the line may have meant something else."""
+        return finding
+
+    def decided(self, held: bool, actual: str, discreet: str | None = None) -> Judgement:
+        """`actual` is taken to be free of data unless there is a `discreet` one."""
+        if held:
+            return Judgement(Verdict.PASS, actual, actual if discreet is None else discreet)
+        expected = f" (expected: {self.line})" if self.line else ""
+        # What was expected of a masked value is as telling as the value.
+        return Judgement(Verdict.FAIL, actual + expected, actual + expected if discreet is None else discreet)
+
+
+_SEEN = {
+    Executed: "a statement that returns no rows",
+    JobRun: "a job",
+    Timed: "a run time",
+    TwoSides: "a comparison",
+    Journey: "a trace",
+}
+
+
+class ForReview(Check, frozen=True):
+    """A line that a person must judge: blank, prose, ambiguous, or one that would prove nothing here."""
+
+    why: str = ""
+    suggestion: str = ""  # A phrase that would automate it.
+    unless_value: str = ""  # It holds after all if the result's single value is exactly this text.
+
+    is_doubt = True
+    needs = Need.EVERY_ROW | Need.REJECTED_WRITE  # Prose beside a statement that writes may describe its rejection.
+
+    def fill(self, variables: Variables) -> Check:
+        return self
+
+    def describe(self) -> str:
+        why = self.why or f"'{shortened(self.line)}' is not a phrase that xltest knows."
+        return f"review: {why}{self.suggestion and f' Try: {self.suggestion}'}".removesuffix(".")
+
+    def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
+        if self.unless_value and isinstance(seen, Fetched) and is_single(seen.rows):
+            value = single_value(seen.rows)
+            if value and value in (self.unless_value, self.unless_value.rstrip(".;!"), self.line):
+                return self.decided(True, value, "1 value")
+        why = self.why or (f"'{self.line}' needs a person to judge it." if self.line else "Expected is blank.")
+        return for_review(why + (f" To automate it, write: {self.suggestion}" if self.suggestion else ""))
+
+
+def lacking(what: str) -> ForReview:
+    return ForReview(f"It needs {what}.")
+
+
+Built = Check | tuple[Check, ...] | None  # None refuses the line.
+
+
+def phrase(template: str, build: Callable[..., Built], meaning: str, examples: str, misses: str) -> Phrase[Built]:
+    """`grammar.matcher` explains templates. Examples, and near misses that it must not match, are parted by ` · `."""
+    return Phrase(template, build, meaning, tuple(examples.split(" · ")), tuple(misses.split(" · ")))
+
+
+def topic(name: str, *phrases: Phrase[Built]) -> list[Phrase[Built]]:
+    """The phrases under one heading of the Help sheet."""
+    return [replace(each, topic=name) for each in phrases]
