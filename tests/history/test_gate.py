@@ -9,6 +9,7 @@ import pytest
 
 import xltest
 from tests.history.desk import BY_HAND, FAILING, PASSING, PROSE, SHOP, lines_of, verdicts
+from tests.support import write_workbook
 
 TODAY = date.today()
 UAT = '[environments.uat.variables]\nunused = "1"'
@@ -303,3 +304,39 @@ def test_a_copy_of_format_1_with_two_runs_in_an_environment(desk):
     assert [each.id for each in xltest.status(report.copy, accept="DW-7").refusals] == ["T2"]
     desk.sql("update items set price = 101 where id = 2")
     assert "T3 It has grown" in reasons(desk.run(report.copy, env="uat").copy, accept="DW-7")
+
+
+def test_a_copy_of_format_2_keeps_its_verdicts_and_what_they_rest_on(project, desk):
+    """Never make it again: it stands for the copies that teams have kept."""
+    project.settings('[variables]\narea = "North"', target="sqlite:///:memory:")
+    project.file("gold.csv", "id\n1\n")
+    project.file("count.sql", "select 3")
+    kept = shutil.copy(Path(__file__).with_name("approved-format-2.xlsx"), desk.folder)
+    assert reasons(kept, accept="DW-7") == ""
+    assert verdicts(desk.run(kept)) == ["Pass", "Pass", "Fail", "Manual", "Pass", "Pass", "Pass"]
+    edited = desk.edit(kept, lambda cells: cells.cell(2, 2, 4), "Variables")
+    assert reasons(edited, accept="DW-7").startswith("T2 The variable 'min_amount' has changed")
+    project.file("gold.csv", "id\n2\n")
+    project.file("count.sql", "select 4")
+    assert [each.id for each in xltest.status(kept, accept="DW-7").refusals] == ["T5", "T6"]
+
+
+@pytest.mark.parametrize("typed", ["${Min Amount}", "${min_amount}", "${ MIN  AMOUNT }"])
+def test_an_edit_to_a_variable_with_a_space_in_its_name_is_noticed(desk, typed):
+    rows = [(f"select count(*) from items where price > {typed}", "> 0"), (f"Look for prices over {typed}", "Some")]
+    copy = desk.type(desk.copy(*rows, Variables=[["Name", "Value"], ["Min Amount", 3]]), 2, Status="Pass")
+    assert reasons(copy) == ""
+    edited = desk.edit(copy, lambda cells: cells.cell(2, 2, 4), "Variables")
+    assert [each.id for each in xltest.status(edited).refusals] == ["T1", "T2"]
+
+
+def test_an_edit_to_a_variable_that_only_the_key_column_names_is_noticed(desk):
+    cases = [
+        ["ID", "Source query", "Target query", "Key", "Expected"],
+        ["T1", "select id, price from items", "select id, price from items where id > 0", "${key}", "Match"],
+    ]
+    copy = desk.run(
+        write_workbook(desk.workbook, {"Cases": cases, "Variables": [["Name", "Value"], ["key", "id"]]})
+    ).copy
+    assert reasons(copy) == ""
+    assert "variable 'key'" in reasons(desk.edit(copy, lambda cells: cells.cell(2, 2, "price"), "Variables"))
