@@ -6,7 +6,6 @@ from functools import cached_property
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
-from types import MappingProxyType
 
 from msgspec.structs import replace
 
@@ -15,21 +14,17 @@ from xltest.model.records import is_sealed
 from xltest.model.sheets import OUR_SHEETS, RECORD_SHEET, SUMMARY_SHEET, Entry, Field, Filling, Sheet, Stored, Suite
 from xltest.model.verdicts import Verdict
 from xltest.workbook.case_rows import has_work
-from xltest.workbook.column_roles import RESULTS
-from xltest.workbook.headers import HEADER_RULE
-from xltest.workbook.layout import Layout
+from xltest.workbook.headers import HEADER_RULE, RESULTS, Vocabulary
 from xltest.workbook.own_sheets import notes
-from xltest.workbook.ranges import extend_ranges
 from xltest.workbook.suite import case_tables, find_layouts
 from xltest.workbook.write_results import fill_table, writes
 from xltest.xlsx.add_sheets import AFTER_CALCULATION, prune_strings, styles_of, swap_sheets
 from xltest.xlsx.areas import Place, reference
-from xltest.xlsx.cells import Grid, Reader
+from xltest.xlsx.cells import Reader
 from xltest.xlsx.formulas import Formulas
 from xltest.xlsx.markup import child
 from xltest.xlsx.package import Package, damage_reported, open_package, workbook_part
 from xltest.xlsx.patch import SheetXml
-from xltest.xlsx.styles import Styles
 
 _FOR_PEOPLE = {Field.ID, Field.PURPOSE, Field.TAGS, Field.PRIORITY, Field.REQUIREMENT, Field.DEFECT, *RESULTS}
 
@@ -45,13 +40,12 @@ class Book:
         self._data = data
         self._changed_at = path.stat().st_mtime
         self._to_run = to_run
-        self._package = open_package(path, BytesIO(data))
-        self._reader = reader = Reader(self._package)
+        self._reader = reader = Reader(open_package(path, BytesIO(data)))
         self._formulas = Formulas(reader)
         try:
             if (name := reader.find(RECORD_SHEET)) and name not in reader.hidden and not reader.find(SUMMARY_SHEET):
                 raise CannotRun(f"The sheet name '{name}' is kept for xltest's own records. Rename that sheet.")
-            self._layouts, unused = find_layouts(reader, sheets, columns)
+            self._layouts, unused = find_layouts(reader, sheets, Vocabulary(columns))
             for layout in self._layouts:
                 for line in layout.lines if layout.grid.formulas else ():
                     # On a manual row, a date is for the tester, who sees it recalculated.
@@ -93,7 +87,7 @@ class Book:
         """
         by_sheet = _by_sheet(fillings)
         with damage_reported(self.path):
-            found = [] if self._is_unedited else list(notes(self._package, self._reader))
+            found = [] if self._is_unedited else list(notes(self._reader))
         for layout in self._layouts:
             grid = layout.grid
             for _, place, _ in writes(layout, by_sheet[grid.name]):
@@ -123,16 +117,19 @@ class Book:
             main = workbook_part(package)
             styles = styles_of(package, new)
             by_sheet = _by_sheet(fillings)
-            tables: dict[str, list[Layout]] = defaultdict(list)
-            for layout in self._layouts:
-                if layout.lines:  # An empty template is left as it is.
-                    tables[layout.grid.name].append(layout)
             outdated = self._outdated(by_sheet)
-            lost = [
-                self._fill_sheet(package, styles, grid, tables[grid.name], by_sheet[grid.name], outdated[grid.name])
-                for grid in map(self._reader.grid, tables | outdated)
-            ]
-            if any(lost) or self._reader.find(SUMMARY_SHEET):
+            tables = [layout for layout in self._layouts if layout.lines]  # An empty template is left as it is.
+            lost_formulas = False
+            for name in dict.fromkeys([*(layout.grid.name for layout in tables), *outdated]):
+                sheet = SheetXml(package.read(self._reader.parts[name]))
+                for place in outdated[name]:
+                    sheet.forget_value(*place)
+                for layout in tables:
+                    if layout.grid.name == name:
+                        fill_table(package, sheet, styles, layout, by_sheet[name], self._reader.from_1904)
+                package.write(self._reader.parts[name], sheet.save())
+                lost_formulas |= sheet.lost_formulas
+            if lost_formulas or self._reader.find(SUMMARY_SHEET):
                 # Excel rebuilds its list of formulas, but asks for a repair if the list names one that is gone.
                 package.drop(main, {relation.id for relation in package.relations(main, "calcChain")})
             swap_sheets(package, new, styles)
@@ -158,26 +155,6 @@ class Book:
                     found[sheet].append(place)
         return found
 
-    def _fill_sheet(
-        self,
-        package: Package,
-        styles: Styles,
-        grid: Grid,
-        layouts: list[Layout],
-        rows: dict[int, Filling],
-        outdated: list[Place],
-    ) -> bool:
-        """Says whether a formula was overwritten."""
-        part = grid.part
-        sheet = SheetXml(package.read(part))
-        for place in outdated:
-            sheet.forget_value(*place)
-        for layout in layouts:
-            fill_table(sheet, styles, layout, rows, self._reader.from_1904)
-            extend_ranges(package, package.edit(workbook_part(package)), sheet, layout)
-        package.write(part, sheet.save())
-        return sheet.lost_formulas
-
 
 def _by_sheet(fillings: Sequence[Filling]) -> dict[str, dict[int, Filling]]:
     by_sheet: dict[str, dict[int, Filling]] = defaultdict(dict)
@@ -190,7 +167,7 @@ def open_workbook(
     path: str | Path,
     *,
     sheets: Sequence[str] = (),
-    columns: Mapping[Field, str] = MappingProxyType({}),
+    columns: Mapping[Field, str] = {},
     cases: bool = True,
     to_run: bool = False,
 ) -> Book:

@@ -10,24 +10,23 @@ from msgspec import Struct
 from xltest.model import limits
 from xltest.model.problems import CannotRun, Problem
 from xltest.model.sheets import CaseRow, Entry, Field, Stored
-from xltest.workbook.headers import QUERIES
+from xltest.workbook.headers import QUERIES, RUNS
 from xltest.workbook.runnable import may_run
 from xltest.workbook.verdict_words import is_status, read_verdict
 from xltest.xlsx.cells import Grid
 
-_RUNS = QUERIES | {Field.INPUT, Field.PROCEDURE}
-_SUBSTANCE = _RUNS | {Field.EXPECTED}
+_CONTENT = RUNS | {Field.EXPECTED}
 _FOOTER = (
     r"(?is)(?:(?:grand |sub-?)?totals?(?: [\w ]{1,30})?|(?:test |execution )?summary|legend|notes?|signature"
     r"|sign[- ]?off|date|(?:prepared|reviewed|approved|tested|executed|created|signed|verified) (?:by|on)"
     r"|pass (?:rate|%)|(?:no\.?|number|end) of [\w ]{1,30}|gesamt|summe|итого|всего|合计|总计|合計)\s*(?::.*)?"
 )
-_TALLY = r'=[^"]*(?:COUNT|SUM|\d\)?[-+/*])'
+_TOTAL_FORMULA = r'=[^"]*(?:COUNT|SUM|\d\)?[-+/*])'
 _NO_VALUE = (Stored.UNSAVED, Stored.ERROR)
 _DIGIT = re.compile(r"\d")
 
 
-class Line(Struct):
+class FoundRow(Struct):
     """A row that is a case or a step, before its ID is known to be unique."""
 
     row: int
@@ -40,10 +39,10 @@ class Line(Struct):
 
 def read_lines(
     grid: Grid, rows: list[int], columns: Mapping[Field, int], step_column: int | None, headed: list[int]
-) -> list[Line]:
+) -> list[FoundRow]:
     """The cases and steps among these rows, with the cells of these columns. `headed` has the tester's too."""
     merged = {field: areas for field, column in columns.items() if (areas := grid.merged(column))}
-    lines: list[Line] = []
+    lines: list[FoundRow] = []
     case = ""  # The ID that a step would belong to.
     waiting = ""  # An ID on a row of its own, above its steps.
     last = 0
@@ -56,7 +55,7 @@ def read_lines(
                 if area.left < columns[field] or area.top < number:
                     own.pop(field, None)
                 if area.left < columns[field]:
-                    is_banner = is_banner or field in _SUBSTANCE
+                    is_banner = is_banner or field in _CONTENT
                 elif rows[0] <= area.top < number and (entry := grid.entry(area.top, area.left)):
                     inherited[field] = entry
         shares_check = bool(inherited) and has_work(inherited)
@@ -79,17 +78,17 @@ def read_lines(
             case = name if identity else waiting
         if lines and (above := lines[-1]).name and name.startswith(f"{above.name}.") and _is_title(above):
             lines.pop()  # `2 | Cart` above 2.1 and 2.2.
-        lines.append(Line(number, "" if is_step else case, is_step, inherited | own if inherited else own))
+        lines.append(FoundRow(number, "" if is_step else case, is_step, inherited | own if inherited else own))
         waiting, last = "", number
     return lines
 
 
-def _is_title(line: Line) -> bool:
+def _is_title(line: FoundRow) -> bool:
     return line.entries.keys() == {Field.ID, Field.PURPOSE}
 
 
 def _runs(cells: dict[Field, Entry]) -> bool:
-    return any(may_run(cells[field].text) for field in _RUNS.intersection(cells))
+    return any(may_run(cells[field].text) for field in RUNS.intersection(cells))
 
 
 def has_work(cells: dict[Field, Entry]) -> bool:
@@ -99,19 +98,21 @@ def has_work(cells: dict[Field, Entry]) -> bool:
 def _is_case(own: dict[Field, Entry], is_banner: bool, follows: bool, has_ids: bool) -> bool:
     identity = own.get(Field.ID)
     numbered = identity is not None and (identity.stored is not Stored.TEXT or bool(_DIGIT.search(identity.text)))
-    substance = _SUBSTANCE.intersection(own)
-    if (numbered and len(substance) > 1) or _runs(own):
+    content = _CONTENT.intersection(own)
+    if (numbered and len(content) > 1) or _runs(own):
         return True
-    if not own or (is_banner and not (numbered and substance)) or _is_footer(own):
+    if not own or (is_banner and not (numbered and content)) or _is_footer(own):
         return False
-    if substance & QUERIES or len(substance) > 1:
+    if content & QUERIES or len(content) > 1:
         return True
     # A total over the verdicts has no saved value in a copy.
-    if any(own[field].stored in _NO_VALUE and not re.match(_TALLY, own[field].text) for field in substance & _RUNS):
+    if any(
+        own[field].stored in _NO_VALUE and not re.match(_TOTAL_FORMULA, own[field].text) for field in content & RUNS
+    ):
         return True
     if identity:
-        return (numbered and Field.PURPOSE in own) or bool(substance and (numbered or follows or len(own) > 2))
-    return bool(substance) and (Field.PURPOSE in own or (follows and (has_ids or Field.EXPECTED not in own)))
+        return (numbered and Field.PURPOSE in own) or bool(content and (numbered or follows or len(own) > 2))
+    return bool(content) and (Field.PURPOSE in own or (follows and (has_ids or Field.EXPECTED not in own)))
 
 
 def _fills_the_table(grid: Grid, number: int, own: dict[Field, Entry], headed: list[int]) -> bool:
@@ -133,11 +134,11 @@ def _is_footer(own: dict[Field, Entry]) -> bool:
     figures = all(entry is first or entry.stored is not Stored.TEXT for entry in own.values())
     if any(map(str.isalpha, label)) and is_status(label.rstrip(":")):
         return figures and len(own) > 1
-    sparse = figures or len(_SUBSTANCE.intersection(own)) < 2
+    sparse = figures or len(_CONTENT.intersection(own)) < 2
     return bool(re.fullmatch(_FOOTER, label)) and (sparse or first is own.get(Field.ID) or label.endswith(":"))
 
 
-def name_rows(sheets: Sequence[tuple[str, list[Line]]]) -> tuple[list[tuple[CaseRow, ...]], list[str]]:
+def name_rows(sheets: Sequence[tuple[str, list[FoundRow]]]) -> tuple[list[tuple[CaseRow, ...]], list[str]]:
     """The rows of each table, and a notice of IDs that a sheet repeats."""
     users = defaultdict(set)
     for sheet, lines in sheets:
@@ -177,7 +178,7 @@ def name_rows(sheets: Sequence[tuple[str, list[Line]]]) -> tuple[list[tuple[Case
     return tables, [f"Repeated IDs were numbered: {', '.join(repeated[:5])}{more}."] if repeated else []
 
 
-def _check_lengths(line: Line) -> None:
+def _check_lengths(line: FoundRow) -> None:
     for entry in line.entries.values():
         if len(entry.text) > limits.CELL_CHARACTERS:
             raise CannotRun(

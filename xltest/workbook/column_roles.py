@@ -11,12 +11,10 @@ from xltest.model.sheets import Field, Stored
 from xltest.model.verdicts import Verdict
 from xltest.workbook.find_tables import Block, Column
 from xltest.workbook.header_names import Kind, Unsure
-from xltest.workbook.headers import plain
+from xltest.workbook.headers import RESULTS, plain
 from xltest.workbook.runnable import holds_sql, may_run
 from xltest.workbook.verdict_words import is_status, may_be_status, read_verdict
 from xltest.xlsx.cells import Grid
-
-RESULTS = (Field.ACTUAL, Field.VERDICT, Field.EXECUTED_AT, Field.DURATION)
 
 _SAMPLE = 200
 _TRACKER_KEY = re.compile(r"[A-Z][A-Z0-9]*-[A-Z]?\d+")
@@ -30,19 +28,16 @@ class Candidates:
     """The columns of one block, by the kind that their headers name."""
 
     def __init__(self, grid: Grid, block: Block) -> None:
-        self._grid = grid
+        self.grid = grid
         self._rows = block.rows
-        self._unknown = [column for column in block.header.columns if not column.heading]
-        self._by_kind: dict[Kind, list[Column]] = {}
-        for column in sorted(block.header.columns, key=lambda each: each.heading.rank if each.heading else 0):
-            if column.heading:
-                self._by_kind.setdefault(column.heading.kind, []).append(column)
+        self._columns = sorted(block.header.columns, key=lambda each: each.heading.rank if each.heading else 0)
 
-    def of(self, *kinds: Kind) -> list[Column]:
-        return [column for kind in kinds for column in self._by_kind.get(kind, ())]
+    def of(self, *kinds: Kind | None) -> list[Column]:
+        """The best named first."""
+        return [column for kind in kinds for column in self._columns if column.kind is kind]
 
     def texts(self, column: Column, most: int = _SAMPLE) -> list[str]:
-        cells = (self._grid.entry(row, column.number) for row in self._rows)
+        cells = (self.grid.entry(row, column.number) for row in self._rows)
         return [entry.text.strip() for entry in islice(filter(None, cells), most)]
 
     def runs(self, column: Column) -> bool:
@@ -68,33 +63,33 @@ class Candidates:
                 columns = [each for each in self.of(Unsure.DATA) if any(map(str.isalpha, "".join(self.texts(each))))]
             if field is Field.PROCEDURE:
                 columns = [self._fullest(each) for each in self.of(field, Unsure.STEP)]
-                columns = [each for each in columns if _is_own(each) or not self.numbers_steps(each)]
-            if len(columns) > 1 and not _is_own(columns[0]):
+                columns = [each for each in columns if each.is_own or not self.numbers_steps(each)]
+            if len(columns) > 1 and not columns[0].is_own:
                 runs = field in (Field.PROCEDURE, Field.INPUT)
                 columns.sort(key=lambda each: (runs and not self.runs(each), not self.texts(each)))
             if columns and field not in RESULTS:
                 chosen[field] = columns[0]
 
         key = chosen.get(Field.KEY)
-        if key and not _is_own(key) and (keys := self.texts(key)) and all(map(_TRACKER_KEY.fullmatch, keys)):
+        if key and not key.is_own and (keys := self.texts(key)) and all(map(_TRACKER_KEY.fullmatch, keys)):
             chosen.setdefault(Field.ID, chosen.pop(Field.KEY))
         for kind, field in ((Unsure.SOURCE, Field.SOURCE_QUERY), (Unsure.TARGET, Field.TARGET_QUERY)):
             for column in filter(self.runs, self.of(kind)):
                 chosen.setdefault(field, column)
-        self._place_spare_sql(chosen)
+        self._place_other_sql(chosen)
         return chosen
 
     def _coded_column(self) -> Column | None:
         """TC01 under `Test Case` is the ID, unless there is another that is more than a serial number."""
         for column in self.of(Field.ID):
             serial = plain(column.text) != "id" and not re.search("test|case|tc", plain(column.text))
-            if _is_own(column) or not serial or not all(map(str.isdigit, self.texts(column))):
+            if column.is_own or not serial or not all(map(str.isdigit, self.texts(column))):
                 return None
-        for columns, code in ((self.of(Field.PURPOSE), _CASE_CODE), (self._unknown, _TEST_CODE)):
+        for columns, code in ((self.of(Field.PURPOSE), _CASE_CODE), (self.of(None), _TEST_CODE)):
             for column in columns:
                 first = self.texts(column, 8)
                 codes = sum(len(text) < 30 and bool(re.fullmatch(code, text)) for text in first)
-                if codes * 4 > len(first) * 3 and len(set(first)) == len(first) and not _is_own(column):
+                if codes * 4 > len(first) * 3 and len(set(first)) == len(first) and not column.is_own:
                     return column
         return None
 
@@ -105,7 +100,7 @@ class Candidates:
         beside = replace(column, number=column.number + 1)
         return beside if self.texts(beside) else column
 
-    def _place_spare_sql(self, chosen: dict[Field, Column]) -> None:
+    def _place_other_sql(self, chosen: dict[Field, Column]) -> None:
         """SQL under Description, or in a second column of steps, is still meant to run."""
         if Field.QUERY in chosen or Field.SOURCE_QUERY in chosen:
             return
@@ -114,63 +109,53 @@ class Candidates:
             free = next((field for field in (Field.PROCEDURE, Field.INPUT) if field not in chosen), None)
             if not free or column in used or not self.runs(column):
                 continue
-            if column not in self.of(Field.PURPOSE) or not any(
-                may_run(text) for each in used for text in self.texts(each)
-            ):
+            if column.kind is not Field.PURPOSE or not any(may_run(text) for each in used for text in self.texts(each)):
                 chosen[free] = column
 
 
-def _is_own(column: Column) -> bool:
-    """Named in `[columns]`, which leaves no doubt."""
-    return column.heading is not None and column.heading.rank < 0
-
-
 def result_columns(
-    candidates: Candidates, grid: Grid, rows: list[int], choices: Callable[[int], list[str]], is_copy: bool
+    candidates: Candidates, rows: list[int], choices: Callable[[int], list[str]], is_copy: bool
 ) -> dict[Field, Column]:
     """The result columns that the sheet has, judged by what they hold on the rows of cases."""
+    grid = candidates.grid
     chosen = {field: columns[0] for field in RESULTS if (columns := candidates.of(field))}
     remarks = candidates.of(Unsure.REMARKS)
 
     def holds_verdicts(column: Column) -> bool | None:
-        offered, texts = choices(column.number), typed(grid, rows, column.number)
-        if _is_own(column) or plain(column.text).startswith("pass") or any(map(_is_pass_or_fail, offered)):
+        offered, texts = choices(column.number), typed_texts(grid, rows, column.number)
+        if column.is_own or plain(column.text).startswith("pass") or any(map(_is_pass_or_fail, offered)):
             return True
         # Under a header that can mean little else, a team may have words of its own: Bug, Matched, Sí.
-        named = column in candidates.of(Field.VERDICT) or (
-            column in candidates.of(Unsure.RESULT) and Field.ACTUAL in chosen
-        )
+        named = column.kind is Field.VERDICT or (column.kind is Unsure.RESULT and Field.ACTUAL in chosen)
         fits = may_be_status if named else is_status
         if not texts:
-            doubted = (column in candidates.of(Unsure.STATUS) and not _awaits_verdicts(column, candidates)) or not all(
-                map(fits, offered)
-            )
-            return False if doubted else None
+            off_topic = column.kind is Unsure.STATUS and not _awaits_verdicts(column, candidates)
+            return False if off_topic or not all(map(fits, offered)) else None
         if column in remarks:
-            # Notes that are typed into a copy do not move its verdicts elsewhere.
+            # Notes that are typed_texts into a copy do not move its verdicts elsewhere.
             verdicts = sum(count for text, count in texts.items() if read_verdict(text))
             return verdicts > 0 and (is_copy or verdicts * 2 > texts.total())
         statuses = sum(count for text, count in texts.items() if fits(text))
         if any(map(_is_pass_or_fail, texts)):
             return statuses * 2 >= texts.total()
         untested = any(re.match(r"(?i)not? ?(run|executed|tested)|untested", text) for text in texts)
-        return statuses == texts.total() and (untested or column not in candidates.of(Unsure.STATUS))
+        return statuses == texts.total() and (untested or column.kind is not Unsure.STATUS)
 
     # None where nothing shows either way.
     doubtful = candidates.of(Field.VERDICT, Unsure.RESULT, Unsure.REMARKS, Unsure.STATUS)
     holds = {column: holds_verdicts(column) for column in doubtful}
-    fitting = [column for column in doubtful if holds[column] is not False]
-    if len(fitting) > 1:
+    possible = [column for column in doubtful if holds[column] is not False]
+    if len(possible) > 1:
         # A word of the team's own is a last resort: `Status: Automated` must not win over an empty `Result`.
-        odd = {each for each in fitting if not any(map(is_status, typed(grid, rows, each.number) or ["-"]))}
+        odd = {each for each in possible if not any(map(is_status, typed_texts(grid, rows, each.number) or ["-"]))}
         vague = candidates.of(Unsure.STATUS)
-        fitting.sort(key=lambda each: (not _is_own(each), each in remarks, each in odd, each in vague, not holds[each]))
+        possible.sort(key=lambda each: (not each.is_own, each in remarks, each in odd, each in vague, not holds[each]))
     chosen.pop(Field.VERDICT, None)
-    if fitting:
-        chosen[Field.VERDICT] = fitting[0]
+    if possible:
+        chosen[Field.VERDICT] = possible[0]
     for column in candidates.of(Unsure.RESULT):
         # A second column with the verdict's own header is another round of testing.
-        if not holds[column] and not (fitting and column.text == fitting[0].text):
+        if not holds[column] and not (possible and column.text == possible[0].text):
             chosen.setdefault(Field.ACTUAL, column)
     return chosen
 
@@ -186,6 +171,6 @@ def _is_pass_or_fail(text: str) -> bool:
     return read_verdict(text) in (Verdict.PASS, Verdict.FAIL)
 
 
-def typed(grid: Grid, rows: list[int], column: int) -> Counter[str]:
+def typed_texts(grid: Grid, rows: list[int], column: int) -> Counter[str]:
     cells = (grid.entry(row, column) for row in rows)
     return Counter(entry.text for entry in cells if entry and entry.stored is not Stored.UNSAVED)

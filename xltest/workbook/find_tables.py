@@ -1,12 +1,12 @@
 """Find the header rows of a sheet, wherever they are and whatever stands around them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
 from xltest.model.sheets import Field, Stored
-from xltest.workbook.header_names import Unsure
+from xltest.workbook.header_names import Kind, Unsure
 from xltest.workbook.headers import LONGEST_HEADER, QUERIES, Heading, Vocabulary, make_a_header
 from xltest.workbook.runnable import holds_sql, may_run
 from xltest.workbook.verdict_words import is_status, read_verdict
@@ -25,17 +25,26 @@ class Column(Struct, frozen=True):
     heading: Heading | None
     row: int = 0  # On a form, where a label has one cell and no column.
 
+    @property
+    def kind(self) -> Kind | None:
+        return self.heading.kind if self.heading else None
+
+    @property
+    def is_exact(self) -> bool:
+        return self.heading is not None and self.heading.is_exact
+
+    @property
+    def is_own(self) -> bool:
+        """Named in `[columns]`, which leaves no doubt."""
+        return self.heading is not None and self.heading.rank < 0
+
 
 class Header(Struct, frozen=True):
     top: int  # Above `row` if the header takes two rows.
     row: int
     columns: tuple[Column, ...]
-    rival: Column | None = None  # Where another case table starts, on the same rows.
+    second_table: Column | None = None  # Where another case table starts, on the same rows.
     beside: tuple[Column, ...] = ()  # Those past an empty column that were left out of the table.
-
-    @property
-    def headings(self) -> list[Heading]:
-        return [column.heading for column in self.columns if column.heading]
 
 
 class Block(Struct):
@@ -53,7 +62,7 @@ def find_blocks(grid: Grid, vocabulary: Vocabulary) -> list[Block]:
         if number <= taken:
             continue
         near_top = index < _TOP_ROWS and not blocks
-        likely = len(cells) > 1 and (near_top or _wordy(cells))
+        likely = len(cells) > 1 and (near_top or _is_mostly_words(cells))
         header = _header_at(grid, number, vocabulary, near_top) if likely else None
         if header and blocks and not _replaces(header, blocks[-1]):
             header = None
@@ -76,7 +85,7 @@ def find_blocks(grid: Grid, vocabulary: Vocabulary) -> list[Block]:
     return blocks
 
 
-def _wordy(cells: Cells) -> bool:
+def _is_mostly_words(cells: Cells) -> bool:
     """A quick test that most rows of cases and of data fail."""
     words = 0
     for entry in cells.values():
@@ -88,26 +97,29 @@ def _heads_other_table(cells: Cells, vocabulary: Vocabulary) -> bool:
     """Such as a list of defects, or totals by module, below the cases."""
     texts = {entry.text for entry in cells.values()}
     kinds = {text: heading.kind for text in texts if (heading := vocabulary.heading(text)) and heading.is_exact}
-    if any(map(str.isdigit, "".join(texts))) or not (_ESSENTIAL - {Field.ID} | {Unsure.STEP}).isdisjoint(
-        kinds.values()
-    ):
+    if any(map(str.isdigit, "".join(texts))) or {*kinds.values()} & (_ESSENTIAL - {Field.ID} | {Unsure.STEP}):
         return False
     known = sum(text in kinds or read_verdict(text) is not None for text in texts)
     return known > 2 and known * 2 > len(texts)
 
 
-def _shape(header: Header) -> list[tuple[int, str]]:
-    return [(each.number, each.heading.kind) for each in header.columns if each.heading]
+def _shape(header: Header) -> list[tuple[int, Kind]]:
+    return [(each.number, each.kind) for each in header.columns if each.kind]
+
+
+def _kinds(columns: Iterable[Column]) -> set[Kind]:
+    return {each.kind for each in columns if each.kind} - {Unsure.OTHER}
 
 
 def _replaces(header: Header, block: Block) -> bool:
     """Inside a table, a case or a side table can happen to hold two of our words. A header is mostly made of them."""
     old, new = block.header.columns, header.columns
-    others = [each.text for each in new if not (each.heading and each.heading.is_exact)]
+    others = [each.text for each in new if not each.is_exact]
     if any(map(may_run, others)):
         return False
-    if sum(not each.is_loose for each in header.headings) < 3:
-        mostly = len(new) - len(others) > 1 and len(header.headings) * 2 > len(new)
+    headings = [each.heading for each in new if each.heading]
+    if sum(not each.is_loose for each in headings) < 3:
+        mostly = len(new) - len(others) > 1 and len(headings) * 2 > len(new)
         return mostly and new[0].number <= old[-1].last and new[-1].last >= old[0].number
     return len(others) * 2 < len(new) or not any(map(str.isdigit, "".join(others)))
 
@@ -119,10 +131,10 @@ def _header_at(grid: Grid, number: int, vocabulary: Vocabulary, near_top: bool) 
         return None
     columns = _columns(grid, number, vocabulary)
     for row, found in ((number + 1, _with_row_below(grid, number, columns, vocabulary)), (number, columns)):
-        if make_a_header([each.heading for each in found if each.heading]):
+        if make_a_header(_kinds(found)):
             header = _without_side_tables(grid, number, row, found)
-            doubtful = (each.text for each in header.columns if not (each.heading and each.heading.is_exact))
-            if make_a_header(header.headings) and not any(map(holds_sql, doubtful)):
+            doubtful = (each.text for each in header.columns if not each.is_exact)
+            if make_a_header(_kinds(header.columns)) and not any(map(holds_sql, doubtful)):
                 return header
     return None
 
@@ -168,39 +180,29 @@ def _without_side_tables(grid: Grid, top: int, row: int, columns: list[Column]) 
             groups.append([])
         groups[-1].append(column)
 
-    def kinds(group: list[Column]) -> set[str]:
-        return {each.heading.kind for each in group if each.heading and each.heading.kind is not Unsure.OTHER}
-
-    main = max(groups, key=lambda group: (len(kinds(group) & _ESSENTIAL), len(kinds(group))))
-    rivals = [
-        group
-        for group in groups
-        if group is not main
-        and len(kinds(group) & kinds(main)) > 1
-        and make_a_header([each.heading for each in group if each.heading])
-    ]
+    main = max(groups, key=lambda group: (len(_kinds(group) & _ESSENTIAL), len(_kinds(group))))
+    alike = (group for group in groups if group is not main and len(_kinds(group) & _kinds(main)) > 1)
+    other_tables = [group for group in alike if make_a_header(_kinds(group))]
 
     def belongs(group: list[Column]) -> bool:
-        if group in rivals:
+        if group in other_tables:
             return False
-        if group is main or (kinds(group) - kinds(main)) & _ESSENTIAL:
+        if group is main or (_kinds(group) - _kinds(main)) & _ESSENTIAL:
             return True
-        if kinds(group) & _ESSENTIAL or any(_is_legend(grid, row, each.number) for each in group):
+        if _kinds(group) & _ESSENTIAL or any(_is_legend(grid, row, each.number) for each in group):
             return False
-        return bool(kinds(group)) and sum(each.heading is not None for each in group) * 2 > len(group)
+        return bool(_kinds(group)) and sum(each.heading is not None for each in group) * 2 > len(group)
 
     kept = tuple(column for group in groups if belongs(group) for column in group)
-    beside = tuple(column for group in groups if group not in rivals for column in group if column not in kept)
-    return Header(top, row, kept, rivals[0][0] if rivals else _second_table(kept), beside)
+    beside = tuple(column for group in groups if group not in other_tables for column in group if column not in kept)
+    return Header(top, row, kept, other_tables[0][0] if other_tables else _second_table(kept), beside)
 
 
 def _second_table(columns: tuple[Column, ...]) -> Column | None:
     """Where ID and Expected both come again, with no empty column to set them off."""
     for at, column in enumerate(columns):
-        if column.heading and column.heading.kind is Field.ID:
-            halves = [{each.heading.kind for each in half if each.heading} for half in (columns[:at], columns[at:])]
-            if all({Field.ID, Field.EXPECTED} <= half for half in halves):
-                return column
+        if column.kind is Field.ID and {Field.ID, Field.EXPECTED} <= _kinds(columns[:at]) & _kinds(columns[at:]):
+            return column
     return None
 
 
@@ -213,10 +215,10 @@ def _is_legend(grid: Grid, row: int, column: int) -> bool:
     return len(set(texts)) == len(texts) > 2 and all(map(is_status, texts))
 
 
-def labels(grid: Grid, rows: list[int], vocabulary: Vocabulary) -> Iterator[tuple[Heading, int, Column]]:
-    """Cells that name a field, with their rows, as on a form where each value stands right of its label."""
+def labels(grid: Grid, rows: list[int], vocabulary: Vocabulary) -> Iterator[Column]:
+    """Cells that name a field, as on a form where each value stands right of its label."""
     for number in rows:
         for column, entry in grid.rows[number].items():
             if heading := vocabulary.heading(entry.text):
                 merge = grid.merged(column).get(number)
-                yield heading, number, Column(column, merge.right if merge else column, entry.text, heading)
+                yield Column(column, merge.right if merge else column, entry.text, heading, number)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 
 from msgspec import Struct
@@ -10,6 +10,10 @@ from msgspec import Struct
 from xltest.model.sheets import Field
 from xltest.workbook.header_names import SPELLINGS, Kind, Unsure
 
+QUERIES = frozenset({Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY})
+RUNS = QUERIES | {Field.INPUT, Field.PROCEDURE}
+RESULTS = (Field.ACTUAL, Field.VERDICT, Field.EXECUTED_AT, Field.DURATION)
+STATUSES = (Field.VERDICT, Unsure.RESULT, Unsure.STATUS)
 LONGEST_HEADER = 120
 HEADER_RULE = (
     "A header row needs Expected or Query, and one more column such as ID or Input. "
@@ -25,7 +29,7 @@ _JOINT = re.compile(
 _PREFIXES = ("testcase", "test", "tc")
 _PARTIAL, _MISSPELT, _LOOSE = 1000, 2000, 3000
 _OF_A_RESULT = r"(?!\w*(asexpected|verdict|date|time|duration|hours|input|query|sql|fecha|datum|дата|日|时间|時間))"
-# Longer headers that no list could hold, as patterns for their plain form.
+# Longer headers that no list could hold, as patterns for their plain spelt.
 _PATTERNS: dict[Kind, str] = {
     Field.SOURCE_QUERY: r"(source|src)\w{0,12}(query|sql)|(sql|query)+(for|on|in)?source\w{0,8}",
     Field.TARGET_QUERY: r"(target|tgt)\w{0,12}(query|sql)|(sql|query)+(for|on|in)?target\w{0,8}",
@@ -79,8 +83,10 @@ def _known() -> dict[str, Heading]:
 
 def _look_up(name: str) -> Heading | None:
     known = _known()
-    for form in (name, *(name[len(prefix) :] for prefix in _PREFIXES if name.startswith(prefix))):
-        if found := known.get(form) or (len(form) > 2 and (known.get(form.removesuffix("s")) or known.get(form + "s"))):
+    for spelt in (name, *(name[len(prefix) :] for prefix in _PREFIXES if name.startswith(prefix))):
+        if found := known.get(spelt) or (
+            len(spelt) > 2 and (known.get(spelt.removesuffix("s")) or known.get(spelt + "s"))
+        ):
             return found
     return None
 
@@ -122,9 +128,9 @@ def _misspelt(text: str) -> Heading | None:
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
-        for form in dict.fromkeys([name, *(name.removeprefix(prefix) for prefix in _PREFIXES)]):
-            slips = 0 if len(form) < 5 else 1 if len(form) < 11 else 2
-            near = process.extract(form, _long_spellings(), scorer=OSA.distance, score_cutoff=slips)
+        for spelt in dict.fromkeys([name, *(name.removeprefix(prefix) for prefix in _PREFIXES)]):
+            slips = 0 if len(spelt) < 5 else 1 if len(spelt) < 11 else 2
+            near = process.extract(spelt, _long_spellings(), scorer=OSA.distance, score_cutoff=slips)
             nearest = [_known()[spelling] for spelling, distance, _ in near if distance == near[0][1]]
             if len({each.kind for each in nearest}) == 1:
                 return _ranked(nearest[0], _MISSPELT, text)
@@ -157,10 +163,7 @@ class Vocabulary:
         return _spelt_right(text) or ((_misspelt(text) or _worded_otherwise(text)) if loosely else None)
 
 
-QUERIES = frozenset({Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY})
-
-
-def make_a_header(headings: list[Heading]) -> bool:
+def make_a_header(kinds: Iterable[Kind | None]) -> bool:
     """Expected or a query column, and at least one more."""
-    kinds = {each.kind for each in headings} - {Unsure.OTHER, Unsure.STATUS, Unsure.DATA}
-    return bool(kinds & (QUERIES | {Field.EXPECTED})) and len(kinds) > 1
+    known = set(kinds) - {None, Unsure.OTHER, Unsure.STATUS, Unsure.DATA}
+    return bool(known & (QUERIES | {Field.EXPECTED})) and len(known) > 1

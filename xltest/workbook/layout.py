@@ -1,34 +1,30 @@
 """Work out a case table's columns, its rows, and where its results will go."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from msgspec import Struct
 
 from xltest.model.problems import CannotRun
-from xltest.model.sheets import Entry, Field
+from xltest.model.sheets import RECORD_SHEET, Entry, Field
 from xltest.model.verdicts import Verdict
-from xltest.workbook.case_rows import Line, read_lines
-from xltest.workbook.column_roles import RESULTS, Candidates, result_columns, typed
+from xltest.workbook.case_rows import FoundRow, read_lines
+from xltest.workbook.column_roles import Candidates, result_columns, typed_texts
 from xltest.workbook.find_tables import Block, Column, labels
 from xltest.workbook.header_names import Unsure
-from xltest.workbook.headers import Vocabulary, make_a_header, plain
+from xltest.workbook.headers import RESULTS, Vocabulary, make_a_header, plain
 from xltest.workbook.verdict_words import is_status, read_verdict, team_words
 from xltest.xlsx.areas import LAST_COLUMN, Area, Place
-from xltest.xlsx.cells import Grid
+from xltest.xlsx.cells import Grid, Reader
 
 _TITLES = {Field.ACTUAL: "Actual Results", Field.EXECUTED_AT: "Executed At", Field.DURATION: "Duration"}
 _VERDICT_TITLES = ("Remarks", "Status", "Verdict", "Pass/Fail", "Execution Status")
 _FORM_ROWS = 60
-
-
-class Surroundings(Struct, frozen=True):
-    """What a table's own cells do not tell."""
-
-    vocabulary: Vocabulary
-    choices: Callable[[Grid, Area], list[str]]
-    drawn_over: Callable[[Grid], list[Area]]
-    is_copy: bool
+_ON_A_FORM: dict[object, Field] = {
+    Unsure.RESULT: Field.VERDICT,
+    Unsure.REMARKS: Field.VERDICT,
+    Unsure.STEP: Field.PROCEDURE,
+}
 
 
 class Title(Struct, frozen=True):
@@ -43,14 +39,14 @@ class Layout(Struct, frozen=True):
     grid: Grid
     header_row: int
     columns: dict[Field, Column]
-    lines: list[Line]
+    lines: list[FoundRow]
     results: dict[Field, int]  # The column of each result in the copy.
     titles: list[Title]
     words: dict[Verdict, str]
-    edge: int  # The table's last column in the input.
+    right: int  # The table's last column in the input.
     form_rows: dict[Field, int] = {}  # On a form, the row of each result.
-    rival: Place | None = None  # Where a table beside this one starts, or a form below this one. It is not read.
-    spare: tuple[Column, ...] = ()  # The columns, or a form's labels, that were taken for no field.
+    next_table: Place | None = None  # Where a table beside this one starts, or a form below this one. It is not read.
+    unread: tuple[Column, ...] = ()  # The columns, or a form's labels, that were taken for no field.
     headed: Collection[int] = ()  # The numbers of all its columns.
     header_rows: Collection[int] = ()  # With each repeat.
 
@@ -70,7 +66,7 @@ class Layout(Struct, frozen=True):
         return area.left == column and not others and (bool(self.form_rows) or area.top > self.header_row)
 
 
-def lay_out_table(grid: Grid, block: Block, around: Surroundings) -> Layout:
+def lay_out_table(reader: Reader, grid: Grid, block: Block, vocabulary: Vocabulary) -> Layout:
     header = block.header
     candidates = Candidates(grid, block)
     columns = candidates.inputs()
@@ -82,41 +78,46 @@ def lay_out_table(grid: Grid, block: Block, around: Surroundings) -> Layout:
     bottom = rows[-1] if rows else header.row + 1
 
     def choices(column: int) -> list[str]:
-        return around.choices(grid, Area(rows[0] if rows else bottom, column, bottom, column))
+        return reader.choices(grid, Area(rows[0] if rows else bottom, column, bottom, column))
 
-    columns |= result_columns(candidates, grid, rows, choices, around.is_copy)
+    columns |= result_columns(candidates, rows, choices, is_copy=bool(reader.find(RECORD_SHEET)))
     results = {field: columns[field].number for field in RESULTS if field in columns}
-    words = team_words(choices(at), typed(grid, rows, at)) if (at := results.get(Field.VERDICT)) else {}
-    edge = header.columns[-1].last
+    words = team_words(choices(at), typed_texts(grid, rows, at)) if (at := results.get(Field.VERDICT)) else {}
+    right = header.columns[-1].last
     titles = []
     if missing := [field for field in RESULTS if field not in columns]:
-        first = _room(grid, Area(header.top, edge + 1, bottom, LAST_COLUMN), len(missing), around.drawn_over(grid))
+        first = _room(grid, Area(header.top, right + 1, bottom, LAST_COLUMN), len(missing), reader.drawn_over(grid))
         for column, field in enumerate(missing, first):
             results[field] = column
-            text = _title(field, [each.text for each in header.columns])
+            text = _title(field, header.columns)
             for each in (header, *block.repeats):
                 like = each.columns[-1].number
                 titles += [Title((row, column), text * (row == each.row), (row, like)) for row in {each.top, each.row}]
-    rival = (header.row, header.rival.number) if header.rival else None
+    next_table = (header.row, header.second_table.number) if header.second_table else None
     read = {each.number for each in columns.values()}
-    spare = tuple(each for each in (*header.columns, *header.beside) if each.number not in read)
+    unread = tuple(each for each in (*header.columns, *header.beside) if each.number not in read)
     header_rows = {row for each in (header, *block.repeats) for row in (each.top, each.row)}
     own = {each.number for each in header.columns}
-    layout = Layout(grid, header.row, columns, lines, results, titles, words, edge, {}, rival, spare, own, header_rows)
-    _read_results(layout)
+    layout = Layout(
+        grid, header.row, columns, lines, results, titles, words, right, {}, next_table, unread, own, header_rows
+    )
+    for field in RESULTS:
+        for line in lines if field in columns else ():
+            if entry := grid.entry(*layout.place(line.row, field)):
+                line.entries[field] = entry
     if Field.ID not in columns and step_column is not None:
-        _name_from_labels(grid, block, lines, around.vocabulary)
+        _name_from_labels(grid, block, lines, vocabulary)
     return layout
 
 
-def _title(field: Field, taken: list[str]) -> str:
-    used = {plain(text).removesuffix("s") for text in taken}
+def _title(field: Field, taken: Collection[Column]) -> str:
+    used = {plain(each.text).removesuffix("s") for each in taken}
     free = (title for title in _VERDICT_TITLES if plain(title).removesuffix("s") not in used)
     return _TITLES.get(field) or next(free, "Run Status")
 
 
 def _room(grid: Grid, beside: Area, needed: int, drawings: list[Area]) -> int:
-    """The first of enough empty columns right of the table, with one to spare before anything else that is there."""
+    """The first of enough empty columns right of the table, with one to unread before anything else that is there."""
     used = {at for row in grid.between(beside.top, beside.bottom) for at in grid.rows[row] if at >= beside.left}
     for area in (*grid.merges, *drawings):
         if area.meets(beside) and area.right < LAST_COLUMN:
@@ -131,25 +132,16 @@ def _room(grid: Grid, beside: Area, needed: int, drawings: list[Area]) -> int:
     return first
 
 
-def _read_results(layout: Layout) -> None:
-    for field in RESULTS:
-        for line in layout.lines if field in layout.columns else ():
-            if entry := layout.grid.entry(*layout.place(line.row, field)):
-                line.entries[field] = entry
-
-
-def _name_from_labels(grid: Grid, block: Block, lines: list[Line], vocabulary: Vocabulary) -> None:
+def _name_from_labels(grid: Grid, block: Block, lines: list[FoundRow], vocabulary: Vocabulary) -> None:
     """Numbered steps under a `Test Case ID` label are the steps of that case."""
     starts = [header.top for header in (block.header, *block.repeats)]
     for previous, start, end in zip([0, *starts], starts, [*starts[1:], None], strict=False):
         steps = [line for line in lines if line.row > start and (end is None or line.row < end)]
         found: dict[Field, Entry] = {}
-        for heading, row, label in labels(
-            grid, grid.between(max(previous + 1, start - _FORM_ROWS), start - 1), vocabulary
-        ):
-            value = grid.entry(row, label.last + 1)
-            if value and heading.kind in (Field.ID, Field.PURPOSE) and not vocabulary.heading(value.text):
-                found.setdefault(Field(heading.kind), value)
+        for label in labels(grid, grid.between(max(previous + 1, start - _FORM_ROWS), start - 1), vocabulary):
+            value = grid.entry(label.row, label.last + 1)
+            if value and label.kind in (Field.ID, Field.PURPOSE) and not vocabulary.heading(value.text):
+                found.setdefault(Field(label.kind), value)
         if Field.ID in found:
             for line in steps:
                 line.is_step = line is not steps[0]
@@ -157,51 +149,43 @@ def _name_from_labels(grid: Grid, block: Block, lines: list[Line], vocabulary: V
                 line.entries = found | line.entries
 
 
-def lay_out_form(grid: Grid, around: Surroundings) -> Layout | None:
+def lay_out_form(reader: Reader, grid: Grid, vocabulary: Vocabulary) -> Layout | None:
     """One case on a sheet of its own, with its labels down a column and each value to the right."""
     if len(grid.rows) > _FORM_ROWS:
         return None
-    found = sorted(labels(grid, grid.numbers, around.vocabulary), key=lambda each: each[0].rank)
+    found = sorted(labels(grid, grid.numbers, vocabulary), key=lambda each: each.heading.rank if each.heading else 0)
     if not found:
         return None
-    left, last = Counter((label.number, label.last) for _, _, label in found).most_common(1)[0][0]
-    found = [each for each in found if (each[2].number, each[2].last) == (left, last)]
+    left, last = Counter((label.number, label.last) for label in found).most_common(1)[0][0]
+    found = [each for each in found if (each.number, each.last) == (left, last)]
     at = last + 1
     rows: dict[Field, int] = {}
-    for heading, row, _ in sorted(found, key=lambda each: isinstance(each[0].kind, Unsure)):
-        value = grid.entry(row, at)
-        if heading.kind in (Field.VERDICT, Unsure.RESULT, Unsure.REMARKS):
-            if not value or is_status(value.text):
-                rows.setdefault(Field.VERDICT, row)
-        elif heading.kind is Unsure.STEP:
-            rows.setdefault(Field.PROCEDURE, row)
-        elif isinstance(heading.kind, Field):
-            rows.setdefault(heading.kind, row)
+    for label in sorted(found, key=lambda each: isinstance(each.kind, Unsure)):
+        field, value = _ON_A_FORM.get(label.kind, label.kind), grid.entry(label.row, at)
+        if isinstance(field, Field) and (field is not Field.VERDICT or not value or is_status(value.text)):
+            rows.setdefault(field, label.row)
     entries = {field: entry for field, row in rows.items() if (entry := grid.entry(row, at))}
-    headings = [heading for heading, _, _ in found]
     # A guide to the columns has the same labels, but no ID such as TC01 beside the first of them.
     name = " ".join(entries[Field.ID].text.split()) if Field.ID in entries else ""
     numbered = len(name.split()) < 3 and any(map(str.isdigit, name))
     tested = Field.VERDICT in entries and read_verdict(entries[Field.VERDICT].text)
-    if not make_a_header(headings) or len(rows) < 3 or not (numbered or (tested and not name)):
+    if not make_a_header(each.kind for each in found) or len(rows) < 3 or not (numbered or (tested and not name)):
         return None
     columns = {field: Column(at, at, grid.rows[row][left].text, None) for field, row in rows.items()}
     bottom = max(grid.numbers[-1], *(area.bottom for area in grid.merges), 0)
     titles = []
     for row, field in enumerate((field for field in RESULTS if field not in rows), bottom + 1):
-        titles.append(
-            Title((row, left), _title(field, [label.text for _, _, label in found]), (min(rows.values()), left))
-        )
+        titles.append(Title((row, left), _title(field, found), (min(rows.values()), left)))
         rows[field] = row
     verdict = rows[Field.VERDICT]
-    words = team_words(around.choices(grid, Area(verdict, at, verdict, at)), typed(grid, [verdict], at))
-    lines = [Line(verdict, name, False, entries)]
-    ids = [(row, left) for _, row, label in found if Field.ID in columns and label.text == columns[Field.ID].text]
+    words = team_words(reader.choices(grid, Area(verdict, at, verdict, at)), typed_texts(grid, [verdict], at))
+    lines = [FoundRow(verdict, name, False, entries)]
+    ids = [(each.row, left) for each in found if Field.ID in columns and each.text == columns[Field.ID].text]
     results = dict.fromkeys(RESULTS, at)
-    spare = tuple(
-        Column(at, at, label.text, around.vocabulary.heading(label.text, loosely=True), row)
+    unread = tuple(
+        Column(at, at, cell.text, vocabulary.heading(cell.text, loosely=True), row)
         for row in grid.numbers
-        if row not in rows.values() and (label := grid.entry(row, left))
+        if row not in rows.values() and (cell := grid.entry(row, left))
     )
-    rival = ids[1] if ids[1:] else None
-    return Layout(grid, min(rows.values()), columns, lines, results, titles, words, at, rows, rival, spare)
+    next_table = ids[1] if ids[1:] else None
+    return Layout(grid, min(rows.values()), columns, lines, results, titles, words, at, rows, next_table, unread)

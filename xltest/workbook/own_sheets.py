@@ -30,7 +30,7 @@ def _checksum(value: str | float) -> str:
     return f"{crc32(text.encode(errors='replace')):08x}"
 
 
-def notes(package: Package, reader: Reader) -> Iterator[Entry]:
+def notes(reader: Reader) -> Iterator[Entry]:
     grids = [reader.grid(name) for name in reader.parts if name.casefold() in OUR_SHEETS]
     hidden = next((grid for grid in grids if grid.name.casefold() == RECORD_SHEET), None)
     rows = hidden.rows.values() if hidden else ()
@@ -41,7 +41,7 @@ def notes(package: Package, reader: Reader) -> Iterator[Entry]:
             yield from (each for cells in rows for at, each in cells.items() if at > 1 and each not in packed)
         else:
             yield from _unknown(grid, ours) if packed else _in_the_margins(grid)
-        yield from _attached(package, grid)
+        yield from _attached(reader.package, grid)
 
 
 def _unknown(grid: Grid, ours: Counter[str]) -> Iterator[Entry]:

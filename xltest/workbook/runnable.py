@@ -1,4 +1,4 @@
-"""Spot cells that may hold something to run. Reading them is the job of `language`."""
+"""Spot cells that may hold something to run. Reading them is the job of `parse`."""
 
 import re
 from itertools import islice

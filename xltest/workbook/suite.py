@@ -1,49 +1,45 @@
 """Gather the case tables of a workbook, and say what was passed over."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from xltest.model import limits
 from xltest.model.problems import CannotRun, Cell, Problem, did_you_mean
-from xltest.model.sheets import OUR_SHEETS, RECORD_SHEET, CaseTable, Field
+from xltest.model.sheets import OUR_SHEETS, CaseTable, Field
 from xltest.workbook.case_rows import has_work, name_rows
 from xltest.workbook.find_tables import find_blocks
-from xltest.workbook.headers import HEADER_RULE, QUERIES, Vocabulary, plain
-from xltest.workbook.layout import Layout, Surroundings, lay_out_form, lay_out_table
-from xltest.workbook.unused_cells import NOT_CASES, leftovers
-from xltest.workbook.unused_columns import note_spare_cells
+from xltest.workbook.headers import HEADER_RULE, RUNS, Vocabulary, plain
+from xltest.workbook.layout import Layout, lay_out_form, lay_out_table
+from xltest.workbook.unused_cells import NOT_CASES, unused_cases
+from xltest.workbook.unused_columns import note_unread_cells
 from xltest.xlsx.areas import letters, reference
 from xltest.xlsx.cells import Grid, Reader
 
 _NO_CASES = OUR_SHEETS | {"variables", "queries", "stages"}
-_RUNS = (Field.INPUT, Field.PROCEDURE)
-_DESCRIBES = QUERIES | {Field.PURPOSE, *_RUNS}
+_DESCRIBES = RUNS | {Field.PURPOSE}
 _SHEET_NAMED = re.compile(r"\b(?:sheet|for each)\s*:\s*(.+?)(?: into .*)?$", re.IGNORECASE | re.MULTILINE)
 
 
-def find_layouts(
-    reader: Reader, sheets: Sequence[str], columns: Mapping[Field, str]
-) -> tuple[list[Layout], list[Problem]]:
+def find_layouts(reader: Reader, sheets: Sequence[str], vocabulary: Vocabulary) -> tuple[list[Layout], list[Problem]]:
     """The case tables, and the checks and verdicts that are in none of them."""
     for name in sheets:
         if not reader.find(name):
             raise CannotRun(f"`sheets` names '{name}', but there is no such sheet. {did_you_mean(name, reader.parts)}")
-    wanted = {reader.find(name) for name in sheets} or {
-        n for n in reader.parts if n.strip().casefold() not in _NO_CASES
+    wanted = set(map(reader.find, sheets)) or {
+        name for name in reader.parts if name.strip().casefold() not in _NO_CASES
     }
     grids = [reader.grid(name) for name in reader.parts if name in wanted and name.casefold() not in OUR_SHEETS]
-    around = Surroundings(Vocabulary(columns), reader.choices, reader.drawn_over, bool(reader.find(RECORD_SHEET)))
     layouts = []
     for grid in grids:
-        tables = [lay_out_table(grid, block, around) for block in find_blocks(grid, around.vocabulary)]
+        tables = [lay_out_table(reader, grid, block, vocabulary) for block in find_blocks(grid, vocabulary)]
         if filled := [table for table in tables if table.lines]:
             layouts += filled
         else:
-            layouts += [form] if (form := lay_out_form(grid, around)) else tables
+            layouts += [form] if (form := lay_out_form(reader, grid, vocabulary)) else tables
     named = _named_sheets(reader, layouts) if len(grids) > 1 and not sheets else set()
     layouts, bare = (layouts, []) if sheets or len(layouts) < 2 else _without_data(layouts, named)
     for layout in layouts:
-        note_spare_cells(layout)
+        note_unread_cells(layout)
     unused = []
     for grid in grids:
         tables = [layout for layout in layouts if layout.grid is grid]
@@ -54,9 +50,9 @@ def find_layouts(
             hint = f"If it holds cases, name its headers under [columns]. {NOT_CASES}"
             unused.append(Problem(next(iter(grid.rows[table.header_row].values())).at, message, hint))
         elif tables or grid.name not in named:
-            unused += leftovers(grid, tables, layouts, around.vocabulary)
+            unused += unused_cases(grid, tables, layouts, vocabulary)
     if not sheets and (queries := reader.find("Queries")):
-        unused += _cases_among_queries(reader.grid(queries), around.vocabulary)
+        unused += _cases_among_queries(reader.grid(queries), vocabulary)
     return layouts, unused
 
 
@@ -67,8 +63,8 @@ def _named_sheets(reader: Reader, layouts: list[Layout]) -> set[str]:
         texts += [entry.text for cells in reader.grid(stages).rows.values() for entry in cells.values()]
     typed = {plain(name) for text in texts if ":" in text for name in _SHEET_NAMED.findall(text)}
     # More words may follow the name.
-    fitting = ([name for name in reader.parts if each.startswith(plain(name))] for each in typed)
-    return {max(names, key=len) for names in fitting if names}
+    possible = ([name for name in reader.parts if each.startswith(plain(name))] for each in typed)
+    return {max(names, key=len) for names in possible if names}
 
 
 def _without_data(layouts: list[Layout], named: set[str]) -> tuple[list[Layout], list[Layout]]:
@@ -85,11 +81,10 @@ def _without_data(layouts: list[Layout], named: set[str]) -> tuple[list[Layout],
 def _cases_among_queries(grid: Grid, vocabulary: Vocabulary) -> Iterator[Problem]:
     for block in find_blocks(grid, vocabulary)[:1]:
         for column in block.header.columns if block.rows else ():
-            if column.heading and column.heading.kind is Field.EXPECTED:
+            if column.kind is Field.EXPECTED:
                 at = Cell(grid.name, reference((block.header.row, column.number)))
-                yield Problem(
-                    at, "This sheet only names queries, so Expected is not checked.", "If they are cases, rename it."
-                )
+                message = "This sheet only names queries, so Expected is not checked."
+                yield Problem(at, message, "If they are cases, rename it.")
 
 
 def case_tables(layouts: Sequence[Layout]) -> tuple[tuple[CaseTable, ...], list[str]]:

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator
 from xltest.model.problems import Cell, Problem
 from xltest.model.sheets import Entry, Field, Stored
 from xltest.workbook.header_names import Kind, Unsure
-from xltest.workbook.headers import HEADER_RULE, Vocabulary, plain
+from xltest.workbook.headers import HEADER_RULE, STATUSES, Vocabulary, plain
 from xltest.workbook.layout import Layout
 from xltest.workbook.runnable import holds_sql, is_check
-from xltest.workbook.unused_columns import NOTES, later_failures
+from xltest.workbook.unused_columns import is_note, later_failures
 from xltest.workbook.verdict_words import is_status, leading_verdict
 from xltest.xlsx.areas import LAST_ROW, Area, reference
 from xltest.xlsx.cells import Grid
@@ -22,13 +22,13 @@ _OF_DEFECTS = r"bug|defe[cki]|issue|incident|risk|fehler|anomal|дефект|б�
 _ONLY_NAMES = r"name|nombre|nome|actions?|instructions|method|script"
 
 
-def leftovers(grid: Grid, tables: list[Layout], cases: list[Layout], vocabulary: Vocabulary) -> Iterator[Problem]:
+def unused_cases(grid: Grid, tables: list[Layout], cases: list[Layout], vocabulary: Vocabulary) -> Iterator[Problem]:
     """Of a sheet with these tables, in a workbook that has those `cases`."""
     for table in tables:
         yield from later_failures(table)
-    if rivals := [table.rival for table in tables if table.rival]:
+    if start := next((table.next_table for table in tables if table.next_table), None):
         hint = "A table beside another, or a form below another, needs a sheet of its own."
-        yield Problem(Cell(grid.name, reference(rivals[0])), "The cases from here on were not read.", hint)
+        yield Problem(Cell(grid.name, reference(start)), "The cases from here on were not read.", hint)
     elif entry := next(_checks(grid, tables, cases), None):
         if tables:
             hint = "Move it to the Input column of a case. If it is a note, start it with 'Note:'."
@@ -46,7 +46,7 @@ def _checks(grid: Grid, tables: list[Layout], cases: list[Layout]) -> Iterator[E
     read = {each.at.ref for line in lines for each in line.entries.values()}
     read.update(each.at.ref for line in lines for each in line.unused)
     headers = {table.header_row for table in tables if not table.form_rows}
-    is_notes = not tables and re.fullmatch(NOTES, plain(grid.name))
+    is_notes = not tables and is_note(grid.name)
     noted: set[int] = set()  # The columns that a header or a label gives to notes.
     # A case may take its text from here, through a formula.
     linked = (line for table in cases if table.grid.formulas for line in table.lines)
@@ -56,12 +56,12 @@ def _checks(grid: Grid, tables: list[Layout], cases: list[Layout]) -> Iterator[E
         for column, entry in cells.items():
             if entry.at.ref in read or entry.stored is not Stored.TEXT:
                 continue
-            if len(entry.text) < 30 and re.fullmatch(NOTES, plain(entry.text)):
+            if len(entry.text) < 30 and is_note(entry.text):
                 noted.update([column] * (len(cells) > 1 or bool(tables)))
                 labelled = column + 1
             elif number in headers or column == labelled:
                 continue
-            elif column not in noted and entry.text not in texts and is_check(entry.text, alone=bool(is_notes)):
+            elif column not in noted and entry.text not in texts and is_check(entry.text, alone=is_notes):
                 # Alone in its row, `File: orders.csv` is a line of a cover.
                 yield from [entry] * (len(cells) > 1 or holds_sql(entry.text))
 
@@ -106,9 +106,8 @@ def _describes_tests(columns: dict[Kind, tuple[str, list[str]]], sheet: str, ids
     described = worded(Field.PURPOSE, Field.PROCEDURE, Field.INPUT, Unsure.STEP)
     if not described or (listed and all(re.split(r"[,;\n]", each)[0].strip() in ids for each in listed)):
         return False  # With the IDs of real cases, it is their index.
-    kinds = (Field.VERDICT, Unsure.RESULT, Unsure.STATUS, Field.ACTUAL)
     # A legend starts with its statuses, and a table of totals has numbers under them.
-    beside = [texts for kind, (_, texts) in list(columns.items())[1:] if kind in kinds]
+    beside = [texts for kind, (_, texts) in list(columns.items())[1:] if kind in (*STATUSES, Field.ACTUAL)]
     statuses = [texts for texts in beside if not (texts and all(map(str.isdigit, texts)))]
     if listed and re.search(_OF_TESTS, f"{id_header}\n{sheet}", re.MULTILINE):
         return True

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from xltest.model.problems import Problem
 from xltest.model.sheets import Entry, Field
 from xltest.model.verdicts import Verdict
-from xltest.workbook.case_rows import Line, has_work
+from xltest.workbook.case_rows import FoundRow, has_work
 from xltest.workbook.column_roles import OTHER_STATUS
 from xltest.workbook.find_tables import Column
 from xltest.workbook.header_names import Unsure
-from xltest.workbook.headers import QUERIES, plain
+from xltest.workbook.headers import QUERIES, STATUSES, plain
 from xltest.workbook.layout import Layout
 from xltest.workbook.runnable import is_check
 from xltest.workbook.verdict_words import is_status, leading_verdict, read_verdict
 
 # Patterns for the plain form of a header.
-NOTES = (
+_NOTES = (
     r"\w{0,20}(notes?|comments?|remarks?|observations?|evidence|readme|help|transformations?(rules?|logic)?)"
     r"|actual\w*|notas?|comentarios?|observac\w+|commentaires?|remarques?|bemerkung\w*|kommentare?|notizen"
     r"|комментари\w+|примечани\w+|备注|備考"
@@ -29,29 +29,30 @@ _PLACE = (
     r"|数据库|服务器"
 )
 _CYCLE = r"cycle|round|retest|rerun|iteration|regression|ciclo|ronda|zyklus|цикл|轮|(run|pass|build|sprint|test)\d"
-_COUNT = (
-    r"count|totals?|(noof|numberof)?(test|tests|testcases|cases)|percent\w*"  # Beside Status, in a table of totals.
-)
+# Beside Status, in a table of totals.
+_COUNT = r"count|totals?|(noof|numberof)?(test|tests|testcases|cases)|percent\w*"
 _LATER = r"retest|rerun|final|current|latest"
 _EARLIER = r"prev|prior|old|last|first|initial|original|baseline|anterior"
 _CONNECTIONS = {Field.CONNECTION, Field.SOURCE_CONNECTION, Field.TARGET_CONNECTION}
 _DECISIVE = QUERIES | _CONNECTIONS | {Field.EXPECTED, Field.TOLERANCE, Field.KEY, Field.DEPENDS_ON, Field.RUN}
-_STATUSES = (Field.VERDICT, Unsure.RESULT, Unsure.STATUS)
 _NOTHING = ("", "na", "none")
 
 
-def note_spare_cells(layout: Layout) -> None:
+def is_note(header: str) -> bool:
+    return re.fullmatch(_NOTES, plain(header)) is not None
+
+
+def note_unread_cells(layout: Layout) -> None:
     """Give each line its unused cells, and those that say where to run it."""
     pair = [layout.columns[field] for field in (Field.INPUT, Field.PROCEDURE) if field in layout.columns]
     # A second Input column is read as Procedure, which gives way to the first.
-    twice = [each for each in pair if each.heading and each.heading.kind is Field.INPUT][1:]
-    for column in (*layout.spare, *twice):
-        kind, name = column.heading and column.heading.kind, plain(column.text)
-        if re.fullmatch(NOTES, name):
+    twice = [each for each in pair if each.kind is Field.INPUT][1:]
+    for column in (*layout.unread, *twice):
+        if is_note(column.text):
             continue
-        is_place = re.fullmatch(_PLACE, name)
-        field = Field(kind) if kind in _DECISIVE else None
-        title = " ".join(column.text.split())[:60]
+        is_place = re.fullmatch(_PLACE, plain(column.text))
+        field = Field(column.kind) if column.kind in _DECISIVE else None
+        title = _title(column)
         for line, entry in _cells(layout, column):
             if plain(entry.text) in _NOTHING or (column in twice and Field.INPUT not in line.entries):
                 continue
@@ -60,7 +61,7 @@ def note_spare_cells(layout: Layout) -> None:
             elif any(entry.text == line.entries[each].text for each in line.entries.keys() & {field, *QUERIES}):
                 continue
             elif field and field in layout.columns and has_work(line.entries):
-                first = " ".join(layout.columns[field].text.split())[:60]
+                first = _title(layout.columns[field])
                 hint = f"Move it into '{first}' or to a row of its own. If it is a note, head its column Notes."
                 line.unused.append(Problem(entry.at, f"'{title}' was not used: only '{first}' is read.", hint))
             elif is_check(entry.text) and (column not in twice or is_check(line.entries[Field.INPUT].text)):
@@ -72,7 +73,7 @@ def later_failures(layout: Layout) -> Iterator[Problem]:
     """Where a sheet has a status column for each cycle, one is the verdict. The latest must not say Fail."""
     at = layout.results[Field.VERDICT]
     verdict = layout.columns.get(Field.VERDICT) or Column(at, at, "", None)
-    cycles = [each for each in layout.spare if _is_later(each, verdict) and _holds_statuses(layout, each)]
+    cycles = [each for each in layout.unread if _is_later(each, verdict) and _holds_statuses(layout, each)]
     latest: dict[int, tuple[Column, Entry]] = {}
     for column in cycles:
         for line, entry in _cells(layout, column):
@@ -82,21 +83,21 @@ def later_failures(layout: Layout) -> Iterator[Problem]:
                 latest[line.row] = column, entry
     for column, entry in latest.values():
         if (said := leading_verdict(entry.text)) in (Verdict.FAIL, Verdict.BLOCKED):
-            title = " ".join(column.text.split())[:60]
+            title = _title(column)
             hint = f'Test it again and correct that cell, or set verdict = "{title}" under [columns].'
             yield Problem(entry.at, f"'{title}' says {said}, but the verdict is taken from another column.", hint)
 
 
 def _holds_statuses(layout: Layout, column: Column) -> bool:
-    kind, name = column.heading and column.heading.kind, plain(column.text)
+    kind, name = column.kind, plain(column.text)
     if re.search(_CYCLE, name):
-        return not re.fullmatch(NOTES, name)
-    counted = any(each.number == column.last + 1 and re.fullmatch(_COUNT, plain(each.text)) for each in layout.spare)
-    if counted or column.number > layout.edge or re.search(OTHER_STATUS, name):
+        return not is_note(name)
+    counted = any(each.number == column.last + 1 and re.fullmatch(_COUNT, plain(each.text)) for each in layout.unread)
+    if counted or column.number > layout.right or re.search(OTHER_STATUS, name):
         return False
     # Under a date or a tester's name, only the cells can tell. An F alone may be anything.
     texts = [entry.text.strip() for _, entry in _cells(layout, column)] if kind in (None, Unsure.REMARKS) else []
-    return kind in _STATUSES or (any(map(read_verdict, texts)) and "F" not in texts and all(map(is_status, texts)))
+    return kind in STATUSES or (any(map(read_verdict, texts)) and "F" not in texts and all(map(is_status, texts)))
 
 
 def _is_later(column: Column, other: Column) -> bool:
@@ -111,7 +112,11 @@ def _is_later(column: Column, other: Column) -> bool:
     return (column.row, column.number) > (other.row, other.number)
 
 
-def _cells(layout: Layout, column: Column) -> Iterator[tuple[Line, Entry]]:
+def _title(column: Column) -> str:
+    return " ".join(column.text.split())[:60]
+
+
+def _cells(layout: Layout, column: Column) -> Iterator[tuple[FoundRow, Entry]]:
     grid, merged = layout.grid, layout.grid.merged(column.number)
     for line in layout.lines:
         row = column.row or line.row

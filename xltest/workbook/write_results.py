@@ -1,28 +1,33 @@
 """Write results into a case table's cells."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+
+from lxml import etree
+from msgspec.structs import replace
 
 from xltest.model.problems import Cell
 from xltest.model.sheets import EVIDENCE_SHEET, Field, Filling
 from xltest.model.verdicts import COLOURS, Verdict, worst
-from xltest.workbook.column_roles import RESULTS
+from xltest.workbook.headers import RESULTS
 from xltest.workbook.layout import Layout
-from xltest.xlsx.areas import Place, reference
+from xltest.xlsx.areas import Area, Place, letters, read_area, reference, split_sheet
+from xltest.xlsx.markup import MAIN, Element
 from xltest.xlsx.number_formats import serial
+from xltest.xlsx.package import Package, workbook_part
 from xltest.xlsx.patch import SheetXml
 from xltest.xlsx.row_heights import fit_row
-from xltest.xlsx.styles import Look, Styles
-
-Write = tuple[Field, Place, Filling]
+from xltest.xlsx.styles import StyleChange, Styles
 
 _WIDTHS = {Field.ACTUAL: 48, Field.VERDICT: 12, Field.EXECUTED_AT: 21, Field.DURATION: 12}
+_NAMED_RANGES = ("_xlnm._FilterDatabase", "_xlnm.Print_Area")
 _MOMENT = r"yyyy\-mm\-dd\ hh:mm:ss"
-_TEXT, _SECONDS = Look(fit="wrapText"), Look('0.000" s"')
-_VERDICT_LOOKS = {verdict: Look(colours=colours) for verdict, colours in COLOURS.items()}
+_TEXT, _SECONDS = StyleChange(fit="wrapText"), StyleChange('0.000" s"')
+_VERDICT_COLOURS = {verdict: StyleChange(colours=colours) for verdict, colours in COLOURS.items()}
 
 
-def writes(layout: Layout, fillings: Mapping[int, Filling]) -> Iterator[Write]:
+def writes(layout: Layout, fillings: Mapping[int, Filling]) -> Iterator[tuple[Field, Place, Filling]]:
     """Each result cell that these fillings change, row by row, and the filling that it shows."""
     grid = layout.grid
     shared: dict[tuple[Field, Place], list[Filling | None]] = defaultdict(list)
@@ -68,7 +73,7 @@ def _as_one(steps: list[Filling | None], field: Field) -> Filling | None:
 
 
 def fill_table(
-    sheet: SheetXml, styles: Styles, layout: Layout, fillings: Mapping[int, Filling], from_1904: bool
+    package: Package, sheet: SheetXml, styles: Styles, layout: Layout, fillings: Mapping[int, Filling], from_1904: bool
 ) -> None:
     _add_columns(sheet, layout)
     added = layout.added
@@ -77,33 +82,34 @@ def fill_table(
     model_row = layout.header_row if layout.form_rows else None
     narrow = sheet.width(layout.results[Field.EXECUTED_AT]) < _WIDTHS[Field.EXECUTED_AT] - 2
     short = sheet.width(layout.results[Field.ACTUAL]) / 3  # So few characters fit on one line in any usual font.
-    moment = Look(_MOMENT, fit="shrinkToFit" * narrow)
+    moment = StyleChange(_MOMENT, fit="shrinkToFit" * narrow)
     actual, verdict, executed_at, _ = RESULTS
     links: dict[Place, Cell] = {}
     for field, (row, column), filling in writes(layout, fillings):
         base = sheet.style(model_row or row, model) if field in added else sheet.style(row, column)
         if field is actual:
-            sheet.put(row, column, styles.clone(base, _TEXT), filling.actual)
+            sheet.put(row, column, styles.changed(base, _TEXT), filling.actual)
             if "\n" in filling.actual or len(filling.actual) > short:
                 fit_row(sheet, styles, layout.grid, (row, column), base, filling.actual)
         elif field is verdict:
             word = layout.words.get(filling.verdict) or filling.verdict.value
-            sheet.put(row, column, styles.clone(base, _VERDICT_LOOKS[filling.verdict]), word)
+            sheet.put(row, column, styles.changed(base, _VERDICT_COLOURS[filling.verdict]), word)
             if filling.evidence:
                 links[row, column] = filling.evidence
         elif field is executed_at:
             number = serial(filling.executed_at, from_1904) if filling.executed_at else ""
-            sheet.put(row, column, styles.clone(base, moment), number=number)
+            sheet.put(row, column, styles.changed(base, moment), number=number)
         else:
             number = "" if filling.seconds is None else f"{filling.seconds:.3f}"
-            sheet.put(row, column, styles.clone(base, _SECONDS), number=number)
+            sheet.put(row, column, styles.changed(base, _SECONDS), number=number)
     if added and not layout.form_rows:
         _continue_borders(sheet, styles, layout, fillings, model)
-    _part_merged_results(sheet, layout, fillings)
+    _unmerge_results(sheet, layout, fillings)
     _link_evidence(sheet, layout, fillings, links)
+    _extend_ranges(package, sheet, layout)
 
 
-def _part_merged_results(sheet: SheetXml, layout: Layout, fillings: Mapping[int, Filling]) -> None:
+def _unmerge_results(sheet: SheetXml, layout: Layout, fillings: Mapping[int, Filling]) -> None:
     """A result that is merged into a neighbour's cell would be hidden behind it."""
     if layout.grid.merges and not layout.form_rows:
         cells = (place for _, place, _ in writes(layout, fillings))
@@ -146,4 +152,47 @@ def _continue_borders(
         if not written and (base := sheet.style(line.row, model)) != "0":
             for column in layout.added.values():
                 if not sheet.has(line.row, column):
-                    sheet.put(line.row, column, styles.clone(base, _TEXT))
+                    sheet.put(line.row, column, styles.changed(base, _TEXT))
+
+
+def _extend_ranges(package: Package, sheet: SheetXml, layout: Layout) -> None:
+    """Stretch the Excel table, the filter and the print area of a case table over the columns that were added."""
+    added = sorted(layout.added.values())
+    if not added or added[0] != layout.right + 1 or layout.form_rows:
+        return
+
+    def stretched(ref: str) -> Area | None:
+        area = read_area(ref)
+        ends_here = area and area.right == layout.right and area.top <= layout.header_row <= area.bottom
+        return replace(area, right=added[-1]) if area and ends_here else None
+
+    def stretch(element: Element | None) -> None:
+        if element is not None and (area := stretched(element.get("ref", ""))):
+            element.set("ref", str(area))
+
+    stretch(sheet.root.find(MAIN + "autoFilter"))
+    for relation in package.relations(layout.grid.part, "table"):
+        table = package.xml(relation.part)
+        area = stretched(table.get("ref", ""))
+        columns = table.find(MAIN + "tableColumns")
+        # A table that a query fills must have exactly the query's columns.
+        ordinary = table.get("tableType", "worksheet") == "worksheet" and table.get("headerRowCount") != "0"
+        if area and area.top == layout.header_row and ordinary and columns is not None:
+            titles = sorted((title.at, title.text) for title in layout.titles if title.at[0] == layout.header_row)
+            # Excel asks for a repair if a table repeats a name, or takes in a merge or part of another table.
+            names = {each.get("name", "").casefold() for each in columns}
+            gained = replace(area, left=added[0])
+            taken = any(layout.grid.within(gained)) or any(map(gained.meets, layout.grid.merges))
+            if taken or any(text.casefold() in names for _, text in titles):
+                continue
+            stretch(table)
+            stretch(table.find(MAIN + "autoFilter"))
+            for number, (_, text) in enumerate(titles, max(int(each.get("id", 0)) for each in columns) + 1):
+                etree.SubElement(columns, MAIN + "tableColumn", id=str(number), name=text)
+            columns.set("count", str(len(columns)))
+            package.write(relation.part, table)
+
+    for name in package.edit(workbook_part(package)).iter(MAIN + "definedName"):
+        owner, ref = split_sheet(text := name.text or "")
+        if name.get("name") in _NAMED_RANGES and owner == layout.grid.name and stretched(ref):
+            name.text = text.removesuffix(ref) + re.sub(r"(?<=:\$)[A-Z]+", letters(added[-1]), ref)

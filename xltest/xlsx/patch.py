@@ -19,7 +19,7 @@ _AFTER_DATA = """sheetCalcPr sheetProtection protectedRanges scenarios autoFilte
     customSheetViews mergeCells phoneticPr conditionalFormatting dataValidations hyperlinks""".split()  # noqa: SIM905
 _MOST_LINKS = 65_530
 # A tilde stands for the prefix that some programs give every element.
-_CELL_FORMS = (
+_CELL_XML = (
     '<~c r="{}{}" s="{}"/>',
     '<~c r="{}{}" s="{}"><~v>{}</~v></~c>',
     '<~c r="{}{}" s="{}" t="inlineStr"><~is><~t xml:space="preserve">{}</~t></~is></~c>',
@@ -41,7 +41,7 @@ class SheetXml:
         self._old: dict[int, dict[int, Element]] = {}
         self._new: dict[int, dict[int, str]] = defaultdict(dict)
         prefix = f"{self._data.prefix}:" if self._data.prefix else ""
-        self._blank_cell, self._number_cell, self._text_cell = (each.replace("~", prefix) for each in _CELL_FORMS)
+        self._blank_cell, self._number_cell, self._text_cell = (each.replace("~", prefix) for each in _CELL_XML)
         self._shared = [each for each in self._data.iter(FORMULA) if each.get("t") == "shared"]
         arrays = (each for each in self._data.iter(FORMULA) if each.get("t") == "array")
         self._arrays = [(each, area) for each in arrays if (area := read_area(each.get("ref", "")))]
@@ -121,8 +121,8 @@ class SheetXml:
         if (cell := self._cells(row).get(column)) is not None:
             for formula in cell.iterchildren(FORMULA):
                 self._release(formula, cell.get("r", ""))
-        form = self._text_cell if text else self._number_cell if number else self._blank_cell
-        self._new[row][column] = form.format(letters(column), row, style, encode(text) if text else number)
+        xml = self._text_cell if text else self._number_cell if number else self._blank_cell
+        self._new[row][column] = xml.format(letters(column), row, style, encode(text) if text else number)
 
     def forget_value(self, row: int, column: int) -> None:
         """Leave a formula with no saved value, so that whatever opens the file calculates it."""

@@ -15,7 +15,7 @@ _MOST_STYLES = 65_490
 _FIRST_CUSTOM_FORMAT = 164
 
 
-class Look(Struct, frozen=True):
+class StyleChange(Struct, frozen=True):
     """What a result changes in its cell's style."""
 
     number_format: str = ""
@@ -27,7 +27,7 @@ class Styles:
     def __init__(self, root: Element) -> None:
         self._root = root
         self._lists: dict[str, tuple[list[Element], dict[Hashable, int]]] = {}
-        self._clones: dict[tuple[str, Look], str] = {}
+        self._changed: dict[tuple[str, StyleChange], str] = {}
         self._sizes: dict[str, float] = {}
         # Excel takes the first two fills to be "none" and "gray125", whatever they say.
         for pattern in ("none", "gray125")[len(self._list("fills")[0]) :]:
@@ -36,27 +36,27 @@ class Styles:
             if not self._list(name)[0]:
                 self._append(name, etree.Element(MAIN + item))
 
-    def clone(self, index: str, look: Look) -> str:
-        """The index of a style like this one, but for the look."""
-        if (known := self._clones.get((index, look))) is not None:
+    def changed(self, index: str, change: StyleChange) -> str:
+        """The index of a style like this one, but for the change."""
+        if (known := self._changed.get((index, change))) is not None:
             return known
         style = deepcopy(self._item("cellXfs", index))
         style.attrib.pop("quotePrefix", "")
-        style.set("numFmtId", self._number_format(look.number_format) if look.number_format else "0")
+        style.set("numFmtId", self._number_format(change.number_format) if change.number_format else "0")
         style.set("applyNumberFormat", "1")
-        if look.colours:
-            style.set("fillId", self._add("fills", _fill("solid", look.colours[0])))
+        if change.colours:
+            style.set("fillId", self._add("fills", _fill("solid", change.colours[0])))
             style.set("applyFill", "1")
             font = deepcopy(self._item("fonts", style.get("fontId")))
             if (colour := font.find(MAIN + "color")) is not None and _is_white(colour):
                 colour.attrib.clear()
-                colour.set("rgb", "FF" + look.colours[1])
+                colour.set("rgb", "FF" + change.colours[1])
                 style.set("fontId", self._add("fonts", font))
-        if look.fit:
-            child(style, "alignment", ("protection", "extLst")).set(look.fit, "1")
+        if change.fit:
+            child(style, "alignment", ("protection", "extLst")).set(change.fit, "1")
             style.set("applyAlignment", "1")
-        self._clones[index, look] = self._add_style(style)
-        return self._clones[index, look]
+        self._changed[index, change] = self._add_style(style)
+        return self._changed[index, change]
 
     def font_size(self, index: str) -> float:
         if index not in self._sizes:
