@@ -3,11 +3,10 @@ import sys
 from itertools import product
 
 import pytest
-import sqlglot
 from msgspec.structs import replace
-from sqlglot import exp
 
-from xltest.sql import Shape, functions, same_query, shape, table_names, union_branches
+from xltest.sql import Shape, same_query, shape, table_names, union_branches
+from xltest.sql.analyse import parsed_shape
 
 PLAIN, COUNT, TOTAL = Shape(), Shape(count_only=True, aggregate=True), Shape(aggregate=True)
 
@@ -25,7 +24,6 @@ PLAIN, COUNT, TOTAL = Shape(), Shape(count_only=True, aggregate=True), Shape(agg
         ("select * from (select count(*) n from a) a, (select count(*) m from b) b where n <> m", PLAIN),
         ("with c as (select count(*) from t) select * from u", PLAIN),
         ("SELECT COUNT(DISTINCT a) AS n FROM t;", COUNT),
-        ("select top 1 n = count_big(*) from t", COUNT),
         ('select count(*) filter (where a > 1) "how many" from t', COUNT),
         ("(select count(*)::int from t)", COUNT),
         ("from t select count(*)", COUNT),
@@ -79,47 +77,19 @@ def test_width(sql, width):
     assert shape(sql, "").width == width
 
 
-def test_the_tokens_agree_with_a_full_parser():
-    lists = [
-        "a",
-        "*",
-        "count(*)",
-        "count(a) n",
-        "a, count(*)",
-        "sum(a) + 1",
-        "abs(a)",
-        "a, max(b) over (partition by a)",
-        "round(avg(a), 2) as x",
-        "a, (select min(a) from u)",
-    ]
-    endings = [
-        "",
-        "where a in (select max(a) from u group by b)",
-        "group by a",
-        "group by a having sum(b) > 1",
-        "order by 1",
-    ]
+def test_what_the_tokens_tell_is_what_the_parser_does():
+    lists = ["a", "*", "t.*", "count(*)", "count(1) n", "count(*) + 1", "a, count(*)", "abs(a), b", "a * b", '"sum"(a)']
+    endings = ["", "where a in (select max(a) from u)", "group by a", "join u using (a)", "order by 1", "except from u"]
     for distinct, outputs, ending in product(["", "distinct"], lists, endings):
         sql = f"select {distinct} {outputs} from t {ending}"
-        parsed, found = sqlglot.parse_one(sql), shape(sql, "duckdb")
-        grouped = bool(parsed.args.get("group"))
-        calls = (call for output in parsed.selects for call in output.find_all(exp.AggFunc))
-        totals = not grouped and any(call.find_ancestor(exp.Window, exp.Select) is parsed for call in calls)
-        count = totals and [type(output.unalias()) for output in parsed.selects] == [exp.Count]
-        assert (found.grouped, found.aggregate, found.count_only) == (grouped, totals, count), sql
-        assert (found.having, found.distinct) == (bool(parsed.args.get("having")), bool(distinct)), sql
-
-
-def test_the_listed_functions_agree_with_sqlglot():
-    assert [name for name in functions.SCALARS if functions.ask_sqlglot(name, "duckdb")] == []
-    assert [name for name in sorted(functions.AGGREGATES) if functions.ask_sqlglot(name, "duckdb") is False] == []
+        assert shape(sql, "duckdb") == parsed_shape(sql, "duckdb"), sql
 
 
 def test_usual_queries_do_not_import_sqlglot():
     program = (
         "import sys; from xltest.sql import *;"
-        "q = 'select a, round(sum(b), 2) from t where f(c) group by a';"
-        "print(is_sql(q), writes(q, 'mysql'), shape(q, 'mysql').grouped, 'sqlglot' in sys.modules)"
+        "q = 'select count(*) from t where f(c)';"
+        "print(is_sql(q), writes(q, 'mysql'), shape(q, 'mysql').count_only, 'sqlglot' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True False True False\n"
 

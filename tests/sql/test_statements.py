@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from xltest import sql
 from xltest.model.problems import CannotCheck
+from xltest.sql.analyse import Formula, formula
 
 
 @pytest.mark.parametrize(
@@ -116,9 +117,9 @@ def test_a_condition_cannot_leave_its_parentheses(condition):
 @pytest.mark.parametrize(
     ("rule", "found"),
     [
-        ("trim(t.a) || B", sql.Formula(("a", "B"), False)),
-        ("sum(x)", sql.Formula(("x",), True)),
-        ("(select max(x) from y where y.k = 1) + q", sql.Formula(("q",), False)),
+        ("trim(t.a) || B", Formula(("a", "B"), False)),
+        ("sum(x)", Formula(("x",), True)),
+        ("(select max(x) from y where y.k = 1) + q", Formula(("q",), False)),
         ("Trim spaces", None),
         ("Copy as is", None),
         ("a, b", None),
@@ -126,7 +127,7 @@ def test_a_condition_cannot_leave_its_parentheses(condition):
     ],
 )
 def test_a_rule_in_sql_is_told_from_prose(rule, found):
-    assert sql.formula(rule, "") == found
+    assert formula(rule, "") == found
 
 
 WORDS = """select from with as union all except group by order having count over insert update set create begin end
@@ -144,7 +145,7 @@ SOUP = st.lists(st.sampled_from([*WORDS.split(), " ", "\n", "\r", "\xa0"]), max_
 )
 def test_no_text_makes_anything_crash(start, pieces, gap, dialect):
     text = start + gap.join(pieces)
-    for function in (sql.mend, sql.is_sql, sql.writes, sql.shape, sql.table_names, sql.union_branches, sql.formula):
+    for function in (sql.mend, sql.is_sql, sql.writes, sql.shape, sql.table_names, sql.union_branches, formula):
         function(text, dialect)
     assert all(sql.split(text, dialect))
     assert all(text[offset] == "\n" for offset in sql.sql_end(text, 0, dialect))

@@ -26,7 +26,7 @@ from xltest.model.results import Judgement
 from xltest.model.table import Kind, Table, plain_name
 from xltest.model.verdicts import Verdict
 from xltest.settings.jobs import CommandJob, Job, figure_name
-from xltest.sql.changes import changes_made
+from xltest.sql import changes_made
 from xltest.table.column import Values, find_column
 from xltest.values.numbers import may_contain, says
 from xltest.workspace.space import Workspace

@@ -12,7 +12,7 @@ from xltest.grammar.conditions import NOT_NULL
 from xltest.model.cases import Data
 from xltest.model.table import plain_name
 
-_MAY_FIND_REPEATS = r"\b(?:count|row_number|(?:dense_)?rank|join|select|rowid|ctid)\b|dup|> (?:1|= 2)\b|(?:< >|! =) 1\b"
+_NOT_UNDERSTOOD = ForReview("xltest cannot tell which rows this query looks for.", "the query in simpler SQL")
 _MAY_KEEP_NOTHING = re.compile(r"(?i)(?:limit|top|first|next|,) *\(?0|(?:where|and)[\s(]+(?:\d|false)|count *\( *[^*1]")
 
 
@@ -51,7 +51,9 @@ class Offenders(Check, frozen=True):
         """None if a result of no rows shows that there are no such offenders."""
         if any(plain_name(name) not in plain_name(query) for name in self.where):
             return ForReview("It names something that the query does not.", "No rows")
-        if not (filters := sql.filters_of(query, dialect).lower()):
+        if (filters := sql.filters_of(query, dialect)) is None:
+            return _NOT_UNDERSTOOD
+        if not filters.text:
             why = "The query filters nothing, so its rows may be the offenders or the data to check."
             return ForReview(why, f"No rows, or {ON_THE_TABLE}" if self._on_data() else "No rows")
         tables = {plain_name(name.rpartition(".")[2]) for name in sql.table_names(query, dialect)}
@@ -61,12 +63,11 @@ class Offenders(Check, frozen=True):
                 return doubt_about_having(columns, query, dialect)
             if (shape := sql.shape(query, dialect)) and shape.having:
                 return doubt_about_having((), query, dialect)
-            if not re.search(_MAY_FIND_REPEATS, filters) and not re.search(r"(?i)\bfrom +\w+( as)? \w+ *,", query):
+            if not filters.may_find_repeats() and not re.search(r"(?i)\bfrom +\w+( as)? \w+ *,", query):
                 return ForReview("The query does not look for repeated values.", f"No rows, or {ON_THE_TABLE}")
         elif self.words[0].lower().startswith("null"):
-            # `= null` is never true, and `is not null` finds the good rows.
-            sought = re.search(r"(?<!not )(?<![=>] )null|\b(?:coalesce|nvl|count)\b", filters)
-            if not sought or any(plain_name(name.rpartition(".")[2]) not in plain_name(filters) for name in columns):
+            named = all(plain_name(name.rpartition(".")[2]) in plain_name(filters.text) for name in columns)
+            if not (named and filters.may_find_nulls()):
                 return ForReview("The query does not look for those NULLs.", f"No rows, or {ON_THE_TABLE}")
         return None
 
@@ -75,11 +76,13 @@ def doubt_about_nothing(line: str, query: str, dialect: str) -> ForReview | None
     """None if no rows, or a count of 0, says something about the data."""
     if not _MAY_KEEP_NOTHING.search(query):
         return None
-    if sql.keeps_no_rows(query, dialect):
+    if (filters := sql.filters_of(query, dialect)) is None:
+        return _NOT_UNDERSTOOD
+    if filters.keep_nothing():
         return ForReview("The query keeps no rows whatever the data.", "the query without its LIMIT 0 or 1 = 0")
     # As in `0 rows (no nulls)`.
     of_nulls = re.search(r"(?i)\bnulls?\b", line) and re.match(r"(?i)select\s+count\s*\(\s*[^*1\s]", query)
-    if sql.counts_past_nulls(query, dialect) or (of_nulls and not sql.filters_of(query, dialect)):
+    if filters.keep_only_uncounted() or (of_nulls and not filters.text):
         return ForReview("The query counts a column, and COUNT skips NULLs.", "COUNT(*) with WHERE COLUMN IS NULL")
     return None
 

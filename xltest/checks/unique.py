@@ -94,7 +94,8 @@ def doubt_about_having(columns: tuple[str, ...], query: str, dialect: str) -> Fo
     # `Employee IDs` is employee_id, or id.
     spellings = {plain_name(each) for name in columns for each in (name, re.split(r"[ .]", name)[-1])}
     spellings |= {each.removesuffix("s") for each in spellings}
-    for terms in sql.repeats_found(query, dialect):
+    filters = sql.filters_of(query, dialect)
+    for terms in filters.repeats_found() if filters else ():
         if not columns or (terms and all(spellings.intersection(map(plain_name, names)) for names in terms)):
             return None
     named = f"GROUP BY {', '.join(columns)} " if columns else ""

@@ -57,8 +57,10 @@ class MappedTable:
 
     def expression(self, text: str) -> Expression | None:
         """The text as SQL over this table's columns. "Trim and uppercase" parses too, but names none of them."""
+        from xltest.sql.analyse import formula
+
         text = sql.mend(text, self.dialect)
-        found = sql.formula(text, self.dialect)
+        found = formula(text, self.dialect)
         if not found or not self._known.issuperset(map(str.casefold, found.columns)):
             return None
         if not found.columns and not found.aggregate:  # Such as the time of the load, which no comparison can know.

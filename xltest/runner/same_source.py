@@ -7,8 +7,7 @@ from xltest.model import LOCAL
 from xltest.model.cases import Case, Comparison
 from xltest.model.problems import CannotCheck
 from xltest.sources.reader import Reader
-from xltest.sql import quote
-from xltest.sql.origins import paired_tables
+from xltest.sql import quote, table_names
 from xltest.workspace import Workspace
 
 
@@ -27,8 +26,12 @@ def one_thing(comparison: Comparison, case: Case, reader: Reader, space: Workspa
     if first is not second and first.place(space) != second.place(space):
         return False
     texts = [each.sql or f"select * from {quote(each.table, dialect)}" for each in (source, target)]
-    counting = all(check.needs == Need.COUNTS for check in case.expected if check.needs_two_sides)
-    pairs = paired_tables(texts[0], texts[1], dialect, counting=counting)
+    tables, others = (table_names(text, dialect) for text in texts)
     with suppress(CannotCheck):  # A name that is no table's.
-        return bool(pairs) and all(first.identity(one, space) == second.identity(other, space) for one, other in pairs)
+        same = (first.identity(a, space) == second.identity(b, space) for a, b in zip(tables, others, strict=True))
+        if tables and len(tables) == len(others) and all(same):
+            from xltest.sql.analyse import ask_the_same
+
+            counting = all(check.needs == Need.COUNTS for check in case.expected if check.needs_two_sides)
+            return ask_the_same(texts[0], texts[1], dialect, counting=counting)
     return False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from xltest.sql.dialects import dialect_named
-from xltest.sql.functions import aggregates
+from xltest.sql.functions import AGGREGATES, NUMBERING, SCALARS
 from xltest.sql.lexer import TEXT, code, words
 from xltest.sql.read_only import connects, writes
 
@@ -15,7 +15,10 @@ _LASTING = words("""
     vacuum optimize reindex checkpoint begin start commit end rollback savepoint release
 """)
 _TEMPORARY = words("temp temporary pg_temp volatile session")
-_BEFORE_BRACKETS = words("select from join on using where having by values union intersect except")
+_BEFORE_BRACKETS = words("""
+    all and any array as between by case distinct else except exists filter from group having in intersect is join like
+    not on or over select then union using values when where
+""")
 _MODIFIERS = words("into ignore low_priority high_priority delayed quick table only")
 
 
@@ -65,8 +68,7 @@ def leaves_state(sql: str, dialect: str, *, writable: bool) -> bool:
     if "@" in sql and ":=" in sql:
         return True
     if not writes(sql, dialect):
-        unknown = (name for name in called(sql, dialect) - _BEFORE_BRACKETS if aggregates(name, 1, dialect) is None)
-        return (writable and dialect not in ("sqlite", "duckdb")) and any(name.isidentifier() for name in unknown)
+        return (writable and dialect not in ("sqlite", "duckdb")) and _calls_a_stored_function(sql, dialect)
     if not keys or keys[0] not in _LASTING:
         return True
     if keys[0] in ("create", "alter"):
@@ -74,3 +76,13 @@ def leaves_state(sql: str, dialect: str, *, writable: bool) -> bool:
     else:
         starts = [after for key, after in pairwise(keys) if key == "into"]
     return any(key in _TEMPORARY or key.startswith(("#", "@")) for key in starts)
+
+
+def _calls_a_stored_function(sql: str, dialect: str) -> bool:
+    for name in called(sql, dialect) - _BEFORE_BRACKETS - AGGREGATES - SCALARS - NUMBERING:
+        if name.isidentifier():
+            from xltest.sql.analyse import is_built_in
+
+            if not is_built_in(name, dialect):
+                return True
+    return False

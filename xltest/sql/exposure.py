@@ -3,7 +3,9 @@
 import re
 from functools import lru_cache
 
-from xltest.sql.functions import sqlglot_dialect
+from sqlglot import exp
+
+from xltest.sql.analyse import parse
 
 _ABOUT_THE_SCHEMA = re.compile(r"\s*(show|describe|desc|pragma)\b", re.IGNORECASE)
 _ESCAPED_NAME = re.compile(r'u&"', re.IGNORECASE)
@@ -12,18 +14,12 @@ _ESCAPED_NAME = re.compile(r'u&"', re.IGNORECASE)
 @lru_cache(maxsize=1024)
 def hides_names(sql: str, dialect: str) -> bool:
     """True for `select p from person p`, `from person p(a, b)`, and whatever cannot be parsed."""
-    from sqlglot import exp
-    from sqlglot.errors import SqlglotError
-
     if _ABOUT_THE_SCHEMA.match(sql):
         return False
-    try:
-        [tree] = sqlglot_dialect(dialect).parse(sql)
-    except (SqlglotError, ValueError, RecursionError):
-        return True
+    tree = parse(sql, dialect)
     if tree is None or _ESCAPED_NAME.search(sql):
         return True
-    if tree.find(exp.Command, exp.Columns, exp.PositionalColumn, exp.Pivot, exp.Summarize):
+    if tree.find(exp.Columns, exp.PositionalColumn, exp.Pivot, exp.Summarize):
         return True
     aliases = list(tree.find_all(exp.TableAlias))
     if any(alias.columns and isinstance(alias.parent, exp.Table) for alias in aliases):

@@ -105,10 +105,8 @@ def words_of(tokens: Tokens) -> Words:
         # Only a dot with no space after it joins two names. The other kind ends a sentence.
         dotted = key_at(tokens, first - 1) == "." and tokens[first - 1].end == tokens[first].start
         if dotted and found[1:] and found[-2][0] != "SIGN" and (kind != "SIGN" or text == "*"):
-            kind, text = (
-                kind if kind in ("FUNCTION", "SIGN") else "CODE",
-                text if text == "*" else f"{found[-2][1]}.{text}",
-            )
+            if text != "*":
+                kind, text = "FUNCTION" if kind == "FUNCTION" else "CODE", f"{found[-2][1]}.{text}"
             del found[-2:]
         found.append((kind, text))
     return Words("".join(f"{kind}:{text} " for kind, text in found))

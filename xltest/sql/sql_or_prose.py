@@ -187,9 +187,8 @@ class _Line:
         if self.lower_case and line.start("{NUMBER|TEXT|null} where {NUMBER|exists|not}"):
             return True
         outputs = line.cut(";")[0]
-        if outputs.have(
-            "as ANY {,|NOTHING}|{union|except} [all] select|) union ( select|@ @|: :|{NUMBER|TEXT} PIPE PIPE"
-        ):
+        only_in_sql = "as ANY {,|NOTHING}|{union|except} [all] select|) union ( select|@ @|: :|{NUMBER|TEXT} PIPE PIPE"
+        if outputs.have(only_in_sql):
             return outputs.start("NUMBER") or (self.like_code and outputs.start("[-|+|(]... {NUMBER|TEXT|@|null}"))
         if outputs.are("[-|+|(]... NUMBER [NUMBER|-|+|*|/|%|(|)|=|<|>]..."):
             return True

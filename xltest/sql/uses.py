@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from sqlglot import exp
-from sqlglot.errors import SqlglotError
 
 from xltest.model.table import NULL_WORDS
-from xltest.sql.functions import sqlglot_dialect
+from xltest.sql.analyse import parse
 
 ORDERS, EQUATES, GROUPS, SEEKS_NULL = "orders", "compares", "groups", "seeks NULL in"
 
@@ -27,16 +25,9 @@ class Uses:
     def __init__(self, sql: str) -> None:
         self._sql = sql
 
-    @cached_property
-    def _tree(self) -> exp.Expr | None:
-        try:
-            return sqlglot_dialect("duckdb").parse(self._sql)[0]
-        except SqlglotError:
-            return None
-
     def of(self, name: str) -> Iterator[str]:
-        tree = self._tree
-        if tree is None or tree.find(exp.Command, exp.Columns, exp.PositionalColumn):
+        tree = parse(self._sql, "duckdb")
+        if tree is None or tree.find(exp.Columns, exp.PositionalColumn):
             # There is no telling which column goes where.
             yield from (ORDERS, EQUATES, SEEKS_NULL)
             return
