@@ -17,7 +17,7 @@ from xltest.table.row_file import ESCAPES, NULL, Lines, escape, needs_escapes, r
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection, DuckDBPyRelation
+    from duckdb import DuckDBPyConnection
 
 BATCH_ROWS = 5_000
 _DUCKDB_KINDS = {
@@ -48,23 +48,19 @@ def collect(
     In a column that has its kind, a `str` is taken to be in that kind's form already.
     """
     fields = [_Field(Column(column, Kind.MIXED) if isinstance(column, str) else column) for column in columns]
-    lines, passed_over = Lines(space), 0
+    lines = Lines(space, whole=whole)
     for batch in batches:
-        if not whole:
-            room = max(EVIDENCE_ROWS - lines.count, 0)
-            if extra := len(batch[room:]):
-                passed_over += extra
-                space.advance(extra)
-                space.check()
-            batch = batch[:room]
-        if batch:
-            pairs = zip(fields, zip(*batch, strict=True), strict=True)
-            forms, texts = zip(*(field.written(values) for field, values in pairs), strict=True)
-            line = "\t".join(forms) + "\n"
-            lines.add("".join(map(line.__mod__, zip(*texts, strict=True))).encode(), len(batch))
+        kept = batch if whole else batch[: max(EVIDENCE_ROWS - lines.count, 0)]
+        text = ""
+        if kept:
+            pairs = zip(fields, zip(*kept, strict=True), strict=True)
+            templates, texts = zip(*(field.written(values) for field, values in pairs), strict=True)
+            line = "\t".join(templates) + "\n"
+            text = "".join(map(line.__mod__, zip(*texts, strict=True)))
+        lines.add(text.encode(), len(batch))
     if late := {at: field for at, field in enumerate(fields) if field.untagged and field.kind is Kind.MIXED}:
         lines.rewrite(partial(_with_tags, late), max(field.untagged for field in late.values()))
-    return lines.rows(tuple(field.settled() for field in fields), {}).counted(lines.count + passed_over)
+    return lines.rows(tuple(field.settled() for field in fields), {})
 
 
 class _Field:
@@ -143,26 +139,21 @@ def _with_tags(fields: dict[int, _Field], number: int, line: bytes) -> bytes:
 def from_duckdb(connection: "DuckDBPyConnection", sql: str, space: Workspace, *, whole: bool) -> Table:
     """The result of a query on any DuckDB connection. DuckDB's own errors are the caller's to explain."""
     with space.cancelling(connection.interrupt):
-        return from_relation(connection, connection.sql(sql), space, whole=whole)
-
-
-def from_relation(
-    connection: "DuckDBPyConnection", query: "DuckDBPyRelation", space: Workspace, *, whole: bool
-) -> Table:
-    columns = tuple(map(duckdb_column, query.columns, map(str, query.types)))
-    if len(columns) == 1 and columns[0].kind is Kind.INTEGER:
-        # Most checks are one count, and planning the query below would take longer than they do.
-        return collect(columns, batches_of(connection.execute(query.sql_query())), space, whole=whole)
-    line = f"concat_ws(chr(9), {', '.join(_duckdb_field(f'#{at}', each) for at, each in enumerate(columns, 1))})"
-    if not whole:
-        numbered = query.project(f"row_number() over () as n, {line} as line")
-        [(count, first)] = numbered.aggregate(f"count(*), list(line) filter (n <= {EVIDENCE_ROWS})").fetchall()
-        head = tuple(map(read_line, first or ()))
-        return Table(columns, len(head), head).counted(count)
-    lines = Lines(space)
-    for batch in batches_of(connection.execute(query.project(line).sql_query())):
-        lines.add(("\n".join([text for (text,) in batch]) + "\n").encode(), len(batch))
-    return lines.rows(columns, {})
+        query = connection.sql(sql)
+        columns = tuple(map(duckdb_column, query.columns, map(str, query.types)))
+        if len(columns) == 1 and columns[0].kind is Kind.INTEGER:
+            # Most checks are one count, and planning the query below would take longer than they do.
+            return collect(columns, batches_of(connection.execute(query.sql_query())), space, whole=whole)
+        line = f"concat_ws(chr(9), {', '.join(_duckdb_field(f'#{at}', each) for at, each in enumerate(columns, 1))})"
+        if not whole:
+            numbered = query.project(f"row_number() over () as n, {line} as line")
+            [(count, first)] = numbered.aggregate(f"count(*), list(line) filter (n <= {EVIDENCE_ROWS})").fetchall()
+            head = tuple(map(read_line, first or ()))
+            return Table(columns, len(head), head).counted(count)
+        lines = Lines(space)
+        for batch in batches_of(connection.execute(query.project(line).sql_query())):
+            lines.add(("\n".join([text for (text,) in batch]) + "\n").encode(), len(batch))
+        return lines.rows(columns, {})
 
 
 def duckdb_column(name: str, declared: str) -> Column:
