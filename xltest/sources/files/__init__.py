@@ -34,16 +34,18 @@ _REMEDIES = {
     **dict.fromkeys([".xls", ".xlsb", ".ods", ".numbers"], "Save it as .xlsx or .csv."),
     **dict.fromkeys([".zip", ".gz", ".bz2", ".7z", ".zst"], "Unpack it first."),
 }
-_ALSO_TABLES = (".zip", ".ods", ".numbers")  # As in geo.zip.
+_ALSO_TABLES = {".zip", ".ods", ".numbers"}  # As in geo.zip.
+
+
+def has_file_ending(text: str) -> bool:
+    name, dot, ending = text.lower().rpartition(".")
+    return bool(name) and dot + ending in (_READERS.keys() | _REMEDIES) - _ALSO_TABLES
 
 
 def is_file_name(text: str) -> bool:
     """Rather than a table's name or a description."""
-    name, dot, ending = text.lower().rpartition(".")
-    ending = dot + ending
-    is_known = bool(name) and (ending in _READERS or ending in _REMEDIES) and ending not in _ALSO_TABLES
     described = re.search(r"\s[-–—]\s|:\s|\n|\[", text)
-    return not described and (is_known or bool(re.fullmatch(r"\S*[/\\*]\S*\.\S+", text[:300])))
+    return not described and (has_file_ending(text) or bool(re.fullmatch(r"\S*[/\\*]\S*\.\S+", text[:300])))
 
 
 def read_files(paths: Sequence[Path], options: Options, space: Workspace) -> Table:

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, InMemory, Kind, OnDisk, Table, plain_name
+from xltest.table.collect import collect
 from xltest.table.column import relation
-from xltest.table.row_file import NULL, Lines, escape
 from xltest.workspace import Workspace
 
 NO_ROWS = Table((), 0, (), from_file=True)
@@ -92,14 +92,11 @@ def _pick(rows: Table, order: Sequence[int], columns: Sequence[Column]) -> Table
 
 def _union(parts: Sequence[Table], space: Workspace) -> str:
     """The rows of the big files, and then those of all the small ones."""
-    small = Lines(space)
-    for part in parts:
-        if part.in_memory:
-            lines = ("\t".join(NULL if text is None else escape(text) for text in row) + "\n" for row in part.head)
-            small.add("".join(lines).encode(), part.count)
-    columns = parts[0].columns
+    # As text, since any tags are on already.
+    columns = [Column("")] * len(parts[0].columns)
+    small = collect(columns, (part.head for part in parts if not part.on_disk), space, whole=True)
     tables = [relation(part) for part in parts if part.on_disk]
-    tables.append(relation(small.rows(columns, {})))
+    tables.append(relation(small))
     if len(tables) <= 8:
         return f"({' union all '.join(tables)})"
     # Each file that DuckDB reads at once has its buffers, so many are gathered one by one.

@@ -16,12 +16,12 @@ from msgspec import Struct
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.table import Table
-from xltest.sources.files.columns import NO_ROWS, named
+from xltest.sources.files.columns import NO_ROWS
 from xltest.sources.files.fixed_width import read_fixed_width
-from xltest.sources.files.header_and_trailer import note_trailer, vetted
-from xltest.sources.files.misreading import Watch, note_other_delimiter
+from xltest.sources.files.header_and_trailer import check_ends, note_trailer
+from xltest.sources.files.records import Records, note_other_delimiter, with_empty_lines
 from xltest.sources.files.regular import RegularBlocks
-from xltest.sources.files.text import BLANK, Records, blocks, lines_of, with_empty_lines
+from xltest.sources.files.text import BLANK, blocks, first_lines, lines_of
 from xltest.table.find_header import SAMPLE_LINES, extent, header_index, looks_like_data, names_in
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
@@ -41,15 +41,11 @@ class _Layout(Struct, frozen=True):
 
 
 def read(path: Path, options: Options, space: Workspace) -> Table:
-    return (read_fixed_width if options.widths else read_delimited)(path, options, space)
-
-
-def read_delimited(path: Path, options: Options, space: Workspace) -> Table:
+    if options.widths:
+        return read_fixed_width(path, options, space)
     left: list[str] = []
-    texts = blocks(path, options.encoding, options.skip_trailer, left.extend)
-    lines = lines_of(next(texts, ""))
-    if len(lines) < (options.skip_header or 0):
-        raise CannotCheck(f"{path.name} is shorter than its header of {show_count(options.skip_header or 0, 'line')}.")
+    texts = blocks(path, options, left)
+    lines = first_lines(texts, path.name, options)
     layout = _layout(lines, options)
     where = f"{path.name}, line {layout.header_line}"
     names = list(options.columns) or names_in(layout.header, where, guessed=options.skip_header is None)
@@ -60,27 +56,26 @@ def read_delimited(path: Path, options: Options, space: Workspace) -> Table:
     above = [_fields(line, layout) for line in lines[: layout.header_line - 1]]
     # With `columns=`, the file's own names are those in the last line that was skipped.
     own = [line for line in above[-1:] if options.columns and extent(line) == len(names)]
-    watch = Watch(path.name, [names, *own], layout.delimiter, space)
-    watch.record(layout.header)
-    reader = _Reader(path.name, layout, len(names), watch, space)
+    reader = _Reader(path.name, layout, [names, *own], space)
+    reader.records.note_stray_quotes(layout.header)
     reader.read(chain(["".join(lines[layout.lines_above :])], texts))
     below = [_fields(line, layout) for line in left]
     last = [
         line for line, fields in zip(left, below, strict=True) if len(fields) >= max(len(names), 2) and not any(fields)
     ]
     may_be_records = reader.empty_among_records or reader.quoted_empty or '"' in "".join(last)
-    rows = reader.records.rows(names, layout.delimiter)
+    rows = reader.records.rows(names)
     if len(names) > 1 or not options.columns:
         note_other_delimiter(rows, path.name, layout.header[: len(names)], space)
-    note_trailer(rows, path.name, watch.last, space)
+    note_trailer(rows, path.name, reader.records.last, space)
     rows = with_empty_lines(rows, path.name, reader.empty + len(last), may_be_records, options)
-    return named(vetted(rows, path.name, above, below, options, space), path.name, space)
+    return check_ends(rows, path.name, above, below, options, space)
 
 
 def _fields(line: str, layout: _Layout) -> list[str]:
     """Of a line outside the table, whose quotes need not be in order."""
-    mark = layout.delimiter if len(layout.delimiter) == 1 else _STAND_IN
-    return next(csv.reader([_with_stand_in(line, layout.delimiter)], delimiter=mark, skipinitialspace=mark != " "))
+    mark = _mark(layout.delimiter)
+    return next(csv.reader([line.replace(layout.delimiter, mark)], delimiter=mark, skipinitialspace=mark != " "))
 
 
 def _layout(lines: Sequence[str], options: Options) -> _Layout:
@@ -103,8 +98,8 @@ def _layout(lines: Sequence[str], options: Options) -> _Layout:
 
 
 def _layout_with(delimiter: str, lines: Sequence[str], start: int, options: Options) -> _Layout:
-    sample = [_with_stand_in(line, delimiter) for line in lines[start : start + SAMPLE_LINES]]
-    reader = csv.reader(sample, delimiter=delimiter if len(delimiter) == 1 else _STAND_IN, strict=True)
+    sample = [line.replace(delimiter, _mark(delimiter)) for line in lines[start : start + SAMPLE_LINES]]
+    reader = csv.reader(sample, delimiter=_mark(delimiter), strict=True)
     records, ends = [], [start]
     with suppress(csv.Error):  # It is reported when that line is read in earnest.
         for record in reader:
@@ -127,29 +122,29 @@ def _layout_with(delimiter: str, lines: Sequence[str], start: int, options: Opti
     return _Layout(delimiter, header, ends[index] + 1, ends[index + is_header], width, count / len(below), spaced)
 
 
-def _with_stand_in(text: str, delimiter: str) -> str:
-    return text if len(delimiter) == 1 else text.replace(delimiter, _STAND_IN)
+def _mark(delimiter: str) -> str:
+    return delimiter if len(delimiter) == 1 else _STAND_IN
 
 
 class _Reader:
-    def __init__(self, file: str, layout: _Layout, named_width: int, watch: Watch, space: Workspace) -> None:
-        self._file = file
-        self._layout = layout
+    def __init__(self, file: str, layout: _Layout, headers: Sequence[Sequence[str]], space: Workspace) -> None:
+        self._file, self._layout = file, layout
         self._line = layout.lines_above
-        self._named = named_width
+        self._named = len(headers[0])
         self.empty = 0  # Lines of only delimiters so far, which is how Excel saves an empty row.
         self.empty_among_records = 0
         self.quoted_empty = False
         # A delimiter at the end of a line is allowed if it is the file's habit. A stray one may mean a shifted row.
-        self._width = max(named_width, layout.usual_width)
+        self._width = max(self._named, layout.usual_width)
         self._widest = max(self._width, len(layout.header))
-        self.records = Records(self._width, layout.delimiter, watch, space)
+        self.records = Records(file, self._width, headers, layout.delimiter, space)
 
     def read(self, texts: Iterator[str]) -> None:
-        quick = self.records.delimiter == self._layout.delimiter and not self._layout.spaced
-        checker = RegularBlocks(self.records.delimiter, self._width, self._named)
+        delimiter = self._layout.delimiter
+        quick = delimiter.isascii() and len(delimiter) == 1 and not self._layout.spaced
+        checker = RegularBlocks(delimiter, self._width, self._named) if quick else None
         for text in texts:
-            if quick and (regular := checker.clean(text.encode())):
+            if checker and (regular := checker.clean(text.encode())):
                 block, records, lines = regular
                 self.empty_among_records = self.empty
                 self.records.add_clean(block, records)
@@ -159,18 +154,17 @@ class _Reader:
 
     def _parse(self, text: str, later: Iterator[str]) -> None:
         """Take the block's records, and those of as many more blocks as an open quote runs into."""
-        delimiter = self._layout.delimiter
-        lines = lines_of(_with_stand_in(text, delimiter))
+        delimiter, mark = self._layout.delimiter, _mark(self._layout.delimiter)
+        lines = lines_of(text.replace(delimiter, mark))
         last = len(lines)
 
         def more() -> Iterator[str]:
             nonlocal last
             for block in later:
-                extra = lines_of(_with_stand_in(block, delimiter))
+                extra = lines_of(block.replace(delimiter, mark))
                 last += len(extra)
                 yield from extra
 
-        mark = delimiter if len(delimiter) == 1 else _STAND_IN
         reader = csv.reader(chain(lines, more()), delimiter=mark, skipinitialspace=self._layout.spaced, strict=True)
         records: list[list[str]] = []
         while (done := reader.line_num) < last:
@@ -190,7 +184,7 @@ class _Reader:
                 self.quoted_empty |= len(record) > 1 and '"' in "".join(lines[done : done + 1])
                 continue
             if not len(record) == self._named == self._width:
-                record = self._fitted(record or [""], self._line + done + 1)
+                record = self._to_width(record or [""], self._line + done + 1)
             self.empty_among_records = self.empty
             records.append(record)
             if len(records) >= 10_000:
@@ -199,7 +193,7 @@ class _Reader:
         self.records.add(records)
         self._line += last
 
-    def _fitted(self, record: list[str], line: int) -> list[str]:
+    def _to_width(self, record: list[str], line: int) -> list[str]:
         if not self._named <= len(record) <= self._widest or "".join(record[self._named :]).strip():
             fault = (
                 f"{self._file}, line {line:,}: it has {show_count(len(record), 'field')}, "

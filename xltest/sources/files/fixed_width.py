@@ -7,10 +7,10 @@ from pathlib import Path
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Table
-from xltest.sources.files.columns import NO_ROWS, named
-from xltest.sources.files.header_and_trailer import note_trailer, vetted
-from xltest.sources.files.misreading import Watch
-from xltest.sources.files.text import BLANK, Records, blocks, lines_of, with_empty_lines
+from xltest.sources.files.columns import NO_ROWS
+from xltest.sources.files.header_and_trailer import check_ends, note_trailer
+from xltest.sources.files.records import Records, with_empty_lines
+from xltest.sources.files.text import BLANK, blocks, first_lines, lines_of
 from xltest.table.find_header import names_in
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
@@ -22,14 +22,12 @@ def read_fixed_width(path: Path, options: Options, space: Workspace) -> Table:
         raise CannotCheck(f"Options gives {widths} but {columns}.")
     places = [slice(*ends) for ends in pairwise([0, *accumulate(options.widths)])]
     left: list[str] = []
-    parts = (_lines(block) for block in blocks(path, options.encoding, options.skip_trailer, left.extend))
+    texts = blocks(path, options, left)
 
     def fields(line: str) -> list[str]:
         return [line[place] for place in places]
 
-    first, above = next(parts, []), options.skip_header or 0
-    if len(first) < above:
-        raise CannotCheck(f"{path.name} is shorter than its header of {show_count(above, 'line')}.")
+    first, above = _bare(first_lines(texts, path.name, options)), options.skip_header or 0
     skipped = [fields(line) for line in first[:above]]
     names = list(options.columns)
     if not names:
@@ -48,10 +46,9 @@ def read_fixed_width(path: Path, options: Options, space: Workspace) -> Table:
     lengths = Counter(len(line) for line in first[above:] if line.strip(BLANK))
     shortest = places[-1].start if lengths[full] * 2 >= lengths.total() else 0
     headers = [names, *(line for line in skipped[-1:] if "".join(line).strip())]
-    watch = Watch(path.name, headers, "", space)
-    records = Records(len(places), ",", watch, space)
+    records = Records(path.name, len(places), headers, "", space)
     empty = 0
-    for lines in chain([first[above:]], parts):
+    for lines in chain([first[above:]], map(_bare, map(lines_of, texts))):
         for number, line in enumerate(lines, above + 1):
             if (len(line) < shortest or line[full:].strip(BLANK)) and line.strip(BLANK):
                 raise CannotCheck(
@@ -64,12 +61,12 @@ def read_fixed_width(path: Path, options: Options, space: Workspace) -> Table:
             empty += sum(len(line) >= full and not line.strip(BLANK) for line in lines)
         records.add(zip(*([line[place].strip(" ") for line in kept] for place in places), strict=True))
     rows, among_records = records.rows(names), empty
-    empty += sum(len(line) >= full and not line.strip(BLANK) for line in _lines("".join(left)))
-    note_trailer(rows, path.name, watch.last, space)
+    empty += sum(len(line) >= full and not line.strip(BLANK) for line in _bare(left))
+    note_trailer(rows, path.name, records.last, space)
     rows = with_empty_lines(rows, path.name, empty, among_records, options)
-    below = [fields(line) for line in _lines("".join(left)) if len(line) >= shortest and not line[full:].strip(BLANK)]
-    return named(vetted(rows, path.name, skipped, below, options, space), path.name, space)
+    below = [fields(line) for line in _bare(left) if len(line) >= shortest and not line[full:].strip(BLANK)]
+    return check_ends(rows, path.name, skipped, below, options, space)
 
 
-def _lines(block: str) -> list[str]:
-    return [line.rstrip("\r\n") for line in lines_of(block)]
+def _bare(lines: list[str]) -> list[str]:
+    return [line.rstrip("\r\n") for line in lines]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from xltest.model.options import Options
 from xltest.model.table import Doubt, Table, plain_name
-from xltest.sources.files.header_or_record import are_names, holds_values, usual_names
+from xltest.sources.files.columns import named
 from xltest.workspace import Workspace
 
 Lines = Sequence[Sequence[str]]
@@ -17,10 +17,23 @@ _RECORD_TYPE = re.compile(
     r"|(?:grand |sub)?totals?|rows?|records?|(?:row|record)_?count)(?![^\W\d_])|[#*=-]{2}|#",
     re.IGNORECASE,
 )
+# What a column's name ends with, more often than a value does.
+_USUAL = re.compile(
+    "(?:id|no|nr|num|number|key|code|ref|reference|sku|uuid|name|title|label|description|desc|text|note|comment|message"
+    "|msg|reason|status|state|type|kind|category|class|group|level|flag|date|day|month|year|time|timestamp|at|dt|ts"
+    "|amount|amt|price|cost|total|balance|value|val|qty|quantity|count|rate|score|size|age|currency|unit|customer"
+    "|client|account|user|product|item|order|invoice|employee|department|dept|address|street|city|town|region|country"
+    "|zip|postcode|email|phone|source|target|file|line|row|record|column|col|field|table|colou?r)s?"
+)
+_COMPLAINT = re.compile(
+    r"(?i)^(?:missing|invalid|bad|unknown|wrong|duplicate|no(?! of)|failed|empty|null) |\b(?:not|cannot) "
+)
+# A figure, an address, a time, a log's `LEVEL: text`, an error's number or a sentence. Years can head columns.
+_VALUE = re.compile(r"^(?!(?:19|20)\d\d$)[-+]?[\d.,]*\d$|\w@\w|\d:\d\d|\w: \S|[A-Z]-?\d{4}|(?:\S+ ){6}")
 
 
-def vetted(rows: Table, file: str, above: Lines, below: Lines, options: Options, space: Workspace) -> Table:
-    """`above` and `below` are the fields of the lines that were skipped."""
+def check_ends(rows: Table, file: str, above: Lines, below: Lines, options: Options, space: Workspace) -> Table:
+    """The rows with their columns named and any doubt noted. `above` and `below` are the lines that were skipped."""
     names = [column.name for column in rows.columns]
     records = [
         [column.untag(text)[1].strip() if text else "" for column, text in zip(rows.columns, row, strict=True)]
@@ -36,7 +49,7 @@ def vetted(rows: Table, file: str, above: Lines, below: Lines, options: Options,
             f"{file}: a line that 'skip trailer={options.skip_trailer}' leaves out reads as a record. "
             "If the file has no such trailer, lower that number or remove the option."
         )
-    if options.columns and any(_is_a_record(line, names, records) and holds_values(line, records) for line in above):
+    if options.columns and any(_is_a_record(line, names, records) and _holds_values(line, records) for line in above):
         space.stop_pass(
             f"{file}: a line that 'skip header=' leaves out reads as a record. "
             "If the file has no such header, lower that number or remove the option."
@@ -45,24 +58,23 @@ def vetted(rows: Table, file: str, above: Lines, below: Lines, options: Options,
         space.stop_pass(f"{file}: the first record only underlines the names. Use 'columns=' with 'skip header=2'.")
     if (
         records
-        and sum(map(usual_names, zip(records[0]))) * 2 > len(names)
-        and are_names(records[0], records[1:], typed=True)
+        and sum(map(_usual_names, zip(records[0]))) * 2 > len(names)
+        and _are_names(records[0], records[1:], typed=True)
     ):
         space.stop_pass(
             f"{file}: the first record reads as column names. Set 'Options: skip header=' to what is not data."
         )
     if sorted(map(plain_name, names)) in (sorted(map(plain_name, record)) for record in records):
         repeats_header(file, space)
-    if options.columns or options.skip_header == 0:
-        return rows
-    if holds_values(names, records) if options.skip_header else not are_names(names, records):
+    told = options.columns or options.skip_header == 0
+    if not told and (_holds_values(names, records) if options.skip_header else not _are_names(names, records)):
         why = (
             f"{file}: the line that was taken for the column names may be a record. If it is, give the names: "
             "'Options: columns=id, name'. If not, "
             + ("name a column in Expected." if options.skip_header else "add 'Options: skip header=0'.")
         )
-        return replace(rows, doubts=(*rows.doubts, (Doubt.NAMES, why)))
-    return rows
+        rows = replace(rows, doubts=(*rows.doubts, (Doubt.NAMES, why)))
+    return named(rows, file, space)
 
 
 def note_trailer(rows: Table, file: str, last: Sequence[str | None], space: Workspace) -> None:
@@ -93,3 +105,60 @@ def _is_a_record(line: Sequence[str], names: Sequence[str], records: Lines) -> b
     # Words where every record has a number, and blanks where none has, are a total in another language.
     labelled = fields[0] and not re.search(r"\d", fields[0]) and firsts and all(map(str.isdigit, firsts))
     return not (labelled and (len(names) < 3 or not all(fields[: len(names)])))
+
+
+def _usual_names(fields: Sequence[str]) -> bool:
+    """Whether the first, or most of them, are words that columns are called by."""
+    usual = []
+    for field in filter(None, fields):
+        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", field)
+        known = bool(words and _USUAL.fullmatch(words[-1].lower())) or bool(re.fullmatch("[a-z]", field))
+        usual.append(known and len(words) < 5 and not re.search(r"[ #-]\d|\d\d", field))
+    return (any(usual[:1]) or sum(usual) * 2 > len(usual)) and not any(map(_COMPLAINT.search, fields))
+
+
+def _holds_values(line: Sequence[str], records: Lines) -> bool:
+    """Whether a field of the line is a value by its look, comes again below, or is a code like those below it."""
+    if _usual_names(line) and _heads_figures(line, records):
+        return False
+    for at, field in enumerate(map(str.strip, line)):
+        below = [record[at] for record in records if record[at : at + 1] and record[at]]
+        alike = re.search(r"\d", field) and sum(_shape(value) == _shape(field) for value in below) * 2 > len(below)
+        if alike or field in below or (_VALUE.search(field) and not _heads_figures(line, records)):
+            return True
+    return False
+
+
+def _are_names(line: Sequence[str], records: Lines, *, typed: bool = False) -> bool:
+    """Whether something shows it. With `typed`, only words above a column of figures do."""
+    if _holds_values(line, records):
+        return False
+    if typed or _heads_figures(line, records):
+        return _heads_figures(line, records)
+    if not records:
+        # Several words alone in a file are more likely a message.
+        if len(line) == 1 and not re.fullmatch(r"(?i)\S+(?: (?:id|no|number|name|code))?", line[0]):
+            return False
+        return _usual_names(line) or all(re.fullmatch(r"[^\W\d]\w*_\w+", field) for field in line)
+    return any(
+        _usual_names([field]) or (field and _style(field) not in {_style(record[at]) for record in records})
+        for at, field in enumerate(line)
+    )
+
+
+def _heads_figures(line: Sequence[str], records: Lines) -> bool:
+    columns = ([value for value in column if value] for column in zip(*records, strict=True))
+    return any(
+        field.strip() and not re.search(r"\d", field) and below and all(re.match(r"\W?\d", value) for value in below)
+        for field, below in zip(line, columns, strict=False)
+    )
+
+
+def _shape(text: str) -> str:
+    if re.fullmatch(r"(?:19|20)\d\d", text):
+        return "year"
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]", "a", text))
+
+
+def _style(text: str) -> tuple[bool, ...]:
+    return text.islower(), text.isupper(), "_" in text

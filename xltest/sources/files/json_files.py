@@ -53,9 +53,8 @@ def _records(path: Path, options: Options, doubts: dict[str, Doubt], space: Work
     left: list[str] = []
 
     def opened() -> "_Stream":
-        if options.skip_trailer:
-            return _Stream(path.name, blocks(path, options.encoding, options.skip_trailer, left.extend), options, space)
-        return _Stream(path.name, decoded(path, options.encoding), options, space)
+        pieces = blocks(path, options, left) if options.skip_trailer else decoded(path, options.encoding)
+        return _Stream(path.name, pieces, options, space)
 
     stream = opened()
     if stream.peek() == "{" and (

@@ -1,19 +1,14 @@
-"""A text file as blocks of whole lines, and the file of clean records that the judge reads in its place."""
+"""A text file as blocks of whole lines."""
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
-from xltest.model.table import Column, Doubt, OnDisk, Table
-from xltest.table.row_file import Lines, escape, needs_escapes
 from xltest.values.encoding import open_text
 from xltest.values.numbers import show_count
-from xltest.workspace import Workspace
 
 BLOCK = 256 * 1024
 LONGEST_RECORD = 16 * 1024 * 1024
@@ -51,13 +46,10 @@ def _first_bad_line(path: Path, encoding: str) -> int:
             return 1
 
 
-def blocks(path: Path, encoding: str, trailer: int, left: Callable[[list[str]], object] = len) -> Iterator[str]:
-    """Whole lines, up to the last that is not blank, and without the `trailer` lines that end the file.
-
-    `left` is given all the lines after those.
-    """
-    held = ""
-    for piece in decoded(path, encoding):
+def blocks(path: Path, options: Options, left: list[str]) -> Iterator[str]:
+    """Whole lines, up to the last that is not blank, and without the trailer. The rest are added to `left`."""
+    held, trailer = "", options.skip_trailer
+    for piece in decoded(path, options.encoding):
         end = _before_last_lines(held, trailer + 1) if len(held) >= BLOCK else 0
         if end:
             yield held[:end]
@@ -68,9 +60,17 @@ def blocks(path: Path, encoding: str, trailer: int, left: Callable[[list[str]], 
     if end is None:
         raise CannotCheck(f"{path.name} is shorter than its trailer of {show_count(trailer, 'line')}.")
     last = _before_last_lines(held[:end], 1)
-    left(lines_of(held) if last is None else lines_of(held[last:])[1:])
+    left.extend(lines_of(held) if last is None else lines_of(held[last:])[1:])
     if last is not None:
         yield held[:last] + lines_of(held[last:end])[0].rstrip("\r\n\x1a") + "\n"
+
+
+def first_lines(texts: Iterator[str], file: str, options: Options) -> list[str]:
+    """Those of the first block, which holds any header."""
+    lines, header = lines_of(next(texts, "")), options.skip_header or 0
+    if len(lines) < header:
+        raise CannotCheck(f"{file} is shorter than its header of {show_count(header, 'line')}.")
+    return lines
 
 
 def _before_last_lines(text: str, count: int) -> int | None:
@@ -90,43 +90,3 @@ def _before_last_lines(text: str, count: int) -> int | None:
 def lines_of(block: str) -> list[str]:
     """Unlike `splitlines`, it takes no form feed or other separator for a line break."""
     return io.StringIO(block, newline="").readlines()
-
-
-def with_empty_lines(rows: Table, file: str, count: int, among_records: int, options: Options) -> Table:
-    """Excel saves an empty row as a line of empty fields, and a database saves a record of NULLs the same way."""
-    if not count or options.skip_empty_rows:
-        return rows
-    why = (
-        f"{file} has {show_count(count, 'line')} of only empty fields, which can be an empty row or a record of NULLs. "
-        "If such lines are not records, add 'Options: skip empty rows'."
-    )
-    return replace(rows, doubts=((Doubt.EMPTY_RECORD if among_records else Doubt.EMPTY_END, why),))
-
-
-class Records:
-    """A text file's records, checked and written as lines, so that DuckDB's reader has nothing to decide."""
-
-    def __init__(self, width: int, delimiter: str, watch: Callable[[bytes], None], space: Workspace) -> None:
-        self.delimiter = delimiter if delimiter.isascii() and len(delimiter) == 1 else ","
-        self._width = width
-        self._lines = Lines(space, blank_is_null=True)
-        self._watch = watch
-
-    def add_clean(self, block: bytes, count: int) -> None:
-        self._watch(block)
-        self._lines.add(block, count)
-
-    def add(self, records: Iterable[Sequence[str]]) -> None:
-        if records := list(records):
-            if needs_escapes("".join(map("".join, records))):
-                records = [list(map(escape, record)) for record in records]
-            self.add_clean("\n".join([*map("\t".join, records), ""]).encode(), len(records))
-
-    def rows(self, names: Sequence[str], delimiter: str = "") -> Table:
-        """Fields past the last of the `names` are left out."""
-        rows = self._lines.rows((Column(""),) * self._width, {})
-        storage = rows.storage
-        if isinstance(storage, OnDisk) and len(names) < self._width:
-            storage = OnDisk(f"(select {', '.join(f'c{at}' for at in range(len(names)))} from {storage.sql})")
-        head = tuple(row[: len(names)] for row in rows.head)
-        return Table(tuple(map(Column, names)), rows.count, head, storage, from_file=True, delimiter=delimiter)

@@ -18,7 +18,7 @@ from xltest.model.sheets import Entry, Sheet, Stored
 from xltest.model.table import Table, plain_name
 from xltest.sources.files.columns import NO_ROWS, named
 from xltest.sources.files.fields import BATCH
-from xltest.sources.files.header_and_trailer import note_trailer, repeats_header, vetted
+from xltest.sources.files.header_and_trailer import check_ends, note_trailer, repeats_header
 from xltest.table.collect import collect
 from xltest.table.find_header import SAMPLE_LINES, SheetRow, extent, header_row, names_in, texts_of
 from xltest.workspace import Workspace
@@ -90,7 +90,7 @@ def _read_file(book: Reader, sheet: str, path: Path, options: Options, space: Wo
     table, last = _table(chain(first, rows), [names, *above[-1:]], file, file, space)
     below = [texts_of(cells) + [""] * len(names) for _, cells in trailer if max(cells) > 1 or len(names) == 1]
     note_trailer(table, file, ["" if value is None else str(value) for value in last], space)
-    return named(vetted(table, file, above, below, options, space), file, space)
+    return check_ends(table, file, above, below, options, space)
 
 
 def _without_trailer(rows: Iterator[SheetRow], trailer: int, held: deque[SheetRow]) -> Iterator[SheetRow]:
