@@ -9,7 +9,7 @@ from tests.checks.making import compared, counts, tolerance
 from xltest.compare import by_key, identical_lines
 from xltest.model.options import Options
 from xltest.model.table import Column, Kind, OnDisk
-from xltest.sources.files.text import Records
+from xltest.sources.files.records import Records
 from xltest.table.collect import collect
 from xltest.table.row_file import Conversion, Lines
 
@@ -23,9 +23,9 @@ def table(rows, space):
 
 
 def text_file(rows, space):
-    records = Records(len(rows[0]), ",", lambda _: None, space)
+    records = Records("a.csv", len(rows[0]), [], ",", space)
     records.add([[text or "" for text in row] for row in rows])
-    return records.rows([column.name for column in COLUMNS[: len(rows[0])]], ",")
+    return records.rows([column.name for column in COLUMNS[: len(rows[0])]])
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from tests.workbook.making import CASES, HEADER, fill, make, parts, rewrite
 from xltest.model import limits
 from xltest.model.problems import CannotRun
 from xltest.model.sheets import Field
+from xltest.table.find_header import named_columns
 from xltest.workbook import open_workbook, read_verdict
 
 SHEET = "xl/worksheets/sheet1.xml"
@@ -220,7 +221,7 @@ def test_what_is_past_a_limit_is_refused(tmp_path, monkeypatch, write, message):
 )
 def test_a_plain_sheet_as_a_table(tmp_path, rows, header, data):
     path = write_workbook(tmp_path / "a.xlsx", {"Data": rows})
-    names, entries = open_workbook(path, cases=False).suite.sheet("DATA").table()
+    names, entries = named_columns(open_workbook(path, cases=False).suite.sheet("DATA"))
     assert (names, [[entry and entry.text for entry in row] for row in entries]) == (header, data)
 
 

@@ -4,11 +4,11 @@ import codecs
 import re
 import shutil
 from collections.abc import Callable, Collection, Iterator
-from io import TextIOWrapper
 from pathlib import Path
 
 from xltest.model.problems import CannotCheck
 from xltest.settings.secrets import Secrets
+from xltest.values.encoding import open_text
 from xltest.values.text import says
 
 PIECE = 1 << 20
@@ -103,11 +103,12 @@ class Output:
 
     def _pieces(self, last: int | None = None) -> Iterator[str]:
         """The text in order, or that of its `last` bytes, cut between lines wherever there are lines."""
-        with self.path.open("rb") as file:
-            marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-            encoding = marks.get(file.read(2), "utf-16-le" if _is_utf16(self._encoding) else self._encoding)
-            file.seek(0 if last is None else max(0, self.path.stat().st_size - last) // 4 * 4)
-            reader, rest = TextIOWrapper(file, encoding, "xltest-keep"), ""
+        # Python's reader of plain UTF-16 refuses text that has no byte-order mark.
+        encoding = "utf-16-le" if codecs.lookup(self._encoding).name == "utf-16" else self._encoding
+        with self.path.open("rb") as file, open_text(file, encoding, "xltest-keep") as reader:
+            if last is not None:
+                file.seek(max(0, self.path.stat().st_size - last) // 4 * 4)
+            rest = ""
             while more := reader.read(PIECE):
                 text = rest + more
                 end = (_boundary(text, len(text)) or len(text)) if len(more) == PIECE else len(text)
@@ -115,11 +116,6 @@ class Output:
                 rest = text[end:]
             if rest:
                 yield _clean(rest)
-
-
-def _is_utf16(encoding: str) -> bool:
-    # Python's reader of plain UTF-16 refuses text that has no byte-order mark.
-    return codecs.lookup(encoding).name == "utf-16"
 
 
 def _clean(text: str) -> str:

@@ -4,9 +4,8 @@ from types import TracebackType
 
 from msgspec import Struct
 
-from xltest.model.clock_formulas import STALE
 from xltest.model.problems import CannotCheck, Cell, Problem
-from xltest.model.sheets import Entry, Stored
+from xltest.model.sheets import STALE, Entry, Stored
 
 _ENOUGH = 50  # Problems for one row.
 

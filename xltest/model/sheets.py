@@ -59,7 +59,7 @@ _DECISIVE = (
     Field.KEY,
     Field.DEPENDS_ON,
 )
-_TITLE_ROWS = 30
+STALE = "is a formula over TODAY() or NOW(), and its saved value may be from an earlier day."
 
 
 class Stored(Enum):
@@ -90,43 +90,6 @@ class Sheet(Struct, frozen=True):
 
     name: str
     rows: Mapping[int, Mapping[int, Entry]]
-
-    def table(self) -> tuple[tuple[str, ...], list[tuple[Entry | None, ...]]]:
-        """The header, below any titles, and the rows under it. A column with no header is a note, and is left out."""
-        if not self.rows:
-            return (), []
-        numbers = list(self.rows)
-        start = self._header_index(numbers)
-        header = {column: name for column, entry in self.rows[numbers[start]].items() if (name := entry.text.strip())}
-        rows = (tuple(map(self.rows[number].get, header)) for number in numbers[start + 1 :])
-        return tuple(header.values()), [row for row in rows if any(row)]
-
-    def _header_index(self, numbers: list[int]) -> int:
-        """Titles are lone cells, or `label | value` pairs set off by a blank row, above a wider table."""
-        rows = [self.rows[number] for number in numbers[: _TITLE_ROWS * 4]]
-        start = widest = 0
-        seen: set[int] = set()
-        titled = True
-        for index, row in enumerate(rows[:_TITLE_ROWS]):
-            if len(row) > widest > 0 and (widest == 1 or numbers[index] > numbers[index - 1] + 1):
-                # A header's further columns are used below it. Those of a row with a note beside it are not.
-                below = rows[index + 1 :]
-                using = sum(not seen.issuperset(each) for each in below)
-                if (using and using * (4 if widest == 1 else 2) >= len(below)) or (titled and widest == 1):
-                    start = index
-            widest = max(widest, len(row))
-            if widest > 2:
-                break
-            seen.update(row)
-            titled = titled and all(self._is_title(entry.text.strip()) for entry in row.values())
-        if widest == 1 and len(rows) > 2 and numbers[1] > numbers[0] + 1:
-            # A list of one column: only the wording can tell a title from a header.
-            title, name = (next(iter(row.values())) for row in rows[:2])
-            return int(self._is_title(title.text.strip()) and name.text.isidentifier())
-        return start
-
-    def _is_title(self, text: str) -> bool:
-        return " " in text or text == self.name
 
 
 class CaseRow(Struct, frozen=True):

@@ -21,6 +21,7 @@ from xltest.sources import KINDS
 from xltest.sources.db_table import TableName
 from xltest.sources.query import Query
 from xltest.sources.source import Source
+from xltest.table.find_header import named_columns
 
 
 class Places:
@@ -55,7 +56,7 @@ class Places:
     def columns_of(self, name: str) -> list[str]:
         if name not in self._columns:
             sheet = self.suite.sheet(name)
-            self._columns[name] = [variable_key(column) for column in sheet.table()[0]] if sheet else []
+            self._columns[name] = [variable_key(column) for column in named_columns(sheet)[0]] if sheet else []
         return self._columns[name]
 
     def queries(self, text: str, connection: str) -> tuple[Query, ...]:

@@ -4,6 +4,7 @@ from xltest.model.faults import is_blank
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Entry, Suite
 from xltest.parse.variables import find_column
+from xltest.table.find_header import named_columns
 
 _HEADERS = {
     "stage": ("stage", "stage_name", "name", "step"),
@@ -17,7 +18,7 @@ _HEADERS = {
 def stage_rows(suite: Suite) -> list[dict[str, Entry]]:
     if (sheet := suite.sheet("Stages")) is None:
         raise CannotCheck("The workbook has no Stages sheet. Add one, with the columns Stage and Input.")
-    header, rows = sheet.table()
+    header, rows = named_columns(sheet)
     columns = {name: at for name, spellings in _HEADERS.items() if (at := find_column(header, spellings)) is not None}
     if not rows or "stage" not in columns or "input" not in columns:
         raise CannotCheck("The Stages sheet needs the columns Stage and Input, and a row for each stage.")

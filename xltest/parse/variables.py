@@ -11,6 +11,7 @@ from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import Entry, Sheet, Suite
 from xltest.model.variables import TODAY, VARIABLE, fill_in, variable_key
 from xltest.settings import Settings
+from xltest.table.find_header import named_columns
 
 _VALUE_HEADERS = {"Variables": ("value",), "Queries": ("sql", "query")}
 # Not v$name, a $tag$, or the path after PostgreSQL's #> and #>>.
@@ -108,7 +109,7 @@ class NamedCells:
     @cached_property
     def cells(self) -> dict[str, list[Entry | None]]:
         sheet = self._suite.sheet(self._sheet)
-        header, rows = sheet.table() if sheet else ((), [])
+        header, rows = named_columns(sheet) if sheet else ((), [])
         name = find_column(header, ("name", "variable", "parameter")) or 0
         value = find_column(header, _VALUE_HEADERS[self._sheet])
         value = name + 1 if value is None else value
@@ -134,7 +135,7 @@ def cell_text(entry: Entry) -> str:
 
 def for_each_rows(sheet: Sheet) -> list[dict[str, str | None]]:
     """Each row of the sheet as variables, named after its columns."""
-    header, rows = sheet.table()
+    header, rows = named_columns(sheet)
     keys = [variable_key(name) for name in header]
     if repeated := next((key for key in keys if key and keys.count(key) > 1), None):
         raise CannotCheck(f"The sheet {sheet.name} has two columns called '{repeated}'. Rename one.")

@@ -11,10 +11,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from xltest.model import limits
-from xltest.model.clock_formulas import STALE
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, CannotRun, did_you_mean
-from xltest.model.sheets import Entry, Sheet, Stored
+from xltest.model.sheets import STALE, Entry, Sheet, Stored
 from xltest.model.table import Table, plain_name
 from xltest.sources.files.columns import NO_ROWS, named
 from xltest.sources.files.fields import BATCH
