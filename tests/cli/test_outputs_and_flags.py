@@ -5,7 +5,7 @@ import json
 import pytest
 
 import xltest
-from xltest.api import output_files
+from xltest.workspace import new_files
 
 FEED = '[{"id": 1}]'
 OUTPUTS = {"output": "out.xlsx", "json": "out.json", "junit": "out.xml", "html": "out.html"}
@@ -71,14 +71,11 @@ def test_a_run_that_cannot_start_leaves_no_older_output_under_its_names(project,
 
 def test_a_full_disk_leaves_no_older_output_under_its_names(project, outputs, monkeypatch):
     xltest.run(project.cases(("select 1", 1)), **outputs)
-    write = output_files._draft
 
     def full(folder, content):
-        if len(content) > 1:
-            raise OSError(28, "No space left on device")
-        return write(folder, content)
+        raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(output_files, "_draft", full)
+    monkeypatch.setattr(new_files, "draft", full)
     assert xltest.run(project.cases(("select 1", 2)), **outputs).exit_code == 2
     assert [path.name for path in outputs.values() if path.exists()] == []
 

@@ -13,7 +13,7 @@ import pytest
 
 import xltest
 from tests.servers import execute
-from xltest.api import output_files
+from xltest.workspace import new_files
 
 POSIX = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 NAP = "import os, time; open('pid.tmp', 'w').write(str(os.getpid())); os.rename('pid.tmp', 'pid'); time.sleep(600)"
@@ -101,14 +101,14 @@ def test_a_destination_taken_during_the_run_costs_neither_file(project):
 
 
 def test_a_disk_that_fills_during_the_run_does_not_cost_the_results(project, monkeypatch):
-    write = output_files._draft
+    write = new_files.draft
 
     def full(folder, content):
         if folder.name == "share" and (project.folder / "ran").exists():
             raise OSError(28, "No space left on device")
         return write(folder, content)
 
-    monkeypatch.setattr(output_files, "_draft", full)
+    monkeypatch.setattr(new_files, "draft", full)
     report = xltest.run(project.cases(("Run: mark", "")), output=project.folder / "share" / "out.xlsx")
     assert (report.copy.parent, verdicts(report.copy)) == (project.folder, ["Pass"])
     assert "No space left" in report.faults[0]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from xltest.history.copies import is_unedited_copy
 from xltest.model.problems import CannotRun
-from xltest.workspace import temporary_prefix
+from xltest.workspace.new_files import create_file, draft, replace_file
 
 _ENDINGS = {"--json": (".json",), "--junit": (".xml",), "--html": (".html", ".htm")}
 # How the JSON reports, the JUnit file and the page start.
@@ -46,14 +46,15 @@ class Destination:
         if self._output:
             try:
                 if not (why := self._refusal(self._output)):
-                    _replace_file(self._output, content)
+                    replace_file(self._output, content)
                     return self._output, ""
             except OSError as error:
                 why = f"could not be written ({error.strerror})"
             why = f"{self._output} {why}"
         for folder in dict.fromkeys([self._folder, *self._elsewhere]):
             try:
-                path = _new_file(self._names(folder), content)
+                names = (f"{self._stem}{f'-{number}' * (number > 1)}{self._suffix}" for number in count(1))
+                path = create_file(folder, names, [content])
                 return path, why and f"{why}, so the copy is {path}."
             except OSError as error:
                 why = why or f"{folder} could not be written to ({error.strerror})"
@@ -72,9 +73,6 @@ class Destination:
             return "is read-only or open in another program"
         return ""
 
-    def _names(self, folder: Path) -> Iterator[Path]:
-        return (folder / f"{self._stem}{f'-{number}' * (number > 1)}{self._suffix}" for number in count(1))
-
 
 def is_among(path: Path, others: Collection[Path | None]) -> bool:
     return any(
@@ -86,7 +84,8 @@ def is_among(path: Path, others: Collection[Path | None]) -> bool:
 def vet_folder(folder: Path, remedy: str) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        _draft(folder, b"x").unlink()
+        with draft(folder, [b"x"]):
+            pass
     except OSError as error:
         raise CannotRun(f"{folder} cannot be written to ({error.strerror}). {remedy}") from error
 
@@ -131,46 +130,6 @@ def _is_ours(path: Path) -> bool:
 
 def write_report(path: Path, content: bytes) -> None:
     try:
-        _replace_file(path, content)
+        replace_file(path, content)
     except OSError as error:
         raise CannotRun(f"{path} could not be written ({error.strerror}).") from error
-
-
-def _replace_file(path: Path, content: bytes) -> None:
-    draft = _draft(path.parent, content)
-    try:
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _new_file(names: Iterator[Path], content: bytes) -> Path:
-    """Write under the first name that is free, even if another run wants it in the same instant."""
-    path = next(names)
-    draft = _draft(path.parent, content)
-    try:
-        while True:
-            try:
-                path.hardlink_to(draft)
-                return path
-            except OSError:
-                # Either the name is taken, or the disk has no hard links, as on many network shares.
-                if not os.path.lexists(path):
-                    return draft.rename(path)
-            path = next(names)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _draft(folder: Path, content: bytes) -> Path:
-    path = folder / f"{temporary_prefix(folder)}{os.urandom(6).hex()}.tmp"
-    try:
-        with path.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-    except OSError:
-        with suppress(OSError):
-            path.unlink()
-        raise
-    return path

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from xltest.model.problems import CannotRun
+from xltest.workspace.new_files import create_file
 
 
 class Written(Struct, frozen=True):
@@ -29,13 +30,11 @@ def write_new(files: Mapping[Path, bytes], remedy: str) -> None:
     try:
         for path, content in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("xb") as file:
-                made.append(path)
-                file.write(content)
+            made.append(create_file(path.parent, [path.name], [content]))
     except BaseException as error:
         for each in made:
             with suppress(OSError):
                 each.unlink()
         if isinstance(error, OSError):
-            raise CannotRun(f"{error.filename or path} cannot be written ({error.strerror}). {remedy}") from error
+            raise CannotRun(f"{path} cannot be written ({error.strerror}). {remedy}") from error
         raise

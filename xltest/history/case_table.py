@@ -1,10 +1,7 @@
 """`run --table`: cases that are kept in a database table, laid out as a workbook so that they run like any other."""
 
-import io
 import re
 from collections.abc import Mapping, Sequence
-
-from xlsxwriter import Workbook
 
 from xltest.databases.session import Session
 from xltest.model import limits
@@ -16,9 +13,15 @@ from xltest.table.collect import every_row
 from xltest.values.numbers import read_number, show_number
 from xltest.workbook.headers import Vocabulary
 from xltest.workspace import Workspace
+from xltest.xlsx.writer import NewSheet, NewWorkbook, Style
 
 SHEET = "Cases"
 
+_STYLES: Mapping[str, Style] = {
+    "": {},
+    "text": {"num_format": "@", "text_wrap": True, "valign": "top"},
+    "header": {"bold": True, "bg_color": "#DDEBF7", "bottom": 1},
+}
 _COLUMNS = (
     Column("test_id", length=100),
     Column("purpose"),
@@ -95,19 +98,14 @@ def _naturally(text: str) -> list[str | tuple[int, str]]:
 
 
 def _workbook(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:
-    content = io.BytesIO()
-    with Workbook(content, {"in_memory": True}) as book:
-        sheet = book.add_worksheet(SHEET)
-        plain = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
-        heading = book.add_format({"bold": True, "bg_color": "#DDEBF7", "bottom": 1})
-        for at, texts in enumerate(zip(header, *rows[:200], strict=True)):
-            longest = max(len(line) for text in texts for line in text.split("\n"))
-            sheet.set_column(at, at, min(max(longest + 2, 10), 60))
-        sheet.freeze_panes(1, 0)
-        for number, row in enumerate([header, *rows]):
-            for at, text in enumerate(row):
-                if text.startswith("<r>"):  # XlsxWriter would take it for its own markup.
-                    sheet.write_rich_string(number, at, text[0], text[1], text[2:], plain)
-                elif text:
-                    sheet.write_string(number, at, text, plain if number else heading)
-    return content.getvalue()
+    book = NewWorkbook(_STYLES)
+    page = NewSheet(book, SHEET)
+    for at, texts in enumerate(zip(header, *rows[:200], strict=True)):
+        longest = max(len(line) for text in texts for line in text.split("\n"))
+        page.sheet.set_column(at, at, min(max(longest + 2, 10), 60))
+    page.sheet.freeze_panes(1, 0)
+    for row in (header, *rows):
+        for at, text in enumerate(row):
+            page.text(at, text, "text" if page.row else "header")
+        page.down()
+    return book.content()

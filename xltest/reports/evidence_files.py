@@ -1,14 +1,15 @@
 """`run --evidence`: every offending row of a case, as a CSV file."""
 
-import itertools
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
+from itertools import chain, count
 from pathlib import Path
-from typing import TextIO
 
 from xltest.model.problems import CannotRun
 from xltest.model.table import Row
 from xltest.values.numbers import read_number
+from xltest.workspace.new_files import create_file
 
 _FORMULA_STARTS = frozenset("=+-@＝＋－＠")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?!\w)", re.IGNORECASE)
@@ -16,18 +17,15 @@ _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?!\w)", re.IGNORECA
 
 def write(folder: Path, case_id: str, title: str, header: Sequence[str], rows: Iterable[Row]) -> Path:
     """Write the rows as they come, under a name that no file in the folder has."""
+    name = _file_name(case_id, title)
+    names = (f"{name}{f' ({number})' * (number > 1)}.csv" for number in count(1))
+    lines = ((",".join(map(_field, row)) + "\r\n").encode(errors="backslashreplace") for row in chain([header], rows))
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        path, file = _create(folder, _file_name(case_id, title))
-        try:
-            with file:
-                file.writelines(",".join(map(_field, row)) + "\r\n" for row in itertools.chain([header], rows))
-        except BaseException:
-            path.unlink()  # Part of the evidence would be taken for all of it.
-            raise
+        # Without the byte-order mark, Excel reads the file in the local code page.
+        return create_file(folder, names, chain([BOM_UTF8], lines))
     except OSError as error:
         raise CannotRun(f"{folder}: the evidence cannot be saved ({error.strerror}). Choose another folder.") from error
-    return path
 
 
 def _file_name(case_id: str, title: str) -> str:
@@ -35,17 +33,6 @@ def _file_name(case_id: str, title: str) -> str:
     # Cut in bytes, as that is how most file systems count.
     name = "-".join(part.encode()[:80].decode(errors="ignore") for part in parts if part) or "evidence"
     return f"_{name}" if _WINDOWS_DEVICE.match(name) else name
-
-
-def _create(folder: Path, name: str) -> tuple[Path, TextIO]:
-    path, number = folder / f"{name}.csv", 1
-    while True:
-        try:
-            # Without the byte-order mark, Excel reads the file in the local code page.
-            return path, path.open("x", encoding="utf-8-sig", errors="backslashreplace", newline="")
-        except FileExistsError:
-            number += 1
-            path = folder / f"{name} ({number}).csv"
 
 
 def _field(value: str | None) -> str:

@@ -132,7 +132,7 @@ def result_columns(
             off_topic = column.kind is Unsure.STATUS and not _awaits_verdicts(column, candidates)
             return False if off_topic or not all(map(fits, offered)) else None
         if column in remarks:
-            # Notes that are typed_texts into a copy do not move its verdicts elsewhere.
+            # Notes that are typed into a copy do not move its verdicts elsewhere.
             verdicts = sum(count for text, count in texts.items() if read_verdict(text))
             return verdicts > 0 and (is_copy or verdicts * 2 > texts.total())
         statuses = sum(count for text, count in texts.items() if fits(text))

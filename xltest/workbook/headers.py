@@ -29,7 +29,7 @@ _JOINT = re.compile(
 _PREFIXES = ("testcase", "test", "tc")
 _PARTIAL, _MISSPELT, _LOOSE = 1000, 2000, 3000
 _OF_A_RESULT = r"(?!\w*(asexpected|verdict|date|time|duration|hours|input|query|sql|fecha|datum|дата|日|时间|時間))"
-# Longer headers that no list could hold, as patterns for their plain spelt.
+# Longer headers that no list could hold, as patterns for their letters and digits.
 _PATTERNS: dict[Kind, str] = {
     Field.SOURCE_QUERY: r"(source|src)\w{0,12}(query|sql)|(sql|query)+(for|on|in)?source\w{0,8}",
     Field.TARGET_QUERY: r"(target|tgt)\w{0,12}(query|sql)|(sql|query)+(for|on|in)?target\w{0,8}",
@@ -83,10 +83,8 @@ def _known() -> dict[str, Heading]:
 
 def _look_up(name: str) -> Heading | None:
     known = _known()
-    for spelt in (name, *(name[len(prefix) :] for prefix in _PREFIXES if name.startswith(prefix))):
-        if found := known.get(spelt) or (
-            len(spelt) > 2 and (known.get(spelt.removesuffix("s")) or known.get(spelt + "s"))
-        ):
+    for word in (name, *(name[len(prefix) :] for prefix in _PREFIXES if name.startswith(prefix))):
+        if found := known.get(word) or (len(word) > 2 and (known.get(word.removesuffix("s")) or known.get(word + "s"))):
             return found
     return None
 
@@ -128,9 +126,9 @@ def _misspelt(text: str) -> Heading | None:
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
-        for spelt in dict.fromkeys([name, *(name.removeprefix(prefix) for prefix in _PREFIXES)]):
-            slips = 0 if len(spelt) < 5 else 1 if len(spelt) < 11 else 2
-            near = process.extract(spelt, _long_spellings(), scorer=OSA.distance, score_cutoff=slips)
+        for word in dict.fromkeys([name, *(name.removeprefix(prefix) for prefix in _PREFIXES)]):
+            slips = 0 if len(word) < 5 else 1 if len(word) < 11 else 2
+            near = process.extract(word, _long_spellings(), scorer=OSA.distance, score_cutoff=slips)
             nearest = [_known()[spelling] for spelling, distance, _ in near if distance == near[0][1]]
             if len({each.kind for each in nearest}) == 1:
                 return _ranked(nearest[0], _MISSPELT, text)

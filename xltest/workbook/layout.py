@@ -117,7 +117,7 @@ def _title(field: Field, taken: Collection[Column]) -> str:
 
 
 def _room(grid: Grid, beside: Area, needed: int, drawings: list[Area]) -> int:
-    """The first of enough empty columns right of the table, with one to unread before anything else that is there."""
+    """The first of enough empty columns right of the table, with one to spare before anything else that is there."""
     used = {at for row in grid.between(beside.top, beside.bottom) for at in grid.rows[row] if at >= beside.left}
     for area in (*grid.merges, *drawings):
         if area.meets(beside) and area.right < LAST_COLUMN:
