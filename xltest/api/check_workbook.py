@@ -39,7 +39,7 @@ def check(
             cases = tuple(map(dry_run.understand, read))
         checked = Checked(suite.tables, cases, suite.notices, connections, suite.unused)
         if json:
-            from xltest.reports.check_json import check_json
+            from xltest.reports.json import check_json
 
             write_report(Path(json), check_json(checked))
         return checked

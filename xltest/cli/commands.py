@@ -74,7 +74,7 @@ def run(
     email: Annotated[bool, Option("--email", help="Mail the results as [email] in the settings says.")] = False,
 ) -> None:
     """Run the cases and write the results into a copy of the workbook."""
-    from xltest.reports.terminal.run import run_lines
+    from xltest.reports.terminal import run_lines
 
     variables = flags.variables(var)
     with exiting(), progress_bar() as progress:
@@ -118,7 +118,7 @@ def check(
     json: Json = None,
 ) -> None:
     """Say how each row is understood, and list every problem. Runs nothing."""
-    from xltest.reports.terminal.check import check_lines
+    from xltest.reports.terminal import check_lines
 
     variables = flags.variables(var)
     with exiting():
@@ -196,7 +196,7 @@ def trace(
     as_of: AsOf = None,
 ) -> None:
     """Show a record at each stage of a load, and where it changed or vanished."""
-    from xltest.reports.terminal.trace import count_lines, journey_lines
+    from xltest.reports.terminal import count_lines, journey_lines
 
     variables = flags.variables(var)
     with exiting():
@@ -214,7 +214,7 @@ def status(
     config: Config = None,
 ) -> None:
     """The release gate: exit 0 only if every case is Pass or Skipped."""
-    from xltest.reports.terminal.release import status_lines
+    from xltest.reports.terminal import status_lines
 
     with exiting():
         gate = xltest.status(copy, accept=accept or (), since=since, config=config)
@@ -230,7 +230,7 @@ def diff(
 ) -> None:
     """What broke, was fixed, appeared, vanished or slowed between two copies."""
     from xltest.model.results import Shift
-    from xltest.reports.terminal.release import diff_lines
+    from xltest.reports.terminal import diff_lines
 
     with exiting():
         changes = xltest.diff(old, new, config=config)
@@ -245,7 +245,7 @@ def history(
     env: Env = None,
 ) -> None:
     """Each case's verdicts and run times across runs."""
-    from xltest.reports.terminal.release import history_lines
+    from xltest.reports.terminal import history_lines
 
     with exiting():
         trends, notices = xltest.trends(folder, config=config, env=env)

@@ -12,14 +12,14 @@ from xltest.model.problems import CannotRun
 from xltest.model.verdicts import ExitCode
 
 if TYPE_CHECKING:
-    from xltest.reports.terminal.screen import Screen
+    from xltest.reports.terminal import Screen
     from xltest.runner import Progress
 
 QUIET_SECONDS = 1.0  # A run shorter than this shows no bar.
 
 
 def screen() -> "Screen":
-    from xltest.reports.terminal.screen import Screen
+    from xltest.reports.terminal import Screen
 
     return Screen(sys.stdout)
 

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
 from importlib.resources import files
+from operator import attrgetter
 
 import jinja2
 import msgspec
@@ -13,14 +14,13 @@ import msgspec
 from xltest.model import VERSION
 from xltest.model.results import EvidenceTable, Result, Run
 from xltest.model.sheets import Field
-from xltest.model.verdicts import COLOURS, UNDECIDED, Verdict
-from xltest.reports.wording import facts, headline
+from xltest.model.verdicts import COLOURS, Verdict
+from xltest.reports.wording import PASS_FIRST, facts, headline, not_passed
 from xltest.values.times import show_seconds
 
 LISTED_WITHOUT_SCRIPTS = 200
 CHART_ROWS = 6
 
-_ORDER = (Verdict.PASS, *(verdict for verdict in Verdict if verdict is not Verdict.PASS))
 _DETAILS = {
     "Procedure": Field.PROCEDURE,
     "Input": Field.INPUT,
@@ -49,15 +49,13 @@ def html_page(run: Run) -> bytes:
         headline=headline(run),
         facts=facts(run),
         colours=COLOURS,
-        totals={verdict: totals[verdict] for verdict in _ORDER if totals[verdict]},
+        totals={verdict: totals[verdict] for verdict in PASS_FIRST if totals[verdict]},
         arcs=list(_arcs(totals)),
         sheets=_by_sheet(run),
         worst_first=list(Verdict),
         tags=sorted({tag for result in run.results for tag in result.case.tags}, key=str.casefold),
-        slowest=nlargest(
-            CHART_ROWS, (each for each in run.results if each.seconds), key=lambda each: each.seconds or 0
-        ),
-        unpassed=[each for each in run.results if each.verdict in {Verdict.FAIL, *UNDECIDED}][:LISTED_WITHOUT_SCRIPTS],
+        slowest=nlargest(CHART_ROWS, (each for each in run.results if each.seconds), key=attrgetter("seconds")),
+        unpassed=not_passed(run)[:LISTED_WITHOUT_SCRIPTS],
         purpose=Field.PURPOSE,
         style=style,
         script=script,
@@ -70,7 +68,7 @@ def html_page(run: Run) -> bytes:
 
 def _arcs(totals: Counter[Verdict]) -> Iterator[tuple[Verdict, float, float]]:
     """Each verdict's start and length on a ring of 100. One failure in 10,000 must still be seen."""
-    weights = {verdict: max(totals[verdict] / totals.total(), 0.015) for verdict in _ORDER if totals[verdict]}
+    weights = {verdict: max(totals[verdict] / totals.total(), 0.015) for verdict in PASS_FIRST if totals[verdict]}
     start = 0.0
     for verdict, weight in weights.items():
         length = 100 * weight / sum(weights.values())
@@ -82,7 +80,9 @@ def _by_sheet(run: Run) -> dict[str, dict[Verdict, int]]:
     counts: defaultdict[str, Counter[Verdict]] = defaultdict(Counter)
     for result in run.results:
         counts[result.case.row.sheet][result.verdict] += 1
-    return {sheet: {verdict: each[verdict] for verdict in _ORDER if each[verdict]} for sheet, each in counts.items()}
+    return {
+        sheet: {verdict: each[verdict] for verdict in PASS_FIRST if each[verdict]} for sheet, each in counts.items()
+    }
 
 
 def _case(result: Result, by_hand: Verdict | None) -> dict[str, object]:

@@ -16,8 +16,8 @@ from pathlib import Path
 
 from xltest.model.problems import CannotRun
 from xltest.model.results import Result, Run
-from xltest.model.verdicts import UNDECIDED, Verdict
-from xltest.reports.wording import account, facts, headline, one_line, printable, title
+from xltest.model.verdicts import Verdict
+from xltest.reports.wording import PASS_FIRST, account, facts, headline, not_passed, one_line, printable, title
 from xltest.settings import Settings
 from xltest.settings.schema import Email
 
@@ -82,8 +82,7 @@ def _message(run: Run, attachment: Path | None) -> EmailMessage:
     message["Date"] = format_datetime(run.finished)
     message["Auto-Submitted"] = "auto-generated"
     passed = [result for result in run.results if result.verdict is Verdict.PASS]
-    failed = [result for result in run.results if result.verdict is Verdict.FAIL]
-    failed += [result for result in run.results if result.verdict in UNDECIDED]
+    failed = sorted(not_passed(run), key=lambda result: result.verdict is not Verdict.FAIL)
     message.set_content(_body(run, failed))
     for name, results in (("passed.txt", passed), ("failed.txt", failed)):
         message.add_attachment(_log(results), "text", "plain", filename=name, params={"charset": "utf-8"})
@@ -105,7 +104,7 @@ def _body(run: Run, failed: list[Result]) -> str:
         listed.append(f"… and {len(failed) - LISTED:,} more in failed.txt")
     sections: list[Iterable[str]] = [
         [headline(run) + "."],
-        [f"{verdict}: {totals[verdict]:,}" for verdict in (Verdict.PASS, *list(Verdict)[:-1]) if totals[verdict]],
+        [f"{verdict}: {totals[verdict]:,}" for verdict in PASS_FIRST if totals[verdict]],
         listed,
         run.notices,
         [f"{label}: {value}" for label, value in facts(run).items()],

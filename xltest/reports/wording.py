@@ -7,6 +7,8 @@ from xltest.model.sheets import Field
 from xltest.model.verdicts import UNDECIDED, Verdict
 from xltest.values.numbers import show_count
 
+PASS_FIRST = (Verdict.PASS, *(verdict for verdict in Verdict if verdict is not Verdict.PASS))
+
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -16,8 +18,15 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int) -> str:
-    line = printable(" · ".join(" ".join(words) for words in map(str.split, text.splitlines()) if words))
-    return line if len(line) <= limit else line[: limit - 1] + "…"
+    return shortened(printable(" · ".join(" ".join(each) for each in map(str.split, text.splitlines()) if each)), limit)
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def not_passed(run: Run) -> list[Result]:
+    return [result for result in run.results if result.verdict is Verdict.FAIL or result.verdict in UNDECIDED]
 
 
 def title(result: Result) -> str:

@@ -1,7 +1,7 @@
 """A tester's workbook: its cases, and the copy of it that holds their results."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from hashlib import sha256
 from io import BytesIO
@@ -20,7 +20,7 @@ from xltest.workbook.suite import case_tables, find_layouts
 from xltest.workbook.write_results import fill_table, writes
 from xltest.xlsx.add_sheets import AFTER_CALCULATION, prune_strings, styles_of, swap_sheets
 from xltest.xlsx.areas import Place, reference
-from xltest.xlsx.cells import Reader
+from xltest.xlsx.cells import Grid, Reader
 from xltest.xlsx.formulas import Formulas
 from xltest.xlsx.markup import child
 from xltest.xlsx.package import Package, damage_reported, open_package, workbook_part
@@ -85,30 +85,30 @@ class Book:
 
         With it comes whatever was typed on xltest's own sheets.
         """
-        by_sheet = _by_sheet(fillings)
         with damage_reported(self.path):
             found = [] if self._is_unedited else list(notes(self._reader))
-        for layout in self._layouts:
-            grid = layout.grid
-            for _, place, _ in writes(layout, by_sheet[grid.name]):
-                if len(formula := grid.formulas.get(place, "")) > 1:
-                    found.append(Entry(Cell(grid.name, reference(place)), formula, Stored.UNSAVED))
-                elif entry := grid.entry(*place):
-                    found.append(entry)
+        for grid, place, _ in self._writes(fillings):
+            if len(formula := grid.formulas.get(place, "")) > 1:
+                found.append(Entry(Cell(grid.name, reference(place)), formula, Stored.UNSAVED))
+            elif entry := grid.entry(*place):
+                found.append(entry)
         return found
 
     def verdict_cells(self, fillings: Sequence[Filling]) -> dict[tuple[str, int], tuple[int, Verdict | None]]:
         """For the rows of forms and of merged verdicts: the verdict's row, and what these fillings write there."""
+        shared = {
+            (layout.grid.name, line.row): layout.place(line.row, Field.VERDICT)
+            for layout in self._layouts
+            for line in layout.lines
+            if layout.form_rows or line.row in layout.grid.merged(layout.results[Field.VERDICT])
+        }
+        written = {(grid.name, place): each.verdict for grid, place, each in self._writes(fillings)} if shared else {}
+        return {(sheet, row): (place[0], written.get((sheet, place))) for (sheet, row), place in shared.items()}
+
+    def _writes(self, fillings: Sequence[Filling]) -> Iterator[tuple[Grid, Place, Filling]]:
         by_sheet = _by_sheet(fillings)
-        found = {}
         for layout in self._layouts:
-            name, merged = layout.grid.name, layout.grid.merged(layout.results[Field.VERDICT])
-            if rows := [line.row for line in layout.lines if layout.form_rows or line.row in merged]:
-                written = {place: filling.verdict for _, place, filling in writes(layout, by_sheet[name])}
-                for row in rows:
-                    place = layout.place(row, Field.VERDICT)
-                    found[name, row] = place[0], written.get(place)
-        return found
+            yield from ((layout.grid, place, each) for _, place, each in writes(layout, by_sheet[layout.grid.name]))
 
     def fill(self, fillings: Sequence[Filling], new_sheets: bytes) -> bytes:
         """The copy: these results in their cells, and a new workbook's sheets in place of any earlier xltest sheets."""
@@ -117,7 +117,7 @@ class Book:
             main = workbook_part(package)
             styles = styles_of(package, new)
             by_sheet = _by_sheet(fillings)
-            outdated = self._outdated(by_sheet)
+            outdated = self._outdated(fillings)
             tables = [layout for layout in self._layouts if layout.lines]  # An empty template is left as it is.
             lost_formulas = False
             for name in dict.fromkeys([*(layout.grid.name for layout in tables), *outdated]):
@@ -138,13 +138,9 @@ class Book:
             child(package.edit(main), "calcPr", AFTER_CALCULATION).set("fullCalcOnLoad", "1")
             return package.save()
 
-    def _outdated(self, fillings: dict[str, dict[int, Filling]]) -> dict[str, list[Place]]:
+    def _outdated(self, fillings: Sequence[Filling]) -> dict[str, list[Place]]:
         """By sheet, the team's formulas over what this copy changes. Previews and LibreOffice would show old totals."""
-        written = (
-            (layout.grid.name, place)
-            for layout in self._layouts
-            for _, place, _ in writes(layout, fillings[layout.grid.name])
-        )
+        written = ((grid.name, place) for grid, place, _ in self._writes(fillings))
         ours = {name for name in self._reader.parts if name.casefold() in OUR_SHEETS}
         found = defaultdict(list)
         if outdated := self._formulas.reading(written, ours):

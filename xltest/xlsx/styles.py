@@ -68,7 +68,7 @@ class Styles:
         return is_on(next(self._item("cellXfs", index).iterchildren(MAIN + "alignment"), None), "wrapText")
 
     def adopt(self, other: Element) -> tuple[list[str], list[str]]:
-        """Take in another workbook's cell styles and conditional ones. Gives the new index of each."""
+        """Take in another workbook's cell styles and conditional colours. Gives the new index of each."""
         codes = format_codes(other)
         styles = []
         for original in other.iterfind(f"{MAIN}cellXfs/*"):
@@ -82,11 +82,7 @@ class Styles:
             style.set("xfId", "0")
             style.set("applyFont", "1")
             styles.append(self._add_style(style))
-        conditional = [deepcopy(each) for each in other.iterfind(f"{MAIN}dxfs/*")]
-        for each in conditional:
-            for number_format in each.iter(MAIN + "numFmt"):
-                number_format.set("numFmtId", self._number_format(number_format.get("formatCode", "")))
-        return styles, [self._add("dxfs", each) for each in conditional]
+        return styles, [self._add("dxfs", deepcopy(each)) for each in other.iterfind(f"{MAIN}dxfs/*")]
 
     def _number_format(self, code: str) -> str:
         codes = format_codes(self._root)

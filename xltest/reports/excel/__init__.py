@@ -5,15 +5,15 @@ from xltest.model.results import Run
 from xltest.model.sheets import RECORD_SHEET, Filling
 from xltest.model.verdicts import Verdict
 from xltest.reports.excel.evidence import EvidenceSheet
-from xltest.reports.excel.items import items_of
 from xltest.reports.excel.page import STYLES
+from xltest.reports.excel.shown_rows import shown_rows
 from xltest.reports.excel.summary import SummarySheet
 from xltest.workbook import Book, checksum_cells
 from xltest.xlsx.writer import NewWorkbook
 
 
 def build_copy(book: Book, run: Run, records: Records) -> bytes:
-    items = items_of(book, run, records)
+    items = shown_rows(book, run, records)
     ours = NewWorkbook(STYLES)
     summary = SummarySheet(ours, book.suite, run, items)
     evidence = EvidenceSheet(ours, items) if records.replaced or any(each.evidence for each in records.rows) else None

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from xltest.model.sheets import Field, Stored, Suite
 from xltest.model.verdicts import Verdict
-from xltest.reports.excel.items import Item
+from xltest.reports.excel.shown_rows import ShownRow
 from xltest.workbook import read_verdict
 from xltest.xlsx.areas import column_number, on_sheet
 
@@ -45,7 +45,7 @@ def _spans(rows: Iterable[int]) -> list[Span]:
 
 
 class _Table:
-    def __init__(self, suite: Suite, items: Sequence[Item]) -> None:
+    def __init__(self, suite: Suite, items: Sequence[ShownRow]) -> None:
         self._table = items[0].table
         self._items = items
         self._column = self._table.result_columns[Field.VERDICT]
@@ -82,7 +82,7 @@ class _Table:
     def _cells(self, column: str, span: Span) -> str:
         return on_sheet(self._table.sheet, f"${column}${span[0]}:${column}${span[1]}")
 
-    def factors(self, members: Sequence[Item], field: Field | None) -> list[tuple[Span, str]]:
+    def factors(self, members: Sequence[ShownRow], field: Field | None) -> list[tuple[Span, str]]:
         """Stretches of the verdict column, each with what picks the members out of it.
 
         Members are picked by what their cell says, which follows a sort. Where that cannot tell them, by position.
@@ -117,7 +117,7 @@ class _Table:
     def _ids(self) -> Counter[str]:
         return Counter(item.row.text(Field.ID).casefold() for item in self._items)
 
-    def word_on(self, item: Item) -> str:
+    def word_on(self, item: ShownRow) -> str:
         """Looked up by ID where it can be, so that a sort does not put another row's verdict in its place."""
         cell = on_sheet(self._table.sheet, f"${self._column}${item.verdict_row}") + '&""'
         column, entry = self._table.columns.get(Field.ID), item.row.entries.get(Field.ID)
@@ -132,10 +132,10 @@ class _Table:
 
 
 class Counting:
-    def __init__(self, suite: Suite, items: Sequence[Item]) -> None:
+    def __init__(self, suite: Suite, items: Sequence[ShownRow]) -> None:
         self._tables = {key: _Table(suite, each) for key, each in _by_table(items).items()}
 
-    def counts(self, verdicts: Sequence[Verdict], members: Sequence[Item], field: Field | None = None) -> list[str]:
+    def counts(self, verdicts: Sequence[Verdict], members: Sequence[ShownRow], field: Field | None = None) -> list[str]:
         """A formula for each verdict: of whole tables' cases, or of those that share a name in one column."""
         parts = [
             (self._tables[key], span, factor)
@@ -147,13 +147,13 @@ class Counting:
         ]
         return formulas if parts and max(map(len, formulas)) < _FORMULA_LENGTH else [""] * len(verdicts)
 
-    def word_on(self, item: Item) -> str:
+    def word_on(self, item: ShownRow) -> str:
         """What the case's verdict cell says."""
         return self._tables[id(item.table)].word_on(item)
 
 
-def _by_table(items: Iterable[Item]) -> dict[int, list[Item]]:
-    tables: dict[int, list[Item]] = {}
+def _by_table(items: Iterable[ShownRow]) -> dict[int, list[ShownRow]]:
+    tables: dict[int, list[ShownRow]] = {}
     for item in items:
         tables.setdefault(id(item.table), []).append(item)
     return tables

@@ -7,8 +7,8 @@ from xltest.model.problems import Cell
 from xltest.model.records import Evidence, Record, Replaced, Table
 from xltest.model.sheets import EVIDENCE_SHEET, SUMMARY_SHEET, Field
 from xltest.model.verdicts import Verdict
-from xltest.reports.excel.items import Item
 from xltest.reports.excel.page import FONT_SIZE, LINKS, Page, brief
+from xltest.reports.excel.shown_rows import ShownRow
 from xltest.values.numbers import show_count
 from xltest.xlsx.writer import NewWorkbook
 
@@ -25,7 +25,7 @@ _LEGEND = (
 
 
 class EvidenceSheet(Page):
-    def __init__(self, workbook: NewWorkbook, items: Sequence[Item]) -> None:
+    def __init__(self, workbook: NewWorkbook, items: Sequence[ShownRow]) -> None:
         self._blocks = [
             (each, each.record, each.record.evidence) for each in items if each.record and each.record.evidence
         ]
@@ -62,7 +62,7 @@ class EvidenceSheet(Page):
             self._replaced(replaced[: ROWS - self.row - 2])
         return links
 
-    def _block(self, item: Item, record: Record, evidence: Evidence, most: int | None) -> None:
+    def _block(self, item: ShownRow, record: Record, evidence: Evidence, most: int | None) -> None:
         self.link(0, item.row.id, item.at, "band")
         self.text(1, record.verdict or "", f"band centre {record.verdict or ''}")
         self.text(2, brief(item.purpose, 110), "band indent", _LAST)
@@ -160,7 +160,7 @@ def _widths(tables: Sequence[Table]) -> list[float]:
     return widths
 
 
-def _height(item: Item, record: Record, evidence: Evidence, most: int | None) -> int:
+def _height(item: ShownRow, record: Record, evidence: Evidence, most: int | None) -> int:
     """At least as many rows as the block takes."""
     texts = (item.row.text(Field.EXPECTED), record.actual, evidence.output, *evidence.statements)
     prose = sum(1 + (text.count("\n") + len(text) // 50) // 10 for text in texts)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from xltest.model.problems import Cell
 from xltest.model.verdicts import Verdict
-from xltest.reports.wording import printable
+from xltest.reports.wording import printable, shortened
 from xltest.xlsx.areas import on_sheet
 from xltest.xlsx.markup import cut_to_cell
 from xltest.xlsx.row_heights import row_height, wrapped_lines
@@ -110,5 +110,4 @@ def _visible(text: str) -> str:
 
 def brief(text: str, length: int) -> str:
     """On one line, and cut with a mark."""
-    text = " ".join(text[: length * 2].split())
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+    return shortened(" ".join(text[: length * 2].split()), length)

@@ -10,8 +10,8 @@ from xltest.model.results import Change, Shift
 from xltest.model.sheets import Field
 from xltest.model.verdicts import Verdict
 from xltest.reports.excel.counting import Counting, literal
-from xltest.reports.excel.items import Item, grouped
 from xltest.reports.excel.page import Page, brief
+from xltest.reports.excel.shown_rows import ShownRow, grouped
 from xltest.values.numbers import show_seconds
 
 WIDTHS = (1.5, 17, 11.5, *[10.5] * 7, 12)
@@ -38,7 +38,7 @@ def heading(page: Page, title: str, rows: int) -> None:
 
 
 class Sections:
-    def __init__(self, page: Page, counting: Counting, items: Sequence[Item], links: Mapping[str, Cell]) -> None:
+    def __init__(self, page: Page, counting: Counting, items: Sequence[ShownRow], links: Mapping[str, Cell]) -> None:
         self._page = page
         self._counting = counting
         self._items = items
@@ -60,7 +60,7 @@ class Sections:
         self._coverage("Sheet", None, grouped(items, lambda item: (item.row.sheet,)))
         self._slowest()
 
-    def _cases(self, title: str, about: str, cases: Sequence[tuple[Item, str]]) -> None:
+    def _cases(self, title: str, about: str, cases: Sequence[tuple[ShownRow, str]]) -> None:
         if not cases:
             return
         page = self._page
@@ -113,7 +113,7 @@ class Sections:
             page.text(FIRST + 2, brief(item.purpose, 90), "ruled indent", LAST)
             page.down(18)
 
-    def _coverage(self, what: str, field: Field | None, groups: Mapping[str, Sequence[Item]]) -> None:
+    def _coverage(self, what: str, field: Field | None, groups: Mapping[str, Sequence[ShownRow]]) -> None:
         if not groups:
             return
         page = self._page
@@ -136,7 +136,7 @@ class Sections:
         page.colour_if((top, FIRST + 5, page.row - 1, FIRST + 5), Verdict.FAIL, {"criteria": ">", "value": 0})
         self._more(len(names) - _GROUPS, "on the case sheets")
 
-    def _coverage_row(self, name: str, members: Sequence[Item], formulas: Sequence[str]) -> None:
+    def _coverage_row(self, name: str, members: Sequence[ShownRow], formulas: Sequence[str]) -> None:
         page, row = self._page, self._page.row + 1
         totals = Counter(item.verdict for item in members)
         page.keep(18)
@@ -177,13 +177,13 @@ class Sections:
             self._page.down(18)
 
 
-def _task(item: Item) -> str:
+def _task(item: ShownRow) -> str:
     if item.verdict is Verdict.REVIEW:
         return _TASKS[Verdict.REVIEW]
     return "Run it: this run left it out." if item.case.automated else _TASKS[Verdict.MANUAL]
 
 
-def _requirements(item: Item) -> list[str]:
+def _requirements(item: ShownRow) -> list[str]:
     return [name for part in re.split(r"[,;\n]", item.row.text(Field.REQUIREMENT)) if (name := " ".join(part.split()))]
 
 

@@ -10,9 +10,9 @@ from xltest.model.results import Run
 from xltest.model.sheets import SUMMARY_SHEET, Field, Suite
 from xltest.model.verdicts import Verdict
 from xltest.reports.excel.counting import Counting
-from xltest.reports.excel.items import Item
 from xltest.reports.excel.page import GREY, RULE, Page, brief
 from xltest.reports.excel.sections import FIRST, LAST, WIDTHS, Sections, heading
+from xltest.reports.excel.shown_rows import ShownRow
 from xltest.values.numbers import show_count
 from xltest.values.times import show_seconds
 from xltest.xlsx.areas import on_sheet
@@ -28,7 +28,7 @@ _ROOM = 7000  # What the banner leaves of the 8,192 characters that a formula ma
 
 
 class SummarySheet(Page):
-    def __init__(self, workbook: NewWorkbook, suite: Suite, run: Run, items: Sequence[Item]) -> None:
+    def __init__(self, workbook: NewWorkbook, suite: Suite, run: Run, items: Sequence[ShownRow]) -> None:
         self._run, self._items = run, items
         self._counts = Counter(item.verdict for item in items)
         self._counting = Counting(suite, items)

@@ -13,7 +13,7 @@ from xltest.model.verdicts import Verdict
 from xltest.workbook import Book, read_verdict
 
 
-class Item(Struct, frozen=True):
+class ShownRow(Struct, frozen=True):
     table: CaseTable
     row: CaseRow
     case: Case
@@ -37,7 +37,7 @@ class Item(Struct, frozen=True):
         return self.result.actual if self.result and self.result.actual else self.row.text(Field.ACTUAL)
 
 
-def items_of(book: Book, run: Run, records: Records) -> list[Item]:
+def shown_rows(book: Book, run: Run, records: Records) -> list[ShownRow]:
     results = {result.id: result for result in run.results}
     standing = {each.case.id: each.case for each in run.standing}
     recorded = {record.name.id: record for record in records.rows}
@@ -54,14 +54,14 @@ def items_of(book: Book, run: Run, records: Records) -> list[Item]:
             elif word:
                 verdict = read_verdict(word)
             case = result.case if result else standing[row.id]
-            items.append(Item(table, row, case, result, recorded.get(row.id), verdict, word, verdict_row))
+            items.append(ShownRow(table, row, case, result, recorded.get(row.id), verdict, word, verdict_row))
     return items
 
 
-def grouped(items: Iterable[Item], names_of: Callable[[Item], Iterable[str]]) -> dict[str, list[Item]]:
+def grouped(items: Iterable[ShownRow], names_of: Callable[[ShownRow], Iterable[str]]) -> dict[str, list[ShownRow]]:
     """By name in any letter case. A step that has no names has its case's."""
     spelt: dict[str, str] = {}
-    groups: dict[str, list[Item]] = {}
+    groups: dict[str, list[ShownRow]] = {}
     inherited: Iterable[str] = ()
     for item in items:
         names = names_of(item)
