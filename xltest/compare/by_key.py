@@ -1,6 +1,6 @@
 """Pair the rows of two sides in DuckDB, and keep those that differ.
 
-Rows that are certainly equal are dropped by cheap tests, and exact forms are only worked out for the rest.
+Rows that are certainly equal are dropped by quick tests, and canonical values are only worked out for the rest.
 No hash ever stands in for a value.
 """
 
@@ -21,7 +21,7 @@ _UNPAIRED = ", ".join(f"count(*) filter ({alone})" for alone in _ALONE)
 
 class Differences(Struct, frozen=True):
     # It has in_source, in_target, differs and every pair's cells. For a pair in `by_column` it also has
-    # the forms, and d0, d1 and so on for whether they differ.
+    # the canonical values, and d0, d1 and so on for whether they differ.
     table: str = ""
     missing: int = 0
     extra: int = 0
@@ -38,7 +38,7 @@ class _Joined(Struct, frozen=True):
     alone: tuple[int, int]
 
 
-class Matcher:
+class RowMatcher:
     def __init__(self, pairs: Sequence[Pair], space: Workspace) -> None:
         self.pairs, self.space = pairs, space
         source, target = (each.rows for each in pairs[0].values)
@@ -63,28 +63,30 @@ class Matcher:
         if not keep_equal:
             self._drop_identical_lines(keyed=True)
         compared = [pair for pair in self.pairs if pair not in key]
-        forms = [[pair.canonical_sql(side) for pair in key] for side in SIDES]
-        joined = self._join([keyed(self.sides[side], forms[side]) for side in SIDES], len(key), compared, keep_equal)
+        canonicals = [[pair.canonical_sql(side) for pair in key] for side in SIDES]
+        joined = self._join(
+            [keyed(self.sides[side], canonicals[side]) for side in SIDES], len(key), compared, keep_equal
+        )
         # A repeated key that has a partner makes the join repeat that partner. The others are among the suspects.
         repeats = joined.rows != self.counts or any(
             fetch(self.space, _repeated(key, side, f"(from {joined.suspects} where {_ALONE[side]})") + " limit 1")
             for side in SIDES
             if joined.alone[side] > 1
         )
-        if not (repeats or (self.dropped and self._may_repeat_a_dropped_key(forms, joined))):
-            return self._settle(joined, compared)
+        if not (repeats or (self.dropped and self._may_repeat_a_dropped_key(canonicals, joined))):
+            return self._decide(joined, compared)
         repeated = tuple(store(self.space, _repeated(key, side, self.whole[side])) for side in SIDES)
         surplus = without_key.surplus(self.pairs, self.sides, sum(self.counts), self.space)
         if not surplus:
             return Differences(repeated=repeated)
         numbered = [
             f"""(select *, row_number() over (partition by {keys(len(key))} order by {cells_of(self.pairs, side)})
-                k{len(key)} from {keyed(surplus[side], forms[side])})"""
+                k{len(key)} from {keyed(surplus[side], canonicals[side])})"""
             for side in SIDES
         ]
-        return replace(self._settle(self._join(numbered, len(key) + 1, compared), compared), repeated=repeated)
+        return replace(self._decide(self._join(numbered, len(key) + 1, compared), compared), repeated=repeated)
 
-    def _may_repeat_a_dropped_key(self, forms: Sequence[Sequence[str]], joined: _Joined) -> bool:
+    def _may_repeat_a_dropped_key(self, canonicals: Sequence[Sequence[str]], joined: _Joined) -> bool:
         """The rest has no repeats, so one whole side and the other's unpaired rows must all have different keys.
 
         Two keys with the same hash only cost the time to find that they are not the same.
@@ -93,17 +95,18 @@ class Matcher:
         side = TARGET if self.pairs[0].values[SOURCE].rows.from_file else SOURCE
         other = 1 - side
         parts = (self.whole[side], side), (f"(from {joined.suspects} where {_ALONE[other]})", other)
-        hashes = " union all ".join(f"select hash({', '.join(forms[of])}) from {rows}" for rows, of in parts)
+        hashes = " union all ".join(f"select hash({', '.join(canonicals[of])}) from {rows}" for rows, of in parts)
         [(different,)] = fetch(self.space, f"select count(*) from (select distinct * from ({hashes}))")
         return bool(different != self.dropped + self.counts[side] + joined.alone[other])
 
-    def as_bags(self, *, extra_offends: bool) -> Differences:
+    def without_key(self, *, extra_offends: bool) -> Differences:
+        """Each row needs an equal one of its own on the other side."""
         self._drop_identical_lines(keyed=False)
         surplus = without_key.surplus(self.pairs, self.sides, sum(self.counts), self.space)
         if not surplus:
             return Differences()
-        loose = [pair for pair in self.pairs if pair.allowances]
-        if not loose:
+        tolerant = [pair for pair in self.pairs if pair.allowances]
+        if not tolerant:
             halves = (
                 f"select {side == SOURCE} in_source, {side == TARGET} in_target, false differs, * from {surplus[side]}"
                 for side in SIDES
@@ -112,7 +115,7 @@ class Matcher:
             return Differences(table, *fetch(self.space, f"select {_UNPAIRED} from {table}")[0])
 
         def nearest(sides: Sides) -> Differences:
-            return self._settle(self._join(without_key.by_size(self.pairs, sides, self.space), 2, loose), loose)
+            return self._decide(self._join(without_key.by_size(self.pairs, sides, self.space), 2, tolerant), tolerant)
 
         def offenders(found: Differences) -> int:
             return found.missing + found.different + found.extra * extra_offends
@@ -121,7 +124,7 @@ class Matcher:
         if not offenders(found):
             return found
         # Pairing equal rows first can strand others: 1 and 2 against 2 and 3, within 1. Either pairing is sound.
-        return min(found, nearest(without_key.kin(self.pairs, self.whole, surplus)), key=offenders)
+        return min(found, nearest(without_key.with_same_exact_values(self.pairs, self.whole, surplus)), key=offenders)
 
     def _join(self, sides: Sequence[str], width: int, compared: Sequence[Pair], keep_equal: bool = False) -> _Joined:
         cells = [cell for pair in self.pairs for cell in pair.cells]
@@ -153,7 +156,7 @@ class Matcher:
         suspects = f"(select in_source, in_target, {unpacked} from {table} where cells is not null)"
         return _Joined(suspects, count, (source_rows, target_rows), (missing, extra))
 
-    def _settle(self, joined: _Joined, compared: Sequence[Pair]) -> Differences:
+    def _decide(self, joined: _Joined, compared: Sequence[Pair]) -> Differences:
         """Decide exactly, in the columns that have a suspect."""
         if not joined.count:
             return Differences()
@@ -190,6 +193,6 @@ def _any(conditions: Sequence[str]) -> str:
 
 def _repeated(key: Sequence[Pair], side: int, rows: str) -> str:
     """The keys that more than one row has, with `n` for how many."""
-    cells, formed = cells_of(key, side), keyed(rows, [pair.canonical_sql(side) for pair in key])
-    return f"""select {cells}, count(*) over same n from {formed} window same as (partition by {keys(len(key))})
+    cells, with_keys = cells_of(key, side), keyed(rows, [pair.canonical_sql(side) for pair in key])
+    return f"""select {cells}, count(*) over same n from {with_keys} window same as (partition by {keys(len(key))})
         qualify n > 1 and row_number() over (same order by {cells}) = 1"""

@@ -27,7 +27,7 @@ Sides = tuple[str, str]  # A subquery for each side, with the cells of its pairs
 
 
 def looks_like_dates(values: Values) -> bool:
-    """SQLite has no other way to hold a date than as text in this form."""
+    """SQLite has no other way to hold a date than as ISO text."""
     texts = values.first_texts
     return bool(texts) and all(compiled(ISO_MOMENT).fullmatch(text) for text in texts)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from xltest.compare.by_key import Differences, Matcher
+from xltest.compare.by_key import Differences, RowMatcher
 from xltest.compare.column_pair import SIDES, SOURCE, TARGET, Pair
 from xltest.compare.diagnose import diagnose
 from xltest.compare.match_columns import Paired, choose_key, make_pairs, pair_columns
@@ -115,15 +115,15 @@ class _Comparison:
         )
 
     def _differences(self) -> Differences:
-        if not self.shows_groups and self._plainly_equal():
+        if not self.shows_groups and self._equal_in_python():
             return Differences()
-        matcher = Matcher(self.pairs, self.space)
+        matcher = RowMatcher(self.pairs, self.space)
         if self.key or self.totals:
             return matcher.by_key(self.key, keep_equal=self.shows_groups)
-        return matcher.as_bags(extra_offends=self.task.extra_offends)
+        return matcher.without_key(extra_offends=self.task.extra_offends)
 
-    def _plainly_equal(self) -> bool:
-        """Two short results whose forms are all the same need no DuckDB, which takes longer to start than they do."""
+    def _equal_in_python(self) -> bool:
+        """Two short results whose values are all the same need no DuckDB, which takes longer to start than they do."""
         if self.rows[SOURCE].count != self.rows[TARGET].count or not all(rows.in_memory for rows in self.rows):
             return False
         if any(pair.shadowed(side) for pair in self.pairs for side in SIDES):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from xltest.compare.column_pair import Pair, looks_like_amounts, looks_like_dates
-from xltest.compare.tolerance_limits import spares
+from xltest.compare.tolerance_limits import leaves_out_id
 from xltest.model.cases import Pairing
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Kind
@@ -123,7 +123,7 @@ def make_pairs(
                 f"The Tolerance '{allowance.text}' could cover {', '.join(names)}. "
                 f"Name its columns, as in '{names[-1]}: {allowance.text}'."
             )
-        covered = [index for index in covered if index not in named and not spares(allowance, *columns[index])]
+        covered = [index for index in covered if index not in named and not leaves_out_id(allowance, *columns[index])]
         allowed |= {index: (*allowed.get(index, ()), allowance) for index in covered}
 
     pairs = [Pair(index, *both, formats, allowed.get(index, ())) for index, both in enumerate(columns)]

@@ -12,6 +12,7 @@ from xltest.table.settle_format import Formats
 from xltest.values.canonical import family_of
 from xltest.values.column_format import FAMILY, Family
 from xltest.values.dates import read_moment
+from xltest.values.numbers import read_number
 
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
 _DATE = rf"(?i)(?:{_DAY}[-/.]{_DAY}[-/.]|{_DAY}[-/.]?[a-z]{{3,9}}[-/.]?)\d\d(?:\d\d)?|\d{{4}}[-/.]{_DAY}[-/.]{_DAY}"
@@ -50,6 +51,8 @@ def _doubts(predicate: Predicate, values: Values, formats: Formats) -> Iterator[
     for each in unwanted:
         if not any(_fits(each, kind, values, formats) for kind in values.kinds):
             yield f"No value of this type can be '{each.text}'. Write it like 12.5, 2026-03-04 or (1, 2)."
+        if each.quoted and _has_stray_comma(each.text, values, formats):
+            yield f"'{each.text}' is not written as the numbers are. Write it like 1000 or 12.5, without quotes."
         if each.quoted and Kind.TEXT in values.kinds and _is_spelt_otherwise(each.text, values):
             yield f"'{each.text}' is in quotes, so it is text, and the dates are spelt another way. Write 2026-03-04."
         if Kind.TEXT in values.kinds and _is_word(each):
@@ -85,6 +88,16 @@ def _is_spelt_otherwise(text: str, values: Values) -> bool:
     return mine not in theirs
 
 
+def _has_stray_comma(text: str, values: Values, formats: Formats) -> bool:
+    """Whether the values are numbers, and nothing but this text suggests its comma: 1,00 may be a slip for 1,000."""
+    if "," not in text or not re.fullmatch(r"[-+]?[\d.,]+", text):
+        return False
+    if Kind.TEXT in values.kinds:
+        texts = values.first_texts
+        return bool(texts) and all("," not in each and read_number(each) is not None for each in texts)
+    return Family.NUMBER in values.families and formats.options.decimal != "," and read_number(text) is None
+
+
 def _is_typed(operand: Literal, values: Values) -> bool:
     if Family.JSON in values.families and operand.text.isdigit():
         return True  # Even in quotes it is read as a number.
@@ -101,10 +114,10 @@ def _fits(operand: Literal, kind: Kind, values: Values, formats: Formats) -> boo
     """Whether a value of this kind could equal it."""
     if kind is Kind.TEXT or not operand.text:
         return True
-    canonical = canonical_operand(operand, values, kind, formats)[1]
+    value = canonical_operand(operand, values, kind, formats)[1]
     if kind is Kind.BOOLEAN:
-        return canonical in ("0", "1")
-    if family_of(canonical) is FAMILY[kind] or (kind is Kind.JSON and family_of(canonical) is Family.NUMBER):
+        return value in ("0", "1")
+    if family_of(value) is FAMILY[kind] or (kind is Kind.JSON and family_of(value) is Family.NUMBER):
         return True
     if FAMILY[kind] is Family.MOMENT and re.fullmatch(_NO_DATE, operand.text):
         return True

@@ -132,7 +132,7 @@ def variance(pair: Pair, cells: Sequence[str | None]) -> str:
     try:
         source, target = (pair.canonical(side, cells[side]) for side in SIDES)
     except Unsettled:
-        return ""  # A cell whose notation never came to matter, as in a missing row.
+        return ""  # A cell whose format never came to matter, as in a missing row.
     if not source or not (apart := gap_between(source, target)):
         return ""
     gap, share = apart

@@ -32,7 +32,7 @@ def excused(offenders: int, allowance: Allowance | None, total: int, could_offen
     return offenders <= allowed
 
 
-def spares(allowance: Allowance, *columns: Values) -> bool:
+def leaves_out_id(allowance: Allowance, *columns: Values) -> bool:
     """Whether a plain tolerance must leave these alone, as an ID that is nearly right is wrong. If so, it says so."""
     if allowance.unit is Unit.SECONDS or (allowance.unit is Unit.AMOUNT and allowance.amount < 1):
         return False
@@ -54,4 +54,4 @@ def allowances_on(values: Values, predicate: Predicate, tolerance: Tolerance) ->
     if not (isinstance(predicate, Compare) and predicate.sign is Sign.EQUAL):
         return ()
     named = tuple(each for name, each in tolerance.columns if find_column([values.name], name))
-    return named or tuple(each for each in tolerance.plain if not spares(each, values))
+    return named or tuple(each for each in tolerance.plain if not leaves_out_id(each, values))

@@ -13,7 +13,7 @@ from xltest.workspace import Workspace
 _CLUSTERED_COLUMNS = 4
 
 
-class Left(NamedTuple):
+class Remaining(NamedTuple):
     sides: Sides
     size: int  # Of their different rows, at most.
 
@@ -21,21 +21,21 @@ class Left(NamedTuple):
 def surplus(pairs: Sequence[Pair], sides: Sides, size: int, space: Workspace) -> Sides | None:
     """The rows that are left when each has cancelled an equal one on the other side. None if none are."""
     as_text = [pair for pair in pairs if pair.written_alike()]
-    left = Left(sides, size)
+    left = Remaining(sides, size)
     for stage in [as_text, []] if as_text else [[]]:
         if left.size:
             left = _cancel(pairs, stage, left, space)
     return left.sides if left.size else None
 
 
-def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], rows: Left, space: Workspace) -> Left:
-    """Rows cancel if they have the same text in `as_text`, and the same forms in the other columns."""
-    tokens = [[pair.cells[side] if pair in as_text else pair.canonical_sql(side) for pair in pairs] for side in SIDES]
-    digested = len(pairs) > COLUMNS_THAT_SPILL and rows.size * len(pairs) > CELLS_IN_MEMORY
-    if digested:
-        tokens = [[_digest(each)] for each in tokens]
-    width = len(tokens[SOURCE])
-    sides = [keyed(rows.sides[side], tokens[side]) for side in SIDES]
+def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], rows: Remaining, space: Workspace) -> Remaining:
+    """Rows cancel if they have the same text in `as_text`, and the same canonical values in the other columns."""
+    keys_of = [[pair.cells[side] if pair in as_text else pair.canonical_sql(side) for pair in pairs] for side in SIDES]
+    hashed = len(pairs) > COLUMNS_THAT_SPILL and rows.size * len(pairs) > CELLS_IN_MEMORY
+    if hashed:
+        keys_of = [[_hash(each)] for each in keys_of]
+    width = len(keys_of[SOURCE])
+    sides = [keyed(rows.sides[side], keys_of[side]) for side in SIDES]
     signed = " union all ".join(
         f"select {keys(width)}, {sign} n from {sides[side]}" for side, sign in enumerate((1, -1))
     )
@@ -47,33 +47,33 @@ def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], rows: Left, space: W
 
     def left(side: int) -> str:
         cells, times = cells_of(pairs, side), "n" if side == SOURCE else "-n"
-        if len(as_text) == width and not digested:
+        if len(as_text) == width and not hashed:
             return f"(select {cells} from (select {keys(width)}, unnest(range({times})) from {table}) v({cells}))"
 
         def originals(within: str) -> str:
-            # A form cannot be turned back into the text that the tester should see, so the side is read again.
+            # A canonical value cannot be turned back into the text that the tester wants, so the side is read again.
             return f"""select {cells} from (from {sides[side]} where {within}) s
                 join (select rowid id, * from {table} where {times} > 0 and {within}) t on {same_keys(width)}
                 qualify row_number() over (partition by id order by {cells}) <= {times}"""
 
         return store_sliced(space, originals, keys(width), count, len(pairs))[0]
 
-    return Left((left(SOURCE), left(TARGET)) if count else rows.sides, count)
+    return Remaining((left(SOURCE), left(TARGET)) if count else rows.sides, count)
 
 
-def _digest(texts: Sequence[str]) -> str:
+def _hash(texts: Sequence[str]) -> str:
     """Stands for a row that is too wide to group. A sort key tells NULL from text, and where each text ends."""
     ordered = ", ".join(f"{text}, 'asc nulls last'" for text in texts)
     return f"sha256(create_sort_key({ordered}))"
 
 
-def kin(pairs: Sequence[Pair], sides: Sides, some: Sides) -> Sides:
+def with_same_exact_values(pairs: Sequence[Pair], sides: Sides, some: Sides) -> Sides:
     """The rows of `sides` that agree with one of `some` in every column that has no tolerance."""
-    forms = [[pair.canonical_sql(side) for pair in pairs if not pair.allowances] for side in SIDES]
-    width = len(forms[SOURCE])
-    known = " union ".join(f"select {keys(width)} from {keyed(some[side], forms[side])}" for side in SIDES)
+    canonicals = [[pair.canonical_sql(side) for pair in pairs if not pair.allowances] for side in SIDES]
+    width = len(canonicals[SOURCE])
+    known = " union ".join(f"select {keys(width)} from {keyed(some[side], canonicals[side])}" for side in SIDES)
     source, target = (
-        f"""(select {cells_of(pairs, side)} from {keyed(sides[side], forms[side])} s
+        f"""(select {cells_of(pairs, side)} from {keyed(sides[side], canonicals[side])} s
             semi join ({known}) t on {same_keys(width)})"""
         for side in SIDES
     )
@@ -85,18 +85,18 @@ def by_size(pairs: Sequence[Pair], sides: Sides, space: Workspace) -> Sides:
 
     The first is a cluster of rows with no gap wider than the tolerance. The second is a place in it, by size.
     """
-    loose = [pair for pair in pairs if pair.allowances]
+    tolerant = [pair for pair in pairs if pair.allowances]
     exact = [pair for pair in pairs if not pair.allowances]
     halves = []
     for side in SIDES:
-        sizes = ", ".join(f"{_size(pair, side)} z{pair.number}" for pair in loose)
+        sizes = ", ".join(f"{_size(pair, side)} z{pair.number}" for pair in tolerant)
         halves.append(
             f"select {side} side, *, {sizes} from {keyed(sides[side], [each.canonical_sql(side) for each in exact])}"
         )
     whole, _ = store(space, " union all by name ".join(halves))
-    sizes = ", ".join(f"z{pair.number}" for pair in loose)
+    sizes = ", ".join(f"z{pair.number}" for pair in tolerant)
     rows = f"select rowid id, side, {sizes}, dense_rank() over (order by {keys(len(exact))}) cluster from {whole}"
-    for pair in loose[:_CLUSTERED_COLUMNS]:
+    for pair in tolerant[:_CLUSTERED_COLUMNS]:
         size, order = f"z{pair.number}", f"order by cluster, z{pair.number}, id"
         larger = f"greatest(abs({size}), abs(earlier))"
         room = rough_room_sql(larger, next(iter(pair.allowances.values())))

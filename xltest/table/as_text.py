@@ -9,17 +9,11 @@ from decimal import Decimal
 from typing import Any
 
 from xltest.model.table import Kind
+from xltest.values.times import show_clock
 
 
 def _binary(value: bytes) -> str:
     return "\\x" + value.hex()
-
-
-def _clock(value: timedelta) -> str:
-    seconds, microseconds = divmod(abs(value) // timedelta(microseconds=1), 10**6)
-    sign = "-" if value < timedelta(0) else ""
-    fraction = f".{microseconds:06}" if microseconds else ""
-    return f"{sign}{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{fraction}"
 
 
 def _json(value: object) -> str:
@@ -36,7 +30,7 @@ FORMS: dict[type, tuple[Kind, Callable[[Any], str]]] = {
     datetime: (Kind.TIMESTAMP, str),
     date: (Kind.DATE, str),
     time: (Kind.TIME, str),
-    timedelta: (Kind.TIME, _clock),
+    timedelta: (Kind.TIME, show_clock),
     bytes: (Kind.BINARY, _binary),
     bytearray: (Kind.BINARY, _binary),
     memoryview: (Kind.BINARY, _binary),

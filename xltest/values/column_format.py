@@ -55,7 +55,7 @@ class ColumnFormat(Struct, frozen=True):
 
 
 def typed(fmt: ColumnFormat) -> ColumnFormat:
-    """For values that are not text, which have one notation whatever the options say."""
+    """For values that are not text, which have one format whatever the options say."""
     return ColumnFormat(zone=fmt.zone, clock=fmt.clock, has_floats=fmt.has_floats)
 
 

@@ -7,6 +7,7 @@ from functools import cache
 
 from xltest.model.sheets import Stored
 from xltest.values.numbers import show_number
+from xltest.values.times import show_clock
 from xltest.xlsx.markup import MAIN, Element
 
 DAYS_TO_1904 = 1462
@@ -91,9 +92,8 @@ def _show_moment(moment: object) -> tuple[str, Stored]:
 
 
 def _show_time(span: timedelta) -> str:
-    minutes, seconds = divmod(span // timedelta(seconds=1), 60)
-    fraction = f".{span.microseconds:06}".rstrip("0") if span.microseconds else ""
-    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}{fraction}"
+    clock = show_clock(span, hour_digits=1)
+    return clock.rstrip("0") if span.microseconds else clock
 
 
 def serial(moment: datetime, from_1904: bool) -> str:

@@ -3,7 +3,7 @@
 import pytest
 
 COLUMNS = {
-    "grouped": ['"2,100.00"', "870.00"],
+    "grouped": ['"2,100,000"', "870"],
     "bare point": ["870", ".25", "2100"],
     "null word": ["870", "2100", "NULL"],
     "placeholders": ["870", "2100", "n/a", "n/a", "n/a"],
@@ -54,7 +54,7 @@ def test_it_can_be_listed_searched_and_converted(project):
     queries = [
         "select v from (select * from 'a.csv' order by id limit 1)",
         "select id from 'a.csv' where v like '2,%' or v = 'n/a'",
-        "select max(replace(v, ',', '')::decimal(9, 2)) from 'a.csv'",
+        "select max(replace(v, ',', '')::decimal(12, 2)) from 'a.csv'",
         "select max(length(v)) from 'a.csv'",
     ]
     assert [result.verdict for result in run(project, COLUMNS["grouped"], queries)] == ["Pass"] * 4

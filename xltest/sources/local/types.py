@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import Any
 
 from xltest.model.options import Options
 from xltest.model.table import Column, Kind, Table
 from xltest.values.dates import date_order, date_rewrites
-from xltest.values.literals import duckdb_text
+from xltest.values.literals import duckdb_text, fits
+from xltest.values.numbers import ANY_NUMBER, GROUPED, WHOLE_NUMBER, ungrouped_sql
 
 # Runs a select list over the column's table, and gives the first row.
 Ask = Callable[[str], Sequence[Any]]
@@ -68,18 +70,23 @@ def _by_values(first: str, value: str, delimiter: str, options: Options, ask: As
     may_be_a_date = options.date_format.isalpha() or not first.isdigit()
     if may_be_a_date and (date := _written_date(first, value, options.date_format, ask)):
         return date
-    return _written_number(value, delimiter, options.decimal, ask) if re.fullmatch(r"-?[\d.,]+", first) else None
+    return _written_number(value, delimiter, options.decimal, ask) if re.fullmatch(ANY_NUMBER, first) else None
 
 
-def _written_number(value: str, delimiter: str, mark: str, ask: Ask) -> str | None:
-    whole = r"-?(?:0|[1-9]\d*)"
-    # 1,500 and 1.500 may be fifteen hundred. Unless a point is usual there, the option or another value must settle it.
-    thousands = r"-?[1-9]\d{0,2}(?:[.,]\d{3})?"
-    for each in mark or ".,":
-        plain = value if each == "." else f"replace({value}, ',', '.')"
-        number = _number(plain, f"{whole}[{each}]\\d+|{whole}", ask, value)
-        settled = mark or (each == "." and delimiter != ";")
-        if number and (settled or "::decimal" not in number or not ask(_all_match(value, thousands))[0]):
+def _written_number(value: str, delimiter: str, option: str, ask: Ask) -> str | None:
+    for grouped, mark in product((False, True), option or ".,"):
+        if grouped:
+            whole, digits = f"{WHOLE_NUMBER}|-0|-?(?:{GROUPED[mark]})", ungrouped_sql(value, mark)
+        else:
+            whole, digits = f"{WHOLE_NUMBER}|-0", value if mark == "." else f"replace({value}, ',', '.')"
+        if not (number := _number(digits, rf"(?:{whole})(?:[{mark}]\d+)?", ask, value)):
+            continue
+        if "::decimal" not in number:
+            # Groups of digits with no decimals anywhere may be a list, an address or a phone number.
+            return None if grouped else number
+        # 1,500 and 1.500 may be fifteen hundred. Unless a point is usual there, the option or another value settles it.
+        is_usual = mark == "." and delimiter != ";" and not grouped
+        if option or is_usual or not ask(_all_match(value, r"-?[1-9]\d{0,2}(?:[.,]\d{3})?"))[0]:
             return number
     return None
 
@@ -87,9 +94,9 @@ def _written_number(value: str, delimiter: str, mark: str, ask: Ask) -> str | No
 def _number(value: str, pattern: str, ask: Ask, written: str = "") -> str | None:
     point = f"strpos({value} || '.', '.')"
     sizes = f"max({point} - 1 - starts_with({value}, '-')::int), max(length({value}) - {point})"
-    fits, whole, scale = ask(f"{_all_match(written or value, pattern)}, {sizes}")
+    all_fit, whole, scale = ask(f"{_all_match(written or value, pattern)}, {sizes}")
     whole, scale = whole or 0, max(scale or 0, 0)
-    if not fits or whole + scale > _DIGITS:
+    if not all_fit or whole + scale > _DIGITS:
         return None
     return f"{value}::{f'decimal({_DIGITS}, {scale})' if scale else 'bigint' if whole <= 18 else 'hugeint'}"
 
@@ -112,14 +119,14 @@ def _written_date(first: str, value: str, date_format: str, ask: Ask) -> str | N
             clocks = [" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ""] if found[1] else [""]
             formats = [f"%Y-{month}-%d{clock}" for month in ("%m", "%b", "%B") for clock in clocks]
             readings.add(f"try_strptime({text}, {formats})" + ("" if found[1] else "::date"))
-    fitting = [reading for reading in readings if _if_all_fit(reading, value, ask)]
+    possible = [reading for reading in readings if _if_all_fit(reading, value, ask)]
     # 01/01/2026 is the same day in either order.
-    agreed = len(fitting) == 1 or (fitting and ask(f"bool_and({' = '.join(fitting)})")[0])
-    return fitting[0] if agreed else None
+    agreed = len(possible) == 1 or (possible and ask(f"bool_and({' = '.join(possible)})")[0])
+    return possible[0] if agreed else None
 
 
 def _all_match(value: str, pattern: str) -> str:
-    return f"coalesce(bool_and(regexp_full_match({value}, {duckdb_text(pattern)})), true)"
+    return f"coalesce(bool_and({fits(value, pattern)}), true)"
 
 
 def _if_all_fit(reading: str, value: str, ask: Ask) -> str | None:
