@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from xltest.model.problems import CannotCheck
 from xltest.sources.files import regular, text
-from xltest.table.collect import every_row
 
 CLEAN = "id,name,price\n007,Peña,7.50\n2,Desk,\n"
 TABLE = [("id", "name", "price"), ("007", "Peña", "7.50"), ("2", "Desk", None)]
@@ -29,6 +28,7 @@ AS_SAVED = {
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "utf-32": CLEAN.encode("utf-32"),
+    "utf-32 big-endian": ("\ufeff" + CLEAN).encode("utf-32-be"),
     "all quoted": '"id","name","price"\n"007","Peña","7.50"\n"2","Desk",""\n',
     "title": "Orders of March\n" + CLEAN,
     "padded title": "Orders,,\n,,\n" + CLEAN,
@@ -53,125 +53,120 @@ def blocks(request, monkeypatch):
         monkeypatch.setattr(text, "BLOCK", 500)
 
 
-@pytest.mark.parametrize("content", AS_SAVED.values(), ids=AS_SAVED)
-def test_a_file_as_people_save_it_gives_the_same_rows(read, content):
-    assert read("a.csv", content) == TABLE
+def test_a_file_as_people_save_it_gives_the_same_rows(run_files, shown):
+    results = run_files([("a.csv", content, "") for content in AS_SAVED.values()])
+    assert dict(zip(AS_SAVED, map(shown, results), strict=True)) == dict.fromkeys(AS_SAVED, TABLE)
 
 
-@pytest.mark.parametrize(
-    ("content", "options"),
-    [
-        (CLEAN.encode("cp1252"), {"encoding": "cp1252"}),
-        (CLEAN.encode("cp037"), {"encoding": "cp037"}),
-        ("\ufeff" + CLEAN, {"encoding": "cp1252"}),
-        (CLEAN.replace(",", "~|~"), {"delimiter": "~|~"}),
-        (CLEAN.replace(",", "¦"), {"delimiter": "¦"}),
-        ('H,"1\nH,2,3\n' + CLEAN + "T,2\n\nEOF\n\n", {"skip_header": 2, "skip_trailer": 2}),
-        (CLEAN.partition("\n")[2], {"columns": ("id", "name", "price")}),
-        (CLEAN, {"columns": ("id", "name", "price")}),
-        (CLEAN.replace("id", "no"), {"columns": ("id", "name", "price"), "skip_header": 1}),
-    ],
-)
-def test_options_settle_the_rest(read, content, options):
-    assert read("a.txt", content, **options) == TABLE
+WITH_OPTIONS = [
+    (CLEAN.encode("cp1252"), "encoding=cp1252"),
+    (CLEAN.encode("cp037"), "encoding=cp037"),
+    ("\ufeff" + CLEAN, "encoding=cp1252"),
+    (CLEAN.replace(",", "~|~"), "delimiter=~|~"),
+    (CLEAN.replace(",", "¦"), "delimiter=¦"),
+    ('H,"1\nH,2,3\n' + CLEAN + "T,2\n\nEOF\n\n", "skip header=2, skip trailer=2"),
+    (CLEAN.partition("\n")[2], "columns=id,name,price"),
+    (CLEAN, "columns=id,name,price"),
+    (CLEAN.replace("id", "no"), "columns=id,name,price, skip header=1"),
+]
 
 
-@pytest.mark.parametrize(
-    ("content", "table"),
-    [
-        ("", [()]),
-        ("\n\n", [()]),
-        ("id,name\n", [("id", "name")]),
-        ("Orders of March\nid,name\n", [("id", "name")]),
-        ("v\ra\rb", [("v",), ("a",), ("b",)]),
-        ("id;price\n1;7,50\n2;8,25\n", [("id", "price"), ("1", "7,50"), ("2", "8,25")]),
-        ('id,note\n1,"a;b;c"\n', [("id", "note"), ("1", "a;b;c")]),
-        ('a,b\n5" nail," x\r\n\n""y"""\n', [("a", "b"), ('5" nail', ' x\r\n\n"y"')]),
-        ("a,b\n x ,NULL\n#1,\\N\n", [("a", "b"), (" x ", "NULL"), ("#1", "\\N")]),
-        ("email\na\n\nb\n\n", [("email",), ("a",), (None,), ("b",)]),
-        ('email\na\n""\n', [("email",), ("a",), (None,)]),
-        (",v\n0,a\n", [("column 1", "v"), ("0", "a")]),
-        ("land,2025,2026\nFR,1,2\n", [("land", "2025", "2026"), ("FR", "1", "2")]),
-        ("#id,name\n1,a\n", [("#id", "name"), ("1", "a")]),
-        ("a,b\nx,\n\ny,z\n", [("a", "b"), ("x", None), ("y", "z")]),
-    ],
-)
-def test_values_are_handed_on_as_written(read, content, table):
-    assert read("a.csv", content) == table
+def test_options_settle_the_rest(run_files, shown):
+    assert [*map(shown, run_files([("a.txt", *each) for each in WITH_OPTIONS]))] == [TABLE] * len(WITH_OPTIONS)
+
+
+AS_WRITTEN = [
+    ("v\ra\rb", [("v",), ("a",), ("b",)]),
+    ("id;price\n1;7,50\n2;8,25\n", [("id", "price"), ("1", "7,50"), ("2", "8,25")]),
+    ('id,note\n1,"a;b;c"\n', [("id", "note"), ("1", "a;b;c")]),
+    ('a,b\n5" nail," x\r\n\n""y"""\n', [("a", "b"), ('5" nail', ' x\r\n\n"y"')]),
+    ("a,b\n x ,NULL\n#1,\\N\n", [("a", "b"), (" x ", "NULL"), ("#1", "\\N")]),
+    ("email\na\n\nb\n\n", [("email",), ("a",), (None,), ("b",)]),
+    ('email\na\n""\n', [("email",), ("a",), (None,)]),
+    (",v\n0,a\n", [("column 1", "v"), ("0", "a")]),
+    ("land,2025,2026\nFR,1,2\n", [("land", "2025", "2026"), ("FR", "1", "2")]),
+    ("#id,name\n1,a\n", [("#id", "name"), ("1", "a")]),
+    ("a,b\nx,\n\ny,z\n", [("a", "b"), ("x", None), ("y", "z")]),
+]
+
+
+def test_values_are_handed_on_as_written(run_files, shown):
+    results = run_files([("a.csv", content, "") for content, _ in AS_WRITTEN])
+    assert [*map(shown, results)] == [table for _, table in AS_WRITTEN]
+
+
+def test_a_file_with_no_records_has_only_the_columns_that_it_names(run_files):
+    files = [("a.csv", content, "") for content in ("", "\n\n", "id,name\n", "Orders of March\nid,name\n")]
+    assert [each.verdict for each in run_files(files, "No rows")] == ["Pass"] * 4
+    assert [each.verdict for each in run_files(files, "has columns id, name")] == ["Fail", "Fail", "Pass", "Pass"]
 
 
 MANY = "".join(f"{number},x,y\n" for number in range(300))
 
 
-@pytest.mark.parametrize(
-    ("content", "options", "message"),
-    [
-        (CLEAN + "3,hush\n4,a,b\n", {}, "a.csv, line 4: it has 2 fields, but there are 3 columns"),
-        (CLEAN + "3,hush,a,b\n", {}, "line 4: it has 4 fields"),
-        (CLEAN + "3,hush,John,\n", {}, "line 4: it has 4 fields"),
-        (CLEAN + "Total hush\n", {}, "skip trailer="),
-        ("a,b\n1,2,hush\n3,4,5\n", {}, "line 2: it has 3 fields"),
-        ("a;b\n1\n2\n", {}, "line 2: it has 1 field,"),
-        ("email\na\nb\nc,hush\n", {}, "line 4: it has 2 fields"),
-        ("email\nc,hush\na\nb\n", {}, "line 2: it has 2 fields"),
-        ("id,name\n1,a\n\nx,b,hush\n", {}, "line 4: it has 3 fields"),
-        ("amount\n7,50\n8,25\n", {}, "line 2: it has 2 fields"),
-        ("name\nSmith, John\nLee, Ann\n", {}, "line 2: it has 2 fields"),
-        ('T\n\na,b,c\n1,"x\ny",z\n' + MANY + "hush\n" + MANY, {}, "line 306: it has 1 field,"),
-        (CLEAN + '3,"hush,1\n' + MANY, {}, "line 4: a value opens with a quote"),
-        (CLEAN + '3,"hush" x,1\n', {}, "line 4: a value opens with a quote"),
-        ('"id,name\n1,hush\n', {}, "line 1"),
-        (CLEAN.encode("cp1252"), {}, "a.csv, line 2: this is not UTF-8 text.*encoding="),
-        (("a,b,c\n" + MANY + "é,a,b\n").encode("cp1252"), {}, "line 302: this is not UTF-8"),
-        (CLEAN.encode("utf-16-le"), {}, "this is not UTF-8"),
-        (b"a\0,\0b\0", {}, "line 1: this is not UTF-8"),
-        (CLEAN, {"encoding": "klingon"}, "no encoding 'klingon'"),
-        (CLEAN, {"encoding": "hex"}, "no encoding 'hex'"),
-        ("1,hush\n2,b\n", {}, "line 1 looks like data.*columns="),
-        ("Order ID,order_id\n1,2\n", {}, "columns 1 and 2 have the same name"),
-        (CLEAN, {"skip_trailer": 4}, "shorter than its trailer"),
-        (CLEAN, {"skip_header": 4}, "shorter than its header"),
-    ],
-)
-def test_a_fault_is_named_by_file_and_line(read, blocks, content, options, message):
-    with pytest.raises(CannotCheck, match=f"(?s){message}") as error:
-        read("a.csv", content, **options)
-    assert "hush" not in error.value.discreet
+FAULTS = [
+    (CLEAN + "3,hush\n4,a,b\n", "", "a.csv, line 4: it has 2 fields, but there are 3 columns"),
+    (CLEAN + "3,hush,a,b\n", "", "line 4: it has 4 fields"),
+    (CLEAN + "3,hush,John,\n", "", "line 4: it has 4 fields"),
+    (CLEAN + "Total hush\n", "", "skip trailer="),
+    ("a,b\n1,2,hush\n3,4,5\n", "", "line 2: it has 3 fields"),
+    ("a;b\n1\n2\n", "", "line 2: it has 1 field,"),
+    ("email\na\nb\nc,hush\n", "", "line 4: it has 2 fields"),
+    ("email\nc,hush\na\nb\n", "", "line 2: it has 2 fields"),
+    ("id,name\n1,a\n\nx,b,hush\n", "", "line 4: it has 3 fields"),
+    ("amount\n7,50\n8,25\n", "", "line 2: it has 2 fields"),
+    ("name\nSmith, John\nLee, Ann\n", "", "line 2: it has 2 fields"),
+    ('T\n\na,b,c\n1,"x\ny",z\n' + MANY + "hush\n" + MANY, "", "line 306: it has 1 field,"),
+    (CLEAN + '3,"hush,1\n' + MANY, "", "line 4: a value opens with a quote"),
+    (CLEAN + '3,"hush" x,1\n', "", "line 4: a value opens with a quote"),
+    ('"id,name\n1,hush\n', "", "line 1"),
+    (CLEAN.encode("cp1252"), "", "a.csv, line 2: this is not UTF-8 text.*encoding="),
+    (("a,b,c\n" + MANY + "é,a,b\n").encode("cp1252"), "", "line 302: this is not UTF-8"),
+    (CLEAN.encode("utf-16-le"), "", "this is not UTF-8"),
+    (b"a\0,\0b\0", "", "line 1: this is not UTF-8"),
+    (CLEAN, "encoding=klingon", "no encoding 'klingon'"),
+    (CLEAN, "encoding=hex", "no encoding 'hex'"),
+    ("1,hush\n2,b\n", "", "line 1 looks like data.*columns="),
+    ("Order ID,order_id\n1,2\n", "", "columns 1 and 2 have the same name"),
+    (CLEAN, "skip trailer=4", "shorter than its trailer"),
+    (CLEAN, "skip header=4", "shorter than its header"),
+]
 
 
-def test_a_long_header_and_trailer_are_skipped_whatever_the_block_size(read, blocks):
+def test_a_fault_is_named_by_file_and_line(assert_refused, blocks):
+    assert_refused([("a.csv", *each) for each in FAULTS])
+
+
+def test_a_long_header_and_trailer_are_skipped_whatever_the_block_size(run_files, blocks):
     content = "junk\n" * 40 + "a,b,c\n" + MANY + "junk\n" * 400
-    assert len(read("a.csv", content, skip_header=40, skip_trailer=400)) == 301
+    assert run_files([("a.csv", content, "skip header=40, skip trailer=400")], "300 rows")[0].verdict == "Pass"
 
 
-def test_a_semicolon_is_handed_on_as_a_hint_to_the_decimal_mark(rows_of):
-    assert rows_of("a.csv", AS_SAVED["semicolons"]).delimiter == ";"
+def test_a_semicolon_is_a_hint_that_a_point_may_not_be_the_decimal_mark(run_files):
+    results = run_files([("a.csv", f"id{mark}price\n1{mark}1.500\n", "") for mark in ",;"], "price < 2")
+    assert [each.verdict == "Pass" for each in results] == [True, False]
 
 
 def test_a_value_of_megabytes_is_read(read):
     assert read("a.csv", "a,b,c\n" + MANY + f"1,{'é' * 3_000_000},2\n")[-1] == ("1", "é" * 3_000_000, "2")
 
 
-def test_a_file_without_line_breaks_is_refused_before_it_fills_memory(read, monkeypatch):
-    monkeypatch.setattr(text, "LONGEST_RECORD", 10**6)
-    with pytest.raises(CannotCheck, match="over 1,000,000 characters"):
-        read("a.csv", "x" * 2 * 10**6)
+def test_a_file_without_line_breaks_is_refused_before_it_fills_memory(run_files):
+    assert "over 16,777,216 characters" in run_files([("a.csv", "x" * 17_000_000, "")])[0].actual
 
 
-def test_rows_stay_as_they_were_when_a_job_rewrites_the_file(rows_of, tmp_path, space):
-    before = rows_of("a[1].csv", "a,b,c\n" + MANY)
-    (tmp_path / "a[1].csv").write_text("a,b,c\n")
-    assert len(list(every_row(before, space))) == 300
+def test_rows_stay_as_they_were_when_a_job_rewrites_the_file(project):
+    project.file("a.csv", "a,b,c\n" + MANY)
+    project.file("edit.py", "text = open('a.csv').read(); open('a.csv', 'w').write(text.replace('299,x', '299,z'))")
+    project.settings('[jobs.edit]\ncommand = ["PYTHON", "edit.py"]')
+    assert [each.verdict for each in project.run(*[("Run: edit\nFile: a.csv", "Unchanged")] * 2)] == ["Fail", "Pass"]
 
 
-def test_a_small_file_does_not_start_duckdb(tmp_path):
-    (tmp_path / "a.csv").write_text(CLEAN, encoding="utf-8")
-    program = (
-        "import sys, pathlib; from xltest.sources.files import *; from xltest.workspace import *;"
-        "from xltest.model.options import Options;"
-        "print(read_files([pathlib.Path('a.csv')], Options(), Workspace(Scratch())).count, 'duckdb' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True) == "2 False\n"
+def test_a_small_file_does_not_start_duckdb(project):
+    project.file("a.csv", CLEAN)
+    project.cases(("File: a.csv", "2 rows"))
+    program = "import sys, xltest; print(xltest.run('cases.xlsx').results[0].verdict, 'duckdb' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=project.folder, text=True) == "Pass False\n"
 
 
 @settings(max_examples=60)

@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 
 from tests.support import write_workbook
-from xltest.sources.files import delimited
+from xltest.sources.files import delimited, register
 
 MANY = "".join(f"{number},bed {number},{number % 7}\n" for number in range(1, 30_001))
 WARD = "id,bed,nights\n"
@@ -176,17 +176,15 @@ def test_a_formula_over_today_holds_only_on_its_day(project, formula, days_ago, 
     assert (result.verdict, "TODAY()" in result.actual) == (verdict, verdict == "Review")
 
 
-def test_a_file_that_grows_while_it_is_read_does_not_pass(project, monkeypatch):
-    project.file("a.csv", "id\n1\n")
-    read = delimited.read
-
-    def read_beside_a_writer(path, *rest):
-        rows = read(path, *rest)
+def test_a_file_that_grows_while_it_is_read_does_not_pass(project):
+    def read_beside_a_writer(path, options, space):
+        rows = delimited.read(path, options, space)
         path.write_text("id\n1\n1\n")
         return rows
 
-    monkeypatch.setattr(delimited, "read", read_beside_a_writer)
-    (result,) = project.run(("File: a.csv", "id is unique"))
+    register(read_beside_a_writer, ".growing")
+    project.file("a.growing", "id\n1\n")
+    (result,) = project.run(("File: a.growing", "id is unique"))
     assert (result.verdict, "changed while it was read" in result.actual) == ("Review", True)
 
 
