@@ -10,7 +10,7 @@ from xltest.checks.measure import allowances_for, count_allowances, is_single, m
 from xltest.checks.row_input import RowInput
 from xltest.compare.column_pair import TARGET, looks_like_dates
 from xltest.compare.evaluate import operands
-from xltest.compare.wording import gap_between, shown_value
+from xltest.compare.show_value import shown_value
 from xltest.grammar.conditions import SOME
 from xltest.grammar.in_words import in_words
 from xltest.model.cases import Case, Statements
@@ -21,9 +21,11 @@ from xltest.model.table import Kind, Table
 from xltest.model.tolerance import Tolerance
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values
-from xltest.table.column_format import Formats
-from xltest.values.canonical import Family, canonical, family_of, plain
-from xltest.values.numbers import show_count
+from xltest.table.settle_format import Formats
+from xltest.values.canonical import canonical, family_of
+from xltest.values.column_format import Family
+from xltest.values.numbers import show_count, show_number
+from xltest.values.within import gap_between
 from xltest.workspace.space import Workspace
 
 
@@ -100,8 +102,8 @@ class Changes(Check, frozen=True):
         gap = apart[0].copy_negate() if self.decrease else apart[0]
         if family_of(earlier) is not Family.NUMBER and any(each.value for each in operands(predicate)):
             return for_review(f"'{self.line}' has no unit, and the value is a time.")
-        said += f" ({'+' * (apart[0] > 0)}{plain(apart[0])})" if family_of(earlier) is Family.NUMBER else ""
-        difference = Values.single(Kind.DECIMAL, plain(gap), before.space)
+        said += f" ({'+' * (apart[0] > 0)}{show_number(apart[0])})" if family_of(earlier) is Family.NUMBER else ""
+        difference = Values.single(Kind.DECIMAL, show_number(gap), before.space)
         allowances = count_allowances(case.tolerance) if unit else allowances_for(case.tolerance, after.name)
         finding = measure(
             self, predicate, difference, case, allowances, said, said if unit else "1 value, before and after"

@@ -10,9 +10,8 @@ from xltest.checks.check import Check, ForReview, phrase, topic
 from xltest.checks.findings import combined, for_review, proves_nothing, with_tables
 from xltest.checks.row_input import RowInput
 from xltest.compare.column_pair import SOURCE, TARGET, Pair
-from xltest.compare.evaluate import literal
-from xltest.compare.evaluate_sql import null_sql
-from xltest.compare.wording import shown, shown_length
+from xltest.compare.evaluate import literal, null_sql
+from xltest.compare.show_value import shown
 from xltest.grammar.in_words import operand_in_words
 from xltest.model import LOCAL
 from xltest.model.cases import Case
@@ -24,9 +23,12 @@ from xltest.model.table import Kind, Table
 from xltest.sources.db_table import TableName
 from xltest.sources.source import Source
 from xltest.table.column import Values, fetch, relation, store
-from xltest.table.column_format import with_formats
-from xltest.values.canonical import Family, amount, canonical
-from xltest.values.canonical_sql import WHOLE_NUMBER, fits, let
+from xltest.table.settle_format import with_formats
+from xltest.values.canonical import amount, canonical
+from xltest.values.column_format import Family
+from xltest.values.literals import fits, let
+from xltest.values.numbers import WHOLE_NUMBER
+from xltest.values.times import show_duration
 from xltest.workspace.space import Workspace
 
 if TYPE_CHECKING:
@@ -132,7 +134,8 @@ class Latest(ColumnRule, frozen=True):
         findings = [test.offenders(dated, [undated], "with no date")] if faults else []
         if latest:
             age = amount(canonical(*now.head[0], test.formats.of(now, own)) or "") - amount(latest[0])
-            said = f"Latest {own.name} is {shown(latest[1])}, {_roughly(abs(age))} {'ago' if age >= 0 else 'ahead'}"
+            apart = show_duration(abs(age), roughly=True)
+            said = f"Latest {own.name} is {shown(latest[1])}, {apart} {'ago' if age >= 0 else 'ahead'}"
             fresh = abs(age) <= Decimal(str(self.within.total_seconds()))
             findings.append(self.decided(fresh, said, f"Latest {own.name} is {'' if fresh else 'not '}recent enough"))
         else:
@@ -154,7 +157,7 @@ class ValuesFrom(ColumnRule, frozen=True):
         return f"{self.column or 'the only column'} holds each of {span} once, and nothing else"
 
     def judge_values(self, test: "RuleTest") -> Judgement:
-        from xltest.compare.offending_rows import Heading, Line, in_order, table_of
+        from xltest.compare.offending_rows import Heading, ShownRow, in_order, table_of
 
         if len(test.columns) > 1:
             return for_review(f"'{self.line}' does not say which column it is about.")
@@ -186,7 +189,9 @@ class ValuesFrom(ColumnRule, frozen=True):
             )
             headings = [Heading(f"{word} {own.name}", (own.name,), numeric=True) for word in ("From", "To")]
             sql = f"select low::varchar, high::varchar from {gaps} g order by g.low"
-            tables.append(table_of("Missing values", headings, sql, total, test.space, lambda row: Line(row, (0, 1))))
+            tables.append(
+                table_of("Missing values", headings, sql, total, test.space, lambda row: ShownRow(row, (0, 1)))
+            )
         said = f"{own.name}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
         return with_tables(test.allowed(sum(counts.values()), said), *tables)
 
@@ -196,11 +201,6 @@ def whole_number(operand: Operand) -> int:
     if not isinstance(value, Decimal) or value != int(value) or abs(value) >= 10**38:
         raise CannotCheck(f"'Values from' needs whole numbers of up to 38 digits, and '{operand.text}' is not one.")
     return int(value)
-
-
-def _roughly(seconds: Decimal) -> str:
-    unit = next((size for size in (86400, 3600, 60) if seconds >= 2 * size), 1)
-    return shown_length(seconds // unit * unit)
 
 
 PHRASES = topic(

@@ -6,8 +6,6 @@ from xltest.checks.contents import count_columns, queries_of, shared_counts
 from xltest.checks.findings import for_review, proves_nothing
 from xltest.checks.measure import count_allowances, counted, too_loose
 from xltest.compare.comparison import Task, compare
-from xltest.compare.evaluate import equal
-from xltest.compare.wording import gap_between
 from xltest.model.cases import Case
 from xltest.model.observations import Reading
 from xltest.model.problems import CannotCheck
@@ -15,6 +13,7 @@ from xltest.model.results import Counts, Judgement
 from xltest.model.table import NUMBERS, Table
 from xltest.model.verdicts import Verdict
 from xltest.values.numbers import show_count
+from xltest.values.within import equal, gap_between
 from xltest.workspace.space import Workspace
 
 

@@ -9,17 +9,16 @@ from xltest.checks.findings import for_review
 from xltest.checks.job import Figure
 from xltest.checks.row_input import RowInput
 from xltest.checks.value import NEVER_NULL, Value
-from xltest.compare.evaluate import holds, operands
-from xltest.compare.evaluate_sql import holds_sql
+from xltest.compare.evaluate import holds, holds_sql, operands
 from xltest.compare.negatives import check_negative
+from xltest.compare.show_value import shown_value
 from xltest.compare.size_of_failure import with_distance
-from xltest.compare.tolerance import allowances_on
-from xltest.compare.wording import shown_value
+from xltest.compare.tolerance_limits import allowances_on
 from xltest.grammar.conditions import NOT_BLANK, NOT_NULL
 from xltest.grammar.in_words import in_words
-from xltest.grammar.operands import is_bare_text, is_duration, operands_of
+from xltest.grammar.operands import is_bare_text, is_duration
 from xltest.model.cases import JobAlone
-from xltest.model.predicates import Between, Compare, Contains, IsNull, Predicate, Sign
+from xltest.model.predicates import Between, Compare, Contains, IsNull, Predicate, Sign, operands_of
 from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, find_column, relation

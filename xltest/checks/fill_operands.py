@@ -11,12 +11,13 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from xltest.grammar.names import column_names
-from xltest.grammar.operands import as_pattern, is_duration, is_sum, read_clock, read_literal, with_operands
+from xltest.grammar.operands import as_pattern, is_duration, is_sum, read_literal, with_operands
 from xltest.model.predicates import Compare, Contains, IsNull, Literal, Matches, Operand, Pending, Predicate, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.variables import VARIABLE
 from xltest.sources.source import Variables
-from xltest.values.numbers import EXACT, read_duration, read_number, show_number
+from xltest.values.numbers import read_number, show_number
+from xltest.values.times import read_clock, read_duration
 
 _OPERATORS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
     ast.Add: operator.add,
@@ -94,7 +95,7 @@ def _total(text: str, variables: Variables) -> Decimal:
     except ZeroDivisionError:
         raise CannotCheck(f"{text} divides by zero.") from None
     try:
-        return Context(prec=EXACT.prec, traps=[Inexact]).divide(total.numerator, total.denominator)
+        return Context(prec=5000, traps=[Inexact]).divide(total.numerator, total.denominator)
     except Inexact:
         # A third has no end. These are more digits than any database keeps, so no stored value equals them by chance.
         return Context(prec=70).divide(total.numerator, total.denominator)

@@ -12,7 +12,7 @@ from xltest.checks.review import job_status, statement_status
 from xltest.checks.row_count import RowCount
 from xltest.checks.row_input import RowInput
 from xltest.compare.evaluate import literal
-from xltest.compare.wording import shown
+from xltest.compare.show_value import shown
 from xltest.grammar.conditions import NONE
 from xltest.grammar.in_words import in_words
 from xltest.grammar.matcher import Phrase
@@ -28,7 +28,7 @@ from xltest.model.verdicts import Verdict
 from xltest.settings.jobs import CommandJob, Job, figure_name
 from xltest.sql import changes_made
 from xltest.table.column import Values, find_column
-from xltest.values.numbers import may_contain, says
+from xltest.values.text import may_contain, says
 from xltest.workspace.space import Workspace
 
 _CUT_SHORT = "The job left a process that could still print, so its output may not be whole. Make the job wait for it."

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from xltest.checks.findings import combined, for_review
-from xltest.compare.evaluate import allowance_for, equal, holds, literal, read_operand
+from xltest.compare.evaluate import canonical_operand, holds, literal
 from xltest.compare.negatives import check_negative
 from xltest.compare.size_of_failure import with_distance
-from xltest.compare.wording import gap_between, shown_length
 from xltest.model.cases import Case
 from xltest.model.options import Options
 from xltest.model.predicates import Compare, Predicate, Sign
@@ -20,9 +19,12 @@ from xltest.model.table import Column, InMemory, Kind, Table
 from xltest.model.tolerance import Allowance, Tolerance
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, find_column, unknown_column
-from xltest.table.column_format import Formats
-from xltest.values.canonical import ColumnFormat, Family, canonical, family_of, plain
-from xltest.values.numbers import show_count, show_seconds
+from xltest.table.settle_format import Formats
+from xltest.values.canonical import canonical, family_of
+from xltest.values.column_format import ColumnFormat, Family
+from xltest.values.numbers import show_count, show_number
+from xltest.values.times import show_duration, show_seconds
+from xltest.values.within import allowance_for, equal, gap_between
 from xltest.workspace.space import Workspace
 
 if TYPE_CHECKING:
@@ -84,7 +86,7 @@ def count_allowances(tolerance: Tolerance) -> tuple[Allowance, ...]:
 def too_loose(expected: int | Decimal | None, found: int | Decimal | None, case: Case) -> str:
     """Why a count that needed its tolerance proves nothing, if no rows at all would have passed too."""
     allowances = count_allowances(case.tolerance)
-    if not allowances or expected == found or not equal(plain(Decimal(expected or 0)), "0", allowances):
+    if not allowances or expected == found or not equal(show_number(Decimal(expected or 0)), "0", allowances):
         return ""
     return (
         f"The Tolerance '{allowances[0].text}' is as large as the count, so even no rows would pass. Make it smaller."
@@ -116,7 +118,7 @@ def measure(
     operand = literal(predicate.operand)
     held = holds(predicate, value, 0, formats, allowances)
     if allowances and text != operand.text:
-        fmt, expected = read_operand(operand, value, kind, formats)
+        fmt, expected = canonical_operand(operand, value, kind, formats)
         gap, share = gap_between(expected, canonical(kind, text, fmt)) or (Decimal(0), "")
         if gap:
             family = family_of(expected)
@@ -124,7 +126,7 @@ def measure(
             if not allowance:
                 remedy = "an amount or a percentage" if family is Family.NUMBER else "a unit, as in 5 s or 1 day"
                 raise CannotCheck(f"The Tolerance '{allowances[0].text}' does not fit this value. It needs {remedy}.")
-            size = plain(gap.copy_abs()) if family is Family.NUMBER else shown_length(gap.copy_abs())
+            size = show_number(gap.copy_abs()) if family is Family.NUMBER else show_duration(gap.copy_abs())
             way = ("after", "before") if family is Family.MOMENT else ("over", "under")
             base = show_seconds(operand.value.total_seconds()) if isinstance(operand.value, timedelta) else operand.text
             discreet = said if discreet is None else discreet

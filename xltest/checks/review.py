@@ -8,13 +8,14 @@ import msgspec
 
 from xltest.checks.findings import first_rows
 from xltest.checks.measure import is_single, size_of
-from xltest.compare.wording import shown_value
+from xltest.compare.show_value import shown_value
 from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey, Observation, Timed, TwoSides
 from xltest.model.results import Judgement
 from xltest.model.table import Row, Table
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, fetch, relation, shown_row
-from xltest.values.numbers import show_count, show_seconds
+from xltest.values.numbers import show_count
+from xltest.values.times import show_seconds
 from xltest.workspace.space import Workspace
 
 _VALUES_IN_A_SENTENCE = 6

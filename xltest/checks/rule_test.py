@@ -5,16 +5,16 @@ from typing import Any
 
 from xltest.checks.column_rules import ColumnRule
 from xltest.checks.findings import with_tables
-from xltest.compare.offending_rows import Line, heading_of, in_order, table_of
-from xltest.compare.tolerance import excused
+from xltest.compare.offending_rows import ShownRow, heading_of, in_order, table_of
+from xltest.compare.tolerance_limits import excused
 from xltest.model.cases import Case
 from xltest.model.observations import Fetched
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, store
-from xltest.table.column_format import Formats
-from xltest.values.canonical import ColumnFormat
-from xltest.values.canonical_sql import by_kind, canonical_sql
+from xltest.table.settle_format import Formats
+from xltest.values.canonical import by_kind, canonical_sql
+from xltest.values.column_format import ColumnFormat
 from xltest.values.numbers import show_count
 from xltest.workspace.space import Workspace
 
@@ -56,9 +56,9 @@ class RuleTest:
         sql = f"select {', '.join([*cells, *flags])} from {rows} order by {in_order([*first, *cells])}"
         width = len(cells)
 
-        def show(row: tuple[Any, ...]) -> Line:
+        def show(row: tuple[Any, ...]) -> ShownRow:
             flagged = zip(self.columns, row[width:], strict=True)
-            return Line(row[:width], [each.index for each, flag in flagged if flag])
+            return ShownRow(row[:width], [each.index for each, flag in flagged if flag])
 
         title = f"Rows that break the rule on {', '.join(each.name for each in self.columns[:5])}"
         return table_of(title, [heading_of(each) for each in self.everything], sql, total, self.space, show)

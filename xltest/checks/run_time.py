@@ -10,17 +10,15 @@ from xltest.checks.contents import NARROW, length_column, measure_column, moment
 from xltest.checks.findings import for_review
 from xltest.checks.measure import measure
 from xltest.checks.row_input import RowInput
-from xltest.compare.evaluate import clock_text
 from xltest.grammar.in_words import in_words
-from xltest.grammar.operands import operands_of
 from xltest.model.cases import Case, Data, Trace
 from xltest.model.observations import Absent, Fetched, Journey, Observation
-from xltest.model.predicates import Compare, Predicate, Sign
+from xltest.model.predicates import Compare, Predicate, Sign, operands_of
 from xltest.model.results import Judgement
 from xltest.model.sheets import Field, Stored
 from xltest.model.table import Kind
 from xltest.table.column import Values
-from xltest.values.numbers import show_seconds
+from xltest.values.times import show_clock, show_seconds
 from xltest.workspace.space import Workspace
 
 
@@ -50,7 +48,7 @@ class Takes(Check, frozen=True):
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         if isinstance(seen, Absent | Journey):
             return super().judge(seen, case, space)
-        value = Values.single(Kind.TIME, clock_text(timedelta(seconds=seen.seconds)), space)
+        value = Values.single(Kind.TIME, show_clock(timedelta(seconds=seen.seconds)), space)
         finding = measure(self, self.predicate, value, case, case.tolerance.plain, show_seconds(seen.seconds))
         # No two runs take the same time, so its failure has no size.
         return replace(finding, discreet=finding.actual, sizes={})

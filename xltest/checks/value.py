@@ -8,24 +8,26 @@ from xltest.checks.findings import for_review
 from xltest.checks.measure import is_single, measure
 from xltest.checks.row_input import RowInput
 from xltest.checks.run_time import Takes
-from xltest.compare.evaluate import MEASURED, operands, read_operand
-from xltest.compare.tolerance import allowances_on
-from xltest.compare.wording import shown_value
+from xltest.compare.evaluate import canonical_operand, operands
+from xltest.compare.show_value import shown_value
+from xltest.compare.tolerance_limits import allowances_on
 from xltest.grammar.conditions import NOT_NULL
 from xltest.grammar.in_words import in_words, shortened
-from xltest.grammar.operands import is_about, is_duration, operands_of
+from xltest.grammar.operands import is_about, is_duration
 from xltest.grammar.placeholders import as_time
 from xltest.model.cases import Case, JobAlone, RuntimeOf
 from xltest.model.observations import Fetched
-from xltest.model.predicates import Compare, Contains, Literal, Predicate, Sign
+from xltest.model.predicates import Compare, Contains, Literal, Predicate, Sign, operands_of
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.table import NUMBERS, Kind, Table
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values
-from xltest.table.column_format import Formats
+from xltest.table.settle_format import Formats
 from xltest.values.canonical import family_of
-from xltest.values.patterns import ISO_MOMENT, compiled
+from xltest.values.dates import ISO_MOMENT
+from xltest.values.text import compiled
+from xltest.values.within import MEASURED
 from xltest.workspace.space import Workspace
 
 NEVER_NULL = ForReview("A COUNT is never NULL.", "> 0, or the number that it should count")
@@ -116,7 +118,9 @@ def _require_a_century(predicate: Predicate, value: Values) -> None:
 
 def _reads(predicate: Compare, value: Values, case: Case) -> bool:
     """Whether words such as `4 March 2026` are a value of the same type."""
-    return family_of(read_operand(predicate.operand, value, value.head[0][0], Formats(case.options))[1]) in MEASURED
+    return (
+        family_of(canonical_operand(predicate.operand, value, value.head[0][0], Formats(case.options))[1]) in MEASURED
+    )
 
 
 def value_or_time(predicate: Predicate) -> Check:

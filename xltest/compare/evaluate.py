@@ -1,4 +1,3 @@
-# ruff: noqa
 """Whether values meet a predicate: one value in Python, or a whole column in DuckDB."""
 
 from datetime import datetime, time, timedelta
@@ -30,7 +29,7 @@ from xltest.values.literals import let, text_sql
 from xltest.values.numbers import show_number
 from xltest.values.text import compiled, contains, contains_sql, may_contain, may_contain_sql, tester_pattern
 from xltest.values.times import show_clock
-from xltest.values.within import allowance_for as allowance_for, equal as equal, ordered, ordered_sql, within_sql
+from xltest.values.within import allowance_for, equal, ordered, ordered_sql, within_sql
 
 _WRITTEN_DATE = r"(?i)(?:\d{1,4}[-/. ]\w{1,9}[-/. ]|[a-z]{3,9} \d\d?,? )\d{1,4}(?: \d\d?:.*)?"
 
@@ -211,13 +210,3 @@ def _of_one_kind(
     for fmt, name in names.items():
         held = let(name, canonical_sql(kind, text, fmt), held)
     return f"({held})"
-
-
-# Old names, until their users have moved.
-from xltest.values.within import MEASURED as MEASURED
-from xltest.values.within import allowance_for as allowance_for
-from xltest.values.within import equal as equal
-from xltest.values.times import show_clock as show_clock
-
-clock_text = show_clock
-read_operand = canonical_operand

@@ -1,4 +1,3 @@
-# ruff: noqa
 """The tables that show a tester which rows offend."""
 
 from collections.abc import Callable, Iterator, Sequence
@@ -155,7 +154,3 @@ def _text(pair: Pair, side: int) -> str:
 
 def _numeric(pair: Pair) -> bool:
     return Family.NUMBER in pair.families and all(each.kinds <= NUMBERS for each in pair.values)
-
-
-# Old names, until their users have moved.
-Line = ShownRow

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from xltest.grammar.matcher import Grammar, Phrase, Slot
-from xltest.grammar.operands import as_pattern, is_bare_text, is_duration, read_operand, read_written_date, unquoted
+from xltest.grammar.operands import as_pattern, is_bare_text, is_duration, read_operand, unquoted
 from xltest.grammar.synonyms import JUDGING_WORDS, NUMBERS, SMALL_WORDS, SYNONYMS, WHOLE_WORDS
 from xltest.model.predicates import (
     Between,
@@ -20,6 +20,7 @@ from xltest.model.predicates import (
     Predicate,
     Sign,
 )
+from xltest.values.dates import read_written_date
 
 ZERO = Literal("0", Decimal(0))
 NONE = Compare(Sign.EQUAL, ZERO)
@@ -35,7 +36,10 @@ def read_exact(text: str) -> Operand | None:
     first, space, rest = text.lower().partition(" ")
     count = NUMBERS.get(first) or (space and first in ("a", "an") and "1")
     operand = read_operand(f"{count}{space}{rest}" if count else text)
-    return read_written_date(text) if is_bare_text(operand) else operand
+    if not is_bare_text(operand):
+        return operand
+    day = read_written_date(text)
+    return Literal(text, day) if day else None
 
 
 def _read_word(text: str) -> Operand | None:

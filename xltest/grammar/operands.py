@@ -2,23 +2,23 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 from decimal import Decimal
 
 from msgspec.structs import replace
 
 from xltest.model.faults import Fault
-from xltest.model.predicates import Between, Compare, Contains, Literal, OneOf, Operand, Pending, Predicate
+from xltest.model.predicates import Between, Compare, Contains, Literal, OneOf, Operand, Pending, Predicate, operands_of
 from xltest.model.problems import CannotCheck
-from xltest.values.numbers import read_duration, read_moment, read_number
-from xltest.values.patterns import tester_pattern
+from xltest.values.dates import read_moment
+from xltest.values.numbers import read_number
+from xltest.values.text import tester_pattern
+from xltest.values.times import read_duration, read_time
 
 VARIABLE = re.compile(r"\$\{([^${}]*)\}")
 _CLOSING = {'"': '"”', "'": "'’", "“": '”"“', "”": '”"', "„": '“”"', "‘": "’'‘", "’": "’'", "«": "»"}
 _TRUTHS = {"true": True, "false": False}
 _WIDE = str.maketrans("０１２３４５６７８９．－", "0123456789.-")
-_CLOCK = re.compile(r"([0-9]{1,4}):([0-5][0-9])(?::([0-5][0-9]))?")
 
 
 def unquoted(text: str) -> str | None:
@@ -40,7 +40,7 @@ def read_literal(text: str) -> Literal:
         return Literal(text, _TRUTHS.get(text.lower(), text))
     # Word turns a hyphen into a dash, and Chinese and Japanese keyboards type wide digits.
     plain = text if text.isascii() else re.sub("^[−–]", "-", text).translate(_WIDE)
-    for read in (read_number, read_moment, _read_time):
+    for read in (read_number, read_moment, read_time):
         if (value := read(plain)) is not None:
             return Literal(text, value)
     return Literal(text, text)
@@ -56,27 +56,6 @@ def read_operand(text: str) -> Operand:
     if isinstance(literal.value, str) and text[:1].isdigit() and (duration := read_duration(text)) is not None:
         return Literal(text, duration)
     return literal
-
-
-def read_clock(text: str) -> timedelta | None:
-    """0:02:30 as a length of time. 2:30 could be hours or minutes, so it is not one."""
-    clock = _CLOCK.fullmatch(text)
-    return timedelta(hours=int(clock[1]), minutes=int(clock[2]), seconds=int(clock[3])) if clock and clock[3] else None
-
-
-def read_written_date(text: str) -> Literal | None:
-    """4 March 2026 or 25/03/2026, but not 04/03/2026, which is two dates."""
-    days = set()
-    if re.fullmatch(r"\w{1,9}[-/. ]\w{1,9},?[-/. ][0-9]{4}|[0-9]{4}[/.][0-9]+[/.][0-9]+", text):
-        for order in ("%d %m %Y", "%m %d %Y", "%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
-            with suppress(ValueError):
-                days.add(datetime.strptime(re.sub(r",?[-/. ]", " ", text), order))
-    return Literal(text, days.pop()) if len(days) == 1 else None
-
-
-def _read_time(text: str) -> time | None:
-    clock = _CLOCK.fullmatch(text)
-    return time(int(clock[1]), int(clock[2]), int(clock[3] or 0)) if clock and int(clock[1]) < 24 else None
 
 
 def as_pattern(text: str) -> str:
@@ -116,17 +95,6 @@ def is_bare_text(operand: Operand) -> bool:
     if isinstance(operand, Pending):
         return not (operand.quoted or is_number(operand) or is_duration(operand))
     return isinstance(operand.value, str) and not operand.quoted
-
-
-def operands_of(predicate: Predicate) -> tuple[Operand, ...]:
-    match predicate:
-        case Compare() | Contains():
-            return (predicate.operand,)
-        case Between():
-            return (predicate.low, predicate.high)
-        case OneOf():
-            return predicate.operands
-    return ()
 
 
 def with_operands(predicate: Predicate, change: Callable[[Operand], Operand]) -> Predicate:

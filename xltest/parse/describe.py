@@ -5,7 +5,8 @@ from typing import assert_never
 
 from xltest.model.cases import Case, Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
 from xltest.model.options import Options
-from xltest.values.numbers import show_count, show_seconds
+from xltest.values.numbers import show_count
+from xltest.values.times import show_seconds
 
 
 def describe(case: Case) -> str:

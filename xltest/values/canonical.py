@@ -1,4 +1,3 @@
-# ruff: noqa
 """A canonical value is one text for all the ways of writing a value, so that equal values have the same one.
 
 A number or a boolean is its plain digits. Any other starts with its family's letter.
@@ -10,7 +9,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from xltest.model.table import Kind
-from xltest.values.column_format import FAMILY as FAMILY, ColumnFormat as ColumnFormat, Family as Family, typed
+from xltest.values.column_format import FAMILY, ColumnFormat, Family, typed
 from xltest.values.dates import canonical_moment, canonical_moment_sql, quick_moment_sql
 from xltest.values.literals import fits, let, text_sql
 from xltest.values.numbers import (
@@ -192,15 +191,3 @@ _SQL_READERS: dict[Family, Callable[[str, ColumnFormat], str]] = {
     Family.JSON: _json_sql,
     Family.BINARY: _binary_sql,
 }
-
-
-# Old names, until their users have moved.
-from xltest.values.column_format import ColumnFormat as ColumnFormat
-from xltest.values.column_format import Family as Family
-from xltest.values.column_format import FAMILY as FAMILY
-from xltest.values.column_format import Unsettled as Unsettled
-from xltest.values.numbers import UNROUNDED as UNROUNDED
-from xltest.values.numbers import show_number as show_number
-
-plain = show_number
-from xltest.values.dates import EPOCH_SHIFT as EPOCH_SHIFT

@@ -1,4 +1,3 @@
-# ruff: noqa
 """Read and show numbers."""
 
 from collections.abc import Sequence
@@ -122,30 +121,3 @@ def show_number_sql(number: str) -> str:
     split = "ltrim(left(digits, greatest(dot, 0)), '0') || '.' || rtrim(substr(digits, greatest(dot, 0) + 1), '0')"
     signed = "if(r = '.', '0', if(p.sign = '-', '-', '') || if(r[1] = '.', '0', '') || rtrim(r, '.'))"
     return let("p", parts, let("dot", point, let("digits", digits, let("r", split, signed))))
-
-
-# Old names, until their users have moved.
-from xltest.values.text import may_contain as may_contain
-from xltest.values.text import says as says
-from xltest.values.text import contains as contains
-
-EXACT = Context(prec=5000)
-from datetime import datetime, timedelta
-
-
-def read_moment(a: str) -> datetime | None:
-    from xltest.values.dates import read_moment
-
-    return read_moment(a)
-
-
-def read_duration(a: str) -> timedelta | None:
-    from xltest.values.times import read_duration
-
-    return read_duration(a)
-
-
-def show_seconds(a: float) -> str:
-    from xltest.values.times import show_seconds
-
-    return show_seconds(a)

@@ -12,7 +12,7 @@ from xltest.model.verdicts import Verdict
 from xltest.reports.excel.counting import Counting, literal
 from xltest.reports.excel.page import Page, brief
 from xltest.reports.excel.shown_rows import ShownRow, grouped
-from xltest.values.numbers import show_seconds
+from xltest.values.times import show_seconds
 
 WIDTHS = (1.5, 17, 11.5, *[10.5] * 7, 12)
 FIRST, LAST = 1, len(WIDTHS) - 1
