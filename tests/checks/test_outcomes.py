@@ -1,108 +1,171 @@
+"""Lines about how a job, a statement or a traced record fared, and about what a job changed."""
+
 import pytest
-from msgspec.structs import replace
 
-from tests.checks.making import NOW, be, case, rows, typed
-from xltest.checks.check import ForReview
-from xltest.checks.job import ExitsWith, Fails, Figure, Says, Succeeds
-from xltest.checks.judging import judge
-from xltest.checks.row_count import RowCount
-from xltest.checks.run_time import Takes
-from xltest.checks.trace import DroppedAt, Reaches
-from xltest.checks.value import Value
-from xltest.model.observations import Executed, Fetched, JobRun, Journey
-from xltest.model.predicates import Contains
-from xltest.model.problems import CannotCheck
-from xltest.model.results import EvidenceTable
+from tests.checks.tables import assert_results, assert_verdicts, first_line, job
 
-WORKED = JobRun("load", 0, True, "succeeded", 2.0, "Done", frozenset({"Done"}), {"rejected": "1,234,567"})
-CRASHED = JobRun("load", 7, False, "failed with exit code 7", 0.1, "Boom", frozenset({"Boom"}))
-INVALID = replace(CRASHED, exit_code=0)
-WROTE = Executed(0.1, changed=3)
-REFUSED = Executed(0.1, rejection="UNIQUE constraint failed: 900-11")
+WORKED, CRASHED = "Run: worked", "Run: crashed"
+WROTE, REFUSED = "update bin set size = 2", "insert into bin values (1, 1)"
+PROSE = "Looks right to the auditor"
 
 
-def says(text, negated=False, error=False):
-    return Says(Contains(typed(text), negated), error)
+@pytest.fixture
+def database(project, new_database):
+    bins = ("create table bin (id int unique, size int)", "insert into bin values (1, 1), (2, 1), (3, 1)")
+    url = new_database("sqlite", *bins)
+    worked = job("worked", url, prints="Done. Rejected: 1,234,567") + "figures = { rejected = 'Rejected: ([\\d,]+)' }\n"
+    project.settings(worked + job("crashed", url, prints="Boom", code=7), writable=True, db=url)
+    return url
 
 
-@pytest.mark.parametrize(
-    ("seen", "lines", "verdict"),
-    [
-        (WORKED, [], "Pass"),
-        (WORKED, [Succeeds(), says("Done"), says("Boom", negated=True), Figure(be("1234567"), "Rejected")], "Pass"),
-        (WORKED, [says("Boom")], "Fail"),
-        (WORKED, [says("Done", error=True)], "Fail"),
-        (WORKED, [Figure(be("0"), "rejected")], "Fail"),
-        (WORKED, [Fails()], "Fail"),
-        (WORKED, [Takes(be("< 1 s"))], "Fail"),
-        (WORKED, [RowCount(be("0"))], "Review"),
-        (CRASHED, [], "Fail"),
-        (CRASHED, [Takes(be("< 5 min"))], "Fail"),
-        (CRASHED, [says("Boom")], "Fail"),
-        (CRASHED, [Figure(be("0"), "rejected")], "Fail"),
-        (CRASHED, [ForReview()], "Fail"),
-        (CRASHED, [Fails(), ForReview()], "Review"),
-        (CRASHED, [Fails(), ExitsWith(be("7"))], "Pass"),
-        (CRASHED, [ExitsWith(be("2"))], "Fail"),
-        (CRASHED, [says("Boom", error=True)], "Pass"),
-        (INVALID, [ExitsWith(be("0"))], "Fail"),
-        (WROTE, [Succeeds(), RowCount(be("3"))], "Pass"),
-        (WROTE, [Fails()], "Fail"),
-        (WROTE, [says("UNIQUE", negated=True, error=True)], "Fail"),
-        (WROTE, [says("error", negated=True)], "Review"),
-        (WROTE, [Value(be("3"))], "Review"),
-        (Executed(0.1), [RowCount(be("0"))], "Review"),
-        (REFUSED, [Fails(), says("UNIQUE", error=True)], "Pass"),
-        (REFUSED, [says("NOT NULL", error=True)], "Fail"),
-        (REFUSED, [Succeeds()], "Fail"),
-        (REFUSED, [], "Fail"),
-        (REFUSED, [says("UNIQUE")], "Error"),
-        (REFUSED, [Takes(be("< 5 min"))], "Error"),
-        (REFUSED, [RowCount(be("0"))], "Error"),
-        (REFUSED, [ForReview()], "Review"),
-    ],
-)
-def test_jobs_and_statements(space, seen, lines, verdict):
-    result = judge(case(*lines), seen, space)
-    assert result.verdict == verdict and "900-11" not in result.discreet
+def test_jobs(project, database):
+    table = [
+        (WORKED, "", "Pass"),
+        (WORKED, 'Succeeds\nOutput contains Done\nOutput does not contain "Boom"\nRejected = 1234567', "Pass"),
+        (WORKED, "Output contains Boom", "Fail"),
+        (WORKED, "Error contains Done", "Fail"),
+        (WORKED, "rejected = 0", "Fail"),
+        (WORKED, "Fails", "Fail"),
+        (WORKED, "over 5 min", "Fail"),
+        (WORKED, "No rows", "Review"),
+        (WORKED, "DONE", "Review"),
+        (CRASHED, "", "Fail"),
+        (CRASHED, "under 5 min", "Fail"),
+        (CRASHED, "Output contains Boom", "Fail"),
+        (CRASHED, PROSE, "Fail"),
+        (CRASHED, "Exit code 0", "Fail"),
+        (CRASHED, f"Fails\n{PROSE}", "Review"),
+        (CRASHED, "Fails\nExit code 7", "Pass"),
+        (CRASHED, "Exit code 2", "Fail"),
+        (CRASHED, "Error contains Boom", "Pass"),
+    ]
+    assert_verdicts(project, table)
 
 
-def test_a_figure_that_was_not_reported_is_an_error(space):
-    with pytest.raises(CannotCheck, match=r"no figure 'rejects'\. Did you mean 'rejected'"):
-        judge(case(Figure(be("0"), "rejects")), WORKED, space)
+def test_statements(project, database):
+    table = [
+        (WROTE, "Succeeds\n3 rows", "Pass"),
+        (WROTE, "Fails", "Fail"),
+        (WROTE, "3", "Review"),
+        (WROTE, "DONE", "Review"),
+        (f"{WORKED}\n{WROTE}", 'Output does not contain "error"', "Review"),
+        ("SQL: create table spare (a)", "No rows", "Review"),
+        (REFUSED, "Fails\nError contains UNIQUE", "Pass"),
+        (REFUSED, "Error contains NOT NULL", "Fail"),
+        (REFUSED, "Succeeds", "Fail"),
+        (REFUSED, "", "Fail"),
+        (f"{WORKED}\n{REFUSED}", "Output contains UNIQUE", "Error"),
+        (REFUSED, "under 5 min", "Error"),
+        (REFUSED, "No rows", "Error"),
+        (REFUSED, PROSE, "Review"),
+    ]
+    assert_verdicts(project, table)
 
 
-def test_the_job_before_a_second_subject_must_succeed(space):
-    seen, three = Fetched(rows("n:i", "3"), 0.1, NOW), Value(be("3"))
-    assert judge(case(three), seen, space, WORKED).verdict == "Pass"
-    assert judge(case(three), seen, space, CRASHED).actual == "Job load failed with exit code 7"
-    assert judge(case(three, ExitsWith(be("7"))), seen, space, CRASHED).verdict == "Pass"
-    assert judge(case(Fails()), REFUSED, space, CRASHED).verdict == "Fail"
+def test_a_job_before_a_second_subject(project, database):
+    refusal = "…Rejected: UNIQUE constraint failed"
+    table = [
+        (f"{WORKED}\nselect 3", "3", "Pass", "3"),
+        (f"{CRASHED}\nselect 3", "3", "Fail", "Job crashed failed with exit code 7"),
+        (f"{CRASHED}\nselect 3", "3\nExit code 7", "Pass", "Exit code 7\n3"),
+        (f"{CRASHED}\n{REFUSED}", "Fails", "Fail", "Job crashed failed with exit code 7"),
+        # A statement answers for itself.
+        (f"{WORKED}\n{WROTE}", "Succeeds", "Pass", "Succeeded, 3 rows changed"),
+        (f"{WORKED}\n{REFUSED}", "Fails", "Pass", refusal),
+        (f"{WORKED}\n{REFUSED}", f"Succeeds\n{PROSE}", "Fail", refusal),
+        (f"{WORKED}\n{REFUSED}", f"1 row\n{PROSE}", "Error", refusal),
+        (WORKED, "rejects = 0", "Error", "…no figure 'rejects'. Did you mean 'rejected'"),
+    ]
+    assert_results(project, table)
 
 
-def test_a_jobs_digest_covers_its_output_but_not_its_times(space):
-    def digest(tail, seconds):
-        return judge(case(ForReview()), replace(WORKED, tail=tail, seconds=seconds), space).digest
-
-    first = digest("2026/03/01 10:00:00 - 5 rows in 1.2 s", 1.2)
-    assert (
-        first
-        == digest("2026/03/02 11:30:09 - 5 rows in 17 s", 17)
-        != digest("2026/03/01 10:00:00 - 6 rows in 1.2 s", 1.2)
-    )
+def test_a_run_time_is_held_to_its_tolerance(project, database):
+    lines = [("150 s", "150 s"), ("2 min 30 s", "10%"), ("over 5 min", "10%"), ("DONE", "")]
+    _, *results = project.run((WORKED,), *(("Runtime of: T1", *each) for each in lines))
+    assert [each.verdict for each in results] == ["Pass", "Fail", "Fail", "Review"]
+    assert results[0].actual.endswith(" under 150 s") and results[1].actual.endswith("% under 150 s (allowed: 10%)")
+    assert first_line(results[2]).endswith("s") and "," not in first_line(results[2])
 
 
-@pytest.mark.parametrize(
-    ("found", "line", "verdict"),
-    [
-        ((1, 1, 1), Reaches("target"), "Pass"),
-        ((1, 0, 0), Reaches("Target"), "Fail"),
-        ((1, 0, 0), DroppedAt("Router"), "Pass"),
-        ((1, 0, 0), DroppedAt("Target"), "Fail"),
-        ((1, 0, 1), DroppedAt("Router"), "Fail"),
-        ((0, 0, 0), DroppedAt("Router"), "Fail"),
-    ],
-)
-def test_a_trace(space, found, line, verdict):
-    journey = Journey(tuple(zip(("Feed", "Router", "Target"), found, strict=True)), EvidenceTable("", (), (), 0, ()))
-    assert judge(case(line), journey, space).verdict == verdict
+def test_a_jobs_digest_covers_its_output_but_not_its_times(project, database):
+    outputs = [
+        "2026/03/01 10:00:00 - 5 rows in 1.2 s",
+        "2026/03/02 11:30:09 - 5 rows in 17 s",
+        "2026/03/01 10:00:00 - 6 rows in 1.2 s",
+    ]
+    project.settings(job("load", database, prints="${says}"), db=database)
+    digests = [project.run(("Run: load", PROSE), variables={"says": each})[0].digest for each in outputs]
+    assert digests[0] == digests[1] != digests[2]
+
+
+def around_a_job(project, new_database, table):
+    """Each row starts with the values of a column before and after the job, and gets an Input in their place."""
+    jobs, rows = "", []
+    url = new_database("sqlite")
+    for number, (before, after, *rest) in enumerate(table):
+        fill = [f"delete from t{number}", *(f"insert into t{number} values ({each})" for each in after)]
+        making = [f"create table t{number} (v)", *(f"insert into t{number} values ({each})" for each in before)]
+        jobs += job(f"j{number}", url, ";".join(fill))
+        rows.append((f"Setup: {';'.join(making)};\nRun: j{number}\nSQL: select v from t{number}", *rest))
+    project.settings(jobs, writable=True, db=url)
+    return rows
+
+
+def test_before_and_after(project, new_database):
+    first, second = "'2026-03-01'", "'2026-03-02'"
+    table = [
+        ([5], [30], "Increases by 25", "Pass", "From 5 to 30 (+25)"),
+        ([30], [5], "Increases by 25", "Fail", "From 30 to 5 (-25)"),
+        ([30], [5], "Decreases by 25", "Pass", "From 30 to 5 (-25)"),
+        ([5], [5], "Increases", "Fail", "From 5 to 5 (0)"),
+        ([5], [8], "Increases by 2", "5 rows", "Fail", "From 5 to 8 (+3)"),
+        (["null"], [5], "Increases by 5", "Review", "Before: NULL; After: 5"),
+        ([5], ["null"], "Increases", "Review", "…needs a number"),
+        (["'x'"], ["'y'"], "Increases", "Review", "…needs a number"),
+        (["9e999"], [5], "Decreases", "Review", "…needs a number"),
+        (["null"], ["null"], "Increases", "Fail", "From NULL to NULL"),
+        ([first], [second], "Increases", "Pass", "From 2026-03-01 to 2026-03-02"),
+        ([first], [second], "Increases by between 0 and 1", "Review", "…has no unit"),
+        ([], [1, 2], "Increases by 2", "Pass", "From 0 to 2 rows (+2)"),
+        ([5], [5, 5], "Increases by 1", "Pass", "From 1 to 2 rows (+1)"),
+        ([5, 5], [5], "Increases by 0", "Fail", "From 2 to 1 rows (-1)"),
+        ([5], [5], "Unchanged", "Pass", "Unchanged: 5"),
+        ([5], [6], "Unchanged", "Fail", "Before 5, after 6"),
+        ([1, 2], [2, 1], "Unchanged", "Pass", "Unchanged: 2 rows"),
+        ([1, 2], [1, 3], "Unchanged", "Fail", "1 missing, 1 extra of 2 rows before"),
+    ]
+    assert_results(project, around_a_job(project, new_database, table))
+
+
+def test_a_column_that_the_job_drops_is_a_change(project, database):
+    project.settings(job("drop", database, "alter table bin drop column size"), db=database)
+    assert_verdicts(project, [("Run: drop\nTable: bin", "Unchanged", "Fail")])
+
+
+def test_an_approval_covers_the_result_before_the_job_too(project, new_database):
+    first, second, third = [
+        project.run(*around_a_job(project, new_database, [([before], [9], f"Increases\n{PROSE}")]))[0].digest
+        for before in (1, 2, 1)
+    ]
+    assert first == third != second
+
+
+def test_a_trace(project):
+    for stage, ids in {"feed": "123", "router": "1", "target": "13"}.items():
+        project.file(f"{stage}.csv", "id,name\n" + "".join(f"{each},x\n" for each in ids))
+    sheets = {
+        "Stages": [["Stage", "Input"], *([name, f"File: {name.lower()}.csv"] for name in ("Feed", "Router", "Target"))]
+    }
+    dropped = "Dropped at Router (Feed: 1, Router: 0, Target: 0)"
+    table = [
+        ("Trace: id = 1", "Reaches target", "Pass", "Found (Feed: 1, Router: 1, Target: 1)"),
+        ("Trace: id = 2", "Reaches Target", "Fail", dropped),
+        ("Trace: id = 2", "Dropped at Router", "Pass", dropped),
+        ("Trace: id = 2", "Dropped at Target", "Fail", dropped),
+        ("Trace: id = 3", "Dropped at Router", "Fail", "…Router: 0, Target: 1"),
+        ("Trace: id = 4", "Dropped at Router", "Fail", "Not found at any stage"),
+        ("Trace: id = 1", "Reaches ${stage}", "Error", "…no stage 'Mart'"),
+    ]
+    assert_results(project, table, sheets=sheets, variables={"stage": "Mart"})
+    # Its stages are shown when it fails.
+    assert [len(each.tables) for each in project.run(*(row[:2] for row in table[:2]), sheets=sheets)] == [0, 1]
