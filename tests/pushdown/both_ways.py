@@ -2,29 +2,26 @@
 
 from unittest.mock import patch
 
-from xltest.pushdown import comparisons, engines, server
-from xltest.runner import step
+from xltest.pushdown import comparisons, plan, server
 
 
 def both_ways(project, *cases, **options):
-    """Gives each case's result, and how many of its rows reached the judge: None if it was not filtered."""
+    """Gives each case's result, and how many of its rows travelled: None if it was not filtered."""
     travelled = {}
-    judge = step.judge
+    push_down = plan.push_down
 
-    def spy(case, seen, *more):
-        sides = (
-            [seen.source.rows, seen.target.rows] if hasattr(seen, "source") else getattr(seen, "by_rule", {}).values()
-        )
-        rests = [side.rest.count for side in sides if side.rest is not side]
+    def spy(case, *more):
+        read = push_down(case, *more)
+        rests = [rows.rest.count for rows in (read.by_rule or read.sides).values() if rows.rest is not rows]
         travelled[case.id] = sum(rests) if rests else None
-        return judge(case, seen, *more)
+        return read
 
-    with patch.dict(engines.ENGINES, clear=True):
+    with patch.object(plan, "push_down", return_value=plan.AlreadyRead()):
         plain = project.run(*cases, **options)
     with (
         patch.object(server, "QUERY_ROWS", 100),
         patch.object(comparisons, "SPAN", 50),
-        patch.object(step, "judge", spy),
+        patch.object(plan, "push_down", spy),
     ):
         filtered = project.run(*cases, **options)
     for case, left, right in zip(cases, plain, filtered, strict=True):

@@ -93,3 +93,12 @@ def test_a_failed_comparison_says_where_its_first_missing_key_was_lost(project, 
     )
     assert "was dropped at Router" in related.actual
     assert (unrelated.verdict, "dropped" in unrelated.actual) == ("Fail", False)
+
+
+@pytest.mark.parametrize(("loaded", "changed"), [("'2026-03-04'", False), ("'2026-04-03'", True), ("null", True)])
+def test_a_value_is_read_as_the_others_in_its_column_are_written(project, new_database, loaded, changed):
+    url = new_database("duckdb", f"create table sale as select 1 id, {loaded}::date sold")
+    project.settings(target=url)
+    project.file("feed.csv", "id,sold\n1,04/03/2026\n1,25/03/2026\n")
+    project.cases(("select 1", 1), Stages=[["Stage", "Input"], ["Feed", "File: feed.csv"], ["Target", "Table: sale"]])
+    assert xltest.trace_record(project.workbook, "id = 1").table.marked == ({(2, 2)} if changed else set())

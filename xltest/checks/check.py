@@ -23,6 +23,7 @@ from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.table import Table
 from xltest.model.verdicts import Verdict
+from xltest.pushdown import Filter
 from xltest.sources.source import Source, Variables
 from xltest.workspace.space import Workspace
 
@@ -127,6 +128,10 @@ class Check(Struct, frozen=True, kw_only=True):
     def ignores_empty_record(self) -> bool:
         """Whether one more record, of nothing but NULLs, leaves its verdict as it is."""
         return False
+
+    def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
+        """Which rows it must see, told from the first ones. A server may hold back the others. None is every row."""
+        return None
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         """Override this to judge anything but rows: a job, a statement, two sides or a trace."""

@@ -15,11 +15,12 @@ from xltest.compare.show_value import shown
 from xltest.grammar.in_words import operand_in_words
 from xltest.model import LOCAL
 from xltest.model.cases import Case
-from xltest.model.observations import Fetched
+from xltest.model.observations import Fetched, Observation
 from xltest.model.predicates import Operand
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.table import Kind, Table
+from xltest.pushdown import Filter
 from xltest.sources.db_table import TableName
 from xltest.sources.source import Source
 from xltest.table.column import Values, fetch, relation, store
@@ -50,6 +51,12 @@ class ColumnRule(Check, frozen=True):
         """Those that it names, or else all."""
         named = [Values.named(rows, name, space) for name in self.named_columns]
         return named or [Values(rows, index, space) for index in range(len(rows.columns))]
+
+    def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
+        return self.filter_on(self.columns_in(seen.rows, space)) if isinstance(seen, Fetched) else None
+
+    def filter_on(self, columns: list[Values]) -> Filter | None:
+        return None
 
     def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
         from xltest.checks.rule_test import RuleTest
@@ -101,6 +108,11 @@ class ExistsIn(ColumnRule, frozen=True):
     def joined_on(self) -> tuple[str, str]:
         return self.column, self.other
 
+    def filter_on(self, columns: list[Values]) -> Filter | None:
+        from xltest.pushdown.column_rules import Orphans
+
+        return Orphans(columns[0], self.table, self.other)
+
     def judge_values(self, test: "RuleTest") -> Judgement:
         other = Values.named(test.seen.others[self.table], self.other, test.space, f" in {self.table.table}")
         [own] = test.columns
@@ -122,6 +134,11 @@ class Latest(ColumnRule, frozen=True):
 
     def describe(self) -> str:
         return f"the latest {self.column} is no older than {str(self.within).removesuffix(', 0:00:00')}"
+
+    def filter_on(self, columns: list[Values]) -> Filter | None:
+        from xltest.pushdown.column_rules import Newest
+
+        return Newest(columns[0])
 
     def judge_values(self, test: "RuleTest") -> Judgement:
         [own] = test.columns
@@ -155,6 +172,11 @@ class ValuesFrom(ColumnRule, frozen=True):
     def describe(self) -> str:
         span = f"{operand_in_words(self.low)} to {operand_in_words(self.high)}"
         return f"{self.column or 'the only column'} holds each of {span} once, and nothing else"
+
+    def filter_on(self, columns: list[Values]) -> Filter | None:
+        from xltest.pushdown.column_rules import Misnumbered
+
+        return Misnumbered(columns[0], whole_number(self.low), whole_number(self.high)) if len(columns) == 1 else None
 
     def judge_values(self, test: "RuleTest") -> Judgement:
         from xltest.compare.offending_rows import Heading, ShownRow, in_order, table_of

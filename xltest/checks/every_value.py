@@ -21,6 +21,7 @@ from xltest.model.cases import JobAlone
 from xltest.model.predicates import Between, Compare, Contains, IsNull, Predicate, Sign, operands_of
 from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict
+from xltest.pushdown import Filter
 from xltest.table.column import Values, find_column, relation
 
 if TYPE_CHECKING:
@@ -46,6 +47,11 @@ class EveryValue(ColumnRule, frozen=True):
                     f"'{each.text}' could be a column or a value. Quote a value, or compare the columns in the query."
                 )
         return ""
+
+    def filter_on(self, columns: list[Values]) -> Filter | None:
+        from xltest.pushdown.column_rules import Failing
+
+        return None if self.misread(columns[0]) else Failing([(each, self.predicate) for each in columns])
 
     def judge_with(self, test: "RuleTest") -> Judgement:
         finding = super().judge_with(test)

@@ -5,6 +5,7 @@ from xltest.checks.row_input import RowInput
 from xltest.model.cases import Case, Data
 from xltest.model.observations import Absent, Fetched, Observation
 from xltest.model.results import Judgement
+from xltest.pushdown import Filter, NoRows
 from xltest.workspace.space import Workspace
 
 _IT = "[[the] [target] (table|file|view|it)]"
@@ -21,6 +22,9 @@ class Exists(Check, frozen=True):
 
     def describe(self) -> str:
         return "it does not exist" if self.negated else "it exists"
+
+    def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
+        return NoRows()
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         if isinstance(seen, Absent):

@@ -25,6 +25,7 @@ from xltest.model.problems import CannotCheck, Constraint, did_you_mean
 from xltest.model.results import Judgement
 from xltest.model.table import Kind, Table, plain_name
 from xltest.model.verdicts import Verdict
+from xltest.pushdown import Filter, NoRows
 from xltest.settings.jobs import CommandJob, Job, figure_name
 from xltest.sql import changes_made
 from xltest.table.column import Values, find_column
@@ -64,6 +65,9 @@ class Succeeds(Outcome, frozen=True):
 
     def describe(self) -> str:
         return "it succeeds"
+
+    def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
+        return NoRows() if case.job else None
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         match seen:

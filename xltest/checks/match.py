@@ -17,6 +17,7 @@ from xltest.model.cases import Case, Comparison
 from xltest.model.observations import Observation, Reading, TwoSides
 from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict
+from xltest.pushdown import Filter, NoRows
 from xltest.sources.source import Source
 from xltest.workspace.space import Workspace
 
@@ -45,6 +46,14 @@ class SidesMatch(Check, frozen=True):
         keys = ((SOURCE, source.grouped_by), (TARGET, target.grouped_by), (TARGET, target.primary_key))
         aggregate = source.aggregate or target.aggregate
         return Task(source.rows, target.rows, tolerance, keys, aggregate, positional=all(queries_of(case)))
+
+    def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
+        from xltest.pushdown.comparisons import Differing
+
+        if isinstance(seen, TwoSides) and (task := self.task(seen, case)):
+            return Differing(task)
+        # The digest of a Review covers every row.
+        return None if self.judge(seen, case, space).verdict is Verdict.REVIEW else NoRows()
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         from xltest.checks.counts import judge_counts

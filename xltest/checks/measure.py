@@ -4,18 +4,15 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from xltest.checks.findings import combined, for_review
 from xltest.compare.evaluate import canonical_operand, holds, literal
 from xltest.compare.negatives import check_negative
 from xltest.compare.size_of_failure import with_distance
 from xltest.model.cases import Case
-from xltest.model.options import Options
 from xltest.model.predicates import Compare, Predicate, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
-from xltest.model.table import Column, InMemory, Kind, Table
+from xltest.model.table import Kind, Table
 from xltest.model.tolerance import Allowance, Tolerance
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, find_column, unknown_column
@@ -25,7 +22,6 @@ from xltest.values.column_format import ColumnFormat, Family
 from xltest.values.numbers import show_count, show_number
 from xltest.values.times import show_duration, show_seconds
 from xltest.values.within import allowance_for, equal, gap_between
-from xltest.workspace.space import Workspace
 
 if TYPE_CHECKING:
     from xltest.checks.check import Check
@@ -45,32 +41,6 @@ def single_value(rows: Table) -> str | None:
         raise CannotCheck(f"'Save as:' needs one value, but the result has {size_of(rows)}.")
     text = rows.head[0][0]
     return text and rows.columns[0].untag(text)[1]
-
-
-def same_value(
-    one: str | None,
-    one_column: Column,
-    one_rows: Table,
-    other: str | None,
-    other_column: Column,
-    other_rows: Table,
-    options: Options,
-    space: Workspace,
-) -> bool:
-    """Whether two cells are equal as a comparison would find them. One whose notation is in doubt is not."""
-    from xltest.compare.column_pair import SOURCE, TARGET, Pair
-
-    def alone(text: str | None, column: Column, rows: Table) -> Values:
-        # The rest of the head still settles the column's notation.
-        rest = () if column.kind is Kind.MIXED else (row[rows.columns.index(column)] for row in rows.head)
-        head = tuple((each,) for each in (text, *rest))
-        return Values(replace(rows, columns=(column,), count=len(head), head=head, storage=InMemory()), 0, space)
-
-    try:
-        pair = Pair(0, alone(one, one_column, one_rows), alone(other, other_column, other_rows), Formats(options))
-    except CannotCheck:
-        return one == other
-    return pair.canonical(SOURCE, one) == pair.canonical(TARGET, other)
 
 
 def allowances_for(tolerance: Tolerance, *names: str) -> tuple[Allowance, ...]:

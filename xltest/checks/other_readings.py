@@ -3,12 +3,13 @@
 from xltest.checks.check import Check, Need
 from xltest.checks.findings import for_review
 from xltest.model.cases import Case
-from xltest.model.observations import Fetched
+from xltest.model.observations import Fetched, Observation
 from xltest.model.predicates import Predicate
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.table import Table
 from xltest.model.verdicts import Verdict
+from xltest.pushdown import Filter, NoRows
 from xltest.workspace.space import Workspace
 
 
@@ -23,6 +24,9 @@ class MayBeAboutColumn(Check, frozen=True):
 
     def needs_rest(self, rows: Table, query: str, case: Case) -> bool:
         return bool(self.possible_columns(rows, query, case))
+
+    def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
+        return None if isinstance(seen, Fetched) and self.needs_rest(seen.rows, seen.query, case) else NoRows()
 
     def reconsider(self, finding: Judgement, seen: Fetched, case: Case, space: Workspace) -> Judgement:
         for index in self.possible_columns(seen.rows, seen.query, case) if finding.verdict is Verdict.PASS else ():

@@ -6,10 +6,11 @@ from xltest.checks.check import Check, Need, phrase, topic
 from xltest.checks.findings import for_review
 from xltest.model.cases import Case, Pairing
 from xltest.model.limits import EVIDENCE_ROWS
-from xltest.model.observations import Fetched, Reading
+from xltest.model.observations import Fetched, Observation, Reading
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import Column, Row
 from xltest.model.verdicts import Verdict
+from xltest.pushdown import Filter, NoRows
 from xltest.table.column import find_column
 from xltest.values.numbers import show_count
 from xltest.workspace.space import Workspace
@@ -29,6 +30,9 @@ class HasColumns(Check, frozen=True):
     @property
     def named_columns(self) -> tuple[str, ...]:
         return self.names
+
+    def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
+        return NoRows()
 
     def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
         absent = ", ".join(name for name in self.names if not find_column(seen.rows.names, name))

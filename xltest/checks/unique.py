@@ -16,8 +16,9 @@ from xltest.checks.row_input import RowInput
 from xltest.grammar.conditions import NOT_NULL
 from xltest.model.results import Judgement
 from xltest.model.table import plain_name
+from xltest.pushdown import Filter
 from xltest.sources.source import Variables
-from xltest.table.column import fetch, relation, store_sliced
+from xltest.table.column import Values, fetch, relation, store_sliced
 from xltest.values.canonical import canonical
 
 if TYPE_CHECKING:
@@ -61,6 +62,11 @@ class Unique(ColumnRule, frozen=True):
     @property
     def ignores_empty_record(self) -> bool:
         return bool(self.columns)
+
+    def filter_on(self, columns: list[Values]) -> Filter | None:
+        from xltest.pushdown.column_rules import Repeated
+
+        return Repeated(columns)
 
     def judge_values(self, test: "RuleTest") -> Judgement:
         test.could_offend -= 1  # The first row repeats none.

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest.model.cases import Case
 from xltest.model.predicates import Predicate
 from xltest.model.table import MOMENTS, NUMBERS, Filtered, Kind, Table
 from xltest.model.tolerance import Unit
+from xltest.pushdown import Filter
 from xltest.pushdown.conditions import condition_sql
 from xltest.pushdown.exact_sql import is_exact, require, unless
 from xltest.pushdown.server import Sample, Server, TaggedRows, statement
@@ -31,7 +31,7 @@ class Scan:
         return f"select tag, {', '.join(f'v{at}' for at in range(len(self.cells)))} from ({subquery}) w"
 
 
-class RuleFilter(Struct, frozen=True):
+class RuleFilter(Filter, frozen=True):
     def selects(self, scan: Scan) -> list[str]:
         raise NotImplementedError
 

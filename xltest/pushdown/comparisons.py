@@ -12,6 +12,7 @@ from xltest.compare.match_columns import pair_columns
 from xltest.model.cases import Case
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.table import Filtered, Kind, Table
+from xltest.pushdown import Filter
 from xltest.pushdown.exact_sql import TEXTS, is_exact, require, unless
 from xltest.pushdown.server import Sample, Server, TaggedRows, statement
 from xltest.table.settle_format import Formats
@@ -20,6 +21,10 @@ from xltest.table.settle_format import Formats
 SPAN, _PARTS = 100_000, 3
 _ONLY_SOURCE, _ONLY_TARGET, _BOTH = 1, 2, 3
 _ALIASES = ("s", "t")
+
+
+class Differing(Filter, frozen=True):
+    task: Task
 
 
 class _Select(Struct, frozen=True):

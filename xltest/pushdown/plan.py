@@ -6,26 +6,17 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xltest.compare.comparison import Task
 from xltest.model.cases import Case
-from xltest.model.observations import Fetched, TwoSides
+from xltest.model.observations import Observation
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Counted, Table
 from xltest.pushdown.column_rules import Orphans, RuleFilter, filter_table
-from xltest.pushdown.comparisons import filter_sides
+from xltest.pushdown.comparisons import Differing, filter_sides
 from xltest.pushdown.exact_sql import CannotPushDown, require
 from xltest.pushdown.server import Server
 from xltest.sources.reader import Reader
 from xltest.sources.source import Source
 from xltest.workspace import Workspace
-
-
-class NoRows(Struct, frozen=True):
-    """The filter of a line for which the columns and the count are enough."""
-
-
-# A `Task` lets through the rows that are not identical on its two sides.
-Filter = RuleFilter | Task | NoRows
 
 
 class AlreadyRead(Struct, frozen=True):
@@ -35,17 +26,11 @@ class AlreadyRead(Struct, frozen=True):
 
 
 def push_down(
-    case: Case,
-    sides: Sequence[Source],
-    reader: Reader,
-    space: Workspace,
-    observe: Callable[..., Fetched | TwoSides],
-    server_filter: Callable[..., Filter | None],
+    case: Case, sides: Sequence[Source], reader: Reader, space: Workspace, observe: Callable[..., Observation]
 ) -> AlreadyRead:
     """For one table, or two sides on one connection. `observe` makes what a check sees from a `Table` for each."""
     # A fault in the row itself comes up again when its rows are fetched whole, in the tester's own terms.
     with suppress(CannotPushDown, CannotCheck):
-        lines = case.expected
         server = Server(reader.session(sides[0].connection), space)
         require(len(sides) == 1 or server.sql.compares)
         samples = []
@@ -54,9 +39,9 @@ def push_down(
             if sample.is_whole:
                 return AlreadyRead({side: sample.rows})
         seen = observe(*(sample.rows for sample in samples))
-        filters = {line: server_filter(line, seen, case, space) for line in lines}
+        filters = {line: line.server_filter(seen, case, space) for line in case.expected}
         require(all(filters.values()))
-        if tasks := [each for each in filters.values() if isinstance(each, Task)]:
+        if tasks := [each.task for each in filters.values() if isinstance(each, Differing)]:
             return AlreadyRead(dict(zip(sides, filter_sides(tasks[0], samples, server, case), strict=True)))
         rules = {line: each for line, each in filters.items() if isinstance(each, RuleFilter)}
         require(rules)

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from xltest import sql
-from xltest.checks.check import Need, needs_of
+from xltest.checks.check import Check, Need, needs_of
 from xltest.checks.contents import shared_counts
+from xltest.checks.row_count import RowCount
 from xltest.model.cases import Case, Comparison
 from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
 from xltest.model.problems import NotFound, Rejected
@@ -124,11 +125,13 @@ class Observer:
         return replace(reading, rows=self.rows(side, whole=True))
 
     def _push_down(self, sides: Sequence[Source], observe: Callable[..., Fetched | TwoSides]) -> None:
-        from xltest.checks.server_side import can_push_down, server_filter
-        from xltest.pushdown.plan import push_down
+        lines = self._case.expected
+        # A count that fails has every row for its evidence.
+        lists_rows = self._context.evidence and any(isinstance(line, RowCount) for line in lines)
+        if lines and not lists_rows and all(type(line).server_filter is not Check.server_filter for line in lines):
+            from xltest.pushdown.plan import push_down
 
-        if can_push_down(self._case, evidence=bool(self._context.evidence), comparing=len(sides) == 2):
-            self._pushed = push_down(self._case, sides, self._reader, self._space, observe, server_filter)
+            self._pushed = push_down(self._case, sides, self._reader, self._space, observe)
 
     def _on_one_connection(self, source: Source, target: Source) -> tuple[Reading, Reading]:
         def observe(left: Table, right: Table) -> TwoSides:

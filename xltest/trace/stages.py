@@ -13,7 +13,7 @@ from xltest.sources.query import Query
 from xltest.sources.reader import Reader
 from xltest.sources.source import EarlierResults, Source
 from xltest.trace.fields import Fields
-from xltest.trace.sightings import side_by_side
+from xltest.trace.side_by_side import side_by_side
 from xltest.workspace import Workspace
 
 
@@ -37,12 +37,12 @@ def count(stages: Sequence[Stage], reader: Reader, space: Workspace) -> tuple[tu
 
 def follow(stages: Sequence[Stage], condition: str, reader: Reader, space: Workspace) -> Journey:
     fields = Fields()
-    sightings = []
+    found = []
     for stage in stages:
         with _at(stage):
-            sightings.append((stage, _find(stage, condition, fields, reader, space)))
-    counts = tuple((stage.name, rows.count) for stage, rows in sightings)
-    return Journey(counts, side_by_side(sightings, fields, space))
+            found.append((stage, _find(stage, condition, fields, reader, space)))
+    counts = tuple((stage.name, rows.count) for stage, rows in found)
+    return Journey(counts, side_by_side(found, fields, space))
 
 
 def condition_for(key: Sequence[tuple[str, str | None]]) -> str:
