@@ -16,14 +16,14 @@ from xltest.checks.unique import Unique
 from xltest.checks.value import Value
 from xltest.grammar.matcher import Grammar
 from xltest.grammar.operands import is_bare_text, is_duration, read_operand
-from xltest.grammar.placeholders import SLOTS
-from xltest.grammar.synonyms import OTHER_MATTERS, SMALL_WORDS, SYNONYMS
+from xltest.grammar.placeholders import PLACEHOLDERS
+from xltest.grammar.synonyms import OTHER_MATTERS, SMALL_WORDS
 from xltest.model.predicates import Compare, Matches, Sign
 from xltest.sources.typed_table import is_rule, read_typed_table
 
 Readings = tuple[tuple[Check, ...], ...]
 
-GRAMMAR: Grammar[Built] = Grammar([], SYNONYMS, SLOTS)
+GRAMMAR: Grammar[Built] = Grammar(PLACEHOLDERS)
 _MARKER = r"(?:[-*–—] +|[•◦▪■●○·‣►➢✓✔\uf0b7\uf0a7] *|\(?(?:[0-9]{1,2}|[a-h])(?:\) *|\. +)|[0-9]{1,2}\.(?=[A-Za-z]{2}))"
 _LEAD_IN = (
     r"(?i)(?:expected(?: results?| output| outcome| value)?|expectation|result|outcome) *(?::|[–—] |- ) *"

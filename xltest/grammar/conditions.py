@@ -5,9 +5,9 @@ from collections.abc import Callable
 from decimal import Decimal
 from functools import lru_cache
 
-from xltest.grammar.matcher import Grammar, Phrase, Slot
+from xltest.grammar.matcher import Grammar, Phrase, Placeholder
 from xltest.grammar.operands import as_pattern, is_bare_text, is_duration, read_operand, unquoted
-from xltest.grammar.synonyms import JUDGING_WORDS, NUMBERS, SMALL_WORDS, SYNONYMS, WHOLE_WORDS
+from xltest.grammar.synonyms import JUDGING_WORDS, NUMBERS, SMALL_WORDS, WHOLE_WORDS
 from xltest.model.predicates import (
     Between,
     Compare,
@@ -186,17 +186,17 @@ PREDICATES: tuple[Phrase[Predicate], ...] = (
     ),
 )
 
-VALUE_SLOTS = {
-    "exact": Slot(read_exact),
-    "whole": Slot(read_exact, "[0-9]+"),
-    "word": Slot(_read_word),
-    "code": Slot(_read_code),
-    "items": Slot(_read_list),
-    "wanted": Slot(_read_wanted),
-    "unwanted": Slot(_read_unwanted),
-    "pattern": Slot(_read_pattern),
+VALUE_PLACEHOLDERS = {
+    "exact": Placeholder(read_exact),
+    "whole": Placeholder(read_exact, "[0-9]+"),
+    "word": Placeholder(_read_word),
+    "code": Placeholder(_read_code),
+    "items": Placeholder(_read_list),
+    "wanted": Placeholder(_read_wanted),
+    "unwanted": Placeholder(_read_unwanted),
+    "pattern": Placeholder(_read_pattern),
 }
-_GRAMMAR = Grammar(PREDICATES, SYNONYMS, VALUE_SLOTS)
+_GRAMMAR = Grammar(VALUE_PLACEHOLDERS, PREDICATES)
 
 
 @lru_cache(4096)

@@ -1,11 +1,11 @@
 """Turn a phrase's template into a regular expression, and match lines against a table of them.
 
 In a template `(a|b c)` is a choice, `[a]` is optional, `rows?` may lack its last letter, `{is}` stands for a
-list of synonyms, and `{column}` or `{low:value}` is a slot, whose text is read and handed to `build`.
+list of synonyms, and `{column}` or `{low:value}` is a placeholder, whose text is read and handed to `build`.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import count
 from string import ascii_lowercase, ascii_uppercase
@@ -13,16 +13,18 @@ from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
 
+from xltest.grammar.synonyms import SYNONYMS
+
 T = TypeVar("T")
 
 _TOKEN = re.compile(r"[][()|]|[^][()|\s]+")
 _WORD = re.compile(r"[a-z]+|[^\w\s]")
-# Unlike str.lower this keeps the length, so that a slot's span fits the line as typed.
+# Unlike str.lower this keeps the length, so that a placeholder's span fits the line as typed.
 _FOLD = str.maketrans(ascii_uppercase + "’", ascii_lowercase + "'")
 _compiled = lru_cache(4096)(re.compile)
 
 
-class Slot(Struct, frozen=True):
+class Placeholder(Struct, frozen=True):
     read: Callable[[str], Any]  # None refuses the text, and with it the phrase.
     pattern: str = ""  # By default any text, up to a space.
 
@@ -64,8 +66,8 @@ class Grammar(Generic[T]):
     line has, which leaves nothing of most and very little of the rest, and only that is compiled.
     """
 
-    def __init__(self, phrases: Sequence[Phrase[T]], synonyms: Mapping[str, str], slots: Mapping[str, Slot]) -> None:
-        self.phrases, self._synonyms, self._slots = list(phrases), synonyms, slots
+    def __init__(self, placeholders: Mapping[str, Placeholder], phrases: Iterable[Phrase[T]] = ()) -> None:
+        self.phrases, self._placeholders = list(phrases), placeholders
         self._vocabulary = cache(self._words_of)
         self._cut_down = lru_cache(20_000)(self._pattern_of)
         self._candidates = lru_cache(1024)(self._compile)
@@ -86,12 +88,12 @@ class Grammar(Generic[T]):
         return found
 
     def _values(self, match: re.Match[str], line: str) -> dict[str, Any] | None:
-        """None if a slot refuses its text, or one that is there twice says two things."""
+        """None if a placeholder refuses its text, or one that is there twice says two things."""
         values: dict[str, Any] = {}
         for group, text in match.groupdict().items():
             if text is not None:
-                name, slot, _ = group.split("__")
-                value = self._slots[slot].read(line[match.start(group) : match.end(group)])
+                name, kind, _ = group.split("__")
+                value = self._placeholders[kind].read(line[match.start(group) : match.end(group)])
                 if value is None or values.setdefault(name, value) != value:
                     return None
         return values
@@ -105,7 +107,7 @@ class Grammar(Generic[T]):
 
     def _words_of(self, template: str) -> frozenset[str]:
         own = re.sub(r"\{[\w:]+\}", " ", template)
-        synonyms = (self._synonyms[name] for name in re.findall(r"\{(\w+)\}", template) if name in self._synonyms)
+        synonyms = (SYNONYMS[name] for name in re.findall(r"\{(\w+)\}", template) if name in SYNONYMS)
         singulars = re.findall(r"(\w+)\w\?", own)
         return frozenset((*_WORD.findall(own), *singulars)).union(*map(self._vocabulary, synonyms))
 
@@ -139,9 +141,9 @@ class Grammar(Generic[T]):
         if token[0] != "{":
             end = r"\b\s*" if token[-1].isalnum() else r"\s*"
             return re.escape(token) + end if words.issuperset(_WORD.findall(token)) else None
-        name, _, slot = token[1:-1].partition(":")
-        if not slot and name in self._synonyms:
-            return self._template(self._synonyms[name], words)
-        kind = self._slots[slot or name]
-        group = f"{name}__{slot or name}__{next(groups)}"
-        return rf"(?P<{group}>{kind.pattern})(?!\w)\s*" if kind.pattern else rf"(?P<{group}>\S.*?)(?<!\s)(?:\s+|\Z)"
+        name, _, kind = token[1:-1].partition(":")
+        if not kind and name in SYNONYMS:
+            return self._template(SYNONYMS[name], words)
+        pattern = self._placeholders[kind or name].pattern
+        group = f"{name}__{kind or name}__{next(groups)}"
+        return rf"(?P<{group}>{pattern})(?!\w)\s*" if pattern else rf"(?P<{group}>\S.*?)(?<!\s)(?:\s+|\Z)"

@@ -1,10 +1,10 @@
-"""The slots of the phrase table: what each accepts, and what it makes of it."""
+"""The `{placeholders}` of a phrase's template: what each accepts, and what it makes of it."""
 
 import re
 from datetime import timedelta
 
-from xltest.grammar.conditions import VALUE_SLOTS, read_comparison, read_exact, read_part, read_predicate
-from xltest.grammar.matcher import Slot
+from xltest.grammar.conditions import VALUE_PLACEHOLDERS, read_comparison, read_exact, read_part, read_predicate
+from xltest.grammar.matcher import Placeholder
 from xltest.grammar.names import NAME, TABLE_NAME, bare_name
 from xltest.grammar.operands import is_about, is_duration, is_number, with_operands, without_quotes
 from xltest.grammar.synonyms import FAULTS, NUMBERS, SMALL_WORDS, THINGS, WHOLE_WORDS
@@ -93,18 +93,18 @@ def _read_said(text: str) -> Operand | None:
     return None if re.match(r"(?:no|only|an?|all|any) ", text) else read_part(text)
 
 
-SLOTS = VALUE_SLOTS | {
-    "predicate": Slot(read_predicate),
-    "comparison": Slot(read_comparison),
-    "amount": Slot(_read_amount),
-    "number": Slot(_read_number),
-    "time": Slot(_read_time),
-    "age": Slot(_read_age),
-    "column": Slot(_read_column, _COLUMN),
-    "columns": Slot(_read_columns, _COLUMNS),
-    "offenders": Slot(_read_offenders, r"[\w/-]+(?: [\w/-]+){0,7}?"),
-    "reference": Slot(_read_reference, rf"{TABLE_NAME}(?: ?\((?:{NAME})\))?"),
-    "said": Slot(_read_said),
-    "star": Slot(str, r"\([*1]\)"),
-    "name": Slot(without_quotes),
+PLACEHOLDERS = VALUE_PLACEHOLDERS | {
+    "predicate": Placeholder(read_predicate),
+    "comparison": Placeholder(read_comparison),
+    "amount": Placeholder(_read_amount),
+    "number": Placeholder(_read_number),
+    "time": Placeholder(_read_time),
+    "age": Placeholder(_read_age),
+    "column": Placeholder(_read_column, _COLUMN),
+    "columns": Placeholder(_read_columns, _COLUMNS),
+    "offenders": Placeholder(_read_offenders, r"[\w/-]+(?: [\w/-]+){0,7}?"),
+    "reference": Placeholder(_read_reference, rf"{TABLE_NAME}(?: ?\((?:{NAME})\))?"),
+    "said": Placeholder(_read_said),
+    "star": Placeholder(str, r"\([*1]\)"),
+    "name": Placeholder(without_quotes),
 }
