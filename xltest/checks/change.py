@@ -11,8 +11,7 @@ from xltest.checks.row_input import RowInput
 from xltest.compare.column_pair import TARGET, looks_like_dates
 from xltest.compare.evaluate import operands
 from xltest.compare.show_value import shown_value
-from xltest.grammar.conditions import SOME
-from xltest.grammar.in_words import in_words
+from xltest.grammar.conditions import SOME, in_words
 from xltest.model.cases import Case, Statements
 from xltest.model.observations import Fetched
 from xltest.model.predicates import Predicate

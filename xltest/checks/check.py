@@ -13,7 +13,7 @@ from xltest.checks.fill_operands import fill_columns, fill_operand, fill_predica
 from xltest.checks.findings import for_review
 from xltest.checks.measure import is_single, single_value
 from xltest.checks.row_input import RowInput
-from xltest.grammar.in_words import shortened
+from xltest.grammar.conditions import shortened
 from xltest.grammar.matcher import Phrase
 from xltest.grammar.operands import require_pattern
 from xltest.model.cases import Case

@@ -12,7 +12,7 @@ from xltest.checks.row_input import RowInput
 from xltest.compare.column_pair import SOURCE, TARGET, Pair
 from xltest.compare.evaluate import literal, null_sql
 from xltest.compare.show_value import shown
-from xltest.grammar.in_words import operand_in_words
+from xltest.grammar.conditions import operand_in_words
 from xltest.model import LOCAL
 from xltest.model.cases import Case
 from xltest.model.observations import Fetched, Observation
@@ -123,8 +123,8 @@ class ExistsIn(ColumnRule, frozen=True):
             return proves_nothing(f"{own.name} is NULL in every row")
         pair = Pair(0, own, other, test.formats)
         known = f"select {pair.canonical_sql(TARGET)} k from (select c{other.index} t0 from {relation(other.rows)})"
-        formed = f"select *, {pair.canonical_sql(SOURCE)} k from (select *, c{own.index} s0 from {relation(test.rows)})"
-        orphans = f"from ({formed}) a anti join ({known}) b on a.k = b.k"
+        keyed = f"select *, {pair.canonical_sql(SOURCE)} k from (select *, c{own.index} s0 from {relation(test.rows)})"
+        orphans = f"from ({keyed}) a anti join ({known}) b on a.k = b.k"
         return test.offenders(orphans, [filled], "with no match")
 
 

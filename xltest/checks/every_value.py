@@ -14,8 +14,7 @@ from xltest.compare.negatives import check_negative
 from xltest.compare.show_value import shown_value
 from xltest.compare.size_of_failure import with_distance
 from xltest.compare.tolerance_limits import allowances_on
-from xltest.grammar.conditions import NOT_BLANK, NOT_NULL
-from xltest.grammar.in_words import in_words
+from xltest.grammar.conditions import NOT_BLANK, NOT_NULL, in_words
 from xltest.grammar.operands import is_bare_text, is_duration
 from xltest.model.cases import JobAlone
 from xltest.model.predicates import Between, Compare, Contains, IsNull, Predicate, Sign, operands_of

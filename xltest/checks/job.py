@@ -7,14 +7,12 @@ from xltest.checks.check import Built, Check, ForReview, Need, lacking, phrase, 
 from xltest.checks.contents import column_texts
 from xltest.checks.findings import for_review
 from xltest.checks.measure import allowances_for, is_single, measure
-from xltest.checks.other_readings import MayBeAboutColumn
 from xltest.checks.review import job_status, statement_status
-from xltest.checks.row_count import RowCount
+from xltest.checks.row_count import MayBeAboutColumn, RowCount
 from xltest.checks.row_input import RowInput
 from xltest.compare.evaluate import literal
 from xltest.compare.show_value import shown
-from xltest.grammar.conditions import NONE
-from xltest.grammar.in_words import in_words
+from xltest.grammar.conditions import NONE, in_words
 from xltest.grammar.matcher import Phrase
 from xltest.grammar.operands import is_about, is_number
 from xltest.model.cases import Case, Statements

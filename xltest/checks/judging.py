@@ -7,7 +7,7 @@ from xltest.checks.exists import Exists
 from xltest.checks.failures import unwanted_failure, unwanted_rejection
 from xltest.checks.file_doubts import note_doubts
 from xltest.checks.findings import combined, for_review
-from xltest.checks.measure import require_tolerated_columns, single_value
+from xltest.checks.measure import single_value
 from xltest.checks.review import digest, what_came_back
 from xltest.compare.size_of_failure import sizes_of
 from xltest.model.cases import Case
@@ -15,6 +15,7 @@ from xltest.model.observations import Absent, Executed, Fetched, JobRun, Observa
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict
+from xltest.table.column import find_column, unknown_column
 from xltest.workspace.space import Workspace
 
 
@@ -34,7 +35,9 @@ def judge(case: Case, seen: Observation, space: Workspace, job: JobRun | None = 
         return failure
     # A comparison finds the Tolerance's columns itself, on either side.
     if isinstance(seen, Fetched) and case.tolerance.columns and not job and Need.KEY not in needs_of(case):
-        require_tolerated_columns(case.tolerance, seen.rows.names)
+        for name, _ in case.tolerance.columns:
+            if not find_column(seen.rows.names, name):
+                raise unknown_column(name, seen.rows.names, " for the Tolerance")
     if isinstance(seen, Fetched | TwoSides):
         note_doubts(case, seen, space)
 

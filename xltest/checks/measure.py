@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from xltest.checks.findings import combined, for_review
-from xltest.compare.evaluate import canonical_operand, holds, literal
+from xltest.compare.evaluate import canonical_operand, holds, literal, operands
 from xltest.compare.negatives import check_negative
 from xltest.compare.size_of_failure import with_distance
 from xltest.model.cases import Case
@@ -15,13 +15,14 @@ from xltest.model.results import Judgement
 from xltest.model.table import Kind, Table
 from xltest.model.tolerance import Allowance, Tolerance
 from xltest.model.verdicts import Verdict
-from xltest.table.column import Values, find_column, unknown_column
+from xltest.table.column import Values, find_column
 from xltest.table.settle_format import Formats
 from xltest.values.canonical import canonical, family_of
 from xltest.values.column_format import ColumnFormat, Family
 from xltest.values.numbers import show_count, show_number
 from xltest.values.times import show_duration, show_seconds
 from xltest.values.within import allowance_for, equal, gap_between
+from xltest.workspace.space import Workspace
 
 if TYPE_CHECKING:
     from xltest.checks.check import Check
@@ -63,12 +64,6 @@ def too_loose(expected: int | Decimal | None, found: int | Decimal | None, case:
     )
 
 
-def require_tolerated_columns(tolerance: Tolerance, names: list[str]) -> None:
-    for name, _ in tolerance.columns:
-        if not find_column(names, name):
-            raise unknown_column(name, names, " for the Tolerance")
-
-
 def measure(
     check: "Check",
     predicate: Predicate,
@@ -102,10 +97,16 @@ def measure(
             discreet = said if discreet is None else discreet
             said += f", {share if share and '%' in allowance.text else size} {way[gap < 0]} {base}"
             if not held:
-                return with_distance(
-                    Judgement(Verdict.FAIL, f"{said} (allowed: {allowance.text})", discreet), predicate, text
-                )
+                said += f" (allowed: {allowance.text})"
+                return with_distance(Judgement(Verdict.FAIL, said, discreet), predicate, text)
     return with_distance(check.decided(held, said, discreet), predicate, text)
+
+
+def measure_count(check: "Check", wanted: Predicate, count: int, case: Case, space: Workspace, said: str) -> Judgement:
+    # No tolerance loosens a count of none.
+    allowances = count_allowances(case.tolerance) if all(each.value for each in operands(wanted)) else ()
+    finding = measure(check, wanted, Values.single(Kind.INTEGER, str(count), space), case, allowances, said)
+    return unless_too_loose(finding, wanted, count, case)
 
 
 def unless_too_loose(finding: Judgement, predicate: Predicate, found: int | Decimal, case: Case) -> Judgement:

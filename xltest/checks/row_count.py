@@ -3,21 +3,20 @@
 import re
 from decimal import Decimal
 
-from xltest.checks.check import Check, ForReview, phrase, topic
+from xltest.checks.check import Check, ForReview, Need, phrase, topic
 from xltest.checks.contents import count_columns, counts_nothing, is_one_number, starts_blank
 from xltest.checks.findings import first_rows, for_review, with_tables
-from xltest.checks.measure import count_allowances, counted, is_single, measure, unless_too_loose
-from xltest.checks.other_readings import MayBeAboutColumn
+from xltest.checks.measure import counted, is_single, measure_count
 from xltest.checks.row_input import RowInput
-from xltest.compare.evaluate import operands
-from xltest.grammar.conditions import NONE, SOME
-from xltest.grammar.in_words import in_words
+from xltest.grammar.conditions import NONE, SOME, in_words
 from xltest.model.cases import Case
 from xltest.model.observations import Executed, Fetched, Observation
 from xltest.model.predicates import Compare, Literal, Predicate, Sign
+from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
-from xltest.model.table import Kind, Table
+from xltest.model.table import Table
 from xltest.model.verdicts import Verdict
+from xltest.pushdown import Filter, NoRows
 from xltest.table.column import Values, fetch, relation
 from xltest.values.numbers import show_count
 from xltest.workspace.space import Workspace
@@ -25,6 +24,42 @@ from xltest.workspace.space import Workspace
 UNKNOWN_SHAPE = ForReview("xltest cannot tell whether this query counts rows or lists them.", "the value itself")
 _SAYS_COUNT = r"(?i)count|number|\bno\.? of|(?:rows|records)\b.*[\d$]"
 _ONE = Compare(Sign.EQUAL, Literal("1", Decimal(1)))
+
+
+class MayBeAboutColumn(Check, frozen=True):
+    """A line about a job or a number of rows may also be about the data. Both readings have to hold."""
+
+    predicate: Predicate
+
+    needs = Need.NOTHING
+
+    def possible_columns(self, rows: Table, query: str, case: Case) -> list[int]:
+        """The position of each column that the line may be about."""
+        raise NotImplementedError
+
+    def needs_rest(self, rows: Table, query: str, case: Case) -> bool:
+        return bool(self.possible_columns(rows, query, case))
+
+    def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
+        return None if isinstance(seen, Fetched) and self.needs_rest(seen.rows, seen.query, case) else NoRows()
+
+    def reconsider(self, finding: Judgement, seen: Fetched, case: Case, space: Workspace) -> Judgement:
+        for index in self.possible_columns(seen.rows, seen.query, case) if finding.verdict is Verdict.PASS else ():
+            if not self._holds_for(column := seen.rows.columns[index].name or None, seen, case, space):
+                return for_review(
+                    f"'{self.line}' may also be about the column {column}, where it does not hold. If it is, name the"
+                    " column n with AS and write a line such as 'n > 0'."
+                    " If it is not, leave the column out of the query."
+                )
+        return finding
+
+    def _holds_for(self, column: str | None, seen: Fetched, case: Case, space: Workspace) -> bool:
+        from xltest.checks.every_value import EveryValue  # It imports subclasses of this one.
+
+        try:
+            return EveryValue(column, self.predicate, line=self.line).judge(seen, case, space).verdict is Verdict.PASS
+        except CannotCheck:
+            return False
 
 
 class RowCount(MayBeAboutColumn, frozen=True):
@@ -55,24 +90,17 @@ class RowCount(MayBeAboutColumn, frozen=True):
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         if isinstance(seen, Executed) and seen.changed is not None and not seen.rejection:
-            return self._judge_count(seen.changed, case, space, " changed")
+            return measure_count(self, self.predicate, seen.changed, case, space, f"{_rows(seen.changed)} changed")
         return super().judge(seen, case, space)
 
     def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
         count = counted(seen.rows) if self.counted else seen.rows.count
         if count is None:
             return for_review(f"'{self.line}' is about a count, and the query did not return one.")
-        finding = self._judge_count(count, case, space)
+        finding = measure_count(self, self.predicate, count, case, space, _rows(count))
         if finding.verdict is Verdict.PASS or self.counted or not count:
             return finding
         return with_tables(finding, first_rows(seen.rows, "Rows returned", space))
-
-    def _judge_count(self, count: int, case: Case, space: Workspace, verb: str = "") -> Judgement:
-        none = any(not each.value for each in operands(self.predicate))
-        value = Values.single(Kind.INTEGER, str(count), space)
-        said = (show_count(count) if count else "No rows") + verb
-        finding = measure(self, self.predicate, value, case, () if none else count_allowances(case.tolerance), said)
-        return unless_too_loose(finding, self.predicate, count, case)
 
     def reconsider(self, finding: Judgement, seen: Fetched, case: Case, space: Workspace) -> Judgement:
         if finding.verdict is Verdict.PASS and self._asks_for_data(seen.rows) and not _has_a_value(seen.rows, space):
@@ -104,6 +132,10 @@ class Count(Check, frozen=True):
 
 
 NO_ROWS = RowCount(NONE)
+
+
+def _rows(count: int) -> str:
+    return show_count(count) if count else "No rows"
 
 
 def _has_a_value(rows: Table, space: Workspace) -> bool:

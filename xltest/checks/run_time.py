@@ -10,7 +10,7 @@ from xltest.checks.contents import NARROW, length_column, measure_column, moment
 from xltest.checks.findings import for_review
 from xltest.checks.measure import measure
 from xltest.checks.row_input import RowInput
-from xltest.grammar.in_words import in_words
+from xltest.grammar.conditions import in_words
 from xltest.model.cases import Case, Data, Trace
 from xltest.model.observations import Absent, Fetched, Journey, Observation
 from xltest.model.predicates import Compare, Predicate, Sign, operands_of

@@ -11,8 +11,7 @@ from xltest.checks.run_time import Takes
 from xltest.compare.evaluate import canonical_operand, operands
 from xltest.compare.show_value import shown_value
 from xltest.compare.tolerance_limits import allowances_on
-from xltest.grammar.conditions import NOT_NULL
-from xltest.grammar.in_words import in_words, shortened
+from xltest.grammar.conditions import NOT_NULL, in_words, shortened
 from xltest.grammar.operands import is_about, is_duration
 from xltest.grammar.placeholders import as_time
 from xltest.model.cases import Case, JobAlone, RuntimeOf

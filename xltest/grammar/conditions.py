@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from functools import lru_cache
+from typing import assert_never
 
 from xltest.grammar.matcher import Grammar, Phrase, Placeholder
 from xltest.grammar.operands import as_pattern, is_bare_text, is_duration, read_operand, unquoted
@@ -210,3 +211,42 @@ def read_comparison(text: str) -> Predicate | None:
     """A predicate, or an exact value to equal."""
     exact = read_exact(text)
     return Compare(Sign.EQUAL, exact) if exact else read_predicate(text)
+
+
+_SIGNS = {
+    Sign.EQUAL: "",
+    Sign.UNEQUAL: "not ",
+    Sign.LESS: "less than ",
+    Sign.AT_MOST: "at most ",
+    Sign.MORE: "more than ",
+    Sign.AT_LEAST: "at least ",
+}
+
+
+def shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 60 else f"{text[:59]}…"
+
+
+def operand_in_words(operand: Operand) -> str:
+    is_text = operand.quoted or (isinstance(operand, Literal) and isinstance(operand.value, str))
+    return f'"{shortened(operand.text)}"' if is_text else operand.text
+
+
+def in_words(predicate: Predicate) -> str:
+    match predicate:
+        case Compare():
+            return f"is {_SIGNS[predicate.sign]}{operand_in_words(predicate.operand)}"
+        case Between():
+            return f"is between {operand_in_words(predicate.low)} and {operand_in_words(predicate.high)}"
+        case IsNull():
+            return "is not NULL" if predicate.negated else "is NULL"
+        case OneOf():
+            return (
+                f"is {'none' if predicate.negated else 'one'} of {', '.join(map(operand_in_words, predicate.operands))}"
+            )
+        case Contains():
+            return f"{'does not contain' if predicate.negated else 'contains'} {operand_in_words(predicate.operand)}"
+        case Matches():
+            return "is not blank" if predicate == NOT_BLANK else f"matches {predicate.pattern}"
+    assert_never(predicate)
