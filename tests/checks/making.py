@@ -63,7 +63,7 @@ def tolerance(*plain, rows=None, **columns):
 
 def case(*expected, **more):
     more.setdefault("subject", Statements((QUERY,)))
-    return Case(CaseRow("Cases", 2, "T1", "T1", {}), "", expected=expected, **more)
+    return Case(CaseRow("Cases", 2, "T1", "T1", {}), expected=expected, **more)
 
 
 def judged(space, result, *expected, seen=None, **more):

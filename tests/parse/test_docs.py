@@ -10,7 +10,7 @@ from tests.parse.test_properties import SUBJECTS
 from tests.support import ROOT
 from xltest.checks.expected_lines import GRAMMAR
 from xltest.model.options import Options
-from xltest.parse.label_names import Label
+from xltest.parse.labels import Label
 
 EXPECTED, _, TOLERANCE = (ROOT / "docs/expected.md").read_text(encoding="utf-8").partition("\n## Tolerance\n")
 INPUT = (ROOT / "docs/input.md").read_text(encoding="utf-8")
@@ -45,7 +45,7 @@ def test_every_documented_tolerance_is_understood(cell):
 def test_every_documented_input_is_understood(cell):
     plain, found = cases({"input": "select 1"}, {"input": cell, "procedure": "select 1"})
     assert found.problems == ()
-    differs = [name for name in found.__struct_fields__[2:] if getattr(found, name) != getattr(plain, name)]
+    differs = [name for name in found.__struct_fields__[1:] if getattr(found, name) != getattr(plain, name)]
     assert differs or "connection" in cell or cell.startswith("Note:")
 
 

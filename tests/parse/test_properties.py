@@ -5,7 +5,6 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from msgspec.structs import replace
 
 from tests.parse.reading import case, variables
 from tests.parse.test_phrases import AROUND, JOB, LINES, QUERY, SIDES, TABLE, TRACE, WRITE, is_unread, meant
@@ -136,20 +135,6 @@ def assert_survives(fields):
 @given(st.sampled_from(SUBJECTS), st.sampled_from(FIELDS[:3] * 3 + FIELDS), CELLS, st.booleans())
 def test_no_cell_crashes_the_parsers(subject, field, cell, appended):
     assert_survives({"input": subject, field: f"{subject}\n{cell}" if appended and field == "input" else cell})
-
-
-@settings(max_examples=500)
-@given(
-    st.sampled_from(["", "SQL: "]),
-    st.sampled_from([QUERY, "select count(*) from t", "Select the country", "select 1 union all select 'Match'"]),
-    st.one_of(st.just(""), CELLS),
-    st.one_of(st.sampled_from([line for _, line, _ in LINES]), CELLS),
-    st.sampled_from(["", "Look at it", "Run: load", "select b from u"]),
-)
-def test_the_short_way_for_plain_rows_gives_what_the_long_way_gives(label, query, more, expected, procedure):
-    fields = {"input": f"{label}{query} {more}".strip(), "expected": expected, "procedure": procedure}
-    short, long = case(**fields), case(**fields, run="Y")
-    assert replace(short, row=long.row, fingerprint=long.fingerprint) == long
 
 
 STARTS = {

@@ -24,7 +24,7 @@ DIFFERENCES = EvidenceTable(
 def result(case_id, verdict, actual="", *, sheet="Cases", row=2, purpose="", expected="", tags=(), **more):
     texts = {Field.PURPOSE: purpose, Field.EXPECTED: expected}
     entries = {field: Entry(Cell(sheet, f"A{row}"), text) for field, text in texts.items() if text}
-    case = Case(CaseRow(sheet, row, case_id, case_id, entries), "", tags=tags)
+    case = Case(CaseRow(sheet, row, case_id, case_id, entries), tags=tags)
     return Result(case, Verdict(verdict), actual, **more)
 
 

@@ -69,7 +69,6 @@ class Pairing(Struct, frozen=True):
 
 class Case(Struct, frozen=True):
     row: CaseRow
-    fingerprint: str  # Of what the row runs and expects. It survives a save by another program.
     subject: Subject | None = None  # None on a manual row.
     expected: tuple[Check, ...] = ()
     may_be_empty: bool = False

@@ -11,7 +11,7 @@ from xltest.model.sheets import CaseRow, Field
 from xltest.model.variables import variable_key
 
 
-class Earlier:
+class EarlierRows:
     """The rows of a suite, and the cases read from them so far."""
 
     def __init__(self, rows: Sequence[CaseRow]) -> None:
@@ -86,16 +86,12 @@ class Earlier:
             return None
         case = self.cases[self.steps(name, row)[0]]
         if case.subject and not case.has_one_result:
-            raise Fault(
-                f"{name} has no single result to read.", "It must run one query, or name a table or a file.", name
-            )
+            hint = "It must run one query, or name a table or a file."
+            raise Fault(f"{name} has no single result to read.", hint, name)
         return case.id
 
-    def later_saver(self, key: str) -> str | None:
-        return self._all_savers.get(key)
-
     @cached_property
-    def _all_savers(self) -> dict[str, str]:
+    def all_savers(self) -> dict[str, str]:
         return {
             variable_key(name): row.id
             for row in self._rows

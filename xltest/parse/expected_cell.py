@@ -19,7 +19,7 @@ from xltest.model.faults import Reading
 from xltest.model.predicates import Compare, Literal, OneOf, Pending, Sign
 from xltest.model.sheets import Field
 from xltest.parse.input_lines import Instructions
-from xltest.parse.label_names import Label
+from xltest.parse.labels import Label
 from xltest.parse.suggestions import suggest
 
 # A range, a share, money or a placeholder: one word, but no reason to fail.

@@ -1,6 +1,8 @@
 """Gather a row's labelled lines from its cells, and work out which connection each one uses."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 from xltest import sql
 from xltest.grammar.names import bare_name, table_name
@@ -8,13 +10,13 @@ from xltest.grammar.operands import without_quotes
 from xltest.model.faults import Fault, Placed, Reading, is_blank, problem, require_value
 from xltest.model.problems import CannotCheck, Problem
 from xltest.model.sheets import CaseRow, Entry, Field
-from xltest.parse.label_names import FIXTURES, Label
-from xltest.parse.labels import Line, Prose, Scanner, unwrapped
-from xltest.parse.line_starts import starts_with_label
-from xltest.parse.options import split_load
+from xltest.parse.cell_lines import Line, Prose, Scanner, unwrapped
+from xltest.parse.labels import FIXTURES, SUBJECTS, Label, starts_with_label
+from xltest.parse.options import Run, read_run_cell, split_load
 from xltest.parse.source_names import Places
 from xltest.sources.files import is_file_name
 
+T = TypeVar("T")
 _COLUMNS = {
     Field.CONNECTION: Label.CONNECTION,
     Field.SOURCE_CONNECTION: Label.SOURCE_CONNECTION,
@@ -25,18 +27,26 @@ _COLUMNS = {
     Field.DEPENDS_ON: Label.DEPENDS_ON,
 }
 _TEXTS = (Field.QUERY, Field.INPUT, Field.PROCEDURE)
-_QUERY_SIDES = (Field.SOURCE_QUERY, Field.TARGET_QUERY)
+_MAY_HOLD_SQL = (*_TEXTS, Field.SOURCE_QUERY, Field.TARGET_QUERY)
 _CONNECTIONS = frozenset({Label.CONNECTION, Label.SOURCE_CONNECTION, Label.TARGET_CONNECTION})
-_OWN_CONNECTION = {Label.SOURCE: Label.SOURCE_CONNECTION, Label.TARGET: Label.TARGET_CONNECTION}
+OWN_CONNECTION = {Label.SOURCE: Label.SOURCE_CONNECTION, Label.TARGET: Label.TARGET_CONNECTION}
 
 
 class Instructions:
     """A row's lines, by label. Those of a query column come first, then Input's, then Procedure's."""
 
-    def __init__(self, row: CaseRow, places: Places, inherited: Mapping[Label, Line], problems: list[Problem]) -> None:
-        self.row, self.places, self.problems = row, places, problems
-        self.connections = dict(inherited)
+    def __init__(self, row: CaseRow, places: Places, first: "Instructions | None" = None) -> None:
+        """`first` is the case's first step, which settles the connections and the Run cell of the later ones."""
+        self.row, self.places, self.first = row, places, first
+        self.connections: dict[Label, Line] = dict(first.connections) if first else {}
+        self.run: Run = first.run if first else Run.YES
+        self.problems: list[Problem] = list(first.run_problems) if first else []
+        if Field.RUN in row.entries and self.run is not Run.NO and not self.problems:
+            self.run = self.read_cell(Field.RUN, lambda entry: read_run_cell(entry.text)) or Run.YES
+        self.run_problems: tuple[Problem, ...] = tuple(self.problems)  # That cell may have meant no.
         self.broken = False  # A cell could not be read, so the row is an Error even if nothing was found to run.
+        self.used: list[Line] = []  # Those that gave the subject, even one that has a problem.
+        self.writing: list[bool] = []  # For each of the subject's statements.
         self.lines: dict[Label, list[Line]] = {}
         self.prose: list[Prose] = []
         self._gather()
@@ -61,11 +71,23 @@ class Instructions:
         entry = self.row.entries.get(Field.PROCEDURE)
         return entry is not None and entry.at == line.at
 
+    def read_cell(self, field: Field, read: Callable[[Entry], T]) -> T | None:
+        """None if the cell is blank or has a problem."""
+        if entry := self.row.entries.get(field):
+            with Reading(self.problems, entry.at, entry.text):
+                require_value(entry)
+                return read(entry)
+        return None
+
     def reading(self, line: Line) -> Reading:
         return Reading(self.problems, line.at, line.typed, line.text)
 
     def all(self, label: Label) -> list[Line]:
         return self.lines.get(label, [])
+
+    def counted(self) -> list[Line]:
+        """The subject's lines, and then those that modify it."""
+        return self.used + [line for label, lines in self.lines.items() if label not in SUBJECTS for line in lines]
 
     def one(self, label: Label) -> Line | None:
         """The line, from the first cell that has one. A cell may not have two that differ."""
@@ -81,18 +103,16 @@ class Instructions:
         source = label is Label.SOURCE
         if named or not self.connections:
             return self.places.connection(named, source)
-        order = (
-            _OWN_CONNECTION.get(label, Label.CONNECTION),
-            Label.CONNECTION,
-            Label.CONNECTION if source else Label.SQL,
-        )
-        line = next(filter(None, map(self.connections.get, order)), None)
-        if line is None:
+        order = [OWN_CONNECTION.get(label, Label.CONNECTION), Label.CONNECTION, *([] if source else [Label.SQL])]
+        if not (line := next(filter(None, map(self.connections.get, order)), None)):
             return self.places.connection("", source)
         try:
             return self.places.connection(bare_name(line.text.removesuffix(".")))
         except CannotCheck as error:
             raise Placed(problem(line.at, line.typed, Fault(str(error)), line.text)) from None
+
+    def connection_of(self, line: Line) -> str:
+        return self.connection(line.label, line.connection)
 
     def _dialect(self, label: Label, named: str) -> str:
         try:
@@ -106,39 +126,33 @@ class Instructions:
     def _gather(self) -> None:
         entries = self.row.entries
         for field in (*filter(_COLUMNS.__contains__, entries), *filter(entries.__contains__, _TEXTS)):
-            entry = entries[field]
-            with Reading(self.problems, entry.at, entry.text):
-                require_value(entry)
-                if not is_blank(entry.text):
-                    self._add(field, entry)
-                continue
-            self.broken = self.broken or field in _TEXTS or field in _QUERY_SIDES
+            lines = self.read_cell(field, partial(self._lines_in, field))
+            self.broken |= lines is None and field in _MAY_HOLD_SQL
+            for line in lines or ():
+                if line.label is not Label.NOTE and (field is not Field.PROCEDURE or self._is_instruction(line)):
+                    self._add(line, field)
 
-    def _add(self, field: Field, entry: Entry) -> None:
-        text = entry.text.strip()
-        text = unwrapped(text) if field in _TEXTS or field in _QUERY_SIDES else text
+    def _lines_in(self, field: Field, entry: Entry) -> list[Line]:
+        if is_blank(text := entry.text.strip()):
+            return []
+        text = unwrapped(text) if field in _MAY_HOLD_SQL else text
         if label := _COLUMNS.get(field):
-            is_sql = label in _OWN_CONNECTION and not (is_file_name(text) or (" " not in text and table_name(text)))
-            lines = [Line(label, text, entry.at, text, is_sql=is_sql)]
-        elif field is Field.QUERY and not starts_with_label(text):
-            lines = [Line(Label.SQL, text, entry.at, text, is_sql=True)]
-        else:
-            scanner = Scanner(
-                text, entry.at, self._dialect, field is not Field.PROCEDURE, self.row.text(Field.EXPECTED)
-            )
-            lines = scanner.lines()
-            self.prose += scanner.prose
-        for line in lines:
-            if line.label is Label.NOTE or (field is Field.PROCEDURE and not self._is_instruction(line)):
-                continue
-            if line.misspelt:
-                self.broken = self.broken or field is not Field.PROCEDURE
-                with self.reading(line):
-                    raise Fault(
-                        f"There is no label '{line.misspelt}:'.", f"Did you mean '{line.label}:'?", line.misspelt
-                    )
-            elif not is_blank(line.text) and (line.text.lower() != "none" or line.label in _CONNECTIONS):
-                self.lines.setdefault(line.label, []).append(line)
+            is_sql = label in OWN_CONNECTION and not (is_file_name(text) or (" " not in text and table_name(text)))
+            return [Line(label, text, entry.at, text, is_sql=is_sql)]
+        if field is Field.QUERY and not starts_with_label(text):
+            return [Line(Label.SQL, text, entry.at, text, is_sql=True)]
+        scanner = Scanner(text, entry.at, self._dialect, field is not Field.PROCEDURE, self.row.text(Field.EXPECTED))
+        lines = scanner.lines()
+        self.prose += scanner.prose
+        return lines
+
+    def _add(self, line: Line, field: Field) -> None:
+        if line.misspelt:
+            self.broken |= field is not Field.PROCEDURE
+            with self.reading(line):
+                raise Fault(f"There is no label '{line.misspelt}:'.", f"Did you mean '{line.label}:'?", line.misspelt)
+        elif not is_blank(line.text) and (line.text.lower() != "none" or line.label in _CONNECTIONS):
+            self.lines.setdefault(line.label, []).append(line)
 
     def _is_instruction(self, line: Line) -> bool:
         """Procedure is written for people, so `Run: the workflow` or `Setup: log in` is prose there."""
@@ -147,9 +161,9 @@ class Instructions:
             case Label.RUN:
                 return bool(text.strip()) and text.split()[0].casefold() in map(str.casefold, self.places.settings.jobs)
             case Label.SETUP | Label.TEARDOWN:
-                return _is_statement(text)
+                return text.lower().endswith(".sql") or sql.is_sql(text) or sql.is_sql(text.partition("\n")[0])
             case Label.LOAD:
-                return _is_load(text)
+                return bool((parts := split_load(text)) and (parts[0] or is_file_name(without_quotes(parts[1]))))
             case Label.SOURCE | Label.TARGET:
                 return line.is_sql or not text.isalpha()
             case Label.TABLE:
@@ -161,12 +175,3 @@ class Instructions:
             case Label.KEY | Label.IGNORE | Label.FOR_EACH | Label.SAVE_AS | Label.RUNTIME_OF | Label.DEPENDS_ON:
                 return " " not in text.replace(", ", ",")
         return True
-
-
-def _is_statement(text: str) -> bool:
-    return text.lower().endswith(".sql") or sql.is_sql(text) or sql.is_sql(text.partition("\n")[0])
-
-
-def _is_load(text: str) -> bool:
-    parts = split_load(text)
-    return bool(parts and (parts[0] or is_file_name(without_quotes(parts[1]))))

@@ -1,260 +1,166 @@
-"""Find the labelled lines and the bare SQL in a cell, and keep the rest to be accounted for."""
+"""How a line starts: with a step's number, a label, a misspelt label or none of these."""
 
 import re
-from collections.abc import Callable, Iterator
+from enum import StrEnum
 from functools import lru_cache
 
 from msgspec import Struct
 
-from xltest import sql
-from xltest.checks.expected_lines import is_about_data, is_checkable, read_expected
-from xltest.grammar.operands import unquoted
-from xltest.model.faults import Fault
-from xltest.model.problems import Cell
-from xltest.parse.label_names import FIXTURES, SIDES, SUBJECTS, Label, Naming
-from xltest.parse.line_starts import SPACES, VERBS, Opening, end_of_line, opening_at, opens
-
-_VERB_SET = {*VERBS.split("|"), "into", "table", "sql"}
-_LETTERS = re.compile("[a-z]+")
-_SQL_START = rf"(?i)(?:\(\s*){{0,9}}(?:{VERBS})\b|/\*|--"
-_AS_CODE = r"(?:select|SELECT) (?!(?i:the|an?|any|your) (?!from))"
-_LEAD_IN = (
-    r"(?i)[^'\"]*?(?::(?![:=])|\b(?:query|sql|statement) +[-–—]) *"
-    r"|(?:then )?(?:run|execute|use)(?: (?:the|this|following|below|sql|query|statement))* +|(?:sql|mysql|sqlite)> *"
-    r"|(?:verify|check|validate|confirm|count|get|find|run|execute) [\w ,]*? (?:using|with|running|query|sql)"
-    r" +(?=select)"
+VERBS = (
+    "select|with|insert|update|delete|merge|create|drop|alter|truncate|call|exec|execute|show|describe|desc|explain"
+    "|values|pragma|grant|revoke|replace|begin|declare|set|use|commit|rollback|copy|vacuum|analyze|from|refresh"
 )
-_PROSE = r"(?i)\s*(?:verify|check|note|ensure|confirm|compare|observe|validate|record|make|the|this|it|then|should)\b"
-_GOES_ON = r"(?i)\n\s*(?:;|(?:where|join|inner|left|limit|union|minus|except|intersect|order by|group by)\b)"
-# What follows these is typed into a screen or warned against, as in a test for SQL injection.
-_NOT_TO_RUN = (
-    r"(?i)\b(?:(?:not|never|don.t) (?:run|execute|use)|injection|payload)\b"
-    r"|^(?:example|expected|password|user ?name|search|type|enter|paste)\b(?!.*\b(?:sql|query|count)\b)"
+_KEYWORD = rf"(?i)(?:{VERBS}|where|and|or|on|join|limit|order|group|having|when|then|else|like)\b"
+_STEP = (
+    r"(?i)(?:step *)?\(?[0-9]{1,2}(?:\.[0-9]{1,2})*(?:[.):](?![0-9])| [-–:])|step *[0-9]{1,2}\b|[a-h]\) "
+    r"|[-*–] |[•·▪\uf0b7]"
 )
-_SQL_INSIDE = r"\b(?:(?i:select (?:\*|count\(.{1,40}\)) from)|SELECT .{1,200} FROM) "
-_PLACE = (
-    r"(?i)(?:\b(?:on|in|(?:run|execute)\b.* against) (?:the )?|\()"
-    r"([\w-]+)(?: (?:db|database|connection|server|side))?\)?$"
-)
-_NEARLY_A_LABEL = r"(?i)(?:(?:db )?connection(?: name *:| *[=;–-])|depends on |dependency *:) *[\w.-]+\s*$"
+_HEAD = r"([^\W\d][\w &,/#.-]{0,70}?) *(?:[(\[]([^()]{1,60})[)\]] *)?[:：](?![:=]) *"
+SPACES = str.maketrans("\xa0\t\u202f\u200b\ufeff", "     ")
 
 
-class Line(Struct, frozen=True):
-    """A labelled line, with the lines that its SQL runs on over."""
+class Label(StrEnum):
+    SQL = "SQL"
+    TABLE = "Table"
+    FILE = "File"
+    SOURCE = "Source"
+    TARGET = "Target"
+    RUN = "Run"
+    RUNTIME_OF = "Runtime of"
+    TRACE = "Trace"
+    CONNECTION = "Connection"
+    SOURCE_CONNECTION = "Source connection"
+    TARGET_CONNECTION = "Target connection"
+    KEY = "Key"
+    IGNORE = "Ignore"
+    MAP = "Map"
+    OPTIONS = "Options"
+    SETUP = "Setup"
+    LOAD = "Load"
+    TEARDOWN = "Teardown"
+    FOR_EACH = "For each"
+    SAVE_AS = "Save as"
+    DEPENDS_ON = "Depends on"
+    TIMEOUT = "Timeout"
+    NOTE = "Note"
+
+
+SUBJECTS = frozenset({Label.SQL, Label.TABLE, Label.FILE, Label.SOURCE, Label.TARGET, Label.RUNTIME_OF, Label.TRACE})
+SIDES = (Label.SOURCE, Label.TARGET)
+FIXTURES = (Label.SETUP, Label.TEARDOWN)
+
+
+class LabelMatch(Struct, frozen=True):
+    """What the words before a colon amount to."""
 
     label: Label
-    text: str
-    at: Cell
-    typed: str  # With its label.
-    connection: str = ""  # The crm of `Source (crm):`.
-    is_sql: bool = False  # It is SQL whatever it looks like.
-    misspelt: str = ""  # The label as typed, if it is only nearly one.
+    misspelt: bool = False
+    says_sql: bool = False  # It has the word SQL or query.
+    loose: bool = False  # It also has words of its own, as `Search query:` does, so it may well be prose.
 
 
-class Prose(Struct, frozen=True):
-    """A line that is neither labelled nor SQL, or the words that lead up to SQL."""
-
-    text: str  # Without its number or bullet.
-    at: Cell
-    leads_in: bool = False  # It is a numbered step, or ends where SQL starts.
-
-
-def starts_like_sql(text: str) -> bool:
-    return bool(re.match(_SQL_START, text))
-
-
-@lru_cache(1024)
-def is_only_prose(text: str) -> bool:
-    """Certainly so: it has no label, and no word that a statement needs."""
-    return ":" not in text and "：" not in text and _VERB_SET.isdisjoint(_LETTERS.findall(text.lower()))
+_LABELS = {label.lower().replace(" ", ""): label for label in Label if label is not Label.NOTE}
+_LABELS["option"] = Label.OPTIONS
+# Real words that are one typo away from a label.
+_WORDS = {
+    *("stable", "cable", "tablet", "fable", "tabled", "track", "trade", "race", "grace", "brace", "tract", "traced"),
+    *("sourced", "ignored", "correction", "collection", "connector", "connected", "connecting", "convention"),
+    *("setuid", "getup", "stepup", "savedas", "timedout", "runtime", "runtimes", "life", "lie", "urn", "amp", "pam"),
+}
+_BESIDE_SQL = {
+    *("sql", "query", "test", "validation", "verification", "check", "count", "to", "run", "execute", "the", "this"),
+    *("following", "below", "statement", "script", "file", "used", "db", "database", "first", "second", "select"),
+    *("source", "target", "setup", "teardown", "for"),
+}
 
 
-def unwrapped(text: str) -> str:
-    """Without what pasting puts around SQL: a chat's code fence, or the quotes of a cell copied from Excel."""
-    if "```" in text:
-        text = re.sub(r"(?im)^ *```[a-z]* *$", "", text).strip()
-    inside = text.strip("`") if text[:1] == text[-1:] == "`" else unquoted(text) if text[:1] in '"“' else None
-    return (
-        inside if inside and re.match(r"(?is)\s*(?:select|with)\s.*\sfrom\s", inside) and sql.is_sql(inside) else text
+@lru_cache(4096)
+def match_label(typed: str) -> LabelMatch | None:
+    words = re.findall(r"[^\W\d_]+", typed.lower())
+    key = "".join(words)
+    if key in ("note", "notes"):  # No typo of it is an Error, as "Node:" and "Not:" are words too.
+        return LabelMatch(Label.NOTE)
+    if "sql" in words or "query" in words:
+        words = [{"src": "source", "tgt": "target"}.get(word, word) for word in words]
+        key = "".join(words)
+        loose = not _BESIDE_SQL.issuperset(words)
+        named = [label for label in (*SIDES, *FIXTURES) if label.lower() in key]
+        own = len(named) == 1 and (not loose or key.startswith(named[0].lower()))
+        return LabelMatch(named[0] if own else Label.SQL, says_sql=True, loose=loose)
+    if len(words) > 3 or any(map(str.isdigit, typed)):
+        return None
+    if key in _LABELS:
+        return LabelMatch(_LABELS[key])
+    if key in _WORDS or key.removesuffix("s") in _LABELS:
+        return None
+    if key == "conn":
+        return LabelMatch(Label.CONNECTION, misspelt=True)
+    known = (*_LABELS.items(), ("query", Label.SQL))
+    return next((LabelMatch(label, misspelt=True) for name, label in known if is_typo(key, name)), None)
+
+
+def is_typo(typed: str, word: str) -> bool:
+    """Most short words are one letter from another, so for them a wrong letter does not count."""
+    typos = 2 if len(word) > 8 else 1
+    if abs(len(typed) - len(word)) > typos or len(set(typed) ^ set(word)) > 2 * typos:
+        return False
+    if len(word) < 5 and not (set(typed) == set(word) or (len(typed) == 3 < len(word) and set(typed) < set(word))):
+        return False
+    from rapidfuzz.distance import OSA
+
+    return OSA.distance(typed, word) <= typos
+
+
+class LineStart(Struct, frozen=True):
+    """How a line starts. Offsets are into the cell."""
+
+    start: int  # After its indent and its number or bullet.
+    numbered: bool
+    words: str = ""  # Before a colon.
+    bracket: str = ""
+    body: int = 0
+    label: LabelMatch | None = None
+
+
+def starts_with_label(text: str) -> bool:
+    return ":" in text and line_start(text, 0).label is not None
+
+
+def line_start(text: str, position: int) -> LineStart:
+    line = text[position : position + 200].partition("\n")[0]
+    if not line.isascii() or "\t" in line:
+        line = line.translate(SPACES)
+    start = len(line) - len(line.lstrip())
+    step = None if line[start : start + 3].lower() in ("sel", "sql") else re.match(_STEP, line[start:])
+    if step:
+        start = len(line) - len(line[start + step.end() :].lstrip())
+    head = re.match(_HEAD, line[start:]) if ":" in line or "：" in line else None
+    if not head:
+        return LineStart(position + start, bool(step))
+    named = match_label(head[1])
+    # `select sql from log limit :n` has no label.
+    if named and named.loose and re.match(_KEYWORD, head[1]) and not head[0].endswith(": "):
+        named = None
+    return LineStart(
+        position + start, bool(step), head[1], (head[2] or "").strip(), position + start + head.end(), named
     )
 
 
-class Scanner(Struct):
-    text: str
-    at: Cell
-    dialect_of: Callable[[Label, str], str]  # Empty for a connection that is not known.
-    trusted: bool  # The cell is for instructions, so what follows `SQL:` is SQL even if it does not look it.
-    expected: str  # The row's Expected cell, which settles a line that reads both as SQL and as a sentence.
-    scanned: int = 0
-    doubtful: str = ""  # A line that starts as code does, but was not taken for SQL.
-    heading: str = ""  # The connection that the line above named: `Run on source:`.
-    beside_sql: bool = False  # The cell holds SQL, so a line such as `use dwh` is a statement too.
-    prose: list[Prose] = []
-
-    def lines(self) -> list[Line]:
-        lines = list(self._scan())
-        has_sql = any(line.is_sql for line in lines)
-        for each in self.prose:
-            after = each.text.partition(";")[2]
-            self.beside_sql |= (has_sql and each.text[-1] != ":") or (sql.is_sql(after) and sql.is_statement(each.text))
-        if self.beside_sql:
-            self.scanned, self.doubtful, self.heading, self.prose = 0, "", "", []
-            lines = list(self._scan())
-        return lines
-
-    def _scan(self) -> Iterator[Line]:
-        text, position, has_sql, slip = self.text, 0, False, ""
-        while position < len(text):
-            opening = opening_at(self.text, position)
-            found = self._labelled(opening, opening.naming) if opening.naming else None
-            line, end = found or self._bare(opening, position) or (None, end_of_line(self.text, position))
-            self.heading = "" if line or text[opening.body : end].strip() else self._connection_in(opening)
-            typed = text[opening.start : end]
-            if line:
-                has_sql = has_sql or line.is_sql
-                yield line
-                typed = typed.rstrip().removesuffix(line.text) if line.is_sql else ""
-            elif re.match(_NEARLY_A_LABEL, " ".join(typed.split())):
-                slip = typed
-            elif not opening.words and re.search(_SQL_INSIDE, typed):
-                self.doubtful = typed
-            if any(map(str.isalnum, typed)):
-                self.prose.append(Prose(" ".join(typed.split()), self.at, bool(line) or opening.numbered))
-            position = end + 1
-        # Otherwise the row could pass on its other queries alone.
-        if has_sql and self.doubtful and (self.beside_sql or not sql.is_statement(self.doubtful)):
-            hint = "Put SQL: before it, or reword it if it is a step for a person."
-            raise Fault("This line may be SQL too.", hint, self.doubtful)
-        if has_sql and slip:
-            raise Fault("This line has no effect.", "Write it like Connection: source, or Depends on: T1.", slip)
-
-    def _connection_in(self, opening: Opening) -> str:
-        """The crm of `Check (crm):` or `Run this on the crm database:`, which must not run on the usual one."""
-        head = f"{opening.words} ({opening.bracket})" if opening.bracket else opening.words
-        named = re.search(_PLACE, head) if not re.search(r"(?i)\b(?:not|but|missing|only)\b", head) else None
-        return named[1] if named and self.dialect_of(Label.SQL, named[1]) else ""
-
-    def _labelled(self, opening: Opening, named: Naming) -> tuple[Line, int] | None:
-        text, label = self.text, named.label
-        body = opening.body
-        if not text[body : end_of_line(text, body)].strip():
-            following = len(text) - len(text[body:].lstrip())
-            body = body if following == len(text) or opens(text, following) else following
-            if label is Label.NOTE and self._bare(opening_at(text, body), body):
-                body = opening.body
-        # `Query (to count the rows):` names no connection.
-        connection = opening.bracket
-        if named.says_sql and (" " in connection or not connection):
-            connection = self._connection_in(opening)
-        if named.loose and re.search(_NOT_TO_RUN, opening.words):
-            return None
-        end = end_of_line(text, body)
-        first = text[body:end].strip()
-        # `Run: vacuum` and `Run: update day=1` name jobs.
-        if label is Label.RUN and re.match(r"\S+ +[^\s=]+(?: +[^=]|$)", first) and sql.is_sql(text[body : body + 2000]):
-            label = Label.SQL
-        if label is Label.SQL or label in FIXTURES or (label in SIDES and _side_is_sql(first, named)):
-            if first and not first.lower().endswith(".sql"):
-                end = self._sql_end(body, self.dialect_of(label, connection))
-        elif label is Label.TABLE and re.match(r"(?i)\n\s*where \S+ *(?:[=<>!]|is |in |like )", text[end : end + 80]):
-            end = end_of_line(text, text.lower().index("where", end))  # Passed over, it would leave other rows checked.
-        elif label is Label.CONNECTION and re.search(_SQL_INSIDE, first):
-            raise Fault("The SQL is on the same line as its connection.", "Start it on a new line (Alt+Enter).", first)
-        elif label in SIDES and "|" in first:
-            while "|" in text[end : (following := end_of_line(text, end + 1))] and not opens(text, end + 1):
-                end = following
-        value = text[body:end].strip()
-        if label not in (*SUBJECTS, *FIXTURES):  # SQL is mended by its own rules, which spare what is in quotes.
-            value = value.replace("\xa0", " ")
-        if named.says_sql and not self._is_sql(value, named):
-            return None
-        misspelt = opening.words if named.misspelt else ""
-        return Line(label, value, self.at, text[opening.start : end], connection, named.says_sql, misspelt), end
-
-    def _is_sql(self, value: str, named: Naming) -> bool:
-        if self.trusted and (not named.loose or starts_like_sql(value)):
-            return True
-        typed_as_code = not named.loose and starts_like_sql(value) and not value.split()[0].istitle()
-        return typed_as_code or value.lower().endswith(".sql") or value.startswith("${") or sql.is_sql(value)
-
-    def _bare(self, opening: Opening, position: int) -> tuple[Line, int] | None:
-        text = self.text
-        if self.trusted and re.fullmatch(r"(?i)[\w./\\-]+\.sql", text):
-            return Line(Label.SQL, text, self.at, text, is_sql=True), len(text)
-        label, connection = Label.SQL, self.heading
-        if re.search(_NOT_TO_RUN, opening.words):
-            return None
-        if opening.words:
-            # `Source count: select …` must not run on the usual connection.
-            first, *others = opening.words.capitalize().split()
-            label = Label(first) if first in SIDES and len(others) == 1 else label
-            connection = self._connection_in(opening)
-        for start in self._starts(opening):
-            first_line = text[start : end_of_line(text, start)]
-            dialect = self.dialect_of(label, connection)
-            belongs = self.beside_sql and sql.is_statement(first_line, opening.numbered)
-            if not (belongs or starts_like_sql(first_line) or sql.is_sql(first_line, dialect)):
-                continue
-            end = self._sql_end(start, dialect)
-            statement = text[start:end].strip()
-            if sql.reads_both_ways(first_line.strip()) and not re.search(_GOES_ON, statement):
-                if not (is_checkable(read_expected(self.expected)) if self.expected else self.trusted):
-                    continue
-                if not statement.startswith("Select"):
-                    hint = "Put SQL: before it or ; after it, or reword it if it is a step for a person."
-                    raise Fault("This line may be SQL that deletes every row, so it was not run.", hint, first_line)
-            as_code = bool(re.match(_AS_CODE, statement))
-            if (
-                belongs
-                or sql.is_sql(statement, dialect)
-                or sql.is_sql(first_line.strip("() "), dialect)
-                or (as_code and ("${" in first_line or self._selects_data(first_line)))
-            ):
-                before = text[max(position - 40, 0) : position]
-                if before and re.search(r"(?i)(?:\b(?:union|union all|minus|except|intersect)|\()\s*$", before):
-                    hint = "Check the start of the statement, or put SQL: before it."
-                    raise Fault("This is the second half of a statement whose first half is not SQL.", hint, statement)
-                return Line(label, statement, self.at, text[opening.start : end], connection, is_sql=True), end
-            if as_code and (self.trusted or re.search(r"[*=(;_]", first_line)):
-                self.doubtful = first_line
-        return None
-
-    def _selects_data(self, line: str) -> bool:
-        """`select name from options` could be a step for a person, but not one that ends in `3 rows`."""
-        plain = re.search(r"(?i) from \w", line) and not re.search(r"(?i) (?:the|your|any) ", line)
-        return bool(plain) and is_about_data(read_expected(self.expected))
-
-    def _starts(self, opening: Opening) -> Iterator[int]:
-        """Where SQL could start on this line: at once, or after words that lead up to it."""
-        start = opening.start
-        line = self.text[start : start + 200].partition("\n")[0].translate(SPACES)
-        # `Execute SELECT …` is a SELECT, and `Select query: …` a label.
-        leads = bool(opening.words and " from " not in opening.words.lower()) or line[:8].lower() == "execute "
-        if not leads:
-            yield start
-        if lead_in := re.match(_LEAD_IN, line):
-            yield start + lead_in.end()
-        if leads:
-            yield start
-
-    def _sql_end(self, start: int, dialect: str) -> int:
-        text = self.text
-        end, depth, counted, last = len(text), 0, start, ""
-        for line_end in sql.sql_end(text, start, dialect) if text.find("\n", start) > 0 else ():
-            piece = text[counted:line_end]
-            depth += piece.count("(") - piece.count(")")
-            counted, last = line_end, piece.strip()[-8:].lower() or last
-            if opens(text, line_end + 1, inside=depth > 0 or last.endswith((",", "select"))) or (
-                last.endswith(";") and re.match(_PROSE, text[line_end : line_end + 40])
-            ):
-                end = line_end
-                break
-        self.scanned += end - start
-        if self.scanned > 5 * len(text) + 20_000:
-            raise Fault("Too many lines of this cell look like the start of SQL.", "Put SQL: before the real one.")
-        return end
+def starts_new_line(text: str, position: int, inside: bool = False) -> bool:
+    """Whether a label or a numbered step starts here. `inside` a list or a bracket, only a label of ours does."""
+    opening = line_start(text, position)
+    if opening.label or inside:
+        return opening.label is not None
+    rest = text[opening.start : opening.start + 20]
+    if opening.numbered:
+        # A dash or a star that starts a line may as well be arithmetic.
+        is_sign = text[position : opening.start].strip() in ("-", "*")
+        return not is_sign or bool(re.match(r"(?i)(?:select|insert|update|delete) ", rest))
+    if not opening.words[:1].isupper() or re.match(_KEYWORD, rest):
+        return False
+    return text[opening.body - 1 : opening.body + 1].strip(":")[:1] in ("", " ", "\n")
 
 
-def _side_is_sql(first_line: str, named: Naming) -> bool:
-    labelled = re.match(r"(?i)(?:sql|query) *:", first_line)
-    return named.says_sql or bool(labelled) or starts_like_sql(first_line) or sql.is_sql(first_line)
+def end_of_line(text: str, position: int) -> int:
+    end = text.find("\n", position)
+    return len(text) if end < 0 else end

@@ -9,11 +9,10 @@ from xltest.grammar.operands import without_quotes
 from xltest.model.cases import Case, JobCall, Load
 from xltest.model.faults import Fault
 from xltest.model.problems import did_you_mean
-from xltest.model.variables import variable_key
-from xltest.parse.earlier_rows import Earlier
-from xltest.parse.input_lines import Instructions
-from xltest.parse.label_names import SUBJECTS, Label
-from xltest.parse.labels import Line
+from xltest.model.variables import only_variable, variable_key
+from xltest.parse.cell_lines import Line
+from xltest.parse.input_lines import OWN_CONNECTION, Instructions
+from xltest.parse.labels import SUBJECTS, Label
 from xltest.parse.options import read_job_call, read_map, read_options, read_timeout, split_load
 from xltest.settings import Settings
 from xltest.sources.db_table import TableName
@@ -22,23 +21,23 @@ from xltest.sources.query import Query
 from xltest.sources.sheet import SheetName
 
 _REPEATED = {Label.IGNORE, Label.MAP, Label.OPTIONS, Label.SETUP, Label.TEARDOWN, Label.LOAD, Label.DEPENDS_ON}
-_CONNECTS = {Label.SOURCE_CONNECTION: Label.SOURCE, Label.TARGET_CONNECTION: Label.TARGET}
+_CONNECTS = {label: side for side, label in OWN_CONNECTION.items()}
 
 
-def with_modifiers(case: Case, given: Instructions, earlier: Earlier) -> Case:
+def with_modifiers(case: Case, given: Instructions) -> Case:
     for label, lines in given.lines.items():
         if label in SUBJECTS:
             continue
         for line in lines if label in _REPEATED else filter(None, [given.one(label)]):
             with given.reading(line):
-                case = _modified(case, line, given, earlier)
+                case = _modified(case, line, given)
     if case.save_as and case.subject and not case.has_one_result:
         with given.reading(given.all(Label.SAVE_AS)[0]):
             raise Fault("Save as: keeps the one value of one query, run once.", "Give that query a row of its own.")
     return case
 
 
-def _modified(case: Case, line: Line, given: Instructions, earlier: Earlier) -> Case:
+def _modified(case: Case, line: Line, given: Instructions) -> Case:
     text, pairing, places = line.text, case.pairing, given.places
     match line.label:
         case Label.RUN:
@@ -61,11 +60,11 @@ def _modified(case: Case, line: Line, given: Instructions, earlier: Earlier) -> 
             name = places.variables.fill(re.sub(r"(?i)^sheet *: *", "", text))
             return replace(case, for_each=SheetName.named(name, places.suite).name)
         case Label.SAVE_AS:
-            if not (saved := re.fullmatch(r"\$\{(\w+)\}|(\w+)", text)) or (saved[1] or saved[2]).lower() == "today":
+            if not re.fullmatch(r"\w+", name := only_variable(text) or text) or name.lower() == "today":
                 raise Fault(f"'{text[:40]}' cannot be a variable's name.", "Use letters, digits and underscores.")
-            return replace(case, save_as=variable_key(saved[1] or saved[2]))
+            return replace(case, save_as=variable_key(name))
         case Label.DEPENDS_ON:
-            return replace(case, depends_on=(*case.depends_on, *earlier.listed(text, case.row)))
+            return replace(case, depends_on=(*case.depends_on, *places.earlier.listed(text, case.row)))
         case Label.TIMEOUT:
             return replace(case, timeout=read_timeout(places.variables.fill(text)))
     # A connection is looked up even if nothing comes to use it.
@@ -83,9 +82,9 @@ def _job(text: str, settings: Settings) -> JobCall:
 
 
 def _fixture(line: Line, given: Instructions) -> tuple[Query, ...]:
-    queries = given.places.queries(line.text, given.connection(line.label, line.connection))
+    queries = given.places.queries(line.text, given.connection_of(line))
     for query in queries:
-        given.places.vet_statement(query)
+        given.places.require_allowed(query)
     return queries
 
 
@@ -94,6 +93,6 @@ def _load(line: Line, given: Instructions) -> Load:
         raise Fault("Load: needs a file or a sheet, and a table.", "Write it like Load: mock.csv into stg_orders.")
     kind, name, into = parts
     places = given.places
-    table = TableName.named(into, given.connection(line.label, line.connection))
+    table = TableName.named(into, given.connection_of(line))
     places.require_writable(table.connection, "Load: writes")
     return Load(SheetName.named(name, places.suite) if kind == "sheet" else FileName(without_quotes(name)), table)

@@ -1,7 +1,7 @@
 """Read the lines that say how a row runs: Options, Map, Run and Timeout, and the Run column."""
 
 import re
-from enum import Enum, auto
+from enum import Enum
 from typing import Any
 
 from msgspec.structs import replace
@@ -21,84 +21,24 @@ _SWITCHES = {
     **dict.fromkeys(["rollback", "roll back"], "rollback"),
     **dict.fromkeys(["skip empty rows", "skip blank rows"], "skip_empty_rows"),
 }
-_SETTINGS = (
-    "date format",
-    "decimal",
-    "encoding",
-    "delimiter",
-    "skip header",
-    "skip trailer",
-    "widths",
-    "columns",
-    "record",
-)
-_CHARACTERS = {
-    **{"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "point": ".", "dot": "."},
-}
+_NUMBERS = ("skip header", "skip trailer", "widths")
+_SETTINGS = ("date format", "decimal", "encoding", "delimiter", *_NUMBERS, "columns", "record")
+_CHARACTERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+_CHARACTERS |= {"point": ".", "dot": "."}
 
 
-class Switch(Enum):
-    """The Run column."""
+class Run(Enum):
+    """What the Run column can say, each with the words for it."""
 
-    YES = auto()
-    NO = auto()
-    MANUAL = auto()
-
-
-_RUN_WORDS = {
-    **dict.fromkeys(
-        [
-            "y",
-            "yes",
-            "true",
-            "1",
-            "on",
-            "run",
-            "enabled",
-            "active",
-            "auto",
-            "automated",
-            "✓",
-            "✔",
-            "ja",
-            "j",
-            "si",
-            "sí",
-            "sim",
-            "oui",
-            "да",
-            "是",
-            "はい",
-        ],
-        Switch.YES,
-    ),
-    **dict.fromkeys(
-        [
-            "n",
-            "no",
-            "false",
-            "0",
-            "off",
-            "skip",
-            "skipped",
-            "disabled",
-            "inactive",
-            "nein",
-            "non",
-            "não",
-            "нет",
-            "否",
-            "いいえ",
-        ],
-        Switch.NO,
-    ),
-    "manual": Switch.MANUAL,
-}
+    YES = "y yes true 1 on run enabled active auto automated ✓ ✔ ja j si sí sim oui да 是 はい"
+    NO = "n no false 0 off skip skipped disabled inactive nein non não нет 否 いいえ"
+    MANUAL = "manual"
 
 
-def read_switch(text: str) -> Switch:
-    if switch := _RUN_WORDS.get(text.strip().casefold()):
-        return switch
+def read_run_cell(text: str) -> Run:
+    for run in Run:
+        if text.strip().casefold() in run.value.split():
+            return run
     raise Fault(f"'{text[:40]}' is neither yes nor no.", "Write Y, N or Manual.")
 
 
@@ -135,12 +75,11 @@ def _read_setting(name: str, value: str) -> object:
     text = without_quotes(value)
     if name == "columns":
         return column_names(text.replace("|", ",")) if "," in text or "|" in text else tuple(text.split())
-    if name in ("skip header", "skip trailer", "widths"):
+    if name in _NUMBERS:
         numbers = re.split(r"[\s,;|]+", text.strip("()[] "))
         if not all(re.fullmatch("[0-9]{1,6}", each) for each in numbers) or (name != "widths" and len(numbers) > 1):
-            raise Fault(
-                f"The option '{name}' takes whole numbers.", "Write it like widths=4,20 or skip header=1.", value
-            )
+            hint = "Write it like widths=4,20 or skip header=1."
+            raise Fault(f"The option '{name}' takes whole numbers.", hint, value)
         return tuple(map(int, numbers)) if name == "widths" else int(numbers[0])
     if name in ("delimiter", "decimal"):
         text = _CHARACTERS.get(text.lower(), text)

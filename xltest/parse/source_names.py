@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 from xltest import sql
 from xltest.grammar.operands import without_quotes
@@ -12,8 +12,9 @@ from xltest.model.faults import Fault
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import Suite
 from xltest.model.variables import VARIABLE, variable_key, variable_keys
-from xltest.parse.label_names import is_slip
-from xltest.parse.labels import starts_like_sql
+from xltest.parse.cell_lines import starts_like_sql
+from xltest.parse.earlier_rows import EarlierRows
+from xltest.parse.labels import is_typo
 from xltest.parse.stage_sheet import stage_rows
 from xltest.parse.variables import NamedCells, Variables
 from xltest.settings import Settings
@@ -30,21 +31,15 @@ class Places:
     def __init__(self, suite: Suite, settings: Settings, read_sql: Callable[[str], str]) -> None:
         self.suite, self.settings, self._read_sql = suite, settings, read_sql
         self.variables = Variables(suite, settings, date.today())
+        self.earlier = EarlierRows(suite.rows)
         self._queries = NamedCells(suite, "Queries")
         self.sql_files: list[str] = []  # Each that was read, in order.
-        self._connections: dict[tuple[str, bool], str] = {}
-        self._columns: dict[str, list[str]] = {}
-        self._dialects: dict[str, str] = {}
+        # Each row asks for these several times.
+        self.connection, self.dialect = cache(self._connection), cache(settings.dialect)
+        self.columns_of = cache(self._columns_of)
 
-    def connection(self, named: str, source: bool = False) -> str:
-        if (named, source) not in self._connections:
-            self._connections[named, source] = self.settings.connection_name(self.variables.fill(named), source=source)
-        return self._connections[named, source]
-
-    def dialect(self, connection: str) -> str:
-        if connection not in self._dialects:
-            self._dialects[connection] = self.settings.dialect(connection)
-        return self._dialects[connection]
+    def _connection(self, named: str, source: bool = False) -> str:
+        return self.settings.connection_name(self.variables.fill(named), source=source)
 
     @cached_property
     def stage_names(self) -> list[str]:
@@ -53,11 +48,9 @@ class Places:
     def is_query(self, key: str) -> bool:
         return key in self._queries.cells
 
-    def columns_of(self, name: str) -> list[str]:
-        if name not in self._columns:
-            sheet = self.suite.sheet(name)
-            self._columns[name] = [variable_key(column) for column in named_columns(sheet)[0]] if sheet else []
-        return self._columns[name]
+    def _columns_of(self, name: str) -> list[str]:
+        sheet = self.suite.sheet(name)
+        return [variable_key(column) for column in named_columns(sheet)[0]] if sheet else []
 
     def queries(self, text: str, connection: str) -> tuple[Query, ...]:
         dialect = self.dialect(connection)
@@ -106,19 +99,19 @@ class Places:
         query, *others = self.queries(text, connection)
         if others:
             raise Fault("A side is one query, and this is several.", "Move the others to Setup: or to another row.")
-        if self.vet_statement(query) and not re.match(r"(?i)call|exec", query.sql):
+        if self.require_allowed(query) and not re.match(r"(?i)call|exec", query.sql):
             raise Fault("A side is a query that only reads.", "Check its spelling, or move it to Setup:.")
         return query
 
     def writes(self, query: Query) -> bool:
         return sql.writes(query.sql, self.dialect(query.connection))
 
-    def vet_statement(self, query: Query) -> bool:
+    def require_allowed(self, query: Query) -> bool:
         """Whether it writes, which its connection must then allow."""
         if not self.writes(query):
             return False
         start = "".join(query.sql.split(maxsplit=1)[:1])[:40]
-        if start.lower() != "select" and is_slip(start.lower(), "select"):
+        if start.lower() != "select" and is_typo(start.lower(), "select"):
             raise Fault(f"'{start}' does not start an SQL statement.", "Did you mean SELECT?", start)
         doing = "This is more than a query" if starts_like_sql(query.sql) else f"'{start}' starts no query"
         if start.lower() in ("use", "set"):

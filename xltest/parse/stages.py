@@ -9,12 +9,11 @@ from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, Problem
 from xltest.model.sheets import CaseRow, Entry, Field, Suite
 from xltest.parse.input_lines import Instructions
-from xltest.parse.label_names import Label
-from xltest.parse.line_starts import starts_with_label
+from xltest.parse.labels import Label, starts_with_label
 from xltest.parse.options import read_map, read_options
 from xltest.parse.source_names import Places
 from xltest.parse.stage_sheet import stage_rows
-from xltest.parse.variables import cell_text, require_whole_variables
+from xltest.parse.variables import cell_text, half_typed_variable
 from xltest.settings import Settings
 
 _SIDES = (Label.SQL, Label.TABLE, Label.FILE, Label.SOURCE, Label.TARGET)
@@ -44,16 +43,18 @@ def _stage(row: dict[str, Entry], places: Places, problems: list[Problem]) -> St
     # A bare name, query or `Sheet:` is read as a side is.
     labelled = Entry(entry.at, text if starts_with_label(text) else f"Target: {text}")
     entries = {Field.INPUT: labelled} | ({Field.CONNECTION: row["connection"]} if "connection" in row else {})
-    given = Instructions(CaseRow(entry.at.sheet, 0, "", "", entries), places, {}, problems)
+    given = Instructions(CaseRow(entry.at.sheet, 0, "", "", entries), places)
+    problems += given.problems
     lines = [line for label in _SIDES for line in given.all(label)]
     if len(lines) != 1:
         raise Fault("A stage's Input is one file, table or query.", "Write it like File: feed.csv or Table: staging.")
     line = lines[0]
     if spare := next((each for each in given.prose if not (line.is_sql and each.leads_in)), None):
         raise Fault(f"'{spare.text[:80]}' was not used.", "Put it in a query, or put Note: before it.")
-    require_whole_variables(line.text, places.variables)
+    if fault := half_typed_variable(line.text, places.variables):
+        raise fault
     named = line.text if line.label in (Label.SOURCE, Label.TARGET) else f"{line.label}: {line.text}"
-    side = places.side(named, lambda: given.connection(line.label, line.connection), line.is_sql)
+    side = places.side(named, lambda: given.connection_of(line), line.is_sql)
     if side.writes(places.settings):
         raise Fault("A stage is a query that only reads.", "A trace never calls a procedure.")
 

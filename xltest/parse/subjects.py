@@ -13,10 +13,9 @@ from xltest.model.cases import Comparison, Data, RuntimeOf, Statements, Subject,
 from xltest.model.faults import Fault
 from xltest.model.problems import Cell
 from xltest.model.sheets import Field
-from xltest.parse.earlier_rows import Earlier
+from xltest.parse.cell_lines import Line
 from xltest.parse.input_lines import Instructions
-from xltest.parse.label_names import SIDES, SUBJECTS, Label
-from xltest.parse.labels import Line
+from xltest.parse.labels import SIDES, SUBJECTS, Label
 from xltest.sources.db_table import TableName
 from xltest.sources.file import FileName
 from xltest.sources.files import is_file_name
@@ -28,12 +27,10 @@ _NAMED = (Label.TABLE, Label.FILE, Label.RUNTIME_OF, Label.TRACE)
 
 
 class Subjects:
-    """`used` tells a row whose subject has a problem from a row that has none."""
+    """Fills in `used` and `writing` of the row's instructions."""
 
-    def __init__(self, given: Instructions, expected: Sequence[Said], earlier: Earlier) -> None:
-        self._given, self._places, self._expected, self._earlier = given, given.places, expected, earlier
-        self.used: list[Line] = []
-        self.writing: list[bool] = []  # For each statement.
+    def __init__(self, given: Instructions, expected: Sequence[Said]) -> None:
+        self._given, self._places, self._expected = given, given.places, expected
 
     def read(self) -> Subject | None:
         given = self._given
@@ -43,12 +40,12 @@ class Subjects:
         queries = [line for line in lines if line.label is Label.SQL]
         for cells in self._cells():
             here = [line for line in lines if line.at in cells and not self._describes(line, queries)]
-            if here and ((subject := self._choose(here)) or self.used):
+            if here and ((subject := self._choose(here)) or self._given.used):
                 return subject
         if (target := given.one(Label.TARGET)) and (name := table_name(target.text)):
-            self.used += [target]
+            self._given.used += [target]
             with given.reading(target):
-                return Data(TableName.named(name, given.connection(Label.TARGET, target.connection)))
+                return Data(TableName.named(name, given.connection_of(target)))
         return None
 
     def _cells(self) -> list[list[Cell]]:
@@ -78,7 +75,7 @@ class Subjects:
         # Beside another subject, `Source: feed.txt` is a description. A query never is.
         rivals = [*queries[:1], *named, *[line for line in sides if line.is_sql or sql.is_sql(line.text)][:1]]
         if len(rivals) > 1:
-            self.used += rivals
+            self._given.used += rivals
             with self._given.reading(rivals[1]):
                 message = f"The row names two things to check: {rivals[0].label}: and {rivals[1].label}:."
                 raise Fault(message, "Keep one, or give each a step of its own.")
@@ -88,36 +85,38 @@ class Subjects:
         return self._named(named[0]) if named else self._sides()
 
     def _named(self, line: Line) -> Subject | None:
-        self.used += [line]
+        self._given.used += [line]
         with self._given.reading(line):
             if line.label is Label.TABLE:
-                return Data(TableName.named(line.text, self._given.connection(line.label, line.connection)))
+                return Data(TableName.named(line.text, self._given.connection_of(line)))
             if line.label is Label.FILE:
                 return Data(FileName(without_quotes(line.text)))
             if line.label is Label.RUNTIME_OF:
-                return RuntimeOf(self._earlier.timed(line.text.removesuffix("."), self._given.row))
+                return RuntimeOf(self._places.earlier.timed(line.text.removesuffix("."), self._given.row))
             if self._places.suite.sheet("Stages") is None:
                 raise Fault("A trace needs a sheet called Stages.", "Give it the columns Stage and Input.")
             return Trace(sql.mend(line.text, ""))
         return None
 
     def _statements(self, lines: Sequence[Line]) -> Subject | None:
-        self.used += lines
+        self._given.used += lines
         given, places = self._given, self._places
         queries: list[Query] = []
         for line in lines:
             with given.reading(line):
-                for query in places.queries(line.text, given.connection(line.label, line.connection)):
+                for query in places.queries(line.text, given.connection_of(line)):
                     queries.append(query)
-                    self.writing.append(places.vet_statement(query))
-        if len(self.writing) < max(len(queries), 1):
+                    self._given.writing.append(places.require_allowed(query))
+        if len(self._given.writing) < max(len(queries), 1):
             return None
         if (pair := self._pair(queries)) is None:
-            return Statements(tuple(queries), _unjudged(self.writing, self._expected, Label.SAVE_AS in given.lines))
+            return Statements(
+                tuple(queries), _unjudged(self._given.writing, self._expected, Label.SAVE_AS in given.lines)
+            )
         return self._comparison(*pair, lines[-1])
 
     def _pair(self, queries: Sequence[Query]) -> tuple[Query, Query] | None:
-        if any(self.writing) or len(queries) > 2 or not wants_two_sides(self._expected):
+        if any(self._given.writing) or len(queries) > 2 or not wants_two_sides(self._expected):
             return None
         first, dialect = queries[0], self._places.dialect(queries[0].connection)
         matching = says(self._expected, SidesMatch)
@@ -141,11 +140,11 @@ class Subjects:
         kinds = [self._places.kind_of_side(line.text, line.is_sql) for line in both]
         queries = [line for line, kind in zip(both, kinds, strict=True) if kind is Query]
         if source and target and all(kinds):
-            self.used += both
+            self._given.used += both
             first, second = self._side(source), self._side(target)
             return self._comparison(first, second, target) if first and second else None
         if any(kinds) and (wants_two_sides(self._expected) or (target and queries == [source])):
-            self.used += both
+            self._given.used += both
             unread = next((line for line, kind in zip(both, kinds, strict=True) if not kind), None)
             with given.reading(unread or both[0]):
                 if unread:
@@ -158,8 +157,8 @@ class Subjects:
     def _side(self, line: Line) -> Source | None:
         given = self._given
         with given.reading(line):
-            side = self._places.side(line.text, lambda: given.connection(line.label, line.connection), line.is_sql)
-            self.writing.append(side.writes(self._places.settings))
+            side = self._places.side(line.text, lambda: given.connection_of(line), line.is_sql)
+            self._given.writing.append(side.writes(self._places.settings))
             return side
         return None
 

@@ -80,14 +80,13 @@ class Variables:
             raise Fault(f"${{{name}}} is outside the calendar.") from None
 
 
-def require_whole_variables(text: str, known: Variables) -> None:
+def half_typed_variable(text: str, known: Variables) -> Fault | None:
     """`'${area'` is a text that no row holds, so a check that looks for it would find nothing wrong."""
-    if "$" not in text and "{" not in text:
-        return
     code = re.sub(r"(?s)('[^']*')|--[^\n]*|/\*.*?\*/", lambda found: found[1] or " ", text)
     for found in re.finditer(_HALF_TYPED, VARIABLE.sub(" ", code)):
         if name := found[1] or (known.knows(found[2]) and found[2]):
-            raise Fault(f"'{found[0]}' is a variable that is not typed in full.", f"Write ${{{name}}}.", found[0])
+            return Fault(f"'{found[0]}' is a variable that is not typed in full.", f"Write ${{{name}}}.", found[0])
+    return None
 
 
 class NamedCells:

@@ -194,7 +194,8 @@ def with_cells_scrubbed(run: Run, secrets: Secrets) -> Run:
 
 def _stretched(digest: str, case: Case) -> str:
     """The copy stores a result's digest, and a quick one of a short masked value could be undone by trying each."""
-    return digest and hashlib.scrypt(digest.encode(), salt=case.fingerprint.encode(), n=2**14, r=8, p=1, dklen=32).hex()
+    salt = case.row.fingerprint().encode()
+    return digest and hashlib.scrypt(digest.encode(), salt=salt, n=2**14, r=8, p=1, dklen=32).hex()
 
 
 def _quotes_data(error: BaseException | None) -> bool:

@@ -63,7 +63,7 @@ class Tracer:
 
 def trace_record(condition: str | None, stop_at: str | None, context: Context) -> Journey:
     """A record's journey, safe to show. With no condition, each stage's row count."""
-    case = Case(CaseRow("", 0, "", "", {}), "", Trace(condition or ""))
+    case = Case(CaseRow("", 0, "", "", {}), Trace(condition or ""))
     with closing(context.sources.reader()) as reader, Workspace(context.sources.scratch) as space:
         masking = Masking(case, context, reader)
         masking.watch(space)

@@ -4,17 +4,7 @@ import re
 
 from xltest import sql
 from xltest.model.faults import is_blank
-from xltest.parse.label_names import is_slip
-
-# What to do about a line.
-ELSEWHERE = "To say where the row runs, write Connection: NAME. If it is a remark, put Note: before it."
-OTHER_PLACE = "To say where rows run, head the column Connection and name one in it. Otherwise head it Notes."
-STATEMENT = "If it is SQL, put it with the rest, after SQL: or Setup:. If it is a remark, put Note: before it."
-NARROWS = "Say it in the query, or in the job's parameters. If it is a remark, put Note: before it."
-UNKNOWN = "Say it in a query or with a label such as Key:. If it is a remark, put Note: before it."
-NO_TRANSACTION = "SET LOCAL does nothing outside a transaction. Write SET, or put BEGIN; above it."
-# A row that writes or starts a job does not run at all over these.
-FORBIDDING = (ELSEWHERE, OTHER_PLACE, STATEMENT, NARROWS, NO_TRANSACTION)
+from xltest.parse.labels import is_typo
 
 _KIND = r"(?:database|db|server|host|schema|catalog|environment|env|instance|connection|system|side|cluster)"
 _STAGES = r"prod|production|pre-?prod|live|uat|sit|qa|dev|development|staging|replica|standby"
@@ -106,7 +96,16 @@ def is_mistyped_sql(text: str) -> bool:
         return bool(
             clause and re.search(r"(?i)[*;]|(?:count|sum|min|max|avg) ?\(" if first.istitle() else r"[*=;(_]", text)
         )
-    slipped = any(is_slip(word, verb) and word not in (f"{verb}s", f"{verb}d") for verb in _VERBS)
-    return bool(clause and slipped) or bool(
+    misspelt = any(is_typo(word, verb) and word not in (f"{verb}s", f"{verb}d") for verb in _VERBS)
+    return bool(clause and misspelt) or bool(
         not first.istitle() and re.match(rf"(?i)(?:\S+ ){{0,3}}from \S+ where {_CONDITION}", text)
+    )
+
+
+def is_about_rows(name: str) -> bool:
+    """`Ignore: duplicates` names no column."""
+    return bool(
+        re.search(
+            r"(?i)[=<>]|^(?:duplicates?|nulls?|blanks?|headers?|trailers?)$|\b(?:rows?|records?|where|is|are)\b", name
+        )
     )
