@@ -73,8 +73,9 @@ def copy_in(book: Book) -> Copy:
     for place, (row, name) in enumerate(zip(rows, names, strict=True)):
         verdict = read_verdict(word) if (word := row.text(Field.VERDICT)) else None
         record = known[pairs[place]] if place in pairs else None
-        dated = (moment := read_moment(row.text(Field.EXECUTED_AT).strip())) and moment.replace(tzinfo=None)
-        seconds = float(number) if (number := read_number(row.text(Field.DURATION))) is not None else None
+        moment = read_moment(at.strip()) if (at := row.text(Field.EXECUTED_AT)) else None
+        number = read_number(took) if (took := row.text(Field.DURATION)) else None
+        dated, seconds = moment and moment.replace(tzinfo=None), None if number is None else float(number)
         defect = row.text(Field.DEFECT).strip().casefold()
         defect_of_case = defect_of_case if name.step else defect
         lines.append(Line(row, name, references.of(row), verdict, record, dated, seconds, defect or defect_of_case))

@@ -71,6 +71,10 @@ def _content(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _one_text(texts: Iterable[str]) -> str:
+    return "\n".join(texts).replace("\\", "/")
+
+
 def _connections(names: Iterable[str]) -> list[str]:
     return [f"connection {name.casefold()}" for name in names if name not in ("", LOCAL)]
 
@@ -93,8 +97,9 @@ class Fingerprints:
 
     def of(self, case: Case, saved: Mapping[str, str], *, files: bool = True) -> Fingerprint:
         """`saved` has the hash of each row's saved value. A run's files are known only once it is over."""
-        keys, text = self._reach(case)
+        keys, texts = self._reach(case)
         if files and case.automated and self._settings.folders.asked:
+            text = _one_text([*case.files, *texts])
             keys += [f"file {name}" for name in self._settings.folders.asked if name.replace("\\", "/") in text]
             keys += self._unnamed_files if case.mentions or "${" in text or "sheet stages" in keys else []
         found = {key: self._hash(key) for key in keys}
@@ -113,15 +118,15 @@ class Fingerprints:
     @cached_property
     def _unnamed_files(self) -> list[str]:
         """Those whose names were put together from variables. Any row with a variable may have read them."""
-        text = "\n".join(self._reach(case)[1] for case in self._cases.values())
+        text = _one_text(each for case in self._cases.values() for each in (*case.files, *self._reach(case)[1]))
         return [f"file {name}" for name in self._settings.folders.asked if name.replace("\\", "/") not in text]
 
-    def _reach(self, case: Case) -> tuple[list[str], str]:
-        """What the row names, at first or second hand, and all the text that may name a file for it."""
+    def _reach(self, case: Case) -> tuple[list[str], list[str]]:
+        """What the row names, at first or second hand, and the text of those things that may name a file."""
         sides, things = case.every_side, self._things
         # With no sides, nothing tells where a person, a job or a trace looked.
         keys = _connections([side.connection for side in sides] if sides else self._settings.connections)
-        texts = case.files
+        texts = []
         for name in case.sheets:
             pattern = fill_in(name, partial(self._value_in, case)).casefold().strip()
             keys += [f"sheet {each}" for each in things.data_sheets if fnmatchcase(each.strip(), pattern)]
@@ -139,7 +144,7 @@ class Fingerprints:
                 keys += named
                 texts.append("\n".join([self._given.get(name, ""), *map(things.text, named)]))
                 names += variable_keys(texts[-1])
-        return keys, "\n".join(texts).replace("\\", "/")
+        return keys, texts
 
     def _value_in(self, case: Case, name: str) -> str:
         """A wildcard, where only the run can tell."""

@@ -94,6 +94,8 @@ class Scanner(Struct):
     prose: list[Prose] = []
 
     def lines(self) -> list[Line]:
+        if self._is_one_query():
+            return [Line(Label.SQL, self.text.strip(), self.at, self.text, is_sql=True)]
         lines = list(self._scan())
         has_sql = any(line.is_sql for line in lines)
         for each in self.prose:
@@ -103,6 +105,12 @@ class Scanner(Struct):
             self.scanned, self.doubtful, self.heading, self.prose = 0, "", "", []
             lines = list(self._scan())
         return lines
+
+    def _is_one_query(self) -> bool:
+        """The commonest cell, in which there is no label or step to look for."""
+        text = self.text
+        bare = text[:7].lower() == "select " and "\n" not in text and ":" not in text and "：" not in text
+        return bare and sql.is_sql(text, self.dialect_of(Label.SQL, "")) and not sql.reads_both_ways(text)
 
     def _scan(self) -> Iterator[Line]:
         text, position, has_sql, near_label = self.text, 0, False, ""

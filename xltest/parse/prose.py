@@ -1,6 +1,7 @@
 """What a line that is neither labelled nor SQL seems to ask for. None of it is acted on."""
 
 import re
+from functools import lru_cache
 
 from xltest import sql
 from xltest.model.faults import is_blank
@@ -25,6 +26,7 @@ _CLAUSE = rf"(?:(?:where|and|or|having|on|only|for|with) \(*)*{_CONDITION}|where
 _VERBS = ("select", "insert", "update", "delete", "truncate", "describe")
 
 
+@lru_cache(1024)
 def label_of(text: str) -> tuple[str, str]:
     """The words before a colon, in lower case, and what follows it."""
     found = re.match(r"([^\W\d][\w /#.-]{0,40}?) *(?:\([^()]*\) *)?(?:[:：=]| [-–—] ) *(.*)", text)
@@ -41,13 +43,15 @@ def without_products(text: str) -> str:
     return re.sub(rf"(?i)\b(?:{sql.PRODUCTS})\b", "the", text)
 
 
+@lru_cache(1024)
 def labelled_place(text: str) -> str:
     """The crm of `Database: crm`."""
     label, value = label_of(text)
     return value.lower().strip(" .;'\"[]") if re.fullmatch(_PLACE_LABEL, label) else ""
 
 
-def places_in(text: str, connections: set[str]) -> list[str]:
+@lru_cache(1024)  # Many rows share the sentences of their Procedure.
+def places_in(text: str, connections: frozenset[str] = frozenset()) -> tuple[str, ...]:
     """Where a sentence says to run: "Connect to crm", "On the UAT server:"."""
     text = re.sub(r"\b(?:feeds?|files?)\b.*", "", text.lower())  # Where a feed lies is not where to run.
     told = rf"\b(?:(?:run|execute|query){_QUERY}|connect|log ?[io]n|log|switch|go) (?:to|into|on|in|at|against)"
@@ -61,13 +65,14 @@ def places_in(text: str, connections: set[str]) -> list[str]:
     perhaps = (
         rf"(?:{told}|^(?:on|in|against|use|using)|\((?:on|in)|\band (?:on|against)){_PLACE}|^\W*(\w+)(?: only)?\W*$"
     )
-    names = [next(filter(None, each.groups())) for way in sure for each in re.finditer(way, without_products(text))]
+    plain = without_products(text)
+    names = [next(filter(None, each.groups())) for way in sure for each in re.finditer(way, plain)]
     names += [
         name
         for each in re.finditer(perhaps, text)
         if (name := each[1] or each[2]) in connections or re.fullmatch(_STAGES, name)
     ]
-    return [name for name in names if name not in _NO_PLACE and not re.fullmatch(_KIND, name)]
+    return tuple(name for name in names if name not in _NO_PLACE and not re.fullmatch(_KIND, name))
 
 
 def narrowing(text: str) -> str:

@@ -56,7 +56,7 @@ def with_unused(case: Case, given: Instructions) -> Case:
         found: list[Unused] = [(each, _MISTYPED) for each in given.prose if prose.is_mistyped_sql(each.text)]
         ending = "looks like SQL, and was not run"
     else:
-        found = list(_Row(case, given).unused())
+        found = [] if _is_one_query(case, given) else list(_Row(case, given).unused())
         acts = case.writes or case.job is not None
         refused = acts and (bool(case.row.unused) or any(hint in _FORBIDDING for _, hint in found))
         ending = "was not used, so nothing was run" if refused else "was not used"
@@ -67,6 +67,12 @@ def with_unused(case: Case, given: Instructions) -> Case:
     return replace(case, problems=unused) if refused else replace(case, unused=unused)
 
 
+def _is_one_query(case: Case, given: Instructions) -> bool:
+    """The commonest row, which has nothing else to account for."""
+    alone = not (given.prose or given.first or case.row.places or case.writes) and len(case.sides) == 1
+    return alone and list(given.lines.values()) == [given.used] and len(given.used) == 1 and given.used[0].is_sql
+
+
 class _Row:
     """Each `_hint_for…` says what to do about a line, or nothing if the line is harmless."""
 
@@ -75,7 +81,7 @@ class _Row:
         sides = (*case.sides, *case.setup, *case.teardown, *[load.into for load in case.loads])
         self._connections = {side.connection for side in sides if side.connection}
         self._sql = " ".join([side.sql for side in sides if side.sql]).lower()
-        self._known = set(map(str.lower, given.places.settings.connections))
+        self._known = frozenset(map(str.lower, given.places.settings.connections))
 
     def unused(self) -> Iterator[Unused]:
         given, first = self._given, self._given.first
@@ -232,8 +238,9 @@ class _Row:
     def _is_elsewhere(self, line: Prose, cell: Sequence[Prose], aside: bool = False) -> bool:
         if place := prose.labelled_place(line.text):
             return not self._is_here(place) and not prose.has_no_value(line.text)
-        places = prose.places_in(line.text, self._known)
-        if not places:
+        if aside and not any(name in line.text.lower() for name in self._known):
+            return False
+        if not (places := prose.places_in(line.text, self._known)):
             return False
         others = [each.text for each in cell if each.at == line.at]
         if aside:  # "Count on source, then run it on target" names the row's own connection too.
@@ -306,7 +313,7 @@ def _hint_for_words_around_a_name(line: Line) -> str:
     words = prose.without_products(re.sub(r"(?i)^.*(?:table|view|[:–—-])", "", before) + " " + after).lower()
     if name not in line.text or all(re.fullmatch(_DESCRIBING, word) for word in re.findall(r"\w+", words)):
         return ""
-    return _ELSEWHERE if prose.places_in(after, set()) else _NARROWS
+    return _ELSEWHERE if prose.places_in(after) else _NARROWS
 
 
 def _squeezed(line: Line) -> str:
