@@ -8,8 +8,7 @@ from msgspec import Struct
 from xltest import sql
 from xltest.generator.cell_text import in_cell, in_prose
 from xltest.generator.known_tables import Catalogue, parts_of
-
-_FILE = re.compile(r".+\.(?:csv|tsv|txt|dat|json|jsonl|parquet)", re.IGNORECASE)
+from xltest.sources.files import has_file_ending
 
 
 class Expression(Struct, frozen=True):
@@ -19,7 +18,7 @@ class Expression(Struct, frozen=True):
 
 class MappedTable:
     def __init__(self, name: str, catalogue: Catalogue | None, columns: Sequence[str], notices: list[str]) -> None:
-        self.is_file = bool(_FILE.fullmatch(name))
+        self.is_file = has_file_ending(name)
         self.dialect = "duckdb" if self.is_file else catalogue.dialect if catalogue else ""
         self._catalogue = None if self.is_file else catalogue
         parts = parts_of(name)

@@ -23,6 +23,7 @@ from xltest.runner.time_limit import Clock
 from xltest.runner.unused import accounted_for
 from xltest.runner.worst_verdict import combined, mishap
 from xltest.sources.query import Query
+from xltest.sources.source import Request
 from xltest.workspace import Workspace
 
 _TIDIES = re.compile(r"(?i)\bte\w* ?down\s*:|\broll ?back\b")
@@ -227,7 +228,7 @@ class CaseRun:
                     faults += [f"{lost} Test data may be left behind.", masking.words(left)]
                     continue
                 try:
-                    self._reader.run(query, space)
+                    query.run(Request(self._reader, space))
                 except Interrupted:
                     faults.append("Teardown was interrupted, so test data may be left behind.")
                 except Exception as error:

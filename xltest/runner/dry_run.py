@@ -13,7 +13,7 @@ from xltest.model.problems import CannotCheck, Cell, NotFound, Problem
 from xltest.model.sheets import Field
 from xltest.runner.context import Context
 from xltest.runner.for_each import rounds_of
-from xltest.sources.source import Source
+from xltest.sources.source import Request, Source
 from xltest.workspace import Workspace
 
 _RUNNABLE = (Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY, Field.INPUT, Field.PROCEDURE)
@@ -79,7 +79,7 @@ class DryRun:
             for side in dict.fromkeys(bound.every_side):
                 try:
                     if not side.connection or side.connection in self._connected:
-                        side.verify(reader, space)
+                        side.verify(Request(reader, space))
                 except CannotCheck as error:
                     if not (may_be_absent and isinstance(error, NotFound)):
                         yield side, error

@@ -19,7 +19,7 @@ from xltest.runner.context import Context
 from xltest.runner.masking import Masking
 from xltest.sources.query import Query
 from xltest.sources.reader import Reader
-from xltest.sources.source import Source
+from xltest.sources.source import Request, Source
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -41,9 +41,7 @@ class Observer:
         if side.sql:
             self._masking.ran(side, self._space)
         rows = self._pushed.sides.get(side) if self._pushed else None
-        rows = rows or self._reader.rows(
-            side, self._space, whole=whole, options=case.options, results=case.reads_results
-        )
+        rows = rows or side.read(Request(self._reader, self._space, whole, case.options, case.reads_results))
         self._masking.saw(rows)
         return rows
 
@@ -144,7 +142,7 @@ class Observer:
     def _statement(self, query: Source, whole: bool) -> Table | Executed:
         case = self._case
         self._masking.ran(query, self._space)
-        outcome = self._reader.run(query, self._space, whole=whole, options=case.options, results=case.reads_results)
+        outcome = query.run(Request(self._reader, self._space, whole, case.options, case.reads_results))
         if isinstance(outcome, Table):
             self._masking.saw(outcome)
         return outcome
@@ -162,7 +160,7 @@ class Observer:
             return dict(self._pushed.referred)
         for table, columns in referred.items():
             query = self._reader.session(table.connection).table_sql(table.table, self._space, list(columns))
-            others[table] = self._reader.rows(Query(query, table.connection), self._space, whole=True)
+            others[table] = Query(query, table.connection).read(Request(self._reader, self._space, whole=True))
         return others
 
     def _shape(self, side: Source) -> sql.Shape | None:

@@ -24,7 +24,7 @@ from xltest.runner.same_source import one_thing
 from xltest.runner.trace_row import Tracer
 from xltest.runner.worst_verdict import combined
 from xltest.sources.reader import Reader
-from xltest.sources.source import Source
+from xltest.sources.source import Request, Source
 from xltest.workspace import Workspace
 
 LARGE = 200_000  # Rows.
@@ -71,10 +71,10 @@ class Attempt:
         try:
             for query in case.setup:
                 self._masking.ran(query, self._space)
-                reader.run(query, space)
+                query.run(Request(reader, space))
             stage = "Load"
             for load in case.loads:
-                rows = reader.rows(load.data, space, whole=True, options=case.options)
+                rows = load.data.read(Request(reader, space, whole=True, options=case.options))
                 self._masking.saw(rows)
                 reader.session(load.into.connection).insert(load.into.table, rows, case.options, space)
         except CannotCheck as error:
@@ -127,7 +127,7 @@ class Attempt:
         for position, query in enumerate(statements.queries):
             if position in statements.unjudged:
                 self._masking.ran(query, self._space)
-                self._reader.run(query, self._space)
+                query.run(Request(self._reader, self._space))
             else:
                 judgements.append(self._judge(self._observer.one(query, before.get(query))))
         # A row of fixtures alone has nothing to judge but that they ran.

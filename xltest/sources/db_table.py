@@ -1,7 +1,7 @@
 """A table or view in a database."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -12,10 +12,6 @@ from xltest.model.table import Table
 from xltest.settings import Settings
 from xltest.sources.query import Query
 from xltest.sources.source import Names, Request, Source, Variables
-from xltest.workspace import Workspace
-
-if TYPE_CHECKING:
-    from xltest.sources.reader import Reader
 
 
 class TableName(Source, frozen=True):
@@ -51,9 +47,9 @@ class TableName(Source, frozen=True):
     def read(self, request: Request) -> Table:
         return request.reader.session(self.connection).table(self.table, request.space, whole=request.whole)
 
-    def verify(self, reader: "Reader", space: Workspace) -> None:
-        session = reader.session(self.connection)
-        session.verify(session.table_sql(self.table, space), space)
+    def verify(self, request: Request) -> None:
+        session = request.reader.session(self.connection)
+        session.verify(session.table_sql(self.table, request.space), request.space)
 
     def same_as(self, other: Source, settings: Settings) -> bool:
         return Query(f"select * from {self.table}", self.connection).same_as(other, settings)

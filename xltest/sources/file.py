@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from posixpath import normpath
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -11,10 +11,6 @@ from xltest.model.table import Table
 from xltest.settings import Settings
 from xltest.sources.files import is_file_name, read_files
 from xltest.sources.source import Names, Request, Source, Variables
-from xltest.workspace import Workspace
-
-if TYPE_CHECKING:
-    from xltest.sources.reader import Reader
 
 
 class FileName(Source, frozen=True):
@@ -40,8 +36,8 @@ class FileName(Source, frozen=True):
         paths = request.reader.sources.settings.folders.find(self.pattern, request.space.stop_pass)
         return read_files(paths, request.options, request.space)
 
-    def verify(self, reader: "Reader", space: Workspace) -> None:
-        reader.sources.settings.folders.find(self.pattern)
+    def verify(self, request: Request) -> None:
+        request.reader.sources.settings.folders.find(self.pattern)
 
     def same_as(self, other: Source, settings: Settings) -> bool:
         paths = [normpath(each.pattern.replace("\\", "/")) for each in (self, other) if isinstance(each, FileName)]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -14,10 +14,6 @@ from xltest.model.problems import CannotCheck
 from xltest.model.table import Table
 from xltest.settings import Settings
 from xltest.sources.source import Names, Request, Source, Variables
-from xltest.workspace import Workspace
-
-if TYPE_CHECKING:
-    from xltest.sources.reader import Reader
 
 
 class Query(Source, frozen=True):
@@ -46,18 +42,17 @@ class Query(Source, frozen=True):
         return f"`{text if len(text) <= 60 else f'{text[:59]}…'}` on {self.connection}"
 
     def run(self, request: Request) -> Table | Executed:
-        reader, space, whole = request.reader, request.space, request.whole
         if self.connection == LOCAL:
-            return reader.sources.local.fetch(self.sql, request.results, request.options, space, whole=whole)
-        return reader.session(self.connection).run(self.sql, space, whole=whole)
+            return request.reader.sources.local.fetch(self.sql, request)
+        return request.reader.session(self.connection).run(self.sql, request.space, whole=request.whole)
 
     def read(self, request: Request) -> Table:
         if isinstance(rows := self.run(request), Executed):
             raise CannotCheck("A query is needed here, but this statement returns no result.")
         return rows
 
-    def verify(self, reader: "Reader", space: Workspace) -> None:
-        reader.session(self.connection).verify(self.sql, space)
+    def verify(self, request: Request) -> None:
+        request.reader.session(self.connection).verify(self.sql, request.space)
 
     def same_as(self, other: Source, settings: Settings) -> bool:
         if not other.connection:

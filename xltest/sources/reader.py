@@ -7,19 +7,14 @@ from typing import TYPE_CHECKING, Self
 from xltest.databases.pool import Databases
 from xltest.databases.session import Session
 from xltest.model import LOCAL
-from xltest.model.observations import Executed
-from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import Sheet, Suite
-from xltest.model.table import Table
 from xltest.settings import Settings
-from xltest.sources.source import EarlierResults, Request, Source
+from xltest.sources.source import Source
 from xltest.workspace import Scratch, Workspace
 
 if TYPE_CHECKING:
-    from xltest.sources.local import Local
-
-NO_OPTIONS = Options()
+    from xltest.sources.local.engine import Local
 
 
 class Sources:
@@ -46,7 +41,7 @@ class Sources:
     def local(self) -> "Local":
         with self._lock:
             if self._local is None:
-                from xltest.sources.local import Local
+                from xltest.sources.local.engine import Local
 
                 self._local = Local(self.settings, self.scratch)
             return self._local
@@ -94,28 +89,6 @@ class Reader:
         """Connect ahead of time, so that a query that is timed is not charged for it."""
         if side.connection not in ("", LOCAL):
             self.session(side.connection).connect(space)
-
-    def run(
-        self,
-        query: Source,
-        space: Workspace,
-        *,
-        whole: bool = False,
-        options: Options = NO_OPTIONS,
-        results: EarlierResults = (),
-    ) -> Table | Executed:
-        return query.run(Request(self, space, whole, options, results))
-
-    def rows(
-        self,
-        side: Source,
-        space: Workspace,
-        *,
-        whole: bool,
-        options: Options = NO_OPTIONS,
-        results: EarlierResults = (),
-    ) -> Table:
-        return side.read(Request(self, space, whole, options, results))
 
     def make_way_for_a_job(self) -> None:
         """Close the connections that would lock a job out of a database file."""

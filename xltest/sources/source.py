@@ -42,9 +42,9 @@ class Request(Struct, frozen=True):
 
     reader: "Reader"
     space: Workspace
-    whole: bool  # If not, the first rows and the count will do.
-    options: Options
-    results: EarlierResults
+    whole: bool = False  # If not, the first rows and the count will do.
+    options: Options = Options()
+    results: EarlierResults = ()  # Each name in a `local` query, with the ID of the case that it stands for.
 
 
 class Source(Struct, frozen=True):
@@ -76,7 +76,7 @@ class Source(Struct, frozen=True):
         """As `read`, where a statement that returns no rows is welcome too."""
         return self.read(request)
 
-    def verify(self, reader: "Reader", space: Workspace) -> None:
+    def verify(self, request: Request) -> None:
         """For `check --connect`: raise CannotCheck if a read would fail, but read nothing."""
 
     def same_as(self, other: "Source", settings: Settings) -> bool:

@@ -11,7 +11,7 @@ from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.table import Table
 from xltest.sources.query import Query
 from xltest.sources.reader import Reader
-from xltest.sources.source import EarlierResults, Source
+from xltest.sources.source import EarlierResults, Request, Source
 from xltest.trace.fields import Fields
 from xltest.trace.side_by_side import side_by_side
 from xltest.workspace import Workspace
@@ -78,7 +78,7 @@ def _at(stage: Stage) -> Iterator[None]:
 def _read(side: Source, stage: Stage, reader: Reader, space: Workspace, results: EarlierResults = ()) -> Table:
     if side.writes(reader.sources.settings):
         raise CannotCheck("A trace only reads, and this SQL may write.")
-    return reader.rows(side, space, whole=False, options=stage.options, results=results)
+    return side.read(Request(reader, space, whole=False, options=stage.options, results=results))
 
 
 def _find(stage: Stage, condition: str, fields: Fields, reader: Reader, space: Workspace) -> Table:
@@ -89,7 +89,7 @@ def _find(stage: Stage, condition: str, fields: Fields, reader: Reader, space: W
         side = Query(reader.session(side.connection).table_sql(side.table, space), side.connection)
     elif not side.sql:
         kept = f"stage {reader.sources.scratch.new_name()}"
-        reader.sources.local.keep(kept, reader.rows(side, space, whole=True, options=stage.options), space)
+        reader.sources.local.keep(kept, side.read(Request(reader, space, whole=True, options=stage.options)), space)
         side, results = Query("select * from stage_rows", LOCAL), [("stage_rows", kept)]
 
     def where(test: str) -> Table:

@@ -19,6 +19,7 @@ from xltest.settings import Settings
 from xltest.sources.files import read_files
 from xltest.sources.local.text_uses import vet_text
 from xltest.sources.local.types import stays_text, typed
+from xltest.sources.source import Request
 from xltest.sql import quote, table_names, writes
 from xltest.sql.uses import Uses
 from xltest.table.collect import from_duckdb
@@ -61,15 +62,13 @@ class Local:
         """Hold a case's whole result for later rows."""
         self._results[case_id] = self._store(rows, space)
 
-    def fetch(
-        self, sql: str, results: Sequence[tuple[str, str]], options: Options, space: Workspace, *, whole: bool
-    ) -> Table:
-        """`results` pairs each name in the SQL with the ID of the case that it stands for."""
+    def fetch(self, sql: str, request: Request) -> Table:
+        options, space = request.options, request.space
         if writes(sql, "duckdb"):
             raise CannotCheck(
                 f"'{LOCAL}' runs one query that only reads, and no function that opens files. {_HOW_TO_READ}"
             )
-        tables = {name.casefold(): (name, self._result(case_id)) for name, case_id in results}
+        tables = {name.casefold(): (name, self._result(case_id)) for name, case_id in request.results}
         for name in table_names(sql, "duckdb"):
             if name.casefold() in tables and (name == tables[name.casefold()][0] or not re.fullmatch(_FILE_NAME, name)):
                 continue
@@ -86,7 +85,7 @@ class Local:
                 each for name, table in tables.values() for each in _show(cursor, name, table, options, uses, space)
             }
             cursor.execute("begin transaction read only")
-            rows = from_duckdb(cursor, sql, space, whole=whole)
+            rows = from_duckdb(cursor, sql, space, whole=request.whole)
         # A file's 420 was only lent a type. Handed back as a number it would equal a database's text 00420.
         digits = _with_aliases(digits, sql)
         columns = tuple(
