@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from xltest.databases.pool import Databases
 from xltest.settings import load_settings
 from xltest.table.collect import every_row
 
@@ -15,7 +14,7 @@ def pool(tmp_path):
     def make(url, more="", **keys):
         lines = [f"{key} = {json.dumps(value)}" for key, value in {"url": url, **keys}.items()]
         (tmp_path / "xltest.toml").write_text("\n".join(["[connections.db]", *lines, more]), encoding="utf-8")
-        made.append(Databases(load_settings(tmp_path)))
+        made.append(load_settings(tmp_path).new_pool())
         return made[-1]
 
     yield make

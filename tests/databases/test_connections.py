@@ -139,7 +139,8 @@ def test_a_link_that_is_cut_mid_result_is_an_error(kind, whole, new_database, co
 
 @pytest.mark.parametrize("kind", MANY_ROWS)
 def test_a_time_out_ends_the_wait_for_a_server_that_has_gone_silent(kind, new_database, connect, space, monkeypatch):
-    monkeypatch.setattr("xltest.databases.base.CANCEL_SECONDS", 0.3)
+    for module in ("postgres_connection", "mysql_connection"):
+        monkeypatch.setattr(f"xltest.databases.{module}.CANCEL_SECONDS", 0.3)
     with relay(new_database(kind)) as (url, state):
         session = connect(url)
         session.connect(space)

@@ -71,7 +71,7 @@ def test_schemas_have_types_and_keys(shop, space):
         (Kind.DECIMAL, 12, 2, False),
         (Kind.DATE, None, None, True),
     ]
-    assert customers.columns[2].length == (None if session.dialect == "duckdb" else 40)
+    assert customers.columns[2].length == (None if session.dialect.name == "duckdb" else 40)
 
 
 @pytest.mark.parametrize("kind", ["postgres", "mariadb", "duckdb"])

@@ -54,7 +54,7 @@ def test_the_tutorial_goes_as_it_says(tmp_path):
 
 def test_the_settings_in_the_tutorial_are_valid(project):
     project.file("xltest.toml", re.search(r"(?s)```toml\n(.*?)```", page("tutorial.md"))[1])
-    assert [each.dialect for each in load_settings(project.folder).connections.values()] == ["postgresql", "mysql"]
+    assert [each.address.kind for each in load_settings(project.folder).connections.values()] == ["postgresql", "mysql"]
 
 
 def pasted():

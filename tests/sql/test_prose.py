@@ -1,5 +1,6 @@
 import pytest
 
+from tests.sql.dialects import dialect_named
 from xltest.sql import is_sql
 
 PROSE = """
@@ -239,9 +240,9 @@ commit;
 
 @pytest.mark.parametrize("text", PROSE)
 def test_a_manual_step_is_not_sql(text):
-    assert not any(is_sql(text, dialect) for dialect in ("", "postgresql", "mssql"))
+    assert not any(is_sql(text, dialect_named(dialect)) for dialect in ("", "postgresql", "mssql"))
 
 
 @pytest.mark.parametrize("text", SQL)
 def test_sql_is_sql_even_with_a_typo(text):
-    assert all(is_sql(text.replace("\\n", "\n"), dialect) for dialect in ("", "postgresql", "mssql"))
+    assert all(is_sql(text.replace("\\n", "\n"), dialect_named(dialect)) for dialect in ("", "postgresql", "mssql"))

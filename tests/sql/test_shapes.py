@@ -5,6 +5,7 @@ from itertools import product
 import pytest
 from msgspec.structs import replace
 
+from tests.sql.dialects import dialect_named
 from xltest.sql import Shape, same_query, shape, table_names, union_branches
 from xltest.sql.analyse import parsed_shape
 
@@ -68,13 +69,13 @@ PLAIN, COUNT, TOTAL = Shape(), Shape(count_only=True, aggregate=True), Shape(agg
     ],
 )
 def test_shape(sql, expected):
-    found = shape(sql, "postgresql")
+    found = shape(sql, dialect_named("postgresql"))
     assert (found and replace(found, width=None)) == expected
 
 
 @pytest.mark.parametrize(("sql", "width"), [("select a, f(b, c) from t", 2), ("select a, t.* from t", None)])
 def test_width(sql, width):
-    assert shape(sql, "").width == width
+    assert shape(sql, dialect_named("")).width == width
 
 
 def test_what_the_tokens_tell_is_what_the_parser_does():
@@ -82,14 +83,14 @@ def test_what_the_tokens_tell_is_what_the_parser_does():
     endings = ["", "where a in (select max(a) from u)", "group by a", "join u using (a)", "order by 1", "except from u"]
     for distinct, outputs, ending in product(["", "distinct"], lists, endings):
         sql = f"select {distinct} {outputs} from t {ending}"
-        assert shape(sql, "duckdb") == parsed_shape(sql, "duckdb"), sql
+        assert shape(sql, dialect_named("duckdb")) == parsed_shape(sql, dialect_named("duckdb")), sql
 
 
 def test_usual_queries_do_not_import_sqlglot():
     program = (
-        "import sys; from xltest.sql import *;"
+        "import sys; from xltest.sql import *; from xltest.databases.mysql import MySQL;"
         "q = 'select count(*) from t where f(c)';"
-        "print(is_sql(q), writes(q, 'mysql'), shape(q, 'mysql').count_only, 'sqlglot' in sys.modules)"
+        "print(is_sql(q), writes(q, MySQL.dialect), shape(q, MySQL.dialect).count_only, 'sqlglot' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True False True False\n"
 
@@ -115,7 +116,7 @@ def test_usual_queries_do_not_import_sqlglot():
     ],
 )
 def test_the_branches_of_a_union_all_can_run_alone(sql, sides):
-    assert union_branches(sql, "duckdb") == sides
+    assert union_branches(sql, dialect_named("duckdb")) == sides
 
 
 @pytest.mark.parametrize(
@@ -128,11 +129,11 @@ def test_the_branches_of_a_union_all_can_run_alone(sql, sides):
     ],
 )
 def test_table_names(sql, names):
-    assert table_names(sql, "duckdb") == names
+    assert table_names(sql, dialect_named("duckdb")) == names
 
 
 @pytest.mark.parametrize(
     ("other", "same"), [("SELECT  A /* x */ FROM t WHERE b='x';", True), ("select a from t where b = 'X'", False)]
 )
 def test_same_query(other, same):
-    assert same_query("select a from t where b = 'x'", other, "sqlite") is same
+    assert same_query("select a from t where b = 'x'", other, dialect_named("sqlite")) is same

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.sql.dialects import dialect_named
 from xltest import sql
 from xltest.model.problems import CannotCheck
 from xltest.sql.analyse import Formula, formula
@@ -31,7 +32,7 @@ from xltest.sql.analyse import Formula, formula
     ],
 )
 def test_only_what_pasting_did_is_mended(dialect, pasted, mended):
-    assert sql.mend(pasted, dialect) == mended
+    assert sql.mend(pasted, dialect_named(dialect)) == mended
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,7 @@ def test_only_what_pasting_did_is_mended(dialect, pasted, mended):
     ],
 )
 def test_semicolons_part_statements(dialect, statements):
-    assert sql.split("; ".join(statements) + ";\n-- done", dialect) == statements
+    assert sql.split("; ".join(statements) + ";\n-- done", dialect_named(dialect)) == statements
 
 
 @pytest.mark.parametrize(
@@ -69,12 +70,12 @@ def test_semicolons_part_statements(dialect, statements):
     ],
 )
 def test_a_line_break_parts_statements_only_where_a_new_one_clearly_starts(statements):
-    assert sql.split("\n".join(statements), "postgresql") == statements
+    assert sql.split("\n".join(statements), dialect_named("postgresql")) == statements
 
 
 def test_line_breaks_inside_quotes_and_comments_cannot_end_sql():
     text = "It's\nselect '\n' /*\n*/ -- x\n‘\n’\nKey: a"
-    assert list(sql.sql_end(text, 5, "sqlite")) == [26, 30]
+    assert list(sql.sql_end(text, 5, dialect_named("sqlite"))) == [26, 30]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,7 @@ def test_what_is_no_name_is_refused(name):
 
 @pytest.mark.parametrize(("dialect", "quoted"), [("oracle", '"a]""`"'), ("mssql", '[a]]"`]'), ("mysql", '`a]"```')])
 def test_an_awkward_name_stays_one_name(dialect, quoted):
-    assert sql.quote('a]"`', dialect) == quoted
+    assert sql.quote('a]"`', dialect_named(dialect)) == quoted
 
 
 def test_a_condition_gets_a_stages_own_column_names():
@@ -111,7 +112,7 @@ def test_a_condition_gets_a_stages_own_column_names():
 @pytest.mark.parametrize("condition", ["", "a = 'x", "a = 1) or (1 = 1", "a = 1;", r"a = 'x\'"])
 def test_a_condition_cannot_leave_its_parentheses(condition):
     with pytest.raises(CannotCheck, match="one condition"):
-        sql.rename(condition, {}.get, "mysql")
+        sql.rename(condition, {}.get, dialect_named("mysql"))
 
 
 @pytest.mark.parametrize(
@@ -146,11 +147,11 @@ SOUP = st.lists(st.sampled_from([*WORDS.split(), " ", "\n", "\r", "\xa0"]), max_
 def test_no_text_makes_anything_crash(start, pieces, gap, dialect):
     text = start + gap.join(pieces)
     for function in (sql.mend, sql.is_sql, sql.writes, sql.shape, sql.table_names, sql.union_branches, formula):
-        function(text, dialect)
-    assert all(sql.split(text, dialect))
-    assert all(text[offset] == "\n" for offset in sql.sql_end(text, 0, dialect))
+        function(text, dialect_named(dialect))
+    assert all(sql.split(text, dialect_named(dialect)))
+    assert all(text[offset] == "\n" for offset in sql.sql_end(text, 0, dialect_named(dialect)))
     with suppress(CannotCheck):
-        sql.fill(sql.splice(text, {"b": text}, dialect), lambda name: "'\\", dialect)
+        sql.fill(sql.splice(text, {"b": text}, dialect_named(dialect)), lambda name: "'\\", dialect_named(dialect))
 
 
 @pytest.mark.parametrize(
@@ -162,5 +163,5 @@ def test_a_full_cell_of_one_piece_does_not_hang(start, piece):
     text = start + piece * (32_767 // len(piece))
     for dialect in ("postgresql", "oracle"):
         for function in (sql.split, sql.is_sql, sql.writes, sql.shape, sql.table_names):
-            function(text, dialect)
-        assert sql.same_query(text, text, dialect)
+            function(text, dialect_named(dialect))
+        assert sql.same_query(text, text, dialect_named(dialect))

@@ -3,6 +3,7 @@ import sqlalchemy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.sql.dialects import dialect_named
 from xltest.model.problems import CannotCheck
 from xltest.model.variables import variable_names
 from xltest.sql import fill, splice, text_literal
@@ -34,7 +35,7 @@ from xltest.sql import fill, splice, text_literal
     ],
 )
 def test_a_value_is_filled_in(dialect, typed, value, filled):
-    assert fill(typed, {"v": value}.get, dialect) == filled
+    assert fill(typed, {"v": value}.get, dialect_named(dialect)) == filled
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,7 @@ def test_a_value_is_filled_in(dialect, typed, value, filled):
 )
 def test_a_value_that_would_change_the_structure_is_refused(dialect, typed, value):
     with pytest.raises(CannotCheck, match=r"\$\{v\}"):
-        fill(typed, {"v": value}.get, dialect)
+        fill(typed, {"v": value}.get, dialect_named(dialect))
 
 
 MODES = [
@@ -86,11 +87,15 @@ def test_a_real_database_gets_the_value_back_in_each_of_its_modes(new_database, 
         @settings(max_examples=150)
         @given(st.lists(st.sampled_from([*"'\"\\`%;\n#$é’,", "--", "/*", "*/", "${v}"]), max_size=6).map("".join))
         def check(value):
-            query = fill("select '<${v}>', /* ${v} */ 5-${n} -- ${v}", {"v": value, "n": "-3"}.get, dialect)
+            query = fill(
+                "select '<${v}>', /* ${v} */ 5-${n} -- ${v}", {"v": value, "n": "-3"}.get, dialect_named(dialect)
+            )
             # A literal that is safe in both of MySQL's modes has its backslashes doubled in this one.
             back = value.replace("\\", "\\\\") if "NO_BACKSLASH" in mode else value
             assert connection.exec_driver_sql(query).all() == [(f"<{back}>", 8)]
-            assert connection.exec_driver_sql(f"select {text_literal(value, dialect)}").all() == [(back,)]
+            assert connection.exec_driver_sql(f"select {text_literal(value, dialect_named(dialect))}").all() == [
+                (back,)
+            ]
 
         check()
 
@@ -113,7 +118,7 @@ QUERIES = {"a": "select 1;", "b": "select * from ${A} x -- kept", "loop": "selec
     ],
 )
 def test_a_reusable_query_is_put_in(typed, spliced):
-    assert splice(typed, QUERIES, "sqlite") == spliced
+    assert splice(typed, QUERIES, dialect_named("sqlite")) == spliced
 
 
 @pytest.mark.parametrize(
@@ -126,4 +131,4 @@ def test_a_reusable_query_is_put_in(typed, spliced):
 )
 def test_queries_that_never_end_are_refused(queries, message):
     with pytest.raises(CannotCheck, match=message):
-        splice("from ${q0}", queries, "duckdb")
+        splice("from ${q0}", queries, dialect_named("duckdb"))

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.sql.dialects import dialect_named
 from xltest.sql import writes
 
 DIALECTS = ["postgresql", "mysql", "sqlite", "duckdb", "mssql", "oracle", "snowflake", "trino", "another"]
@@ -147,21 +148,21 @@ READ = [
 
 @pytest.mark.parametrize("sql", WRITE_EVERYWHERE)
 def test_what_may_write_on_any_database(sql):
-    assert [dialect for dialect in DIALECTS if not writes(sql, dialect)] == []
+    assert [dialect for dialect in DIALECTS if not writes(sql, dialect_named(dialect))] == []
 
 
 @pytest.mark.parametrize(("dialect", "sql"), WRITE)
 def test_what_may_write_on_one_database(dialect, sql):
-    assert writes(sql, dialect)
+    assert writes(sql, dialect_named(dialect))
 
 
 @pytest.mark.parametrize("sql", READ_EVERYWHERE)
 def test_what_only_reads_on_any_database(sql):
     # A backslash before a quote escapes it on some, and then that text is not what it seems.
     dialects = [each for each in DIALECTS if "\\" not in sql or each not in ("mysql", "snowflake")]
-    assert [dialect for dialect in dialects if writes(sql, dialect)] == []
+    assert [dialect for dialect in dialects if writes(sql, dialect_named(dialect))] == []
 
 
 @pytest.mark.parametrize(("dialect", "sql"), READ)
 def test_what_only_reads_on_one_database(dialect, sql):
-    assert not writes(sql, dialect)
+    assert not writes(sql, dialect_named(dialect))

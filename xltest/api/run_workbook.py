@@ -16,7 +16,6 @@ from xltest.api import first_steps
 from xltest.api.first_steps import AnyPath, Several
 from xltest.api.output_files import Destination, nothing_older_left, set_aside
 from xltest.api.outputs import Delivery
-from xltest.databases.pool import Databases
 from xltest.history.copies import read_copy
 from xltest.history.past import Past
 from xltest.history.stamps import stamp_of
@@ -139,7 +138,7 @@ def run(
 def _table_as_book(table: str, settings: Settings) -> tuple[Book, tuple[str, ...]]:
     from xltest.history.case_table import case_workbook
 
-    with Scratch() as scratch, Workspace(scratch) as space, closing(Databases(settings)) as databases:
+    with Scratch() as scratch, Workspace(scratch) as space, closing(settings.new_pool()) as databases:
         session = databases.borrow(settings.connection_name())
         try:
             content, notices = case_workbook(session, table, space, settings.columns)

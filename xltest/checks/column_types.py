@@ -5,6 +5,8 @@ from math import inf
 
 from msgspec import Struct
 
+from xltest.databases import database_named
+from xltest.databases.database import Types
 from xltest.model.table import MOMENTS, NUMBERS, Column, Kind
 
 _SYNONYMS = {
@@ -15,15 +17,11 @@ _SYNONYMS = {
     "character": "char",
 }
 _BITS = {"tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "bigint": 64, "hugeint": 128, "year": 16}
-_MYSQL_BYTES = {"tiny": 255, "": 65_535, "medium": 16_777_215}
 _MONEY = {"money": (19, 2), "smallmoney": (10, 4)}
 _LONGEST = 2**24  # What Snowflake calls a text with no limit.
 _FLOAT_DIGITS = 15
-# Digits of a second where the type states none, by type or else by database. Elsewhere there are six.
-_FRACTIONS = {
-    **{"timestamp_s": 0, "timestamp_ms": 3, "timestamp_ns": 9, "time_ns": 9, "date": 0, "smalldatetime": -1},
-    **{"mysql": 0, "trino": 3, "mssql": 7, "snowflake": 9},
-}
+# Digits of a second, where a type's name tells.
+_FRACTIONS = {"timestamp_s": 0, "timestamp_ms": 3, "timestamp_ns": 9, "time_ns": 9, "date": 0, "smalldatetime": -1}
 # SQLite has only these three for every other type.
 _IN_SQLITE = {Kind.FLOAT: {Kind.DECIMAL}, Kind.INTEGER: {Kind.BOOLEAN}, Kind.TEXT: {*MOMENTS, Kind.TIME}}
 _ELEMENT_KINDS = {
@@ -36,7 +34,11 @@ _ELEMENT_KINDS = {
 
 class Type(Struct, frozen=True):
     column: Column
-    dialect: str
+    dialect: str  # Empty for a file or a sheet, whose types are DuckDB's.
+
+    @property
+    def types(self) -> Types:
+        return database_named(self.dialect or "duckdb").types
 
     @property
     def kind(self) -> Kind:
@@ -85,8 +87,8 @@ class Type(Struct, frozen=True):
 
     def room(self, per_character: int = 1) -> float:
         """The longest value. MySQL's TEXT counts bytes, of which one character may need several."""
-        if self.dialect == "mysql" and (found := re.fullmatch(r"(tiny|medium|)(text|blob)", self.name)):
-            return _MYSQL_BYTES[found[1]] // (per_character if found[2] == "text" else 1)
+        if most := self.types.byte_limits.get(self.name):
+            return most // (per_character if self.name.endswith("text") else 1)
         if labels := [*map(len, self.column.choices)]:
             return sum(labels) + len(labels) - 1 if self.name == "set" else max(labels)
         return (self.stated_size or (inf,))[0]
@@ -101,7 +103,7 @@ class Type(Struct, frozen=True):
         if self.name == "bit":
             return 0, 2 ** (self.numbers or [64])[0] - 1
         bits = _BITS.get(self.name.removeprefix("u").replace("integer", "int"), 64)
-        unsigned = "unsigned" in self.words or self.name[:1] == "u" or (self.dialect, self.name) == ("mssql", "tinyint")
+        unsigned = "unsigned" in self.words or self.name[:1] == "u" or self.name in self.types.unsigned
         return (0, 2**bits - 1) if unsigned else (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
 
     @property
@@ -110,18 +112,14 @@ class Type(Struct, frozen=True):
             return (self.stated_size or _MONEY.get(self.name) or (0, inf))[1]
         if self.kind is Kind.INTEGER:
             return 0
-        if (self.dialect, self.name) == ("mssql", "datetime"):
-            return 2.5  # It ticks 300 times a second.
-        return (self.numbers or [_FRACTIONS.get(self.name, _FRACTIONS.get(self.dialect, 6))])[0]
+        unstated = _FRACTIONS.get(self.name, self.types.second_digits)
+        return self.types.second_digits_of.get(self.name, (self.numbers or [unstated])[0])
 
     @property
     def float_bytes(self) -> int:
-        if self.dialect in ("sqlite", "snowflake"):
-            return 8
-        if self.name == "float" and len(self.numbers) == 1 and self.dialect != "oracle":
+        if self.name == "float" and len(self.numbers) == 1 and self.types.float_states_bits:
             return 4 if self.numbers[0] <= 24 else 8
-        narrow = ["real", "binary_float", *["float"] * (self.dialect in ("mysql", "duckdb", ""))]
-        return 4 if self.name in narrow else 8
+        return 4 if self.name in self.types.single_floats else 8
 
 
 def alike(source: Type, target: Type) -> bool:
@@ -157,7 +155,7 @@ def _spelling(each: Type) -> object:
 def _holds(source: Type, target: Type) -> bool:
     """Of two types of one family."""
     if source.kind in (Kind.INTEGER, Kind.DECIMAL):
-        if target.dialect == "sqlite":  # Whatever it is told, it has 64 bits for an integer and a float for the rest.
+        if not target.types.enforced:
             if source.places:
                 return source.span[1] * 10**source.places < 10**_FLOAT_DIGITS or not source.stated_size
             return source.span[1] < 2**63
@@ -167,10 +165,10 @@ def _holds(source: Type, target: Type) -> bool:
         rounded = len(target.numbers) == 2 or "unsigned" in target.words
         return source.float_bytes <= target.float_bytes and not rounded
     if source.kind in (*MOMENTS, Kind.TIME):
-        return source.places <= target.places or target.dialect == "sqlite"
+        return source.places <= target.places or not target.types.enforced
     if source.kind is Kind.BINARY or target.is_plain_text:
         # SQLite holds a text of any length, whatever its type says.
-        return target.dialect == "sqlite" or (inf if source.element else source.room()) <= target.room(4)
+        return not target.types.enforced or (inf if source.element else source.room()) <= target.room(4)
     if target.element:
         return bool(source.element and alike(source.element, target.element))
     if target.column.choices:
@@ -183,7 +181,7 @@ def _stands_in(source: Type, target: Type) -> bool:
     """Where one database lacks a type, what a faithful migration uses for it."""
     kinds = {source.kind, target.kind}
     if any(
-        one.dialect == "sqlite" and other.kind in _IN_SQLITE.get(one.kind, ()) for one, other in _both(source, target)
+        not one.types.enforced and other.kind in _IN_SQLITE.get(one.kind, ()) for one, other in _both(source, target)
     ):
         return source.kind is not Kind.DECIMAL or _holds(source, target)
     if source.kind is Kind.BOOLEAN:
@@ -192,12 +190,14 @@ def _stands_in(source: Type, target: Type) -> bool:
         flag = source.name in ("tinyint", "bit") or source.kind is Kind.DECIMAL
         return flag and (source.numbers in ([1], [1, 0]) or source.words == "bit")
     if kinds == {Kind.INTEGER, Kind.DECIMAL}:
-        return not (source.places or (target.places and target.dialect != "oracle")) and _holds(source, target)
+        return not (source.places or (target.places and not target.types.integers_are_decimals)) and _holds(
+            source, target
+        )
     if Kind.TIMESTAMP in kinds and kinds <= MOMENTS:
-        oracles = any(each.kind is Kind.DATE and each.dialect == "oracle" for each in (source, target))
-        return (Kind.INSTANT in kinds or oracles) and _holds(source, target)
+        timed = any(each.kind is Kind.DATE and each.types.dates_have_times for each in (source, target))
+        return (Kind.INSTANT in kinds or timed) and _holds(source, target)
     own, other = (source, target) if source.kind in (Kind.UUID, Kind.JSON) else (target, source)
     if own.kind is Kind.UUID and (other.is_plain_text or other.kind is Kind.BINARY):
         least, most = (16, 16) if other.kind is Kind.BINARY else (32, 38)
-        return least <= other.room() and (own is source or other.room() <= most or other.dialect == "sqlite")
+        return least <= other.room() and (own is source or other.room() <= most or not other.types.enforced)
     return own.kind is Kind.JSON and other.is_plain_text and other.room() >= (inf if own is source else 32)

@@ -11,6 +11,7 @@ from xltest.checks.unique import ON_THE_TABLE, Unique, doubt_about_having
 from xltest.grammar.conditions import NOT_NULL
 from xltest.model.cases import Data
 from xltest.model.table import plain_name
+from xltest.sql.dialects import Dialect
 
 _NOT_UNDERSTOOD = ForReview("xltest cannot tell which rows this query looks for.", "the query in simpler SQL")
 _MAY_KEEP_NOTHING = re.compile(r"(?i)(?:limit|top|first|next|,) *\(?0|(?:where|and)[\s(]+(?:\d|false)|count *\( *[^*1]")
@@ -47,7 +48,7 @@ class Offenders(Check, frozen=True):
             return EveryValue(columns[0] if columns else None, NOT_NULL)
         return None
 
-    def _doubt(self, query: str, dialect: str) -> ForReview | None:
+    def _doubt(self, query: str, dialect: Dialect) -> ForReview | None:
         """None if a result of no rows shows that there are no such offenders."""
         if any(plain_name(name) not in plain_name(query) for name in self.where):
             return ForReview("It names something that the query does not.", "No rows")
@@ -72,7 +73,7 @@ class Offenders(Check, frozen=True):
         return None
 
 
-def doubt_about_nothing(line: str, query: str, dialect: str) -> ForReview | None:
+def doubt_about_nothing(line: str, query: str, dialect: Dialect) -> ForReview | None:
     """None if no rows, or a count of 0, says something about the data."""
     if not _MAY_KEEP_NOTHING.search(query):
         return None

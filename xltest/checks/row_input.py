@@ -10,6 +10,7 @@ from xltest.model.cases import Case, Data, Subject
 from xltest.model.sheets import Suite
 from xltest.settings.jobs import Job
 from xltest.settings.settings import Settings
+from xltest.sql.dialects import PLAIN, Dialect
 
 
 class Surroundings(Protocol):
@@ -29,7 +30,7 @@ class RowInput(Struct, frozen=True):
     around: Surroundings
     table_connection: Callable[[str], str]  # Where a table is looked for, given the connection that is preferred.
     query: str = ""
-    dialect: str = ""
+    dialect: Dialect = PLAIN
     writes: bool = False
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from xltest.checks.check import Check, Need, phrase, topic
 from xltest.checks.findings import for_review
+from xltest.databases import database_named
 from xltest.model.cases import Case, Pairing
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.observations import Fetched, Observation, Reading
@@ -74,9 +75,10 @@ def _unseen(side: Reading, index: int) -> bool:
     """For a query, SQLite reports no types, so that only its values tell, and others leave out an enum's members."""
     if side.declared:
         return False
-    if side.dialect == "sqlite":
+    types = database_named(side.dialect).types
+    if not types.enforced:
         return all(row[index] is None for row in side.rows.head)
-    return (side.dialect, side.rows.columns[index].declared) in (("postgresql", ""), ("mysql", "ENUM"))
+    return side.rows.columns[index].declared in types.vague
 
 
 def _failure(faults: list[str], unlike: Sequence[Row], unpaired: Sequence[Row]) -> Judgement:

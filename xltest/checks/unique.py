@@ -18,6 +18,7 @@ from xltest.model.results import Judgement
 from xltest.model.table import plain_name
 from xltest.pushdown import Filter
 from xltest.sources.source import Variables
+from xltest.sql.dialects import Dialect
 from xltest.table.column import Values, fetch, relation, store_sliced
 from xltest.values.canonical import canonical
 
@@ -95,7 +96,7 @@ class Unique(ColumnRule, frozen=True):
         return with_tables(finding, test.table(f"({rows})", ["true"] * len(test.columns), involved, grouped=True))
 
 
-def doubt_about_having(columns: tuple[str, ...], query: str, dialect: str) -> ForReview | None:
+def doubt_about_having(columns: tuple[str, ...], query: str, dialect: Dialect) -> ForReview | None:
     """None if the query returns each value of these columns that occurs twice."""
     # `Employee IDs` is employee_id, or id.
     spellings = {plain_name(each) for name in columns for each in (name, re.split(r"[ .]", name)[-1])}

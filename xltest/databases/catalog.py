@@ -1,14 +1,16 @@
 """Tables and their keys, as SQLAlchemy reads them."""
 
-import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.engine.reflection import ObjectKind, ObjectScope
 
+from xltest.databases.connection_settings import ConnectionSettings
+from xltest.databases.database import Database
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, ForeignKey, Kind, TableSchema
 
@@ -32,27 +34,41 @@ _KINDS_BY_NAME = {
     "DATETIMEOFFSET": Kind.INSTANT,
 }
 
-# A type that SQLAlchemy does not know is text here, which is nothing to warn a tester of.
-warnings.filterwarnings("ignore", category=sa.exc.SAWarning, module=r"(xltest|sqlalchemy)\.")
+
+def borrow(settings: ConnectionSettings, native: Any) -> sa.Connection:
+    """SQLAlchemy's way into a connection that it did not open."""
+    on_loan = _OnLoan(native)
+    url = settings.sqlalchemy_url() if settings.database.driver else f"{settings.database.dialect.name}://"
+    # Looking up hstore is of no use here, and psycopg would refuse a stand-in for its connection.
+    options = {"use_native_hstore": False} if settings.database.driver == "psycopg" else {}
+    return sa.create_engine(url, creator=lambda: on_loan, poolclass=sa.StaticPool, **options).connect()
+
+
+class _OnLoan:
+    """A driver's connection, whose transaction and whose life only its owner may end."""
+
+    def __init__(self, native: Any) -> None:
+        self._native = native
+
+    def __getattr__(self, name: str) -> Any:
+        return (lambda: None) if name in ("rollback", "close") else getattr(self._native, name)
 
 
 class Reflection:
     """It uses the case's own connection, so it sees temporary tables and what is not committed."""
 
-    def __init__(self, url: sa.URL | str, connection: Any, done: Callable[[], None] = lambda: None) -> None:
-        self._engine = sa.create_engine(
-            url, creator=lambda: connection, poolclass=sa.StaticPool, pool_reset_on_return=None
-        )
-        self._done = done
-        # The transaction is the link's to end, and so is the connection.
-        for ending in ("do_rollback", "do_close", "do_terminate"):
-            setattr(self._engine.dialect, ending, lambda connection: None)
+    def __init__(
+        self, database: Database, connect: Callable[[], sa.Connection], done: Callable[[], None] = lambda: None
+    ) -> None:
+        self._database, self._connect, self._done = database, cache(connect), done
 
     @contextmanager
     def _inspector(self) -> Iterator[sa.Inspector]:
+        # A type that SQLAlchemy does not know is text here, which is nothing to warn a tester of.
+        # It is said each time, as any `catch_warnings` in the process takes back the filters set inside it.
+        warnings.filterwarnings("ignore", category=sa.exc.SAWarning, module=r".*(xltest|sqlalchemy)")
         try:
-            with self._engine.connect() as connection:
-                yield sa.inspect(connection)
+            yield sa.inspect(self._connect())
         except sa.exc.SQLAlchemyError as error:
             raise CannotCheck(
                 f"The database's list of tables cannot be read: {getattr(error, 'orig', error)}"
@@ -62,13 +78,12 @@ class Reflection:
 
     def _spelt(self, name: str) -> str:
         """SQLAlchemy writes Oracle's and Snowflake's upper-case names in lower case."""
-        dialect = self._engine.dialect
-        if dialect.name == "mysql":
-            return name.replace("``", "`")  # It leaves a column's name as SHOW CREATE TABLE quotes it.
+        dialect = self._connect().dialect
+        name = self._database.reflected_name(name)
         return str(dialect.denormalize_name(name) if dialect.requires_name_normalize else name)
 
     def _for_sqlalchemy(self, name: str | None) -> str | None:
-        dialect = self._engine.dialect
+        dialect = self._connect().dialect
         return dialect.normalize_name(name) if name and dialect.requires_name_normalize else name
 
     def names(self, schema: str | None) -> list[str]:
@@ -99,11 +114,7 @@ class Reflection:
             foreign = _if_known(inspector.get_multi_foreign_keys, which)
             unique = _if_known(inspector.get_multi_unique_constraints, which)
             indexes = _if_known(inspector.get_multi_indexes, which | {"include_auto_indexes": True})
-            _mark_json(inspector, schema, columns)
-            if inspector.dialect.name == "postgresql":
-                _name_types(inspector, schema, columns)
-            if schema and inspector.dialect.name == "postgresql":
-                _name_schemas(inspector, foreign)
+            self._database.amend_reflection(inspector, schema, columns, foreign)
         return [
             TableSchema(
                 self._spelt(table[1]),
@@ -141,64 +152,24 @@ class Reflection:
         )
         if kind is Kind.TIMESTAMP and sql_type.timezone:
             kind = Kind.INSTANT
-        if type(sql_type).__name__ == "BIT" and self._engine.dialect.name == "mysql":
-            kind = Kind.INTEGER
+        kind = column.get("kind", kind)
         declared = ""
         with suppress(sa.exc.CompileError):
-            declared = sql_type.compile(self._engine.dialect).partition(" CHARACTER SET ")[0].partition(" COLLATE ")[0]
+            declared = (
+                sql_type.compile(self._connect().dialect).partition(" CHARACTER SET ")[0].partition(" COLLATE ")[0]
+            )
         element = getattr(sql_type, "item_type", sql_type)
         members = element.enums if isinstance(element, sa.Enum) else getattr(element, "values", ())
         return Column(
             self._spelt(column["name"]),
             kind,
-            declared if members else column.get("words") or declared.replace(", ", ","),
+            declared if members else column.get("declared") or declared.replace(", ", ","),
             length=getattr(sql_type, "length", None) if kind in (Kind.TEXT, Kind.BINARY) else None,
             precision=getattr(sql_type, "precision", None) if kind is Kind.DECIMAL else None,
             scale=getattr(sql_type, "scale", None) if kind is Kind.DECIMAL else None,
             nullable=bool(column["nullable"]),
             choices=tuple(members),
         )
-
-
-def _mark_json(inspector: Any, schema: str | None, columns: Any) -> None:
-    """MariaDB's JSON is LONGTEXT with a check."""
-    texts = [
-        (table, each)
-        for (_, table), own in columns.items()
-        for each in own
-        if type(each["type"]).__name__ == "LONGTEXT"
-    ]
-    if texts and getattr(inspector.dialect, "is_mariadb", False):
-        query = "select table_name, check_clause from information_schema.check_constraints where constraint_schema = %s"
-        checks = {*map(tuple, inspector.bind.exec_driver_sql(query, (schema or inspector.default_schema_name,)))}
-        for table, column in texts:
-            if (table, f"json_valid(`{column['name']}`)") in checks:
-                column["type"] = sa.JSON()
-
-
-def _name_types(inspector: Any, schema: str | None, columns: Any) -> None:
-    """PostgreSQL's own words for a type that SQLAlchemy does not know, and for a domain, whose size it drops."""
-    query = """select upper(format_type(coalesce(nullif(typbasetype, 0), atttypid), greatest(atttypmod, typtypmod)))
-        from pg_attribute join pg_type t on t.oid = atttypid
-        where attrelid = concat_ws('.', quote_ident(%s), quote_ident(%s))::regclass and attname = %s"""
-    for (_, table), own in columns.items():
-        for column in own:
-            inner = getattr(column["type"], "data_type", None)
-            if inner is not None or isinstance(column["type"], sa.types.NullType):
-                column["words"] = inspector.bind.exec_driver_sql(query, (schema, table, column["name"])).scalar()
-                sizes = [*map(int, re.findall(r"-?\d+", column["words"]))]
-                if sizes and isinstance(inner, sa.String) and not isinstance(inner, sa.Enum):
-                    inner.length = sizes[0]
-                elif sizes and isinstance(inner, sa.Numeric):
-                    inner.precision, inner.scale = sizes
-
-
-def _name_schemas(inspector: Any, foreign: Any) -> None:
-    """PostgreSQL leaves out the schema of a table that is on the search path."""
-    query = "select nspname from pg_class join pg_namespace n on n.oid = relnamespace"
-    query += " where relname = %s and pg_table_is_visible(pg_class.oid)"
-    for key in (key for keys in foreign.values() for key in keys if not key["referred_schema"]):
-        key["referred_schema"] = inspector.bind.exec_driver_sql(query, (key["referred_table"],)).scalar()
 
 
 def _if_known(ask: Callable[..., Any], which: dict[str, Any]) -> Any:

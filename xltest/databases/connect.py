@@ -3,16 +3,11 @@
 import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import nullcontext
-from importlib import import_module
 
-from xltest.databases.base import Link
-from xltest.databases.database import dialect_of
-from xltest.databases.shared import Shared
+from xltest.databases.connection import Connection, Shared
 from xltest.model.problems import CannotCheck
-from xltest.settings import Settings
-from xltest.settings.schema import Connection
 from xltest.workspace import Workspace
 
 _RETRY_SECONDS = 60
@@ -22,11 +17,11 @@ _BAD_LOGIN = re.compile(r"password|access denied for user|login failed|logon den
 
 
 class Connector:
-    def __init__(self, name: str, settings: Settings, shared: Shared) -> None:
+    def __init__(self, name: str, shared: Shared, unset: Sequence[str], leave_to_write: str) -> None:
         self.name = name
-        self.settings = settings.connections[name]
-        self._unset = [variable for key, variable in settings.unset if key.startswith(f"connections.{name}.")]
-        self.leave_to_write = settings.leave_to_write(name)
+        self.settings = shared.connections[name]
+        self._unset = unset  # The environment variables that its settings need and lack.
+        self.leave_to_write = leave_to_write
         self.place = ""  # Once a session has asked.
         self._shared = shared
         # Attempts take turns until one succeeds, so that a wrong password is tried once and locks no account.
@@ -35,16 +30,16 @@ class Connector:
         self._failure = ""
         self._retry_at = 0.0
 
-    def open(self, space: Workspace) -> Link:
+    def open(self, space: Workspace) -> Connection:
         """It waits in a thread of its own, as no driver can be told to stop connecting."""
-        outcome: list[Link | CannotCheck] = []
+        outcome: list[Connection | CannotCheck] = []
         abandoned = threading.Event()
 
         def attempt() -> None:
             try:
-                outcome.append(link := self._attempt(space))
+                outcome.append(connection := self._attempt(space))
                 if abandoned.is_set():
-                    link.close()
+                    connection.close()
             except CannotCheck as error:
                 outcome.append(error)
 
@@ -61,13 +56,13 @@ class Connector:
             raise outcome[0]
         return outcome[0]
 
-    def _attempt(self, space: Workspace) -> Link:
+    def _attempt(self, space: Workspace) -> Connection:
         with nullcontext() if self._has_connected else self._turn:
             if time.monotonic() < self._retry_at:
                 raise CannotCheck(self._failure)
             started = time.monotonic()
             try:
-                link = self._link(space)
+                connection = self._connect(space)
             except Exception as error:  # A driver reports a bad argument in any way that it likes.
                 reason = " ".join(str(getattr(error, "orig", None) or error).split())
                 self._failure = f"Cannot connect to '{self.name}': {reason}"
@@ -78,13 +73,9 @@ class Connector:
                     self._retry_at = time.monotonic() + _RETRY_SECONDS
                 raise CannotCheck(self._failure) from error
             self._has_connected = True
-            return link
+            return connection
 
-    def _link(self, space: Workspace) -> Link:
+    def _connect(self, space: Workspace) -> Connection:
         if self._unset:
             raise CannotCheck(f"its settings need the environment variable {self._unset[0]}. Set it and run again.")
-        module, _, name = dialect_of(self.settings.dialect).link.partition(".")
-        link: Callable[[Connection, Shared, Workspace], Link] = getattr(
-            import_module(f"xltest.databases.{module}"), name
-        )
-        return link(self.settings, self._shared, space)
+        return self.settings.database.connect(self.settings, self._shared, space)

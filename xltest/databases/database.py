@@ -1,12 +1,20 @@
-"""How each kind of database differs from the usual. A database that is not listed is taken to be usual."""
+"""All that is known of one kind of database. A subclass states only how it differs from the usual."""
 
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
 from xltest.model.table import Column, Kind
+from xltest.sql.dialects import Dialect
 
-_TYPES = {
+if TYPE_CHECKING:
+    from xltest.databases.connection import Connection, Shared
+    from xltest.databases.connection_settings import ConnectionSettings
+    from xltest.workspace import Workspace
+
+REAL_DATE = "{0} between date '0001-01-01' and timestamp '9999-12-31 23:59:59'"
+_CREATED = {
     Kind.INTEGER: "bigint",
     Kind.DECIMAL: "decimal",
     Kind.FLOAT: "double precision",
@@ -17,132 +25,81 @@ _TYPES = {
 }
 
 
-class Dialect(Struct, frozen=True):
-    link: str = "dbapi.DBAPILink"  # Its module and class in `links`.
-    native: bool = False  # The link has a route of its own, so its driver is used whatever the URL says.
-    driver: str = ""  # SQLAlchemy's name for it.
-    extra: str = ""  # The extra that installs the driver.
-    fold: Callable[[str], str] = str  # What the database makes of a name without quotes.
-    first_rows: str = "{query} limit {count}"
-    count: str = "count(*)"
-    types: Mapping[Kind, str] = {}  # For the tables that xltest creates.
-    varchar: str = "varchar({})"
-    table_options: str = ""
-    # Quicker than reflection. Each row has a column of the key, and whether the key certainly holds.
-    primary_key: str = ""
-    has_keys: bool = True
-    is_view: str = ""  # It returns a row for a view.
-    place: str = ""  # One value that tells which server or file a connection has reached, by whatever address.
-    # One value that tells which table of that place a name means. NULL for one that is the connection's alone.
-    identity: str = ""
-    elsewhere: str = ""  # The schemas that have a table of this name, where a bare name searches only some.
+class Types(Struct, frozen=True):
+    """What its column types hold, by their first word in lower case."""
 
-    def type_of(self, column: Column) -> str:
+    created: Mapping[Kind, str] = {}  # For the tables that xltest creates.
+    varchar: str = "varchar({})"
+    enforced: bool = True  # If not, a column takes any value, and a number is a 64-bit integer or a float.
+    unsigned: tuple[str, ...] = ()  # Though they do not say so.
+    single_floats: tuple[str, ...] = ("real", "binary_float")
+    float_states_bits: bool = True  # FLOAT(24) is a single float.
+    second_digits: int = 6  # Where a time states none.
+    second_digits_of: Mapping[str, float] = {}
+    byte_limits: Mapping[str, int] = {}
+    spans: Mapping[str, tuple[str, str]] = {}  # Of times that cannot reach from 1900 to 9999.
+    dates_have_times: bool = False
+    integers_are_decimals: bool = False
+    vague: tuple[str, ...] = ()  # As a query reports them, these leave out an enum's members.
+    integer_to_add: str = "{}"  # So that a sum does not overflow.
+    float_to_add: str = "{}"  # So that a sum is in double precision.
+
+    def for_new(self, column: Column) -> str:
         if column.kind is Kind.TEXT and column.length:
             return self.varchar.format(column.length)
-        name = self.types.get(column.kind) or _TYPES[column.kind]
+        name = self.created.get(column.kind) or _CREATED[column.kind]
         return f"{name}({column.precision or 38}, {column.scale or 0})" if column.kind is Kind.DECIMAL else name
 
 
-_DIALECTS = {
-    "postgresql": Dialect(
-        "postgres.PostgresLink",
-        native=True,
-        driver="psycopg",
-        extra="postgres",
-        fold=str.lower,
-        # A key does not cover the tables that inherit from its own.
-        primary_key="""select attname, not condeferrable and (relkind = 'p' or not relhassubclass)
-            from pg_constraint join pg_class c on c.oid = conrelid
-            join pg_attribute on attrelid = conrelid and attnum = any(conkey)
-            where conrelid = {quoted}::regclass and contype = 'p' order by array_position(conkey, attnum)""",
-        is_view="select 1 from pg_class where oid = {quoted}::regclass and relkind = 'v'",
-        place="select extract(epoch from pg_postmaster_start_time()) || current_database()",
-        identity="select {quoted}::regclass::oid",
-        elsewhere="""select relnamespace::regnamespace from pg_class where lower(relname) = lower({name})
-            and relkind in ('r', 'p', 'v', 'm', 'f') and relpersistence <> 't'
-            and relnamespace <> 'information_schema'::regnamespace""",
-    ),
-    "mysql": Dialect(
-        "mysql.MySQLLink",
-        native=True,
-        driver="pymysql",
-        extra="mysql",
-        types={Kind.TEXT: "longtext", Kind.TIMESTAMP: "datetime(6)"},
-        table_options=" character set utf8mb4",
-        primary_key="""select column_name, 't' from information_schema.statistics
-            where table_schema = coalesce({schema}, database()) and table_name = {name} and index_name = 'PRIMARY'
-            order by seq_in_index""",
-        is_view="""select 1 from information_schema.tables
-            where table_schema = coalesce({schema}, database()) and table_name = {name} and table_type = 'VIEW'""",
-        place="select concat_ws('/', @@hostname, @@port, @@datadir, uuid_short() >> 24)",  # The last is its start.
-        identity="""select if(@@lower_case_table_names, lower(name), name)
-            from (select concat(coalesce({schema}, database()), '.', {name}) name) t""",
-    ),
-    "sqlite": Dialect(
-        "sqlite.SQLiteLink",
-        native=True,
-        place="select nullif(file, '') from pragma_database_list where name = 'main'",
-        identity="""select nullif(file, '') || '/' || t.name from pragma_table_list({name}) t
-            join pragma_database_list d on d.name = t.schema where lower(t.schema) = lower(coalesce({schema}, t.schema))
-            order by t.schema <> 'temp', d.seq""",
-    ),
-    "duckdb": Dialect(
-        "duck.DuckDBLink",
-        native=True,
-        place="select path from duckdb_databases() where database_name = current_database()",
-        identity="""select if(database_name = 'temp', null, concat_ws('.', database_name, schema_name, table_name))
-            from duckdb_columns() where lower(table_name) = lower({name})
-            and coalesce(lower(database_name) = lower({catalog}), true)
-            and coalesce(lower({schema}) in (lower(schema_name), lower(database_name)), true)
-            order by database_name <> 'temp', database_name <> current_database(),
-                list_position(current_schemas(true), schema_name)""",
-        elsewhere="select schema_name from duckdb_columns() where lower(table_name) = lower({name}) and not internal",
-    ),
-    "mssql": Dialect(
-        "vendors.SQLServerLink",
-        driver="mssqlpython",
-        extra="mssql",
-        first_rows="select top {count} * from ({query}) first_rows",
-        count="count_big(*)",
-        types={Kind.TEXT: "nvarchar(max)", Kind.TIMESTAMP: "datetime2", Kind.BOOLEAN: "bit"},
-        varchar="nvarchar({})",
-        place="select concat(@@servername, '/', db_name())",
-        identity="select concat(coalesce({catalog}, db_name()), '.', object_id({quoted}))",
-    ),
-    "oracle": Dialect(
-        "vendors.OracleLink",
-        driver="oracledb",
-        extra="oracle",
-        fold=str.upper,
-        first_rows="{query} where rownum <= {count}",
-        types={Kind.TEXT: "clob", Kind.INTEGER: "number(19)", Kind.BOOLEAN: "number(1)"},
-        varchar="varchar2({} char)",
-        place="""select sys_context('userenv', 'server_host') || '/' || sys_context('userenv', 'db_unique_name')
-            || '/' || sys_context('userenv', 'con_name') from dual""",
-        identity="select coalesce({schema}, sys_context('userenv', 'current_schema')) || '.' || {name} from dual",
-    ),
-    "snowflake": Dialect(
-        "vendors.SnowflakeLink",
-        extra="snowflake",
-        fold=str.upper,
-        place="select current_region() || '/' || current_account()",
-        identity="""select coalesce({catalog}, current_database()) || '.' || coalesce({schema}, current_schema())
-            || '.' || {name}""",
-    ),
-    "trino": Dialect(
-        "trino.TrinoLink",
-        extra="trino",
-        fold=str.lower,
-        types={Kind.TEXT: "varchar", Kind.TIMESTAMP: "timestamp(6)"},
-        has_keys=False,
-        place="select min(node_id || http_uri) from system.runtime.nodes where coordinator",
-        identity="""select lower(coalesce({catalog}, current_catalog) || '.' || coalesce({schema}, current_schema)
-            || '.' || {name})""",
-    ),
-}
-_USUAL = Dialect()
+class ServerSQL(Struct, frozen=True):
+    """How the server is made to compare values exactly as they would travel."""
+
+    # A value's token is equal to another only if the values are, whatever the collation. These are by declared type,
+    # else by kind. A value that has none is its own token.
+    tokens: Mapping[str, str]
+    text_of_token: str = "{}"
+    same: str = "{} is not distinct from {}"
+    instant: str = "timestamptz '{}+00'"
+    real_date: str = REAL_DATE
+    not_nan: str = ""  # Where NaN is greater than every number.
+    most_digits: int = 38  # Past this, two decimals are rounded to be compared.
+    first_rows: str = "with xltest_rows as ({query}\n) select * from xltest_rows limit {count}"
+    zoned_types: tuple[str, ...] = ()  # Instants that it shows with no zone, so that two can look alike.
+    sorts: bool = True  # It has full joins, and windows that are quick and exact.
+    compares: bool = True
+    distant: bool = False  # Its results can be so large that a second run of any query costs less than they do.
 
 
-def dialect_of(name: str) -> Dialect:
-    return _DIALECTS.get(name, _USUAL)
+class Database:
+    dialect: Dialect  # Its name is SQLAlchemy's, with which a URL starts.
+    other_names: tuple[str, ...] = ()  # What else a tester calls it.
+    driver = ""  # SQLAlchemy's name for the one that is used where the URL names none.
+    extra = ""  # The extra of xltest that installs the driver.
+    own_route = False  # SQLAlchemy does not run its statements, so `driver` is used whatever the URL says.
+    transactional = False  # Any other has to show that it rolls back.
+    types = Types()
+    server_sql: ServerSQL | None = None  # Without it, all the rows travel.
+    count = "count(*)"
+    table_options = ""
+    fold: Callable[[str], str] = staticmethod(str)  # What it makes of a name without quotes.
+    has_keys = True
+    hides_temporary_tables = False  # Its catalog does not say which they are.
+
+    # Queries about a table, with {quoted} for its whole name, and {catalog}, {schema} and {name} for the parts.
+    primary_key = ""  # Quicker than reflection. Each row has a column of the key, and whether the key certainly holds.
+    is_view = ""  # It returns a row for a view.
+    place = ""  # One value that tells which server or file a connection has reached, by whatever address.
+    identity = ""  # One value that tells which table of that place is meant. NULL for one of the connection's alone.
+    elsewhere = ""  # The schemas that have a table of this name, where a bare name searches only some.
+
+    def connect(self, settings: "ConnectionSettings", shared: "Shared", space: "Workspace") -> "Connection":
+        """No driver is imported before this."""
+        from xltest.databases.other import SQLAlchemyConnection
+
+        return SQLAlchemyConnection(settings)
+
+    def amend_reflection(self, inspector: Any, schema: str | None, columns: Any, foreign_keys: Any) -> None:
+        """Add what SQLAlchemy leaves out. A column can be given its `declared` type and its `kind`."""
+
+    def reflected_name(self, name: str) -> str:
+        return name

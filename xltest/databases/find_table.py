@@ -8,11 +8,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xltest.databases.base import Link, NoSuchTable
-from xltest.databases.database import dialect_of
+from xltest.databases.connection import Connection, NoSuchTable
+from xltest.databases.database import Database
 from xltest.model.problems import CannotCheck, NotFound, did_you_mean
 from xltest.model.table import Column, TableSchema, plain_name
-from xltest.sql import name_parts, quote
+from xltest.sql import name_parts
 from xltest.table.column import find_column
 
 
@@ -30,11 +30,11 @@ class FoundTable(Struct, frozen=True):
     def column(self, name: str) -> Column:
         return column_named(name, self.columns, self.parts[-1])
 
-    def described(self, link: Link) -> TableSchema:
+    def described(self, connection: Connection) -> TableSchema:
         """With its keys and declared types. A database may answer to a spelling that its catalog does not."""
         schema, name = ".".join(self.parts[:-1]) or None, self.parts[-1]
-        name = _only(name, link.catalog.names(schema)) or name
-        found = link.catalog.tables(schema, name)
+        name = _only(name, connection.catalog.names(schema)) or name
+        found = connection.catalog.tables(schema, name)
         table = found[0] if found else TableSchema(name, ())
         listed = {column.name: column for column in table.columns}
         if all(column.name in listed for column in self.columns):
@@ -58,8 +58,8 @@ def column_named(name: str, columns: Iterable[Column], table: str) -> Column:
     raise CannotCheck(f"The table '{table}' has no column '{name}'. {did_you_mean(name, by_name)}")
 
 
-def find_schema(typed: str, link: Link) -> str:
-    names = link.catalog.schema_names()
+def find_schema(typed: str, connection: Connection) -> str:
+    names = connection.catalog.schema_names()
     if found := _only(parts_of(typed)[-1][0], names):
         return found
     raise NotFound(f"There is no schema '{typed}'. {did_you_mean(typed, names)}")
@@ -67,44 +67,44 @@ def find_schema(typed: str, link: Link) -> str:
 
 def find_table(
     typed: str,
-    dialect: str,
+    database: Database,
     columns_of: Callable[[str], tuple[Column, ...]],
-    using_link: Callable[[Callable[[Link], Any]], Any],
+    using_connection: Callable[[Callable[[Connection], Any]], Any],
 ) -> FoundTable:
     """The name as typed, then as the database reads it without quotes, then in any letter case."""
 
     def table(parts: tuple[str, ...]) -> FoundTable:
-        sql = ".".join(quote(part, dialect) if part else "" for part in parts)
+        sql = using_connection(lambda connection: ".".join(part and connection.quote(part) for part in parts))
         return FoundTable(parts, sql, columns_of(sql))
 
-    fold, parts = dialect_of(dialect).fold, parts_of(typed)
+    fold, parts = database.fold, parts_of(typed)
     exact = tuple(part for part, _ in parts)
     for spelling in dict.fromkeys([exact, tuple(part if quoted else fold(part) for part, quoted in parts)]):
         with suppress(NoSuchTable):
             return table(spelling)
-    return table(using_link(lambda link: _in_catalog(typed, exact, link)))
+    return table(using_connection(lambda connection: _in_catalog(typed, exact, connection)))
 
 
-def _in_catalog(typed: str, parts: tuple[str, ...], link: Link) -> tuple[str, ...]:
+def _in_catalog(typed: str, parts: tuple[str, ...], connection: Connection) -> tuple[str, ...]:
     *place, name = parts
     names: list[str] = []
     if len(place) != 1:
-        names = link.catalog.names(".".join(place) or None)
-    elif schema := _only(place[0], link.catalog.schema_names()):
-        place, names = [schema], link.catalog.names(schema)
+        names = connection.catalog.names(".".join(place) or None)
+    elif schema := _only(place[0], connection.catalog.schema_names()):
+        place, names = [schema], connection.catalog.names(schema)
     if found := _only(name, names):
         return (*place, found)
-    doubt = _doubt(typed, place, names, link)
-    names = [".".join([*place, each]) for each in names] or link.catalog.names(None)
+    doubt = _doubt(typed, place, names, connection)
+    names = [".".join([*place, each]) for each in names] or connection.catalog.names(None)
     hint = did_you_mean(".".join(parts), names)
-    if link.may_hide(".".join(place) or None, name):
+    if connection.may_hide(".".join(place) or None, name):
         raise CannotCheck(f"There is no table '{typed}' that this account may see. {hint}".rstrip())
     raise MissingTable(f"There is no table or view '{typed}'. {hint}".rstrip(), doubt)
 
 
-def _doubt(typed: str, place: list[str], names: list[str], link: Link) -> str:
+def _doubt(typed: str, place: list[str], names: list[str], connection: Connection) -> str:
     """Why no table could have been found under this name, even if the one that is meant is there."""
-    if place and not names and (place[1:] or place[0] not in link.catalog.schema_names()):
+    if place and not names and (place[1:] or place[0] not in connection.catalog.schema_names()):
         return f"xltest found no schema '{'.'.join(place)}' to look in. A connection goes in brackets: Table (name):"
     name, quoted = parts_of(typed)[-1]
     if re.fullmatch(r"\w+", name) or (quoted and typed[-1] in '"`]' and "." not in name):

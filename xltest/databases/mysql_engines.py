@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from xltest.databases.mysql import MySQL
 from xltest.sql import effects
 
 _HERE = "coalesce(nullif(%s, ''), database())"
@@ -23,9 +24,9 @@ def lasting_change(sql: str, ask: Callable[..., list[Any]]) -> str:
         if step in seen or not text:
             continue
         seen.add(step)
-        names = {name.lower() for name in effects.names_in(text, "mysql")}
+        names = {name.lower() for name in effects.names_in(text, MySQL.dialect)}
         events = {"insert", "delete"} if "replace" in names else names & {"insert", "update", "delete"}
-        for given, table in set(effects.written(text, "mysql")):
+        for given, table in set(effects.written(text, MySQL.dialect)):
             schema = given or place
             for kind, engine, transactions in ask(_TABLE, schema, table):
                 if kind == "VIEW":
@@ -33,7 +34,7 @@ def lasting_change(sql: str, ask: Callable[..., list[Any]]) -> str:
                 elif transactions != "YES" and kind != "SEQUENCE":
                     return f"This statement may change '{table}', whose engine {engine} has no transactions"
                 due += [(schema, body) for event, body in ask(_TRIGGERS, schema, table) if event in events]
-        if routines := names if "call" in names else effects.called(text, "mysql"):
+        if routines := names if "call" in names else effects.called(text, MySQL.dialect):
             due += ask(_ROUTINES, sorted(routines))
     return ""
 

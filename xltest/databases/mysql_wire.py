@@ -14,7 +14,7 @@ from pymysql import err
 from pymysql.constants import COMMAND, CR
 from pymysql.protocol import FieldDescriptorPacket, MysqlPacket
 
-from xltest.databases.base import GATHER_SECONDS, has_input
+from xltest.databases.connection import GATHER_SECONDS, has_input
 from xltest.model.problems import CannotCheck
 
 _BATCH_BYTES = 2**18

@@ -4,17 +4,25 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-import sqlalchemy as sa
-
-from xltest.databases import base
-from xltest.databases.catalog import Reflection
-from xltest.databases.urls import url_of
+from xltest.databases.connection import (
+    CONNECT_SECONDS,
+    CUT_SHORT,
+    Batches,
+    Catalog,
+    Connection,
+    constraint_named,
+    cut_short,
+    first_word,
+    refusal,
+)
+from xltest.databases.connection_settings import ConnectionSettings
+from xltest.databases.database import Database
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Table
-from xltest.settings.schema import Connection
+from xltest.sql.dialects import Dialect
 from xltest.table.collect import BATCH_ROWS, batches_of, collect
 from xltest.workspace import Workspace
 
@@ -22,29 +30,51 @@ Convert = Callable[[Any], object]
 
 DATA_WORDS = frozenset({"select", "with", "insert", "update", "delete", "merge"})
 _USUAL_ARGUMENTS: dict[str, dict[str, object]] = {  # By driver.
-    "mssqlpython": {"timeout": base.CONNECT_SECONDS},
-    "pyodbc": {"timeout": base.CONNECT_SECONDS},
-    "pymssql": {"login_timeout": base.CONNECT_SECONDS},
-    "oracledb": {"tcp_connect_timeout": base.CONNECT_SECONDS},
+    "mssqlpython": {"timeout": CONNECT_SECONDS},
+    "pyodbc": {"timeout": CONNECT_SECONDS},
+    "pymssql": {"login_timeout": CONNECT_SECONDS},
+    "oracledb": {"tcp_connect_timeout": CONNECT_SECONDS},
     "snowflake": {"arrow_number_to_decimal": True},
 }
-# Any other has to show that it rolls back. ClickHouse's and Spark's drivers take the call and do nothing.
-_TRANSACTIONAL = frozenset({"mssql", "oracle", "snowflake", "trino", "redshift", "db2", "ibm_db_sa", "hana"})
 _IDLE_SECONDS = 5
 _PLACEHOLDERS = {"qmark": "?", "numeric": ":{}", "named": ":{}", "numeric_dollar": "${}"}
 _NO_TABLE = r"no such table|unknown table|not exist|n't exist|not found|cannot be found|undefined name"
 _NO_RIGHT = r"permission|denied|privilege|authori[sz]ed"
 
 
-class DBAPILink(base.Link):
-    """Every statement on a read-only connection is rolled back. A vendor's subclass lists its differences."""
+class OtherDatabase(Database):
+    """It is not known, so a statement has to be safe however any known database would read it."""
 
-    def __init__(self, settings: Connection, *_: object) -> None:
-        super().__init__(settings.writable)
-        self.url = url_of(settings)
+    def __init__(self, name: str, known: tuple[Dialect, ...]) -> None:
+        self.dialect = Dialect(
+            name,
+            backticks=True,
+            unsafe_functions=r"file|url|s3|executable|reflect|java_method",
+            connecting_functions=r"""remote|remotesecure|external_query|remote_query|http_request|mysql|postgresql|hdfs
+                |sqlite|mongodb|redis|jdbc|odbc|(s3|url|file|hdfs)?cluster(allreplicas)?|gcs|azureblobstorage""",
+            might_be=known,
+        )
+        # ClickHouse's and Spark's drivers take the call to roll back, and do nothing.
+        self.transactional = name in ("redshift", "db2", "ibm_db_sa", "hana")
+
+
+class SQLAlchemyConnection(Connection):
+    """Every statement on a read-only connection is rolled back. A database's subclass lists its differences."""
+
+    def __init__(self, settings: ConnectionSettings) -> None:
+        import sqlalchemy as sa
+
+        super().__init__(settings)
+        self.url = settings.sqlalchemy_url()
         usual = _USUAL_ARGUMENTS.get(self.url.get_driver_name(), {})
         arguments = {key: value for key, value in usual.items() if key not in self.url.query}
-        engine = sa.create_engine(self.url, poolclass=sa.NullPool, connect_args=arguments | settings.connect_args)
+        engine = sa.create_engine(
+            self.url,
+            poolclass=sa.NullPool,
+            pool_reset_on_return=None,
+            query_cache_size=0,
+            connect_args=arguments | settings.connect_args,
+        )
         self._dialect = engine.dialect
         given = {**self.url.query, **settings.connect_args}
         self._autocommits = any(
@@ -52,23 +82,24 @@ class DBAPILink(base.Link):
         )
         self._driver = engine.dialect.loaded_dbapi
         self.errors = (self._driver.Error,)
-        self._pooled = engine.raw_connection()  # Dropping it would close the connection.
-        self.connection = self._pooled.dbapi_connection
+        self._engine_connection = engine.connect()
+        self.native = self._engine_connection.connection.dbapi_connection
         self._cursor: Any = None
         self._can_undo = False
         self._used_at = time.monotonic()
-        for statement in base.init_sql(settings):
+        for statement in settings.init_statements():
             self.command(statement)
         self.end(commit=True)
 
     def begin(self) -> None:
         """Before each statement, unless `hold` is on."""
+        self._dialect.do_begin(self.native)
 
     def end(self, *, commit: bool) -> None:
-        self.connection.commit() if commit else self.connection.rollback()
+        (self._dialect.do_commit if commit else self._dialect.do_rollback)(self.native)
 
     def new_cursor(self) -> Any:
-        return self.connection.cursor()
+        return self.native.cursor()
 
     def execute(self, cursor: Any, sql: str) -> None:
         cursor.execute(sql)
@@ -84,7 +115,21 @@ class DBAPILink(base.Link):
         with self._open_cursor() as cursor:
             self.execute(cursor, sql)
 
+    def quote(self, name: str) -> str:
+        quote = self._dialect.identifier_preparer.quote_identifier
+        # It doubles a % for a driver that takes %s, but these statements have no parameters.
+        return quote(name).replace("%%", "%") if "%%" in quote("%") else quote(name)
+
+    def first_rows(self, table: str, count: int) -> str:
+        import sqlalchemy as sa
+
+        # The table goes in afterwards, as SQLAlchemy would take a : or a % in its name for a parameter.
+        query = sa.select(sa.text("*")).select_from(sa.text("xltest_table")).limit(count)
+        compiled = query.compile(dialect=self._dialect, compile_kwargs={"literal_binds": True})
+        return str(compiled).replace("xltest_table", table)
+
     def hold(self) -> None:
+        self._dialect.do_begin(self.native)
         self.held, self._can_undo = True, False
 
     def roll_back(self) -> None:
@@ -95,17 +140,19 @@ class DBAPILink(base.Link):
         if writes and self._autocommits:
             return "This statement's connection has autocommit in its settings"
         if writes and not self._can_undo:
-            self._can_undo = self.url.get_backend_name() in _TRANSACTIONAL or self._rolls_back()
+            self._can_undo = self.database.transactional or self._rolls_back()
             if not self._can_undo:
                 return "This statement's database shows no sign of transactions"
         return ""
 
     def _rolls_back(self) -> bool:
         """A savepoint can be gone back to until a rollback ends its transaction. The last one starts the case's."""
-        mark, back = "savepoint xltest", "rollback to savepoint xltest"
-        for statement, should_work in [(mark, True), (back, True), ("", True), (back, False), ("", True), (mark, True)]:
+        mark = partial(self._dialect.do_savepoint, self._engine_connection, "xltest")
+        back = partial(self._dialect.do_rollback_to_savepoint, self._engine_connection, "xltest")
+        end = partial(self.end, commit=False)
+        for step, should_work in [(mark, True), (back, True), (end, True), (back, False), (end, True), (mark, True)]:
             try:
-                self.command(statement) if statement else self.end(commit=False)
+                step()
                 worked = True
             except Exception:  # Not every driver keeps to its own kinds of error.
                 worked = False
@@ -115,7 +162,7 @@ class DBAPILink(base.Link):
 
     def may_commit(self, sql: str) -> bool:
         """Many databases commit at any DDL, and some run several statements that no semicolon parts."""
-        return base.first_word(sql) not in DATA_WORDS or bool(re.search(r"(?i)\b(commit|rollback|exec|execute)\b", sql))
+        return first_word(sql) not in DATA_WORDS or bool(re.search(r"(?i)\b(commit|rollback|exec|execute)\b", sql))
 
     @contextmanager
     def atomically(self) -> Iterator[None]:
@@ -146,19 +193,19 @@ class DBAPILink(base.Link):
         with self.atomically(), self._open_cursor() as cursor:
             cursor.arraysize = BATCH_ROWS
             self.execute(cursor, sql)
-            outcome = self._outcome(cursor, space, whole=whole, writes=writes)
+            outcome = self.outcome(cursor, space, whole=whole, writes=writes)
             self.finish(cursor)
             for warning in getattr(cursor, "messages", None) or getattr(cursor, "warnings", None) or ():
-                if re.search(base.CUT_SHORT, str(warning)) and not writes:
-                    base.cut_short(warning, space)
+                if re.search(CUT_SHORT, str(warning)) and not writes:
+                    cut_short(warning, space)
             space.check()  # A statement that was cancelled is not committed.
             return outcome
 
-    def _outcome(self, cursor: Any, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
+    def outcome(self, cursor: Any, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
         if not cursor.description:
             return cursor.rowcount if cursor.rowcount is not None and cursor.rowcount >= 0 else None
         columns, converts = zip(*(self.field(cursor, at) for at in range(len(cursor.description))), strict=True)
-        batches: base.Batches = batches_of(cursor)
+        batches: Batches = batches_of(cursor)
         if any(converts):
             batches = ([_converted(row, converts) for row in batch] for batch in batches)
         return collect(columns, batches, space, whole=whole)
@@ -166,7 +213,7 @@ class DBAPILink(base.Link):
     def verify(self, sql: str) -> None:
         """There is no standard way to ask, so the statement stays unchecked."""
 
-    def append(self, table: str, columns: Sequence[str], batches: base.Batches, space: Workspace) -> None:
+    def append(self, table: str, columns: Sequence[str], batches: Batches, space: Workspace) -> None:
         mark = _PLACEHOLDERS.get(self._dialect.paramstyle, "%s")
         into = f"insert into {table} ({', '.join(columns)})"
         marks = ", ".join(mark.format(at + 1) for at in range(len(columns)))
@@ -176,7 +223,7 @@ class DBAPILink(base.Link):
                 cursor.executemany(insert, batch)
 
     def cancel(self) -> None:
-        for owner, name in ((self._cursor, "cancel"), (self.connection, "cancel"), (self.connection, "interrupt")):
+        for owner, name in ((self._cursor, "cancel"), (self.native, "cancel"), (self.native, "interrupt")):
             if hasattr(owner, name):
                 getattr(owner, name)()
                 return
@@ -185,7 +232,7 @@ class DBAPILink(base.Link):
         if time.monotonic() < self._used_at + _IDLE_SECONDS:
             return True
         try:
-            self._dialect.do_ping(self.connection)
+            self._dialect.do_ping(self.native)
             self._after_asking()
         except self.errors:
             return False
@@ -200,13 +247,15 @@ class DBAPILink(base.Link):
         message = str(error)
         rejected = isinstance(error, self._driver.IntegrityError | self._driver.DataError)
         no_table = re.search(_NO_TABLE, message, re.IGNORECASE) and not re.search(_NO_RIGHT, message, re.IGNORECASE)
-        constraint = base.constraint_named(message) if isinstance(error, self._driver.IntegrityError) else None
+        constraint = constraint_named(message) if isinstance(error, self._driver.IntegrityError) else None
         code = getattr(error, "sqlstate", None) or type(error).__name__
-        return base.refusal(message, code, rejected=rejected, no_table=bool(no_table), constraint=constraint)
+        return refusal(message, code, rejected=rejected, no_table=bool(no_table), constraint=constraint)
 
     @cached_property
-    def catalog(self) -> base.Catalog:
-        return Reflection(self.url, self.connection, self._after_asking)
+    def catalog(self) -> Catalog:
+        from xltest.databases.catalog import Reflection
+
+        return Reflection(self.database, lambda: self._engine_connection, self._after_asking)
 
 
 def _converted(row: Sequence[object], converts: Sequence[Convert | None]) -> list[object]:

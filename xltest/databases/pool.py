@@ -2,19 +2,18 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Mapping
 
 from xltest.databases.connect import Connector
+from xltest.databases.connection import Shared
 from xltest.databases.session import Schemas, Session
-from xltest.databases.shared import Shared
-from xltest.settings import Settings
 
 
-class Databases:
-    """A pool, safe to share between threads. Borrowing is cheap: a session connects when it is first used."""
+class Pool:
+    """It is safe to share between threads. Borrowing is cheap: a session connects when it is first used."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._shared = Shared(settings.path.parent, settings.connections)
-        self._connectors = {name: Connector(name, settings, self._shared) for name in settings.connections}
+    def __init__(self, connectors: Mapping[str, Connector], shared: Shared) -> None:
+        self._connectors, self._shared = connectors, shared
         self._lock = threading.Lock()
         self._idle: dict[str, list[Session]] = defaultdict(list)
         self._sessions: list[Session] = []

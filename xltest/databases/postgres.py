@@ -1,391 +1,92 @@
-"""PostgreSQL, through psycopg's libpq layer, which hands over the server's own text."""
+"""PostgreSQL."""
 
 import re
-import select
-import time
-from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
-from functools import cached_property, lru_cache
-from itertools import chain
 from typing import Any
 
-from xltest.databases import base
-from xltest.databases.urls import keywords_of
-from xltest.model.limits import EVIDENCE_ROWS
-from xltest.model.problems import CannotCheck
-from xltest.model.table import Column, Kind, Row, Table
-from xltest.settings.schema import Connection
-from xltest.sql import effects
-from xltest.table.as_text import unpadded
-from xltest.table.collect import BATCH_ROWS, collect
-from xltest.table.row_file import Conversion, Lines, converted
-from xltest.workspace import Workspace
+from xltest.databases.connection import Connection
+from xltest.databases.connection_settings import ConnectionSettings
+from xltest.databases.database import Database, ServerSQL, Types
+from xltest.model.table import Kind
+from xltest.sql.dialects import DOLLAR_TAG, Dialect
 
-# libpq's ExecStatusType and PGTransactionStatusType.
-_COMMAND_OK, _COPY_OUT, _COPY_IN, _FATAL_ERROR, _PIPELINE_SYNC, _PIPELINE_ABORTED = 1, 3, 4, 7, 10, 11
-_ACTIVE, _IN_TRANSACTION, _IN_ERROR = 1, 2, 3
-_MONEY, _CHAR, _VARCHAR, _NUMERIC = 790, 1042, 1043, 1700
-_TYPES = {
-    16: (Kind.BOOLEAN, "BOOLEAN"),
-    17: (Kind.BINARY, "BYTEA"),
-    20: (Kind.INTEGER, "BIGINT"),
-    21: (Kind.INTEGER, "SMALLINT"),
-    23: (Kind.INTEGER, "INTEGER"),
-    25: (Kind.TEXT, "TEXT"),
-    26: (Kind.INTEGER, "OID"),
-    114: (Kind.JSON, "JSON"),
-    700: (Kind.FLOAT, "REAL"),
-    701: (Kind.FLOAT, "DOUBLE PRECISION"),
-    _MONEY: (Kind.DECIMAL, "MONEY"),
-    _CHAR: (Kind.TEXT, "CHAR"),
-    _VARCHAR: (Kind.TEXT, "VARCHAR"),
-    1082: (Kind.DATE, "DATE"),
-    1083: (Kind.TIME, "TIME"),
-    1114: (Kind.TIMESTAMP, "TIMESTAMP"),
-    1184: (Kind.INSTANT, "TIMESTAMP WITH TIME ZONE"),
-    1186: (Kind.TEXT, "INTERVAL"),
-    1266: (Kind.TEXT, "TIME WITH TIME ZONE"),
-    1560: (Kind.TEXT, "BIT"),
-    1562: (Kind.TEXT, "BIT VARYING"),
-    _NUMERIC: (Kind.DECIMAL, "NUMERIC"),
-    2950: (Kind.UUID, "UUID"),
-    3802: (Kind.JSON, "JSONB"),
-}
-_EXACT_TEXT = (
-    "set client_encoding = 'UTF8'; set datestyle = 'ISO'; set extra_float_digits = 3; set bytea_output = 'hex';"
-    " set standard_conforming_strings = on"
-)
-_UNPAD = Conversion(unpadded, "rtrim({}, ' ')")
-_CHUNK_BYTES = 2**19
-_AT_FIRST = """select 0::money::numeric::text,
-    exists (select from pg_proc where proname in ('dblink_exec', 'pg_background_launch'))
-    or exists (select from pg_foreign_table)"""
-# Functions and views that lead to another connection, and with 't' the tables whose changes do.
-_LEADING_OUT = r"""with recursive code (name, body, is_view) as (
-        select proname::text, case when prosrc = '' then pg_get_functiondef(oid) else prosrc end, false from pg_proc
-            where probin is null and pronamespace::regnamespace::text not in ('pg_catalog', 'information_schema')
-        union all select viewname::text, definition, true from pg_views
-            where schemaname not in ('pg_catalog', 'information_schema')),
-    leading_out (name) as (
-        select name from code
-            where body ~* case when is_view then '\mdblink_exec\M' else '\m(dblink|pg_background_)\w*"?\s*\(' end
-        union select code.name from code, leading_out l
-            where body ~* ('\m' || regexp_replace(l.name, '\W', '.', 'g') || '\M'))
-    select lower(name), false from leading_out
-    union select lower(relname), true from pg_trigger join pg_class c on c.oid = tgrelid
-        join pg_proc p on p.oid = tgfoid where proname in (select name from leading_out)
-    union select lower(foreign_table_name), true from information_schema.foreign_tables
-        join pg_foreign_server on srvname = foreign_server_name join pg_foreign_data_wrapper w on w.oid = srvfdw
-        where fdwname not in ('postgres_fdw', 'oracle_fdw')"""
+_CONNECTING = r"""dblink\w*|pg_background_\w+|http(_get|_post|_put|_patch|_delete|_head)|oracle_execute
+    |\w*raw_query|run_command_on_\w+|query_export_to_s3|schedule_in_database"""
+_UNSAFE = r"""set_config|nextval|setval|lo_(import|export|unlink|creat|create|put|from_bytea|open
+    |truncate\d*)|lowrite|(query|cursor|table|schema|database)_to_xml\w*|ts_stat|ts_rewrite|crosstab\d?|connectby
+    |xpath_table|txid_current|(brin|gin)_(de)?(summarize|clean)\w+
+    |postgres_fdw_disconnect\w*|pg_(terminate_backend|cancel_backend|reload_conf|rotate_logfile\w*|read_\w+|ls_\w+
+    |stat_file|file_(write|rename|unlink|sync|read)|logdir_ls|(try_)?advisory\w+|notify|promote|switch_wal|prewarm
+    |(create|drop|copy|import|log|logical|restore|clear|truncate|background)_\w+|backup_st\w+|st\w+_backup
+    |wal_replay_\w+|stat\w*_reset\w*|replication_(origin|slot)_(?!status)\w+|export_snapshot|current_xact_id
+    |sync_replication_slots|nextoid|hba_file_rules|show_all_file_settings)"""
+_TYPE_OF_COLUMN = """
+    select upper(format_type(coalesce(nullif(typbasetype, 0), atttypid), greatest(atttypmod, typtypmod)))
+    from pg_attribute join pg_type t on t.oid = atttypid
+    where attrelid = concat_ws('.', quote_ident(%s), quote_ident(%s))::regclass and attname = %s"""
+_SCHEMA_OF_TABLE = """select nspname from pg_class join pg_namespace n on n.oid = relnamespace
+    where relname = %s and pg_table_is_visible(pg_class.oid)"""
 
 
-class PostgresLink(base.Link):
-    def __init__(self, settings: Connection, *_: object) -> None:
-        super().__init__(settings.writable)
-        self.settings = settings
-        given = keywords_of(settings, "dbname")
-        import psycopg
+class Postgres(Database):
+    dialect = Dialect(
+        "postgresql",
+        sqlglot="postgres",
+        other_modes=("'",),
+        dollar_tag=DOLLAR_TAG,
+        e_strings=True,
+        nested_comments=True,
+        begin_starts_transaction=True,
+        idle_set_local=True,
+        unsafe_functions=_UNSAFE,
+        connecting_functions=_CONNECTING,
+        dot_calls=True,
+    )
+    other_names = ("postgres",)
+    driver, extra, own_route = "psycopg", "postgres", True
+    types = Types(vague=("",), float_to_add="{} * 1.0")
+    server_sql = ServerSQL(
+        {
+            **dict.fromkeys(["TEXT", "VARCHAR", "CHAR", Kind.JSON], '{0}::text collate "C"'),
+            # A cast to text is not always what is sent, as with inet, and `is null` looks inside a composite value.
+            Kind.TEXT: '(case when num_nulls({0}) = 0 then concat({0}) end) collate "C"',
+        },
+        not_nan="{0} <> 'NaN'",
+        most_digits=2000,
+        # Otherwise the limit would tempt the planner into a plan that is only quick to start.
+        first_rows="with xltest_rows as materialized ({query}\n) select * from xltest_rows limit {count}",
+    )
+    # A key does not cover the tables that inherit from its own.
+    primary_key = """select attname, not condeferrable and (relkind = 'p' or not relhassubclass)
+        from pg_constraint join pg_class c on c.oid = conrelid
+        join pg_attribute on attrelid = conrelid and attnum = any(conkey)
+        where conrelid = {quoted}::regclass and contype = 'p' order by array_position(conkey, attnum)"""
+    is_view = "select 1 from pg_class where oid = {quoted}::regclass and relkind = 'v'"
+    place = "select extract(epoch from pg_postmaster_start_time()) || current_database()"
+    identity = "select {quoted}::regclass::oid"
+    elsewhere = """select relnamespace::regnamespace from pg_class where lower(relname) = lower({name})
+        and relkind in ('r', 'p', 'v', 'm', 'f') and relpersistence <> 't'
+        and relnamespace <> 'information_schema'::regnamespace"""
+    fold = staticmethod(str.lower)
 
-        self.errors = (psycopg.Error,)
-        usual = {"connect_timeout": base.CONNECT_SECONDS, "fallback_application_name": "xltest", "keepalives_idle": 60}
-        needed = {"autocommit": True, "prepare_threshold": None, "client_encoding": "UTF8", "context": None}
-        keywords: dict[str, Any] = {**usual, **given, **settings.connect_args, **needed}
-        self.connection = psycopg.connect(**keywords)
-        self._pq = self.connection.pgconn
-        self._has_chunks = psycopg.capabilities.has_stream_chunked()
-        self._cancelled_at = 0.0
-        for statement in (*base.init_sql(settings), _EXACT_TEXT):
-            self.command(statement)
-        [(zero, self._has_ways_out)] = self.connection.execute(_AT_FIRST)
-        self._has_savepoint = False
-        self._warnings = warnings = list[str]()
-        self.connection.add_notice_handler(
-            lambda note: warnings.append(str(note.message_primary)) if _says_cut_short(note) else None
-        )
-        self._type_conversions = {_CHAR: _UNPAD, _MONEY: _money(zero)}
+    def connect(self, settings: ConnectionSettings, *_: object) -> Connection:
+        from xltest.databases.postgres_connection import PostgresConnection
 
-    def command(self, sql: str) -> None:
-        self.connection.execute(sql)
+        return PostgresConnection(settings)
 
-    def hold(self) -> None:
-        super().hold()
-        # A deferred constraint would otherwise wait for a commit that never comes.
-        self.command("set constraints all immediate")
+    def amend_reflection(self, inspector: Any, schema: str | None, columns: Any, foreign_keys: Any) -> None:
+        import sqlalchemy as sa
 
-    def in_transaction(self) -> bool:
-        return self._pq.transaction_status in (_IN_TRANSACTION, _IN_ERROR)
-
-    def has_snapshot(self) -> bool:
-        level = "show transaction_isolation"
-        return self.in_transaction() and not self.connection.execute(level).fetchall()[0][0].startswith("read")
-
-    def leads_out(self, sql: str) -> bool:
-        return self._has_ways_out and any(
-            (name.lower(), False) in self._ways_out for name in effects.names_in(sql, "postgresql")
-        )
-
-    def cannot_undo(self, sql: str, *, writes: bool) -> str:
-        for _, table in effects.written(sql, "postgresql") if writes and self._has_ways_out else ():
-            if (table.lower(), True) in self._ways_out:
-                return f"This statement changes '{table}', which passes its changes on to another connection"
-        return ""
-
-    @cached_property
-    def _ways_out(self) -> set[tuple[Any, ...]]:
-        return set(self.connection.execute(_LEADING_OUT))
-
-    def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
-        word = base.first_word(sql)
-        # A read-only transaction still lets COPY write a file or start a program.
-        if not self.writable and word not in base.QUERY_WORDS and word not in base.SHOW_WORDS:
-            raise base.read_only()
-        before, after = self._guard(sql)
-        self._warnings.clear()
-        try:
-            if whole and not writes and word in base.QUERY_WORDS and not re.search(r";\s*(--|/\*|$)", sql):
-                shape = self._describe(before, sql)
-                if shape.nfields:
-                    return self._copy(sql, shape, after, space)
-                before = b""
-            return self._fetch(before, sql, after, space, whole=whole)
-        finally:
-            self._recover()
-            for warning in self._warnings[:1]:
-                base.cut_short(warning, space)
-
-    def verify(self, sql: str) -> None:
-        before, after = self._guard(sql)
-        try:
-            self._describe(before, sql)
-            self._send(after)
-        finally:
-            self._recover()
-
-    def _guard(self, sql: str) -> tuple[bytes, bytes]:
-        """The statements that go before and after the tester's."""
-        if not self.writable:
-            return b"begin read only", b"rollback"
-        # Without one, a statement that is meant to fail would end the transaction that the case began.
-        self._has_savepoint = self.held or (
-            self.in_transaction()
-            and not (self.may_commit(sql) or base.first_word(sql) in ("savepoint", "release", "set"))
-        )
-        return (b"savepoint xltest", b"release savepoint xltest") if self._has_savepoint else (b"", b"")
-
-    def _recover(self) -> None:
-        if self._pq.pipeline_status or self._pq.transaction_status == _ACTIVE:
-            self.close()  # In the middle of a result.
-        elif self._pq.transaction_status == _IN_ERROR:
-            self._send(b"rollback to savepoint xltest" if self._has_savepoint else b"rollback")
-
-    def _fetch(self, before: bytes, sql: str, after: bytes, space: Workspace, *, whole: bool) -> Table | int | None:
-        results = self._exchange(before, lambda: self._pq.send_query_params(sql.encode(), None), after, chunks=True)
-        first = next(results)
-        if first.status == _COMMAND_OK:
-            list(results)
-            changed: int | None = first.command_tuples
-            return changed
-        conversions = self._conversions(first)
-        if whole and first.nfields:
-            batches = (_texts(result, result.ntuples, conversions) for result in chain([first], results))
-            return collect(_columns(first), batches, space, whole=True)
-        count, head = 0, list[Row]()
-        for result in chain([first], results):
-            if result.ntuples:
-                head += _texts(result, min(result.ntuples, EVIDENCE_ROWS - len(head)), conversions)
-                count += result.ntuples
-                space.advance(result.ntuples)
-        return Table(_columns(first), len(head), tuple(head)).counted(count)
-
-    def _conversions(self, shape: Any) -> dict[int, Conversion]:
-        return {
-            at: conversion for at in range(shape.nfields) if (conversion := self._type_conversions.get(shape.ftype(at)))
-        }
-
-    def _describe(self, before: bytes, sql: str) -> Any:
-        def send() -> None:
-            self._pq.send_prepare(b"", sql.encode())
-            self._pq.send_describe_prepared(b"")
-
-        return list(self._exchange(before, send, b""))[-1]
-
-    def _copy(self, sql: str, shape: Any, after: bytes, space: Workspace) -> Table:
-        # The server has parsed `sql` on its own, so it cannot close this bracket.
-        self._pq.send_query_params(f"copy ({sql}\n) to stdout".encode(), None)
-        self._flush()
-        lines, conversions, padded = Lines(space), self._conversions(shape), False
-        for chunk in self._copied(after):
-            lines.add(chunk, chunk.count(b"\n"))
-            padded = padded or (_UNPAD in conversions.values() and re.search(rb" [\t\n]", chunk) is not None)
-        # A conversion that has nothing to do would keep these lines from being held against another database's.
-        return lines.rows(
-            _columns(shape),
-            {at: conversion for at, conversion in conversions.items() if padded or conversion is not _UNPAD},
-        )
-
-    def _copied(self, after: bytes) -> Iterator[bytes]:
-        """Whole lines. The last come only once the statement has ended well."""
-        next_line, chunk, long = self._pq.get_copy_data, bytearray(), False
-        if (result := self._result()).status == _COPY_OUT:
-            while True:
-                size, line = next_line(1)
-                if not size:
-                    if long:
-                        time.sleep(base.GATHER_SECONDS)
-                    self._wait()
-                    continue
-                while size > 0:
-                    chunk += line
-                    size, line = next_line(1)
-                if size < 0:
-                    break
-                if len(chunk) > _CHUNK_BYTES:
-                    yield bytes(chunk)
-                    chunk, long = bytearray(), True
-                self._pq.consume_input()
-            result = self._result()
-        self._result()
-        if result.status != _COMMAND_OK:
-            raise _error(result)
-        self._send(after)
-        yield bytes(chunk)
-
-    def _send(self, sql: bytes) -> None:
-        if sql:
-            list(self._exchange(sql, lambda: None, b""))
-
-    def _exchange(self, before: bytes, send: Callable[[], None], after: bytes, chunks: bool = False) -> Iterator[Any]:
-        """The results of what `send` sends, in one round trip with its guards. It ends well only if all of them do."""
-        pq = self._pq
-        pq.enter_pipeline_mode()
-        if before:
-            pq.send_query_params(before, None)
-        send()
-        if after:
-            pq.send_query_params(after, None)
-        pq.pipeline_sync()
-        self._flush()
-        failure, statement, starting = None, -1 if before else 0, True
-        while True:
-            if chunks and starting and statement == 0 and failure is None:
-                pq.set_chunked_rows_mode(BATCH_ROWS) if self._has_chunks else pq.set_single_row_mode()
-            result = self._result()
-            if starting := result is None:
-                statement += 1
-                if pq.status:
-                    break
-            elif (status := result.status) == _PIPELINE_SYNC:
-                pq.exit_pipeline_mode()
-                break
-            elif status in (_FATAL_ERROR, _PIPELINE_ABORTED):
-                failure = failure or result
-            elif status in (_COPY_IN, _COPY_OUT):
-                raise CannotCheck("COPY cannot use STDIN or STDOUT here. Use a SELECT, or 'Load: FILE into TABLE'.")
-            elif statement == 0 or (statement > 0 and not after):
-                yield result
-        if failure or pq.status:
-            raise _error(failure or pq.make_empty_result(_FATAL_ERROR))
-
-    def _result(self) -> Any:
-        while self._pq.is_busy():
-            self._wait()
-        return self._pq.get_result()
-
-    def _flush(self) -> None:
-        while self._pq.flush():
-            self._wait(writing=True)
-
-    def _wait(self, writing: bool = False) -> None:
-        socket = [self._pq.socket]
-        while not any(select.select(socket, socket if writing else [], [], 0.25)):
-            if self._cancelled_at and time.monotonic() > self._cancelled_at + base.CANCEL_SECONDS:
-                raise CannotCheck("The server did not answer a request to cancel.")
-        self._pq.consume_input()
-
-    def append(self, table: str, columns: Sequence[str], batches: base.Batches, space: Workspace) -> None:
-        copying = f"copy {table} ({', '.join(columns)}) from stdin"
-        with self.atomically(), self.connection.cursor().copy(copying) as copy:
-            for row in chain.from_iterable(batches):
-                copy.write_row(row)
-
-    def may_hide(self, schema: str | None, name: str) -> bool:
-        # The search path silently skips a schema that the account may not use.
-        hidden = "select 1 from pg_class where lower(relname) = lower(%s)"
-        hidden += " and not has_schema_privilege(relnamespace, 'usage')"
-        return schema is None and self.connection.execute(hidden, [name]).fetchone() is not None
-
-    def cancel(self) -> None:
-        self._cancelled_at = self._cancelled_at or time.monotonic()
-        self.connection.cancel_safe(timeout=base.CANCEL_SECONDS)
-
-    def is_alive(self) -> bool:
-        self._cancelled_at = 0.0  # An earlier cancel was not meant for the next statement.
-        return not self._pq.status and (self.held or not base.has_input(self._pq.socket))
-
-    def explain(self, error: Any) -> CannotCheck:
-        state, notes = error.sqlstate or "", error.diag
-        parts = (notes.message_primary or str(error), notes.message_detail, notes.message_hint)
-        return base.refusal(
-            "\n".join(filter(None, parts)),
-            state or "in the connection",
-            # Data, constraints, a view's check option, and a trigger's RAISE.
-            rejected=state.startswith(("22", "23", "44", "P0001")),
-            no_table=state in ("42P01", "3F000"),
-        )
-
-
-def _says_cut_short(note: Any) -> bool:
-    said = f"{note.sqlstate} {note.message_primary}"
-    return note.severity_nonlocalized == "WARNING" and bool(re.search(base.CUT_SHORT, said))
-
-
-def _error(result: Any) -> Exception:
-    from psycopg.errors import error_from_result
-
-    return error_from_result(result)
-
-
-def _columns(shape: Any) -> tuple[Column, ...]:
-    return tuple([_column(shape.fname(at), shape.ftype(at), shape.fmod(at)) for at in range(shape.nfields)])
-
-
-@lru_cache(4096)
-def _column(label: bytes, type_id: int, modifier: int) -> Column:
-    name, size = label.decode(), modifier - 4
-    if type_id not in _TYPES:
-        from psycopg.postgres import types
-
-        known = types.get(type_id)
-        if known and known.array_oid == type_id:
-            return Column(name, declared=_column(label, known.oid, modifier).declared + "[]")
-        return Column(name, declared=known.name.upper() if known else "")
-    kind, declared = _TYPES[type_id]
-    if modifier >= 0 and declared.startswith(("TIME", "BIT")):
-        words, with_, zone = declared.partition(" WITH ")
-        return Column(name, kind, f"{words}({modifier}){with_}{zone}", modifier if "BIT" in declared else None)
-    if size >= 0 and type_id in (_CHAR, _VARCHAR):
-        return Column(name, kind, f"{declared}({size})", length=size)
-    if size >= 0 and type_id == _NUMERIC:
-        precision, scale = size >> 16, ((size & 0x7FF) ^ 0x400) - 0x400
-        if 0 <= scale <= precision:
-            return Column(name, kind, f"{declared}({precision},{scale})", precision=precision, scale=scale)
-    return Column(name, kind, declared)
-
-
-def _money(zero: str) -> Conversion:
-    """Money comes as the server's locale writes it, such as -$1,234.50 or (1.234,50 €), with the decimals of `zero`."""
-    unit = zero[:-1] + "1"
-
-    def plain(text: str) -> str:
-        return ("-" if re.search(r"[-(]", text) else "") + f"{int(re.sub(r'[^0-9]', '', text)) * Decimal(unit):f}"
-
-    digits = "regexp_replace({0}, '[^0-9]', '', 'g')::decimal(20)"
-    return Conversion(plain, f"if(regexp_matches({{0}}, '[-(]'), '-', '') || ({digits} * {unit})::varchar")
-
-
-def _texts(result: Any, count: int, conversions: dict[int, Conversion]) -> list[Row]:
-    get, fields = result.get_value, range(result.nfields)
-    return [
-        converted(tuple([None if (value := get(row, at)) is None else value.decode() for at in fields]), conversions)
-        for row in range(count)
-    ]
+        ask = inspector.bind.exec_driver_sql
+        # The server's own words for a type that SQLAlchemy does not know, and for a domain, whose size it drops.
+        for table, column in ((table, column) for (_, table), own in columns.items() for column in own):
+            inner = getattr(column["type"], "data_type", None)
+            if inner is not None or isinstance(column["type"], sa.types.NullType):
+                column["declared"] = ask(_TYPE_OF_COLUMN, (schema, table, column["name"])).scalar()
+                sizes = [*map(int, re.findall(r"-?\d+", column["declared"]))]
+                if sizes and isinstance(inner, sa.String) and not isinstance(inner, sa.Enum):
+                    inner.length = sizes[0]
+                elif sizes and isinstance(inner, sa.Numeric):
+                    inner.precision, inner.scale = sizes
+        # The server leaves out the schema of a table that is on the search path.
+        for key in (key for keys in foreign_keys.values() for key in keys if schema and not key["referred_schema"]):
+            key["referred_schema"] = ask(_SCHEMA_OF_TABLE, (key["referred_table"],)).scalar()

@@ -9,9 +9,8 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from xltest import sql as sql_text
-from xltest.databases.base import Link, first_word, not_undone
 from xltest.databases.connect import Connector
-from xltest.databases.database import dialect_of
+from xltest.databases.connection import Connection, first_word, not_undone
 from xltest.databases.find_table import FoundTable, MissingTable, find_schema, find_table, parts_of
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.observations import Executed
@@ -31,16 +30,16 @@ _ONLY_DATA = frozenset({"insert", "update", "delete", "merge", "replace", "trunc
 class Session:
     def __init__(self, connector: Connector, schemas: Schemas) -> None:
         self.name = connector.name
-        self.dialect = connector.settings.dialect
+        self.database = connector.settings.database
+        self.dialect = self.database.dialect
         self.writable = connector.settings.writable
         self._timezone = connector.settings.timezone
-        self._differences = dialect_of(self.dialect)
         self._connector = connector
         self._schemas = schemas
         self._lock = threading.RLock()
-        self._link: Link | None = None
+        self._connection: Connection | None = None
         self._holding = self._holds_writes = self._has_state = False
-        self._statements: dict[str, None] = {}  # The case's, on this link.
+        self._statements: dict[str, None] = {}  # The case's, on this connection.
         self._in_transaction = False  # One that the case began.
         self._blind = False  # Its transaction began before a job.
         self.lost = ""  # Why nothing more of the case may run.
@@ -53,8 +52,8 @@ class Session:
     def connect(self, space: Workspace) -> None:
         """Connect now, so that the next statement is not timed with it."""
         with self._lock:
-            if self._link is None:
-                self._live_link(space)
+            if self._connection is None:
+                self._live_connection(space)
 
     def run(self, sql: str, space: Workspace, *, whole: bool) -> Table | Executed:
         """Run one statement. Unless `whole`, its rows past the head are only counted."""
@@ -66,7 +65,7 @@ class Session:
     def verify(self, sql: str, space: Workspace) -> None:
         """Have the database check a statement without running it."""
         self._vet(sql)
-        self._use(space, lambda link: link.verify(sql))
+        self._use(space, lambda connection: connection.verify(sql))
 
     def query(self, sql: str, space: Workspace, *, whole: bool) -> Table:
         """A query of xltest's own."""
@@ -79,27 +78,28 @@ class Session:
             return self.first_rows(table, 0, space).columns
 
         try:
-            return find_table(name, self.dialect, columns_of, lambda work: self._use(space, work))
+            return find_table(name, self.database, columns_of, lambda work: self._use(space, work))
         except MissingTable as error:
             *place, (bare, _) = parts_of(name)
             if error.doubt:
                 space.stop_pass(error.doubt)
-            elif not place and (schema := self._one(FoundTable((bare,), "", ()), self._differences.elsewhere, space)):
+            elif not place and (schema := self._one(FoundTable((bare,), "", ()), self.database.elsewhere, space)):
                 space.stop_pass(f"There is a table {schema}.{bare}. Name the schema in which there should be none.")
             raise
 
     def place(self, space: Workspace) -> str:
         """The same for two connections that reach one server or file."""
         if not self._connector.place:
-            self._connector.place = self._one(FoundTable(("",), "", ()), self._differences.place, space) or self.name
+            self._connector.place = self._one(FoundTable(("",), "", ()), self.database.place, space) or self.name
         return self._connector.place
 
     def identity(self, name: str, space: Workspace) -> object:
         """The same for two names of one table in that place."""
         table = self.find(name, space)
-        found = self._one(table, self._differences.identity, space)
-        # MySQL does not say which tables are temporary.
-        mine = not found or (self.dialect == "mysql" and any("temporary" in sql.lower() for sql in self._statements))
+        found = self._one(table, self.database.identity, space)
+        mine = not found or (
+            self.database.hides_temporary_tables and any("temporary" in sql.lower() for sql in self._statements)
+        )
         return (self.name, found or table.parts) if mine else found
 
     def _one(self, table: FoundTable, question: str, space: Workspace) -> str:
@@ -111,12 +111,12 @@ class Session:
         return ""
 
     def first_rows(self, table: str, count: int, space: Workspace) -> Table:
-        sql = self._differences.first_rows.format(query=f"select * from {table}", count=count)
+        sql = self._use(space, lambda connection: connection.first_rows(table, count))
         return self.query(sql, space, whole=False)
 
     def table_sql(self, name: str, space: Workspace, columns: Sequence[str] = ()) -> str:
         table = self.find(name, space)
-        chosen = ", ".join(self._quote(table.column(each).name) for each in columns)
+        chosen = ", ".join(self._quote(table.column(each).name, space) for each in columns)
         return f"select {chosen or '*'} from {table.sql}"
 
     def table(self, name: str, space: Workspace, *, whole: bool) -> Table:
@@ -127,7 +127,7 @@ class Session:
         rows = self.first_rows(table, EVIDENCE_ROWS, space)
         if rows.count < EVIDENCE_ROWS:
             return rows
-        [(count,)] = self.query(f"select {self._differences.count} from {table}", space, whole=False).head
+        [(count,)] = self.query(f"select {self.database.count} from {table}", space, whole=False).head
         return rows.counted(int(count or 0))
 
     def schema(self, name: str, space: Workspace) -> TableSchema:
@@ -139,44 +139,49 @@ class Session:
         return found
 
     def primary_key(self, name: str, space: Workspace) -> tuple[str, ...]:
-        if not self._differences.has_keys:
+        if not self.database.has_keys:
             return ()
         # A temporary table can hide another from the case, but not from the catalog.
-        if not (question := self._differences.primary_key) or self._has_state:
+        if not (question := self.database.primary_key) or self._has_state:
             return self.schema(name, space).primary_key
         return tuple(str(column) for column, _ in self._about(self.find(name, space), question, space))
 
     def enforced_key(self, table: FoundTable, space: Workspace) -> tuple[str, ...]:
         """The primary key, if no two rows can share it."""
-        rows = self._about(table, question, space) if (question := self._differences.primary_key) else ()
+        rows = self._about(table, question, space) if (question := self.database.primary_key) else ()
         return tuple(str(column) for column, holds in rows if holds == "t")
 
     def is_view(self, table: FoundTable, space: Workspace) -> bool:
         """False also where that is not known."""
-        return bool(self._differences.is_view and self._about(table, self._differences.is_view, space))
+        return bool(self.database.is_view and self._about(table, self.database.is_view, space))
 
     def schemas(self, space: Workspace, schema: str | None = None) -> list[TableSchema]:
         """Every table, but no view."""
-        return self._use(space, lambda link: link.catalog.tables(find_schema(schema, link) if schema else None, None))
+        return self._use(
+            space,
+            lambda connection: connection.catalog.tables(find_schema(schema, connection) if schema else None, None),
+        )
 
     def create_table(self, name: str, columns: Sequence[Column], space: Workspace) -> None:
-        fold = self._differences.fold
-        table = ".".join(self._quote(part if quoted else fold(part)) for part, quoted in parts_of(name))
-        definitions = ", ".join(f"{self._quote(each.name)} {self._differences.type_of(each)}" for each in columns)
-        self.run(f"create table {table} ({definitions}){self._differences.table_options}", space, whole=False)
+        fold = self.database.fold
+        table = ".".join(self._quote(part if quoted else fold(part), space) for part, quoted in parts_of(name))
+        definitions = ", ".join(
+            f"{self._quote(each.name, space)} {self.database.types.for_new(each)}" for each in columns
+        )
+        self.run(f"create table {table} ({definitions}){self.database.table_options}", space, whole=False)
 
     def insert(self, table: str, rows: Table, options: Options, space: Workspace) -> int:
         """Append rows by column name, all or none."""
-        from xltest.sources.load import Load
+        from xltest.databases.load import Load
 
         self._need_writable("Load changes data")
         into = self.find(table, space)
-        load = Load(rows, self.schema(table, space), options, self.dialect, self._timezone, space)
-        names = [self._quote(column.name) for column in load.columns]
+        load = Load(rows, self.schema(table, space), options, self.database, self._timezone, space)
+        names = [self._quote(column.name, space) for column in load.columns]
 
-        def work(link: Link) -> None:
-            self._need_undoing(link, f"insert into {into.sql}", writes=True)
-            link.append(into.sql, names, load.batches(), space)
+        def work(connection: Connection) -> None:
+            self._need_undoing(connection, f"insert into {into.sql}", writes=True)
+            connection.append(into.sql, names, load.batches(), space)
 
         self._use(space, work)
         self._holds_writes = self._holding
@@ -188,25 +193,25 @@ class Session:
 
     def roll_back(self) -> None:
         with self._lock:
-            link, wrote, self.lost = self._link, self._holds_writes, ""
+            connection, wrote, self.lost = self._connection, self._holds_writes, ""
             self._holding = self._holds_writes = False
-            if link and link.held:
+            if connection and connection.held:
                 try:
-                    link.roll_back()
+                    connection.roll_back()
                 except Exception as error:
                     self.close()
-                    if not isinstance(error, link.errors):
+                    if not isinstance(error, connection.errors):
                         raise
                     if wrote:
                         raise CannotCheck(
                             f"'{self.name}' did not confirm it, so see whether the case's changes are still there."
-                            f" {link.explain(error).discreet}"
+                            f" {connection.explain(error).discreet}"
                         ) from error
 
     def notice_loss(self) -> None:
         """A new connection can stand in for a lost one only if the case had left nothing in that."""
         with self._lock:
-            if self._link and not self._link.is_alive():
+            if self._connection and not self._connection.is_alive():
                 if self._holds_writes or self._keeps_state():
                     self.lost = (
                         f"The connection to '{self.name}' was lost early, and with it any temporary tables, settings"
@@ -224,7 +229,7 @@ class Session:
         with self._lock:
             self._schemas.clear()
             self.notice_loss()
-            if self._link and self._link.locks_file():
+            if self._connection and self._connection.locks_file():
                 if self._holds_writes:
                     raise CannotCheck(
                         f"A job cannot use '{self.name}' while 'Options: rollback' holds changes to it."
@@ -236,9 +241,9 @@ class Session:
                         " or open transaction. Use an ordinary table, put the setting in init_sql, or commit first."
                     )
                 self.close()
-            elif link := self._link:
-                with suppress(*link.errors):
-                    self._blind = link.has_snapshot()
+            elif connection := self._connection:
+                with suppress(*connection.errors):
+                    self._blind = connection.has_snapshot()
                 if self._blind and not self._statements:
                     self.close()
 
@@ -253,9 +258,9 @@ class Session:
     def close(self) -> None:
         self._statements.clear()
         self._in_transaction = self._blind = False
-        link, self._link = self._link, None
-        if link:
-            link.close()
+        connection, self._connection = self._connection, None
+        if connection:
+            connection.close()
 
     def _vet(self, sql: str) -> bool:
         """Whether it writes, which it may only on a writable connection."""
@@ -270,10 +275,10 @@ class Session:
             )
 
     def _run(self, sql: str, space: Workspace, *, whole: bool, writes: bool, own: bool = True) -> Table | int | None:
-        def work(link: Link) -> Table | int | None:
-            if not self.writable and link.leads_out(sql):
+        def work(connection: Connection) -> Table | int | None:
+            if not self.writable and connection.leads_out(sql):
                 self._need_writable("This uses a function that opens another connection, where it may change data")
-            self._need_undoing(link, sql, writes=writes)
+            self._need_undoing(connection, sql, writes=writes)
             if not own:
                 self._statements[sql] = None
             if self._blind and not writes:
@@ -288,33 +293,33 @@ class Session:
                     self._schemas.clear()
             failed = True
             try:
-                outcome, failed = link.run(sql, space, whole=whole, writes=writes), False
+                outcome, failed = connection.run(sql, space, whole=whole, writes=writes), False
                 return outcome
             finally:
-                if (self._has_state or self._blind) and not link.held and (writes or failed):
-                    self._follow_transaction(link, by_accident=failed and not link.may_commit(sql))
+                if (self._has_state or self._blind) and not connection.held and (writes or failed):
+                    self._follow_transaction(connection, by_accident=failed and not connection.may_commit(sql))
 
         outcome = self._use(space, work)
         if self._timezone != "UTC" and isinstance(outcome, Table):
             return replace(outcome, timezone=self._timezone)
         return outcome
 
-    def _follow_transaction(self, link: Link, *, by_accident: bool) -> None:
-        with suppress(*link.errors):
-            if link.is_alive():
-                was_open, self._in_transaction = self._in_transaction, link.in_transaction()
+    def _follow_transaction(self, connection: Connection, *, by_accident: bool) -> None:
+        with suppress(*connection.errors):
+            if connection.is_alive():
+                was_open, self._in_transaction = self._in_transaction, connection.in_transaction()
                 self._blind &= self._in_transaction
                 if was_open and by_accident and not self._in_transaction:
                     self.lost = f"An error ended the transaction that this case began on '{self.name}'."
 
-    def _need_undoing(self, link: Link, sql: str, *, writes: bool) -> None:
-        if not link.held:
+    def _need_undoing(self, connection: Connection, sql: str, *, writes: bool) -> None:
+        if not connection.held:
             return
-        if why := link.cannot_undo(sql, writes=writes):
+        if why := connection.cannot_undo(sql, writes=writes):
             raise not_undone(why)
-        if writes and link.may_commit(sql):
+        if writes and connection.may_commit(sql):
             raise not_undone()
-        if (writes and effects.opens_a_connection(sql, self.dialect)) or link.leads_out(sql):
+        if (writes and effects.opens_a_connection(sql, self.dialect)) or connection.leads_out(sql):
             raise not_undone("This statement opens another connection")
 
     def _about(self, table: FoundTable, question: str, space: Workspace) -> tuple[Row, ...]:
@@ -327,26 +332,26 @@ class Session:
         sql = question.format(quoted=quoted, catalog=catalog, schema=schema, name=name)
         return self.query(sql, space, whole=False).head
 
-    def _quote(self, name: str) -> str:
-        return sql_text.quote(name, self.dialect)
+    def _quote(self, name: str, space: Workspace) -> str:
+        return self._use(space, lambda connection: connection.quote(name))
 
-    def _use(self, space: Workspace, work: Callable[[Link], Answer]) -> Answer:
+    def _use(self, space: Workspace, work: Callable[[Connection], Answer]) -> Answer:
         with self._lock:
-            link = self._live_link(space)
-            with space.cancelling(link.cancel):
+            connection = self._live_connection(space)
+            with space.cancelling(connection.cancel):
                 try:
-                    if self._holding and not link.held:
-                        link.hold()
-                    return work(link)
-                except link.errors as error:
-                    raise link.explain(error) from error
+                    if self._holding and not connection.held:
+                        connection.hold()
+                    return work(connection)
+                except connection.errors as error:
+                    raise connection.explain(error) from error
                 except UnicodeError as error:
                     raise CannotCheck(f"A text is not valid Unicode ({getattr(error, 'reason', '')}).") from error
 
-    def _live_link(self, space: Workspace) -> Link:
+    def _live_connection(self, space: Workspace) -> Connection:
         self.notice_loss()
         if self.lost:
             raise CannotCheck(self.lost)
-        if self._link is None:
-            self._link = self._connector.open(space)
-        return self._link
+        if self._connection is None:
+            self._connection = self._connector.open(space)
+        return self._connection

@@ -4,15 +4,14 @@ import re
 import sqlite3
 import uuid
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
-from xltest.databases import base
-from xltest.databases.paths import file_of, require
-from xltest.databases.shared import Shared
+from xltest.databases.connection import Batches, Connection, Shared, first_word, refusal
+from xltest.databases.connection_settings import ConnectionSettings
+from xltest.databases.database import Database, Types
 from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.table import Table
-from xltest.settings.schema import Connection
+from xltest.sql.dialects import Dialect
 from xltest.table.collect import batches_of, collect
 from xltest.workspace import Workspace
 
@@ -27,14 +26,35 @@ _CONSTRAINTS = {
 }
 
 
-class SQLiteLink(base.Link):
+class SQLite(Database):
+    dialect = Dialect(
+        "sqlite",
+        brackets=r"[^\]]",
+        backticks=True,
+        begin_starts_transaction=True,
+        bracketed_branches=False,
+        stored_functions=False,
+        unsafe_functions=r"load_extension|readfile|writefile|edit|fts3_tokenizer|fsdir|zipfile|eval|pragma_optimize",
+    )
+    own_route = True
+    types = Types(enforced=False, single_floats=(), float_states_bits=False, float_to_add="{} * 1.0")
+    place = "select nullif(file, '') from pragma_database_list where name = 'main'"
+    identity = """select nullif(file, '') || '/' || t.name from pragma_table_list({name}) t
+        join pragma_database_list d on d.name = t.schema where lower(t.schema) = lower(coalesce({schema}, t.schema))
+        order by t.schema <> 'temp', d.seq"""
+
+    def connect(self, settings: ConnectionSettings, shared: Shared, *_: object) -> Connection:
+        return SQLiteConnection(settings, shared)
+
+
+class SQLiteConnection(Connection):
     errors = (sqlite3.Error,)
 
-    def __init__(self, settings: Connection, shared: Shared, *_: object) -> None:
-        path, options = file_of(settings, shared.folder)
-        super().__init__(settings.writable and options.get("mode") != "ro")
-        require(path, self.writable)
-        if path:
+    def __init__(self, settings: ConnectionSettings, shared: Shared) -> None:
+        super().__init__(settings)
+        options = settings.address.options
+        self.writable &= options.get("mode") != "ro"
+        if path := settings.file(shared.folder, must_exist=not self.writable):
             address = path.as_uri().replace("file://", "file:" if path.drive[:2] != "\\\\" else "file:////", 1)
             address += "?mode=rwc" if self.writable else "?mode=ro"
         else:
@@ -44,13 +64,13 @@ class SQLiteLink(base.Link):
         self._kept_open = 0  # The file's number, once a job may have replaced it.
         keywords: dict[str, Any] = {"timeout": float(options.get("timeout", 5))} | settings.connect_args
         keywords |= {"uri": True, "isolation_level": None, "check_same_thread": False, "detect_types": 0}
-        self.connection = sqlite3.connect(address, **keywords)
+        self.native = sqlite3.connect(address, **keywords)
         # The first statement finds out whether the file is a database at all.
-        for statement in ("pragma schema_version", *base.init_sql(settings)):
-            self.connection.executescript(statement)
+        for statement in ("pragma schema_version", *settings.init_statements()):
+            self.native.executescript(statement)
         if not self.writable:
             self.command("pragma query_only = on")
-        self.connection.set_authorizer(self._authorize)
+        self.native.set_authorizer(self._authorize)
 
     def _authorize(self, action: int, first: str | None, second: str | None, *_: object) -> int:
         if action == sqlite3.SQLITE_ATTACH:
@@ -64,13 +84,13 @@ class SQLiteLink(base.Link):
         return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
     def command(self, sql: str) -> None:
-        self.connection.execute(sql)
+        self.native.execute(sql)
 
     def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
-        self._has_settings |= writes and base.first_word(sql) in ("pragma", "attach")
+        self._has_settings |= writes and first_word(sql) in ("pragma", "attach")
         if '"' in sql:
             self.verify(sql)
-        cursor = self.connection.execute(sql)
+        cursor = self.native.execute(sql)
         try:
             if cursor.description is None:
                 return cursor.rowcount if cursor.rowcount >= 0 else None
@@ -80,45 +100,37 @@ class SQLiteLink(base.Link):
 
     def verify(self, sql: str) -> None:
         """SQLite reads a "name" that is no column as text. It never does so with a `name`."""
-        if base.first_word(sql) not in ("explain", "pragma"):  # A pragma takes effect as it is prepared.
-            self.connection.execute("explain " + _QUOTED.sub(_in_backticks, sql)).close()
+        if first_word(sql) not in ("explain", "pragma"):  # A pragma takes effect as it is prepared.
+            self.native.execute("explain " + _QUOTED.sub(_in_backticks, sql)).close()
 
-    def append(self, table: str, columns: Sequence[str], batches: base.Batches, space: Workspace) -> None:
+    def append(self, table: str, columns: Sequence[str], batches: Batches, space: Workspace) -> None:
         insert = f"insert into {table} ({', '.join(columns)}) values ({', '.join('?' * len(columns))})"
         with self.atomically():
             for batch in batches:
-                self.connection.executemany(insert, batch)
+                self.native.executemany(insert, batch)
 
     def cancel(self) -> None:
-        self.connection.interrupt()
+        self.native.interrupt()
 
     def roll_back(self) -> None:
         self.held = False
-        self.connection.rollback()  # Which SQLite may have done already.
+        self.native.rollback()  # Which SQLite may have done already.
 
     def is_alive(self) -> bool:
         if self._path and self._kept_open and not (self._path.exists() and self._path.stat().st_ino == self._kept_open):
             return False
         # INSERT OR ROLLBACK, or an interrupted write, ends the transaction. Later statements would be committed.
-        return not self.held or bool(self.connection.in_transaction)
+        return not self.held or bool(self.native.in_transaction)
 
     def in_transaction(self) -> bool:
-        return bool(self.connection.in_transaction)
+        return bool(self.native.in_transaction)
 
     def locks_file(self) -> bool:
         """A job may replace the file, which Windows would refuse and Linux would hide from this connection."""
-        if self._path and (
-            self._has_settings or self.connection.execute("select 1 from sqlite_temp_master").fetchall()
-        ):
+        if self._path and (self._has_settings or self.native.execute("select 1 from sqlite_temp_master").fetchall()):
             self._kept_open = self._path.stat().st_ino
             return False
         return self._path is not None
-
-    @cached_property
-    def catalog(self) -> base.Catalog:
-        from xltest.databases.catalog import Reflection
-
-        return Reflection("sqlite://", self.connection)
 
     def explain(self, error: Exception) -> CannotCheck:
         message, code = str(error), getattr(error, "sqlite_errorname", "in the statement")
@@ -128,7 +140,7 @@ class SQLiteLink(base.Link):
         # ON DELETE RESTRICT has a trigger's code.
         kind = "FOREIGNKEY" if message == "FOREIGN KEY constraint failed" else code.removeprefix("SQLITE_CONSTRAINT_")
         no_table = message.startswith("no such table")
-        return base.refusal(message, code, rejected=rejected, no_table=no_table, constraint=_CONSTRAINTS.get(kind))
+        return refusal(message, code, rejected=rejected, no_table=no_table, constraint=_CONSTRAINTS.get(kind))
 
 
 class _Memory:

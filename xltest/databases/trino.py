@@ -1,4 +1,4 @@
-"""How Trino differs from any other database."""
+"""Trino."""
 
 from base64 import b64decode
 from collections.abc import Sequence
@@ -8,11 +8,13 @@ from itertools import chain
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from xltest.databases import base
-from xltest.databases.other import Convert, DBAPILink
+from xltest.databases.connection import SHOW_WORDS, Batches, Connection, constraint_named, first_word, refusal
+from xltest.databases.connection_settings import ConnectionSettings
+from xltest.databases.database import Database, ServerSQL, Types
+from xltest.databases.other import Convert, SQLAlchemyConnection
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Kind, Table
-from xltest.settings.schema import Connection
+from xltest.sql.dialects import Dialect
 from xltest.table.as_text import unpadded
 from xltest.workspace import Workspace
 
@@ -32,16 +34,42 @@ _KINDS = {
 }
 
 
-class TrinoLink(DBAPILink):
+class Trino(Database):
+    dialect = Dialect("trino", connecting_functions=r"query|raw_query|native_query|procedure")
+    extra, transactional = "trino", True
+    types = Types(created={Kind.TEXT: "varchar", Kind.TIMESTAMP: "timestamp(6)"}, second_digits=3)
+    server_sql = ServerSQL(
+        {
+            # As bytes, text is also never handed to a connector's own collation.
+            Kind.TEXT: "to_utf8(cast({0} as varchar))",
+            "CHAR": "to_utf8(trim(trailing ' ' from cast({0} as varchar)))",
+            Kind.JSON: "to_utf8(json_format({0}))",
+        },
+        text_of_token="from_utf8({})",
+        instant="timestamp '{} UTC'",
+        distant=True,
+    )
+    has_keys = False
+    place = "select min(node_id || http_uri) from system.runtime.nodes where coordinator"
+    identity = """select lower(coalesce({catalog}, current_catalog) || '.' || coalesce({schema}, current_schema)
+        || '.' || {name})"""
+    fold = staticmethod(str.lower)
+
+    def connect(self, settings: ConnectionSettings, *_: object) -> Connection:
+        return TrinoConnection(settings)
+
+
+class TrinoConnection(SQLAlchemyConnection):
     """A write commits by itself, since most of Trino's connectors can do nothing else."""
 
-    _request: Any = None  # While a transaction is open.
-
-    def __init__(self, settings: Connection, *_: object) -> None:
+    def __init__(self, settings: ConnectionSettings) -> None:
+        self._in_transaction = False
         super().__init__(settings)
         # The client lets failures of HTTP through as they are.
         self.errors += (import_module("trino.exceptions").HttpError, OSError)
-        self.command("select 1")  # Until now nothing has reached the server.
+        # Until now nothing has reached the server. A transaction is the one public way to the client's requests.
+        self._request = self.native.start_transaction().request
+        self.native.rollback()
 
     def begin(self) -> None:
         if not self.writable:
@@ -53,7 +81,7 @@ class TrinoLink(DBAPILink):
 
     def _start(self, sql: str) -> None:
         """As the client's own `start_transaction` does, which cannot say READ ONLY."""
-        request = self.connection._create_request()
+        request = self._request
         response, started = request.post(sql), None
         while True:
             started = response.headers.get("X-Trino-Started-Transaction-Id", started)
@@ -62,27 +90,27 @@ class TrinoLink(DBAPILink):
             response = request.get(next_uri)
         if not started:
             raise CannotCheck("Trino did not start a transaction.")
-        request.transaction_id, self._request = started, request
+        request.transaction_id, self._in_transaction = started, True
 
     def end(self, *, commit: bool) -> None:
-        if request := self._request:
+        if self._in_transaction:
             try:
                 self.command("rollback")
             finally:
-                request.transaction_id, self._request = _NO_TRANSACTION, None
+                self._request.transaction_id, self._in_transaction = _NO_TRANSACTION, False
 
     def command(self, sql: str) -> None:
         self.new_cursor().execute(sql).fetchall()
 
     def new_cursor(self) -> Any:
         # Values stay as the server sent them. The client's own types would round times to microseconds.
-        return self.connection.cursor(legacy_primitive_types=True)
+        return self.native.cursor(legacy_primitive_types=True)
 
-    def _outcome(self, cursor: Any, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
+    def outcome(self, cursor: Any, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
         if cursor.update_type:
             cursor.fetchall()
             return cursor.rowcount if cursor.rowcount >= 0 else None
-        return super()._outcome(cursor, space, whole=whole, writes=writes)
+        return super().outcome(cursor, space, whole=whole, writes=writes)
 
     def field(self, cursor: Any, at: int) -> tuple[Column | str, Convert | None]:
         name, declared, _, length, precision, scale, _ = cursor.description[at]
@@ -96,10 +124,10 @@ class TrinoLink(DBAPILink):
         return column, converts.get(family)
 
     def verify(self, sql: str) -> None:
-        if base.first_word(sql) not in base.SHOW_WORDS:
+        if first_word(sql) not in SHOW_WORDS:
             self.command(f"explain (type validate) {sql}")
 
-    def append(self, table: str, columns: Sequence[str], batches: base.Batches, space: Workspace) -> None:
+    def append(self, table: str, columns: Sequence[str], batches: Batches, space: Workspace) -> None:
         """In one statement, which is all or nothing without a transaction."""
         if rows := list(chain.from_iterable(batches)):
             marks = ", ".join([f"({', '.join('?' * len(columns))})"] * len(rows))
@@ -110,8 +138,8 @@ class TrinoLink(DBAPILink):
         name = getattr(error, "error_name", None) or type(error).__name__
         no_table = name in ("TABLE_NOT_FOUND", "SCHEMA_NOT_FOUND")
         message = getattr(error, "message", str(error))
-        constraint = base.constraint_named(message) if name == "CONSTRAINT_VIOLATION" else None
-        return base.refusal(message, name, rejected=name in _BAD_DATA, no_table=no_table, constraint=constraint)
+        constraint = constraint_named(message) if name == "CONSTRAINT_VIOLATION" else None
+        return refusal(message, name, rejected=name in _BAD_DATA, no_table=no_table, constraint=constraint)
 
 
 def _with_offset(text: str) -> str:

@@ -1,70 +1,63 @@
-"""A connection's settings as the arguments of its driver."""
+"""A connection's URL, in its parts."""
 
 import re
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
+from collections.abc import Callable
+from functools import lru_cache
+from urllib.parse import parse_qsl, urlsplit
 
-from xltest.databases.database import dialect_of
+from msgspec import Struct
+
 from xltest.model.problems import CannotCheck
-from xltest.settings.schema import Connection
 
-if TYPE_CHECKING:
-    from sqlalchemy import URL
-
-_PLAIN = re.compile(
-    r"\w+://(?:(?P<user>[^:/@]+)(?::(?P<password>[^@]+))?@)?(?P<host>[\w.-]+)(?::(?P<port>[1-9]\d*))?(?:/(?P<name>[\w.-]+))?"
-)
+# urlsplit ends a server at / or ? and refuses a [, all of which people leave unescaped in a password.
+_SCHEME_AND_SERVER = re.compile(r"(?:([\w+]+)://)?(?:([^:/]*)(?::([^@]*))?@)?([^/?]*)")
 
 
-def keywords_of(settings: Connection, database: str) -> dict[str, Any]:
-    """For psycopg or PyMySQL. `database` is the driver's keyword for the database's name.
+class Url(Struct, frozen=True):
+    """Each part is as it was typed. The scheme is empty if the text is no URL."""
 
-    SQLAlchemy takes longer to import than a thousand checks take to run, so it reads only URLs that have options.
-    """
-    plain = _PLAIN.fullmatch(settings.url)
-    if plain and _installed(dialect_of(settings.dialect).driver):
-        parts = {database if key == "name" else key: unquote(text) for key, text in plain.groupdict().items() if text}
-        password = {} if settings.password is None else {"password": settings.password}
-        return {**parts, **password, **({"port": int(plain["port"])} if plain["port"] else {})}
-    url = url_of(settings)
-    dialect = url.get_dialect()
-    return dict(dialect(dbapi=dialect.import_dbapi()).create_connect_args(url)[1])  # type: ignore[call-arg]
+    text: str
+    scheme: str
+    user: str | None
+    password: str | None
+    server: str
+    path: str  # A database or a file, without the first slash.
+    query: str
+
+    @property
+    def kind(self) -> str:
+        return self.scheme.partition("+")[0].lower()
+
+    @property
+    def options(self) -> dict[str, str]:
+        return dict(parse_qsl(self.query))
+
+    def host_and_port(self) -> tuple[str, int | None]:
+        if "@" in self.server:
+            # The driver's message would quote the rest of the password as the host's name.
+            raise CannotCheck("its URL has an @ in the password. Write that as %40, or use the 'password' setting.")
+        found = re.fullmatch(r"(?:\[(.+)\]|([^:]*))(?::(\d+))?", self.server)
+        if not (found and self.scheme):
+            raise CannotCheck("its URL cannot be read. It should look like postgresql://user@host:5432/database.")
+        return found[1] or found[2], int(found[3]) if found[3] else None
+
+    def shown(self) -> str:
+        """Without the password, even one that has an @ in it, and without the options, where secrets can hide."""
+        scheme, _, rest = self.text.partition("://")
+        login, at, place = rest.rpartition("@") if not rest.startswith("/") else ("", "", rest)
+        return f"{scheme}://{re.split('[:?]', login)[0]}{at}{place.partition('?')[0]}"
+
+    def with_file(self, change: Callable[[str], object]) -> str:
+        """The URL with the path of its file changed, if it names one."""
+        names_a_file = self.kind in ("sqlite", "duckdb") and self.path and not self.server
+        if not names_a_file or self.path.startswith((":memory:", "file:")):
+            return self.text
+        return self.text.replace(f":///{self.path}", f":///{change(self.path)}", 1)
 
 
-def _installed(driver: str) -> bool:
-    try:
-        import_module(driver)
-    except ImportError:
-        return False
-    return True
-
-
-def url_of(settings: Connection) -> "URL":
-    """With its password, and a driver that is installed."""
-    from sqlalchemy import make_url
-    from sqlalchemy.exc import ArgumentError, NoSuchModuleError
-
-    dialect = dialect_of(settings.dialect)
-    try:
-        url = make_url(settings.url)
-    except (ArgumentError, ValueError) as error:
-        raise CannotCheck(
-            "its URL cannot be read. It should look like postgresql://user@host:5432/database."
-        ) from error
-    if "@" in (url.host or ""):
-        # The driver's message would quote the rest of the password as the host's name.
-        raise CannotCheck("its URL has an @ in the password. Write that as %40, or use the 'password' setting.")
-    if dialect.driver and (dialect.native or "+" not in url.drivername):
-        url = url.set(drivername=f"{settings.dialect}+{dialect.driver}")
-    if settings.password is not None:
-        url = url.set(password=settings.password)
-    try:
-        url.get_dialect().import_dbapi()
-    except (ImportError, NoSuchModuleError) as error:
-        if dialect.extra and url.drivername.partition("+")[2] == dialect.driver:
-            remedy = f'In xltest\'s folder, run: pip install ".[{dialect.extra}]"'
-        else:
-            remedy = f"Check the spelling of '{url.drivername}', or install its SQLAlchemy dialect and driver."
-        raise CannotCheck(f"its driver is not installed ({error}). {remedy}") from error
-    return url
+@lru_cache(maxsize=64)
+def parse_url(text: str) -> Url:
+    start = _SCHEME_AND_SERVER.match(text)
+    assert start  # Every part is optional.
+    rest = urlsplit("//server" + text[start.end() :], allow_fragments=False)
+    return Url(text, start[1] or "", start[2], start[3], start[4], rest.path[1:], rest.query)

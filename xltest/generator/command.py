@@ -6,7 +6,6 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 
-from xltest.databases.pool import Databases
 from xltest.generator.cell_text import Labels, numbered
 from xltest.generator.from_mapping import MappingCases, read_mapping
 from xltest.generator.from_schemas import SchemaCases
@@ -62,7 +61,7 @@ def generate(
 def _connections(settings: Settings) -> Iterator[Connect]:
     with ExitStack() as stack:
         space = stack.enter_context(Workspace(stack.enter_context(Scratch())))
-        databases = Databases(settings)
+        databases = settings.new_pool()
         stack.callback(databases.close)
 
         @cache

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from xltest import sql
+from xltest.databases import database_named
 from xltest.generator.cell_text import Labels, in_prose, listed, tagged
 from xltest.generator.known_tables import Catalogue, nearest, parts_of
 from xltest.generator.mapped_table import MappedTable
@@ -170,7 +171,7 @@ class MappingCases:
 
     def _by_query(self, move: Move, target: MappedTable, labels: Labels, keys: Sequence[_Rule]) -> list[NewCase]:
         """A rule that is a whole query gives the column alone, or the key and then the column."""
-        dialect = self._source.dialect if self._source else ""
+        dialect = (self._source.database if self._source else database_named("")).dialect
         query = sql.mend(move.rule, dialect)
         shape = sql.shape(query, dialect) if sql.is_sql(query, dialect) and not sql.writes(query, dialect) else None
         if not shape or shape.width not in (1, len(keys) + 1) or (self._source and self._source.objection(query)):

@@ -62,7 +62,7 @@ class SchemaCases:
         if target is None:
             self.notices.append(f"The target has no table {'.'.join(parts)}. Its cases will not pass until it has.")
             target = KnownTable(
-                replace(source.schema, name=parts[-1], foreign_keys=()), self._target.dialect, parts[:-1]
+                replace(source.schema, name=parts[-1], foreign_keys=()), self._target.database, parts[:-1]
             )
         return Pair(None if self._source is self._target and target.parts == source.parts else source, target)
 

@@ -6,11 +6,11 @@ from typing import TypeVar
 from msgspec import Struct
 
 from xltest import sql
-from xltest.databases.database import dialect_of
+from xltest.databases.database import Database
 from xltest.databases.session import Session
 from xltest.generator.cell_text import in_cell, in_prose
 from xltest.model.problems import CannotCheck, NotFound, did_you_mean
-from xltest.model.table import Column, ForeignKey, Row, Table, TableSchema
+from xltest.model.table import Column, ForeignKey, Row, TableSchema
 from xltest.table.column import find_column
 from xltest.workspace import Workspace
 
@@ -26,7 +26,7 @@ def nearest(name: str, among: Iterable[Named], name_of: Callable[[Named], str]) 
 
 class KnownTable(Struct, frozen=True):
     schema: TableSchema
-    dialect: str
+    database: Database
     within: tuple[str, ...] = ()  # The parts of its name before the last.
 
     @property
@@ -46,7 +46,7 @@ class KnownTable(Struct, frozen=True):
         return in_prose([".".join(self.parts)])
 
     def quote(self, name: str) -> str:
-        return sql.quote(name, self.dialect)
+        return sql.quote(name, self.database.dialect)
 
     def parent(self, reference: ForeignKey) -> tuple[str, ...]:
         return (reference.schema, reference.table) if reference.schema else (*self.within, reference.table)
@@ -69,14 +69,14 @@ def parts_of(name: str) -> tuple[str, ...]:
 
 class Catalogue:
     def __init__(self, session: Session, space: Workspace) -> None:
-        self.name, self.dialect = session.name, session.dialect
+        self.name, self.database = session.name, session.database
         self._session, self._space = session, space
         self._listed: dict[tuple[str, ...], dict[str, KnownTable]] = {}
 
     def tables(self, within: tuple[str, ...] = ()) -> list[KnownTable]:
         if within not in self._listed:
             schemas = self._session.schemas(self._space, ".".join(map(in_cell, within)) or None)
-            self._listed[within] = {each.name: KnownTable(each, self.dialect, within) for each in schemas}
+            self._listed[within] = {each.name: KnownTable(each, self.database, within) for each in schemas}
         return list(self._listed[within].values())
 
     def find(self, parts: tuple[str, ...]) -> KnownTable | None:
@@ -84,7 +84,7 @@ class Catalogue:
         if found := self._listed.get(within, {}).get(name):
             return found
         try:
-            return KnownTable(self._session.schema(".".join(map(in_cell, parts)), self._space), self.dialect, within)
+            return KnownTable(self._session.schema(".".join(map(in_cell, parts)), self._space), self.database, within)
         except NotFound:
             pass
         try:
@@ -103,9 +103,7 @@ class Catalogue:
         return not self.first_rows(f"select 1 as one from {table.in_sql}", 1)
 
     def first_rows(self, query: str, count: int) -> tuple[Row, ...]:
-        limited = dialect_of(self.dialect).first_rows.format(query=query, count=count)
-        rows = self._session.run(limited, self._space, whole=False)
-        assert isinstance(rows, Table)
+        rows = self._session.first_rows(f"({query}) first_rows", count, self._space)
         return tuple(
             tuple(text and column.untag(text)[1] for column, text in zip(rows.columns, row, strict=True))
             for row in rows.head

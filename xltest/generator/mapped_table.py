@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from xltest import sql
+from xltest.databases import database_named
+from xltest.databases.duckdb import DuckDB
 from xltest.generator.cell_text import in_cell, in_prose
 from xltest.generator.known_tables import Catalogue, parts_of
 from xltest.sources.files import has_file_ending
@@ -19,7 +21,9 @@ class Expression(Struct, frozen=True):
 class MappedTable:
     def __init__(self, name: str, catalogue: Catalogue | None, columns: Sequence[str], notices: list[str]) -> None:
         self.is_file = has_file_ending(name)
-        self.dialect = "duckdb" if self.is_file else catalogue.dialect if catalogue else ""
+        self.dialect = (
+            DuckDB.dialect if self.is_file else (catalogue.database if catalogue else database_named("")).dialect
+        )
         self._catalogue = None if self.is_file else catalogue
         parts = parts_of(name)
         self._table = self._catalogue and self._catalogue.find(parts)

@@ -137,13 +137,13 @@ class MockInput:
 
     def _span(self, column: Column) -> tuple[str, str] | None:
         """The least and the greatest value that the column holds."""
-        declared, dialect = column.declared.lower(), self._table.dialect
+        declared, types = column.declared.lower(), self._table.database.types
         word = declared.replace("(", " ").partition(" ")[0]
         unsigned = "unsigned" in declared or word.startswith("u")
         match column.kind:
             case Kind.INTEGER if word != "year":
                 bits = _BITS.get(word, 32)
-                if unsigned or (word, dialect) == ("tinyint", "mssql"):
+                if unsigned or word in types.unsigned:
                     return "0", str(2**bits - 1)
                 return str(-(2 ** (bits - 1))), str(2 ** (bits - 1) - 1)
             case Kind.DECIMAL if column.precision:
@@ -151,10 +151,8 @@ class MockInput:
                 return "0" if unsigned else f"-{most}", most
             case Kind.DATE:
                 return "1900-01-01", "9999-12-31"
-            case Kind.TIMESTAMP | Kind.INSTANT if (word, dialect) == ("timestamp", "mysql"):
-                return "1970-01-02 00:00:00", "2038-01-18 00:00:00"
             case Kind.TIMESTAMP | Kind.INSTANT:
-                return "1900-01-01 00:00:00", "9999-12-31 23:59:59"
+                return types.spans.get(word, ("1900-01-01 00:00:00", "9999-12-31 23:59:59"))
             case Kind.TIME:
                 return "00:00:00", "23:59:59"
         return None

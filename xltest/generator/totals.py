@@ -42,7 +42,7 @@ def totals(source: KnownTable, target: KnownTable, labels: Labels, proviso: str)
 
 
 def _adds_exactly(table: KnownTable, column: Column) -> bool:
-    if table.dialect != "sqlite":
+    if table.database.types.enforced:
         return column.kind is not Kind.FLOAT
     if column.kind is Kind.INTEGER:
         return "big" not in column.declared.lower()  # SQLite's sum overflows at 64 bits.
@@ -51,16 +51,12 @@ def _adds_exactly(table: KnownTable, column: Column) -> bool:
 
 def _exact_sum(table: KnownTable, column: Column) -> str:
     name = table.quote(column.name)
-    if table.dialect == "sqlite" and column.scale:
+    if not table.database.types.enforced and column.scale:
         # SQLite holds decimals as floats, which add up exactly only as whole cents.
         return f"sum(round({name} * {10**column.scale})) / {10**column.scale}"
-    if table.dialect == "mssql" and column.kind is Kind.INTEGER:
-        return f"sum(cast({name} as decimal(38, 0)))"  # Its sum of INT is an INT, and overflows.
-    return f"sum({name})"
+    return f"sum({table.database.types.integer_to_add.format(name) if column.kind is Kind.INTEGER else name})"
 
 
 def _float_sum(table: KnownTable, column: Column) -> str:
     """Without signs, since a percentage of a sum that cancels out would allow nothing."""
-    # PostgreSQL would add REAL in single precision, and SQLite would add integers in 64 bits.
-    widened = " * 1.0" if table.dialect in ("postgresql", "sqlite") else ""
-    return f"sum(abs({table.quote(column.name)}{widened}))"
+    return f"sum(abs({table.database.types.float_to_add.format(table.quote(column.name))}))"

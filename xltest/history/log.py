@@ -6,7 +6,6 @@ from datetime import UTC
 
 from msgspec.structs import replace
 
-from xltest.databases.pool import Databases
 from xltest.model.problems import CannotCheck, CannotRun, NotFound
 from xltest.model.results import Outcome
 from xltest.model.table import Row, Table
@@ -37,7 +36,7 @@ def read_log(settings: Settings, space: Workspace) -> list[Outcome]:
     """Every logged result of a case that xltest runs. If several workbooks share the log, each ID names its own."""
     connection, table = log_table(settings)
     try:
-        with closing(Databases(settings)) as databases:
+        with closing(settings.new_pool()) as databases:
             session = databases.borrow(connection)
             rows = session.run(session.table_sql(table, space, _COLUMNS), space, whole=True)
         assert isinstance(rows, Table)

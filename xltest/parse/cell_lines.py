@@ -23,6 +23,7 @@ from xltest.parse.labels import (
     line_start,
     starts_new_line,
 )
+from xltest.sql.dialects import Dialect
 
 _SQL_START = rf"(?i)(?:\(\s*){{0,9}}(?:{VERBS})\b|/\*|--"
 _AS_CODE = r"(?:select|SELECT) (?!(?i:the|an?|any|your) (?!from))"
@@ -84,7 +85,7 @@ def unwrapped(text: str) -> str:
 class Scanner(Struct):
     text: str
     at: Cell
-    dialect_of: Callable[[Label, str], str]  # Empty for a connection that is not known.
+    dialect_of: Callable[[Label, str], Dialect]  # PLAIN for a connection that is not known.
     trusted: bool  # The cell is for instructions, so what follows `SQL:` is SQL even if it does not look it.
     expected: str  # The row's Expected cell, which settles a line that reads both as SQL and as a sentence.
     scanned: int = 0
@@ -142,7 +143,7 @@ class Scanner(Struct):
         """The crm of `Check (crm):` or `Run this on the crm database:`, which must not run on the usual one."""
         head = f"{opening.words} ({opening.bracket})" if opening.bracket else opening.words
         named = re.search(_PLACE, head) if not re.search(r"(?i)\b(?:not|but|missing|only)\b", head) else None
-        return named[1] if named and self.dialect_of(Label.SQL, named[1]) else ""
+        return named[1] if named and self.dialect_of(Label.SQL, named[1]).name else ""
 
     def _labelled(self, opening: LineStart, named: LabelMatch) -> tuple[Line, int] | None:
         text, label = self.text, named.label
@@ -247,7 +248,7 @@ class Scanner(Struct):
         if leads:
             yield start
 
-    def _sql_end(self, start: int, dialect: str) -> int:
+    def _sql_end(self, start: int, dialect: Dialect) -> int:
         text = self.text
         end, depth, counted, last = len(text), 0, start, ""
         for line_end in sql.sql_end(text, start, dialect) if text.find("\n", start) > 0 else ():

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from xltest import sql
 from xltest.checks.check import ForReview
 from xltest.checks.fill_operands import fill_columns
+from xltest.databases.duckdb import DuckDB
 from xltest.model.cases import Case, Comparison, Data, JobCall, Load, Pairing, Stage, Statements, Subject, Trace
 from xltest.model.problems import CannotCheck
 from xltest.model.variables import VARIABLE
@@ -65,5 +66,5 @@ def _subject(subject: Subject, variables: Variables) -> Subject:
             require_two_things(bound.source, bound.target, variables.settings)
             return bound
         case Trace():
-            return Trace(sql.fill(subject.condition, variables.value, "duckdb"))
+            return Trace(sql.fill(subject.condition, variables.value, DuckDB.dialect))
     return subject

@@ -15,6 +15,7 @@ from xltest.parse.labels import FIXTURES, SUBJECTS, Label, starts_with_label
 from xltest.parse.options import Run, read_run_cell, split_load
 from xltest.parse.source_names import Places
 from xltest.sources.files import is_file_name
+from xltest.sql.dialects import PLAIN, Dialect
 
 T = TypeVar("T")
 _COLUMNS = {
@@ -114,13 +115,13 @@ class Instructions:
     def connection_of(self, line: Line) -> str:
         return self.connection(line.label, line.connection)
 
-    def _dialect(self, label: Label, named: str) -> str:
+    def _dialect(self, label: Label, named: str) -> Dialect:
         try:
             return self.places.dialect(self.connection(label, named))
         except CannotCheck:
-            return ""
+            return PLAIN
 
-    def _dialects(self) -> list[str]:
+    def _dialects(self) -> list[Dialect]:
         return [self._dialect(label, "") for label in (Label.SQL, Label.SOURCE, Label.TARGET)]
 
     def _gather(self) -> None:

@@ -22,6 +22,7 @@ from xltest.sources import KINDS
 from xltest.sources.db_table import TableName
 from xltest.sources.query import Query
 from xltest.sources.source import Source
+from xltest.sql.dialects import Dialect
 from xltest.table.find_header import named_columns
 
 
@@ -71,7 +72,7 @@ class Places:
         self.sql_files.append(self.variables.fill(path))
         return self._read_sql(self.sql_files[-1])
 
-    def _spliced(self, statement: str, dialect: str) -> str:
+    def _spliced(self, statement: str, dialect: Dialect) -> str:
         if "${" not in statement or not self._queries.cells:
             return statement
         queries: dict[str, str] = {}

@@ -21,6 +21,7 @@ from xltest.sources.file import FileName
 from xltest.sources.files import is_file_name
 from xltest.sources.query import Query
 from xltest.sources.source import Source, require_two_things
+from xltest.sql.dialects import PLAIN
 
 _CELLS = (Field.SOURCE_QUERY, Field.TARGET_QUERY, Field.QUERY, Field.INPUT, Field.PROCEDURE)
 _NAMED = (Label.TABLE, Label.FILE, Label.RUNTIME_OF, Label.TRACE)
@@ -95,7 +96,7 @@ class Subjects:
                 return RuntimeOf(self._places.earlier.timed(line.text.removesuffix("."), self._given.row))
             if self._places.suite.sheet("Stages") is None:
                 raise Fault("A trace needs a sheet called Stages.", "Give it the columns Stage and Input.")
-            return Trace(sql.mend(line.text, ""))
+            return Trace(sql.mend(line.text, PLAIN))
         return None
 
     def _statements(self, lines: Sequence[Line]) -> Subject | None:

@@ -47,7 +47,6 @@ _SOME_ROWS = r"(?i)\b(?:whose|where)\b|^(?:[a-z]+ ){0,3}(?:rows|records) (?:with
 _BEGINS = r"\b(?:begin|start transaction)\b"
 _OF_A_SIDE = ("source", "src", "target", "tgt")
 _USUAL_SCHEMAS = ("public", "main", "dbo")
-_PRODUCTS = {"mssql": ("sql", "ms sql"), "postgresql": ("postgres",), "mysql": ("mariadb",)}
 
 
 def with_unused(case: Case, given: Instructions) -> Case:
@@ -101,7 +100,7 @@ class _Row:
         if "local" in self._sql and not self._case.options.rollback and not re.search(_BEGINS, self._sql):
             # PostgreSQL only warns of these, and runs the next statement without them.
             for side in self._case.sides:
-                if re.match(r"(?i)set\s+local\s", side.sql) and given.places.dialect(side.connection) == "postgresql":
+                if re.match(r"(?i)set\s+local\s", side.sql) and given.places.dialect(side.connection).idle_set_local:
                     yield Prose(side.sql, self._used[0].at), _NO_TRANSACTION
         for lines in given.lines.values():
             for line in lines:
@@ -284,8 +283,8 @@ class _Row:
         names = {settings.environment.lower(), *(["target"] if len(self._known) == 1 else [])}
         for name in connections:
             parts = re.split("[/:]", settings.address(name).lower().rpartition("@")[2].rpartition("://")[2])
-            dialect = settings.dialect(name)
-            names |= {parts[0], parts[-1], parts[-1].partition(".")[0], dialect, *_PRODUCTS.get(dialect, ())}
+            database = settings.database(name)
+            names |= {parts[0], parts[-1], parts[-1].partition(".")[0], database.dialect.name, *database.other_names}
         return place in names or bool(re.search(rf"(?<!\w){re.escape(place)}\W?\.", self._sql))
 
     def _is_lost_statement(self, text: str) -> bool:

@@ -5,10 +5,11 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from xltest.databases.database import ServerSQL
 from xltest.model.options import Options
 from xltest.model.table import Column, Kind
-from xltest.pushdown.engines import ServerSQL
 from xltest.sql import text_literal
+from xltest.sql.dialects import Dialect
 
 TEXTS = frozenset({Kind.TEXT, Kind.JSON})
 _EXACT_NUMBERS = frozenset({Kind.INTEGER, Kind.DECIMAL})
@@ -41,7 +42,7 @@ def unless(condition: str) -> str:
 
 class ExactSQL(Struct, frozen=True):
     server: ServerSQL
-    dialect: str
+    dialect: Dialect
 
     def token(self, value: str, column: Column) -> str:
         tokens = self.server.tokens

@@ -11,7 +11,6 @@ from xltest.databases.find_table import FoundTable
 from xltest.databases.session import Session
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.table import InMemory, OnDisk, Table
-from xltest.pushdown.engines import ENGINES
 from xltest.pushdown.exact_sql import CannotPushDown, ExactSQL, require
 from xltest.sources.source import Source
 from xltest.table.column import fetch, relation
@@ -38,10 +37,10 @@ class Server:
 
     def __init__(self, session: Session, space: Workspace) -> None:
         # A statement that fails could end the transaction that holds what the case has written.
-        if session.dialect not in ENGINES or session.has_changes:
+        if session.database.server_sql is None or session.has_changes:
             raise CannotPushDown
         self.session, self.space = session, space
-        self.sql = ENGINES[session.dialect]
+        self.sql = session.database.server_sql
         self.exact = ExactSQL(self.sql, session.dialect)
 
     def query(self, query: str) -> Table:

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from xltest.databases.pool import Databases
 from xltest.databases.session import Session
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, CannotRun, NotFound
@@ -60,7 +59,7 @@ def append(run: Run, settings: Settings, space: Workspace) -> None:
     # `[log]` is itself the permission to write. It covers this session alone, which no row of a workbook ever uses.
     permitted = replace(settings, connections={connection: replace(settings.connections[connection], writable=True)})
     try:
-        with closing(Databases(permitted)) as databases:
+        with closing(permitted.new_pool()) as databases:
             session = databases.borrow(connection)
             _ensure_table(session, table, space)
             session.insert(table, Table(COLUMNS, len(rows), rows), Options(), space)

@@ -181,7 +181,7 @@ class Observer:
     def _described(self, side: Source, rows: Table) -> Reading:
         if not side.connection:
             return Reading(rows)
-        reading = Reading(rows, dialect=self._context.settings.dialect(side.connection))
+        reading = Reading(rows, dialect=self._context.settings.dialect(side.connection).name)
         if side.table:
             session = self._reader.session(side.connection)
             if Need.SCHEMA in self._needs:

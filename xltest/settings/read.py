@@ -10,17 +10,18 @@ from typing import Any
 
 import msgspec
 
+from xltest.databases.connection_settings import ConnectionSettings
+from xltest.databases.urls import parse_url
 from xltest.model import LOCAL
 from xltest.model.problems import CannotRun, did_you_mean
 from xltest.model.sheets import Field
 from xltest.settings.folders import Folders
 from xltest.settings.mistakes import explain, unknown_key
-from xltest.settings.schema import Connection, SettingsFile
+from xltest.settings.schema import SettingsFile
 from xltest.settings.secrets import Masks, Secrets
 from xltest.settings.settings import Settings
 
 _ENV = re.compile(r"\$\{env:([^}]+)\}")
-_FILE_URL = re.compile(r"((?:sqlite|duckdb)[^:]*:///)(?!:memory:|file:)(.+)")
 
 
 def load_settings(
@@ -45,7 +46,7 @@ def load_settings(
 
     replaced = {name.casefold() for name in flagged}
     connections = {name: each for name, each in file.connections.items() if name.casefold() not in replaced}
-    connections |= {name: Connection(url) for name, url in flagged.items()}
+    connections |= {name: ConnectionSettings(url) for name, url in flagged.items()}
     for name, connection in connections.items():
         _vet_connection(path, name, connection)
     named = {name: _as_text(value) for name, value in file.variables.items()} | dict(variables or {})
@@ -144,7 +145,7 @@ def _flagged_connection(flag: str) -> tuple[str, str]:
     named = re.fullmatch(r"([\w-]+)=(.+)", flag, re.DOTALL)
     name, url = named.groups() if named else ("default", flag)
     # A path typed at the prompt starts from where the tester stands, not from the settings file.
-    return name, file[1] + str(Path(file[2]).absolute()) if (file := _FILE_URL.fullmatch(url)) else url
+    return name, parse_url(url).with_file(lambda file: Path(file).absolute())
 
 
 def _replaced(setting: str, replaced: set[str]) -> bool:
@@ -152,10 +153,10 @@ def _replaced(setting: str, replaced: set[str]) -> bool:
     return section == "connections" and name.casefold() in replaced
 
 
-def _vet_connection(path: Path, name: str, connection: Connection) -> None:
+def _vet_connection(path: Path, name: str, connection: ConnectionSettings) -> None:
     if name.casefold() == LOCAL:
         raise CannotRun(f"{path}: the connection '{LOCAL}' is built in. Give yours another name.")
-    if not re.match(r"[\w+]+://|\$\{env:", connection.url):
+    if not (connection.address.scheme or connection.url.startswith("${env:")):
         raise CannotRun(
             f"The connection '{name}' (from {path.name} or --db) needs a URL, "
             "such as postgresql://user@host/database or sqlite:///warehouse.db."

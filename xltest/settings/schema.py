@@ -4,22 +4,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from xltest.databases.connection_settings import ConnectionSettings
 from xltest.settings.jobs import Job
-
-
-class Connection(Struct, frozen=True, forbid_unknown_fields=True):
-    url: str
-    password: str | None = None
-    writable: bool = False
-    timezone: str = "UTC"
-    connect_args: dict[str, Any] = {}
-    init_sql: str | list[str] = []
-
-    @property
-    def dialect(self) -> str:
-        """SQLAlchemy's name for the kind of database, with MariaDB counted as MySQL."""
-        name = self.url.partition(":")[0].partition("+")[0].lower()
-        return {"postgres": "postgresql", "mariadb": "mysql"}.get(name, name)
 
 
 class Email(Struct, frozen=True, forbid_unknown_fields=True):
@@ -42,7 +28,7 @@ class SettingsFile(Struct, frozen=True, forbid_unknown_fields=True):
     mask: list[str] = []
     sheets: list[str] = []
     columns: dict[str, str] = {}
-    connections: dict[str, Connection] = {}
+    connections: dict[str, ConnectionSettings] = {}
     jobs: dict[str, Job] = {}
     variables: dict[str, Any] = {}
     email: Email | None = None

@@ -5,19 +5,26 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from xltest.databases import database_named
+from xltest.databases.connect import Connector
+from xltest.databases.connection import Shared
+from xltest.databases.connection_settings import ConnectionSettings
+from xltest.databases.database import Database
+from xltest.databases.pool import Pool
 from xltest.model import LOCAL
 from xltest.model.problems import CannotCheck, CannotRun, did_you_mean
 from xltest.model.sheets import Field
 from xltest.settings.folders import Folders
 from xltest.settings.jobs import Job
-from xltest.settings.schema import Connection, Email, Log
+from xltest.settings.schema import Email, Log
 from xltest.settings.secrets import Masks, Secrets
+from xltest.sql.dialects import Dialect
 
 
 class Settings(Struct, frozen=True):
     path: Path  # The settings file, which need not exist. Jobs and relative URLs start from its folder.
     folders: Folders
-    connections: Mapping[str, Connection]
+    connections: Mapping[str, ConnectionSettings]
     flagged: frozenset[str]  # The connections that `--db` gave, which are never written to.
     jobs: Mapping[str, Job]
     variables: Mapping[str, str]  # From `--var` and the file, by lower-case name.
@@ -47,8 +54,20 @@ class Settings(Struct, frozen=True):
             raise CannotCheck(f"Say which connection to use, with 'Connection: NAME': {', '.join(self.connections)}.")
         raise CannotCheck(f"No database is set up. Add [connections.target] to {self.path.name}, or give --db URL.")
 
-    def dialect(self, connection: str) -> str:
-        return "duckdb" if connection == LOCAL else self.connections[connection].dialect
+    def database(self, connection: str) -> Database:
+        return database_named("duckdb") if connection == LOCAL else self.connections[connection].database
+
+    def dialect(self, connection: str) -> Dialect:
+        return self.database(connection).dialect
+
+    def new_pool(self) -> Pool:
+        shared = Shared(self.path.parent, self.connections)
+
+        def connector(name: str) -> Connector:
+            unset = [variable for key, variable in self.unset if key.startswith(f"connections.{name}.")]
+            return Connector(name, shared, unset, self.leave_to_write(name))
+
+        return Pool({name: connector(name) for name in self.connections}, shared)
 
     def leave_to_write(self, connection: str) -> str:
         table = f"environments.{self.environment}." * bool(self.environment) + f"connections.{connection}"
@@ -63,9 +82,5 @@ class Settings(Struct, frozen=True):
                 )
 
     def address(self, connection: str) -> str:
-        """A connection's URL as a report may show it, without the options, where secrets can hide."""
-        scheme, _, rest = self.connections[connection].url.partition("://")
-        login, at, place = rest.rpartition("@") if not rest.startswith("/") else ("", "", rest)
-        return self.secrets.scrub(
-            f"{scheme}://{login.partition(':')[0].partition('?')[0]}{at}{place.partition('?')[0]}"
-        )
+        """A connection's URL as a report may show it."""
+        return self.secrets.scrub(self.connections[connection].address.shown())

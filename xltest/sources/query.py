@@ -7,6 +7,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from xltest import sql
+from xltest.databases.duckdb import DuckDB
 from xltest.grammar.operands import without_quotes
 from xltest.model import LOCAL
 from xltest.model.observations import Executed
@@ -70,4 +71,4 @@ class Query(Source, frozen=True):
         return sql.writes(self.sql, settings.dialect(self.connection))
 
     def files(self) -> Sequence[str]:
-        return [*sql.table_names(self.sql, "duckdb")] if self.connection == LOCAL else ()
+        return [*sql.table_names(self.sql, DuckDB.dialect)] if self.connection == LOCAL else ()

@@ -4,7 +4,6 @@ import threading
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Self
 
-from xltest.databases.pool import Databases
 from xltest.databases.session import Session
 from xltest.model import LOCAL
 from xltest.model.problems import CannotCheck, did_you_mean
@@ -24,7 +23,7 @@ class Sources:
         self.settings = settings
         self.suite = suite
         self.scratch = Scratch()
-        self.databases = Databases(settings)
+        self.databases = settings.new_pool()
         self._local: Local | None = None
         self._lock = threading.Lock()
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlglot import exp
 
-from xltest.sql.dialects import dialect_named
+from xltest.sql.dialects import Dialect
 from xltest.sql.functions import AGGREGATES, NUMBERING, SCALARS
 from xltest.sql.lexer import FILLED, SYMBOL, Token, code, key_at
 from xltest.sql.names import quote
@@ -34,16 +34,16 @@ class _Unknown(Exception):
     pass
 
 
-def _sqlglot(dialect: str) -> sqlglot.Dialect:
-    return (sqlglot.Dialect.get({"postgresql": "postgres", "mssql": "tsql"}.get(dialect, dialect)) or sqlglot.Dialect)()
+def _sqlglot(dialect: Dialect) -> sqlglot.Dialect:
+    return (sqlglot.Dialect.get(dialect.sqlglot or dialect.name) or sqlglot.Dialect)()
 
 
 @lru_cache(maxsize=64)
-def parse(sql: str, dialect: str, into: type[exp.Expr] | None = None) -> exp.Expr | None:
+def parse(sql: str, dialect: Dialect, into: type[exp.Expr] | None = None) -> exp.Expr | None:
     """None unless it is one statement that sqlglot understands. The tree is shared, so do not change it."""
     if not (outer := nested(sql, dialect)):
         return None
-    tokens = [token for token in code(sql, dialect_named(dialect)) if outer[0].start <= token.start < outer[-1].end]
+    tokens = [token for token in code(sql, dialect) if outer[0].start <= token.start < outer[-1].end]
     text = ""
     for at, token in enumerate(tokens):
         text += " " if at and tokens[at - 1].end < token.start else ""
@@ -58,7 +58,7 @@ def parse(sql: str, dialect: str, into: type[exp.Expr] | None = None) -> exp.Exp
     return None if tree.find(exp.Command) else tree
 
 
-def _in_place_of_variable(tokens: list[Token], at: int, dialect: str) -> str:
+def _in_place_of_variable(tokens: list[Token], at: int, dialect: Dialect) -> str:
     """It passes for a name, except in `top ${n}`, `cast(a as char(${n}))` and `order by a ${direction}`."""
     third, second, last = (key_at(tokens, at - back) for back in (3, 2, 1))
     if last == "top" or (last == "(" and third in ("as", ":") and second.isalpha()):
@@ -67,14 +67,14 @@ def _in_place_of_variable(tokens: list[Token], at: int, dialect: str) -> str:
     return "asc" if sorting and tokens[at - 1].kind != SYMBOL else quote(tokens[at].text, dialect)
 
 
-def is_built_in(function: str, dialect: str) -> bool:
+def is_built_in(function: str, dialect: Dialect) -> bool:
     parser = _sqlglot(dialect).parser_class
     return function.upper() in parser.FUNCTIONS or function.upper() in parser.FUNCTION_PARSERS
 
 
-def formula(text: str, dialect: str) -> Formula | None:
+def formula(text: str, dialect: Dialect) -> Formula | None:
     """A mapping sheet's rule. None unless it is one expression with no alias, which "Trim spaces" is not."""
-    if any(token.key == ";" for token in code(text, dialect_named(dialect))):
+    if any(token.key == ";" for token in code(text, dialect)):
         return None
     tree = parse(text, dialect, exp.Condition)
     if tree is None or isinstance(tree, exp.Alias | exp.Tuple | exp.Star):
@@ -83,7 +83,7 @@ def formula(text: str, dialect: str) -> Formula | None:
     return Formula(tuple(columns), aggregates(tree))
 
 
-def ask_the_same(first: str, second: str, dialect: str, *, counting: bool) -> bool:
+def ask_the_same(first: str, second: str, dialect: Dialect, *, counting: bool) -> bool:
     """Whether two queries must agree if they read the same tables. They may, if one cannot be parsed."""
     one, other = parse(first, dialect), parse(second, dialect)
     if one is None or other is None:
@@ -154,7 +154,7 @@ def _has_window(call: exp.Expr) -> bool:
     return False
 
 
-def parsed_shape(sql: str, dialect: str) -> Shape | None:
+def parsed_shape(sql: str, dialect: Dialect) -> Shape | None:
     try:
         result = _result(parse(sql, dialect), {})
     except (_Unknown, RecursionError):

@@ -5,7 +5,7 @@
 
 import re
 
-from xltest.sql.dialects import dialect_named
+from xltest.sql.dialects import PLAIN, as_pasted
 from xltest.sql.lexer import Tokens, code
 from xltest.sql.patterns import words_of
 
@@ -90,4 +90,4 @@ def _names_a_product(tokens: Tokens) -> bool:
 
 
 def _tokens(line: str) -> Tokens:
-    return code(line[:300], dialect_named("", pasted=True))
+    return code(line[:300], as_pasted(PLAIN))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from xltest.sql.dialects import dialect_named
+from xltest.sql.dialects import Dialect
 from xltest.sql.functions import AGGREGATES, NUMBERING, SCALARS
 from xltest.sql.lexer import TEXT, code, words
 from xltest.sql.read_only import connects, writes
@@ -22,30 +22,30 @@ _BEFORE_BRACKETS = words("""
 _MODIFIERS = words("into ignore low_priority high_priority delayed quick table only")
 
 
-def names_in(sql: str, dialect: str) -> list[str]:
+def names_in(sql: str, dialect: Dialect) -> list[str]:
     """Its words, names and signs as typed, with those of any text that it runs as SQL."""
-    tokens = code(sql, dialect_named(dialect))
+    tokens = code(sql, dialect)
     runs_text = any(token.key in _RUNS_TEXT or (token is tokens[0] and token.key == "do") for token in tokens)
     found: list[str] = []
     for token in tokens:
-        if token.kind != TEXT or (dialect == "mysql" and token.text[0] == '"' and not runs_text):
+        if token.kind != TEXT or (token.text[0] == '"' and not runs_text):
             found.append(token.name)
         elif runs_text:
             found += re.findall(r"\w+|[.,;(]", token.text)
     return found
 
 
-def called(sql: str, dialect: str) -> set[str]:
+def called(sql: str, dialect: Dialect) -> set[str]:
     """In lower case. It may hold other names too, such as the table in `insert into t (a)`."""
     pairs = pairwise(name.lower() for name in ["", *names_in(sql, dialect), ""])
     return {after if name == "call" else name for name, after in pairs if name == "call" or after == "("}
 
 
-def opens_a_connection(sql: str, dialect: str) -> bool:
+def opens_a_connection(sql: str, dialect: Dialect) -> bool:
     return any(connects(name, dialect) for name in called(sql, dialect))
 
 
-def written(sql: str, dialect: str) -> Iterator[tuple[str, str]]:
+def written(sql: str, dialect: Dialect) -> Iterator[tuple[str, str]]:
     """Each schema, if given, and name that may be a table that it changes. In a joined UPDATE or DELETE any may be."""
     names = names_in(sql, dialect)
     keys = [name.lower() for name in names]
@@ -62,13 +62,13 @@ def written(sql: str, dialect: str) -> Iterator[tuple[str, str]]:
                 yield names[each - 2] if keys[each - 1] == "." else "", names[each]
 
 
-def leaves_state(sql: str, dialect: str, *, writable: bool) -> bool:
+def leaves_state(sql: str, dialect: Dialect, *, writable: bool) -> bool:
     """Whether it may leave a temporary table, a setting or a variable, which another connection would lack."""
     keys = [name.lower() for name in names_in(sql, dialect)]
     if "@" in sql and ":=" in sql:
         return True
     if not writes(sql, dialect):
-        return (writable and dialect not in ("sqlite", "duckdb")) and _calls_a_stored_function(sql, dialect)
+        return (writable and dialect.stored_functions) and _calls_a_stored_function(sql, dialect)
     if not keys or keys[0] not in _LASTING:
         return True
     if keys[0] in ("create", "alter"):
@@ -78,7 +78,7 @@ def leaves_state(sql: str, dialect: str, *, writable: bool) -> bool:
     return any(key in _TEMPORARY or key.startswith(("#", "@")) for key in starts)
 
 
-def _calls_a_stored_function(sql: str, dialect: str) -> bool:
+def _calls_a_stored_function(sql: str, dialect: Dialect) -> bool:
     for name in called(sql, dialect) - _BEFORE_BRACKETS - AGGREGATES - SCALARS - NUMBERING:
         if name.isidentifier():
             from xltest.sql.analyse import is_built_in

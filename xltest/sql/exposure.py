@@ -6,13 +6,14 @@ from functools import lru_cache
 from sqlglot import exp
 
 from xltest.sql.analyse import parse
+from xltest.sql.dialects import Dialect
 
 _ABOUT_THE_SCHEMA = re.compile(r"\s*(show|describe|desc|pragma)\b", re.IGNORECASE)
 _ESCAPED_NAME = re.compile(r'u&"', re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)
-def hides_names(sql: str, dialect: str) -> bool:
+def hides_names(sql: str, dialect: Dialect) -> bool:
     """True for `select p from person p`, `from person p(a, b)`, and whatever cannot be parsed."""
     if _ABOUT_THE_SCHEMA.match(sql):
         return False

@@ -3,7 +3,7 @@
 import re
 
 from xltest.model.problems import CannotCheck
-from xltest.sql.dialects import dialect_named
+from xltest.sql.dialects import Dialect
 
 _PART = r"""\s*+(?:"((?:[^"]|"")++)"|`((?:[^`]|``)++)`|\[((?:[^\]]|\]\])++)\]|([^\x00-\x20."`\[\]';(),*/\\=]++))\s*+"""
 
@@ -27,17 +27,18 @@ def name_parts(name: str) -> tuple[tuple[str, bool], ...]:
     raise CannotCheck(f"'{name}' is not the name of a table. Put a name with spaces or signs in [brackets].")
 
 
-def quote(name: str, dialect: str) -> str:
-    left, right = tuple(dialect_named(dialect).quotes)
+def quote(name: str, dialect: Dialect) -> str:
+    left, right = tuple(dialect.quotes)
     return left + name.replace(right, right * 2) + right
 
 
-def text_literal(value: str, dialect: str) -> str:
+def text_literal(value: str, dialect: Dialect) -> str:
     """One literal, whether or not the server is set to take a backslash for an escape."""
-    spelt = dialect_named(dialect)
-    prefix = "N" if dialect == "mssql" and not value.isascii() else ""
-    if "\\" in value and (spelt.backslash_in or spelt.other_modes):
-        prefix, value = "E" if spelt.e_strings else "", value.replace("\\", "\\\\")
-    elif "\\" in value and not spelt.name:
-        raise CannotCheck(f"xltest does not know how {dialect or 'this database'} reads a backslash inside quotes.")
+    prefix = "" if value.isascii() else dialect.unicode_prefix
+    if "\\" in value and (dialect.backslash_in or dialect.other_modes):
+        prefix, value = "E" if dialect.e_strings else "", value.replace("\\", "\\\\")
+    elif "\\" in value and dialect.might_be:
+        raise CannotCheck(
+            f"xltest does not know how {dialect.name or 'this database'} reads a backslash inside quotes."
+        )
     return prefix + "'" + value.replace("'", "''") + "'"

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from xltest.sql.dialects import Dialect, dialect_named, readings_of
+from xltest.sql.dialects import Dialect, readings_of
 from xltest.sql.lexer import (
     COMMENT,
     NAME,
@@ -45,79 +45,40 @@ _PRAGMAS_THAT_TELL = _PRAGMAS_ABOUT_A_NAME | words("""
     application_id collation_list compile_options database_list database_size encoding foreign_keys freelist_count
     function_list journal_mode page_count page_size schema_version show_tables show_tables_expanded user_version version
 """)
-# Functions that work over another connection, where neither a read-only transaction nor a rollback reaches.
-_CONNECTING = {
-    "postgresql": r"""dblink\w*|pg_background_\w+|http(_get|_post|_put|_patch|_delete|_head)|oracle_execute
-        |\w*raw_query|run_command_on_\w+|query_export_to_s3|schedule_in_database""",
-    "mysql": r"sys_exec|sys_eval|spider_\w+|lambda_a?sync",
-    "duckdb": r"\w+_(query|execute)|odbc_\w+",
-    "mssql": r"openrowset|openquery|opendatasource",
-    "trino": r"query|raw_query|native_query|procedure",
-    "": r"""remote|remotesecure|external_query|remote_query|http_request|mysql|postgresql|sqlite|mongodb|redis|jdbc|odbc
-        |(s3|url|file|hdfs)?cluster(allreplicas)?|hdfs|gcs|azureblobstorage""",
-}
-# Functions that change something, run SQL that is handed to them as text, or reach files.
-_FUNCTIONS = {
-    "postgresql": r"""set_config|nextval|setval|lo_(import|export|unlink|creat|create|put|from_bytea|open
-        |truncate\d*)|lowrite|(query|cursor|table|schema|database)_to_xml\w*|ts_stat|ts_rewrite|crosstab\d?|connectby
-        |xpath_table|txid_current|(brin|gin)_(de)?(summarize|clean)\w+
-        |postgres_fdw_disconnect\w*|pg_(terminate_backend|cancel_backend|reload_conf|rotate_logfile\w*|read_\w+|ls_\w+
-        |stat_file|file_(write|rename|unlink|sync|read)|logdir_ls|(try_)?advisory\w+|notify|promote|switch_wal|prewarm
-        |(create|drop|copy|import|log|logical|restore|clear|truncate|background)_\w+|backup_st\w+|st\w+_backup
-        |wal_replay_\w+|stat\w*_reset\w*|replication_(origin|slot)_(?!status)\w+|export_snapshot|current_xact_id
-        |sync_replication_slots|nextoid|hba_file_rules|show_all_file_settings)""",
-    "mysql": r"""load_file|get_lock|release_lock|release_all_locks|nextval|setval
-        |(group_replication|asynchronous_connection|keyring|audit_log|version_tokens|service)_\w+_\w+""",
-    "sqlite": r"load_extension|readfile|writefile|edit|fts3_tokenizer|fsdir|zipfile|eval|pragma_optimize",
-    "duckdb": r"""query|query_table|json_execute_serialized_sql|nextval|setval|(force_)?checkpoint|getenv|glob|read_\w+
-        |sniff_csv|parquet_\w+|\w+_(scan|scan_pushdown|attach)|st_read\w*|(en|dis)able_\w+|write_log
-        |truncate_duckdb_logs|duckdb_secrets|which_secret|load_aws_credentials|(start|stop)_ui\w*|dbgen|dsdgen""",
-    "mssql": r"""xp_\w+|fn_(get_audit_file\w*|xe_file_target_read_file
-        |trace_gettable|dump_dblog)|dm_os_(file_exists|enumerate_filesystem)""",
-    "oracle": r"bfilename|\w*uritype|external",
-    "snowflake": r"system\$(?!typeof)\w+|get_presigned_url|build_\w+_file_url",
-    "": r"file|url|s3|executable|reflect|java_method",
-}
-_PACKAGES = r"(?:dbms|utl|owa|apex|ctx)_\w+"
-_HARMLESS_PACKAGES = (
-    r"dbms_(?:lob\.(?:substr|instr|getlength|compare)|crypto\.hash|metadata\.get_ddl|(?:random|xplan)\.\w+)"
-    r"|utl_(?:raw|match|i18n|encode)\.\w+"
-)
 
 
 @lru_cache(maxsize=4096)
-def writes(sql: str, dialect: str) -> bool:
+def writes(sql: str, dialect: Dialect) -> bool:
     """True unless it is certainly one statement that only reads, however the server takes quotes and spaces."""
-    spelt = dialect_named(dialect)
     texts = [sql] if sql.isascii() else [sql, re.sub(r"[^\x00-\x7f\w]", " ", sql)]
     for text in texts:
-        if "\0" in text or _hides_code(text, spelt) or _writes(code(text, spelt), spelt.name):
+        if "\0" in text or _hides_code(text, dialect) or _writes(code(text, dialect), dialect):
             return True
         for reading in readings_of(text, dialect):
             tokens = code(text, reading)
             # Read that way a quote never closes, so such a server would refuse the statement.
             refused = tokens and tokens[-1].kind == UNCLOSED and all(token.key != ";" for token in tokens)
-            if not refused and (_hides_code(text, reading) or _writes(tokens, spelt.name)):
+            if not refused and (_hides_code(text, reading) or _writes(tokens, dialect)):
                 return True
     return False
 
 
 def _hides_code(sql: str, dialect: Dialect) -> bool:
-    """MySQL runs /*! */ and reads quotes in hints. Databases disagree on whether a lone CR ends a comment."""
+    """Databases disagree on whether a lone CR ends a comment."""
     if "/*" not in sql and "\r" not in sql:
         return False
-    hidden = r"\r(?!\n|\Z)" + (r"|\A/\*(?:M?!|\+.*(?:set_var|['\"`]))" if dialect.name == "mysql" else "")
+    hidden = rf"\r(?!\n|\Z)|{dialect.unsafe_comments}"
     comments = (token.text for token in scan(sql, dialect) if token.kind in (COMMENT, UNCLOSED))
     return any(re.search(hidden, comment, re.IGNORECASE | re.DOTALL) for comment in comments)
 
 
-def _writes(tokens: Tokens, dialect: str) -> bool:
+def _writes(tokens: Tokens, dialect: Dialect) -> bool:
     tokens = without_final_semicolons(tokens)
     while key_at(tokens, 0) == ";":  # ;WITH is a habit on SQL Server.
         tokens = tokens[1:]
     if any(token.key == ";" for token in tokens) or _calls_out(tokens, dialect):
         return True
-    if dialect != "mssql":  # There, a first word that is not a keyword runs the procedure of that name.
+    if not dialect.batches:  # There, a first word that is not a keyword runs the procedure of that name.
         if key_at(tokens, 0) == "pragma":
             return not _pragma_reads(tokens)
         if key_at(tokens, 0) == "show":
@@ -127,9 +88,9 @@ def _writes(tokens: Tokens, dialect: str) -> bool:
             if _is_name(tokens) and (tokens[0].key not in _STATEMENTS or (len(tokens) == 1 and lead != "explain")):
                 return False
     head = next((token.key for token in tokens if token.key != "("), "")
-    if head not in (("select", "with") if dialect == "mssql" else _READS):
+    if head not in (("select", "with") if dialect.batches else _READS):
         return True
-    return _holds_a_statement(tokens, dialect) or (dialect == "mssql" and _is_batch(tokens))
+    return _holds_a_statement(tokens, dialect) or (dialect.batches and _is_batch(tokens))
 
 
 def _pragma_reads(tokens: Tokens) -> bool:
@@ -155,12 +116,12 @@ def _is_name(tokens: Tokens) -> bool:
     return bool(re.fullmatch(r"n(?:\.n)*n?", kinds))
 
 
-def _holds_a_statement(tokens: Tokens, dialect: str) -> bool:
+def _holds_a_statement(tokens: Tokens, dialect: Dialect) -> bool:
     keys = ["", "", *(token.key for token in tokens), "", ""]
     line = " ".join(keys)
-    if _PHRASES.search(line) or (dialect == "snowflake" and " - > > " in line):
+    if _PHRASES.search(line) or (dialect.pipes and " - > > " in line):
         return True
-    forbidden = _CHANGES | _BATCH if dialect == "mssql" else _CHANGES
+    forbidden = _CHANGES | _BATCH if dialect.batches else _CHANGES
     within = "with" in keys
     for index, token in enumerate(tokens):
         if token.kind != WORD:
@@ -171,8 +132,8 @@ def _holds_a_statement(tokens: Tokens, dialect: str) -> bool:
         if glued and key.endswith(tuple(forbidden)):
             return True
         if key in forbidden:
-            function = (key, after) == ("insert", "(") and dialect in ("mysql", "snowflake")
-            label = before in (".", "as") and key != "into" and dialect != "mssql"
+            function = (key, after) == ("insert", "(") and dialect.insert_function
+            label = before in (".", "as") and key != "into" and not dialect.batches
             if not (function or label or (key == "merge" and after in ("join", "union"))):
                 return True
         elif within and key in _STATEMENTS:
@@ -193,37 +154,34 @@ def _is_batch(tokens: Tokens) -> bool:
     return queries > 1
 
 
-def _calls_out(tokens: Tokens, dialect: str) -> bool:
+def _calls_out(tokens: Tokens, dialect: Dialect) -> bool:
     for index, token in enumerate(tokens):
         if token.kind not in (WORD, NAME, TEXT):
             continue
         before, after = key_at(tokens, index - 1), key_at(tokens, index + 1)
         if token.kind == NAME and (key_at(tokens, index - 2), before) == ("u", "&"):
             return True  # U&"…" can spell any name.
-        # PostgreSQL also takes (x).f for f(x).
-        called = after == "(" or (before == "." and dialect in ("postgresql", ""))
-        if called and _reaches_out(token.name.lower(), dialect if after == "(" else "postgresql"):
+        name = token.name.lower()
+        if after == "(" and _reaches_out(name, dialect):
             return True
-        if after == "(" and dialect == "oracle" and ("@" in token.text or before == "@"):
-            return True  # A function at the other end of a database link.
-        if after == "." and dialect in ("oracle", "") and re.fullmatch(_PACKAGES, token.name.lower()):
-            member = "".join(each.name for each in tokens[index : index + 3]).lower()
-            if not re.fullmatch(_HARMLESS_PACKAGES, member):
+        if after == "(" and dialect.database_links and ("@" in token.text or before == "@"):
+            return True
+        for each in (dialect, *dialect.might_be) if "." in (before, after) else ():
+            if before == "." and each.dot_calls and _reaches_out(name, each):
+                return True
+            member = "".join(part.name for part in tokens[index : index + 3]).lower()
+            if after == "." and re.fullmatch(each.unsafe_members, member, re.VERBOSE | re.DOTALL):
                 return True
     return False
 
 
 @lru_cache(maxsize=1024)
-def _reaches_out(function: str, dialect: str) -> bool:
+def _reaches_out(function: str, dialect: Dialect) -> bool:
     if function in ("count", "sum", "min", "max", "in", "from", "as"):  # Most runs then never compile the pattern.
         return False
-    return _listed(function, dialect, _FUNCTIONS) or connects(function, dialect)
+    patterns = (each.unsafe_functions for each in (dialect, *dialect.might_be))
+    return any(re.fullmatch(pattern, function, re.VERBOSE) for pattern in patterns) or connects(function, dialect)
 
 
-def connects(function: str, dialect: str) -> bool:
-    return _listed(function, dialect_named(dialect).name, _CONNECTING)
-
-
-def _listed(function: str, dialect: str, patterns: dict[str, str]) -> bool:
-    pattern = patterns.get(dialect, "(?!)") if dialect else "|".join(patterns.values())
-    return bool(re.fullmatch(pattern, function, re.VERBOSE))
+def connects(function: str, dialect: Dialect) -> bool:
+    return any(re.fullmatch(each.connecting_functions, function, re.VERBOSE) for each in (dialect, *dialect.might_be))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from xltest.sql.dialects import dialect_named
+from xltest.sql.dialects import Dialect
 from xltest.sql.functions import NUMBERING, SCALARS
 from xltest.sql.lexer import NAME, NUMBER, QUERY_STARTS, SET_OPERATORS, TEXT, WORD, code, key_at, words
 from xltest.sql.statements import BRACKETS, common_tables, nested
@@ -31,7 +31,7 @@ class Shape(Struct, frozen=True):
 
 
 @lru_cache(maxsize=4096)
-def shape(sql: str, dialect: str) -> Shape | None:
+def shape(sql: str, dialect: Dialect) -> Shape | None:
     """None when it cannot be told."""
     if found := _simple_shape(sql, dialect):
         return found
@@ -40,7 +40,7 @@ def shape(sql: str, dialect: str) -> Shape | None:
     return parsed_shape(sql, dialect)
 
 
-def filters_of(sql: str, dialect: str) -> "Filters | None":
+def filters_of(sql: str, dialect: Dialect) -> "Filters | None":
     """None if the query cannot be parsed."""
     from xltest.sql.analyse import parse
     from xltest.sql.filters import Filters
@@ -48,9 +48,9 @@ def filters_of(sql: str, dialect: str) -> "Filters | None":
     return Filters(query) if (query := parse(sql, dialect)) else None
 
 
-def _simple_shape(sql: str, dialect: str) -> Shape | None:
+def _simple_shape(sql: str, dialect: Dialect) -> Shape | None:
     """A listing, or one SELECT of count(*) or of plain columns. Loading sqlglot would take longer than most runs."""
-    outer, tokens = nested(sql, dialect), code(sql, dialect_named(dialect))
+    outer, tokens = nested(sql, dialect), code(sql, dialect)
     keys = [token.key for token in tokens]
     if key_at(outer, 0) in _LISTINGS:
         return Shape(aggregate=outer[0].key == "values" and "select" in keys)
@@ -69,7 +69,7 @@ def _simple_shape(sql: str, dialect: str) -> Shape | None:
     return Shape(width=1 + sum(token.key == "," for token in outer if token.start < outputs[-1].end))
 
 
-def union_branches(sql: str, dialect: str) -> tuple[str, str] | None:
+def union_branches(sql: str, dialect: Dialect) -> tuple[str, str] | None:
     """The two queries of `a UNION ALL b` as they were typed, each able to run alone."""
     _, body = common_tables(nested(sql, dialect))
     keys = [token.key for token in body]
@@ -89,7 +89,7 @@ def union_branches(sql: str, dialect: str) -> tuple[str, str] | None:
     return (first[1], second[1]) if first and second and first[0] != second[0] else (source, target)
 
 
-def _without_label(sql: str, dialect: str) -> tuple[str, str] | None:
+def _without_label(sql: str, dialect: Dialect) -> tuple[str, str] | None:
     """A text that is the first or last column of a query of totals, and the query without it."""
     _, tokens = common_tables(nested(sql, dialect))
     keys = [token.key for token in tokens]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from xltest.sql.beside_sql import is_statement
-from xltest.sql.dialects import dialect_named
+from xltest.sql.dialects import Dialect, as_pasted
 from xltest.sql.lexer import (
     COMMENT,
     DOUBLE_CURLY,
@@ -45,24 +45,24 @@ _NEW_STATEMENT = (
 _NEW_LINE = r"(begin|commit|rollback|abort|start transaction|savepoint|call|exec|alter session) |use (?!index |key )"
 
 
-def mend(text: str, dialect: str) -> str:
+def mend(text: str, dialect: Dialect) -> str:
     """Only what pasting did is undone, and the final semicolon dropped. Text inside quotes stays as it is."""
     sql = _unpaste(text, dialect).strip()
     if ";" not in sql:
         return sql
-    tokens = code(sql, dialect_named(dialect))
+    tokens = code(sql, dialect)
     kept = without_final_semicolons(tokens)
     if len(kept) == len(tokens) or _needs_its_semicolon(kept, dialect):
         return sql
     return sql[: tokens[len(kept)].start].rstrip()
 
 
-def split(text: str, dialect: str) -> list[str]:
+def split(text: str, dialect: Dialect) -> list[str]:
     """The mended statements: parted by semicolons, or by a line break where a new statement clearly starts."""
     sql = _unpaste(text, dialect)
     if sql[:1].isalpha() and ";" not in sql and "\n" not in sql:
         return [sql.rstrip()]
-    tokens = code(sql, dialect_named(dialect))
+    tokens = code(sql, dialect)
     statements, first, start = [], 0, 0
     while first < len(tokens):
         after = _end_of_statement(sql, tokens, first, dialect)
@@ -74,22 +74,22 @@ def split(text: str, dialect: str) -> list[str]:
     return statements or ([sql.strip()] if re.search(r"/\*M?!", sql) else [])
 
 
-def sql_end(text: str, start: int, dialect: str) -> Iterator[int]:
+def sql_end(text: str, start: int, dialect: Dialect) -> Iterator[int]:
     """The offsets of the line breaks after `start` that are outside quotes and comments."""
-    for token in scan(text, dialect_named(dialect, pasted=not text.isascii()), start):
+    for token in scan(text, as_pasted(dialect, not text.isascii()), start):
         if token.kind == SPACE and "\n" in token.text:
             yield from (token.start + offset for offset, character in enumerate(token.text) if character == "\n")
 
 
-def _unpaste(text: str, dialect: str) -> str:
+def _unpaste(text: str, dialect: Dialect) -> str:
     text = text.replace("_x000D_\n", "\n").replace("_x000D_", "\n")
     if text.isascii() and "\r" not in text:
         return text
-    tokens = list(scan(text, dialect_named(dialect, pasted=True)))
+    tokens = list(scan(text, as_pasted(dialect)))
     if any(token.kind == UNCLOSED or (token.kind == SYMBOL and token.text in SINGLE_CURLY) for token in tokens):
         # Typing over half of a pasted literal leaves 'C’.
         retyped = re.sub(rf"(?<![\w'])'(?=[^'{SINGLE_CURLY}\n]*+[{SINGLE_CURLY}](?!\w))", "‘", text)
-        tokens = list(scan(retyped, dialect_named(dialect, pasted=True)))
+        tokens = list(scan(retyped, as_pasted(dialect)))
     return "".join(map(_straighten, tokens))
 
 
@@ -102,29 +102,29 @@ def _straighten(token: Token) -> str:
     return token.text
 
 
-def _needs_its_semicolon(tokens: Sequence[Token], dialect: str) -> bool:
-    if dialect == "oracle":
+def _needs_its_semicolon(tokens: Sequence[Token], dialect: Dialect) -> bool:
+    if dialect.blocks_keep_semicolon:
         return _is_program(tokens, 0, dialect)
-    return dialect == "mssql" and any(token.key == "matched" for token in tokens)  # MERGE insists on it.
+    return dialect.batches and any(token.key == "matched" for token in tokens)  # MERGE insists on it.
 
 
-def _is_program(tokens: Sequence[Token], first: int, dialect: str) -> bool:
+def _is_program(tokens: Sequence[Token], first: int, dialect: Dialect) -> bool:
     """Whether a block or a routine starts here, whose semicolons do not end it."""
     head = key_at(tokens, first)
     if head == "begin":
-        if dialect in ("postgresql", "sqlite", "duckdb", "mysql"):  # Outside a routine it starts a transaction.
+        if dialect.begin_starts_transaction:
             return key_at(tokens, first + 1) == "not"
         return first + 1 < len(tokens) and key_at(tokens, first + 1) not in _TRANSACTION
     if head in ("create", "alter"):
         kinds = (token.key for token in tokens[first : first + 12] if token.key in _ROUTINES | _NOT_ROUTINES)
         return next(kinds, "") in _ROUTINES
-    return head in ("declare", "if", "while") and dialect in ("oracle", "mssql", "snowflake")
+    return head in ("declare", "if", "while") and dialect.blocks
 
 
-def _end_of_statement(sql: str, tokens: Sequence[Token], first: int, dialect: str) -> int:
+def _end_of_statement(sql: str, tokens: Sequence[Token], first: int, dialect: Dialect) -> int:
     """The index after the last token of the statement that starts at `first`, its semicolon included."""
     if _is_program(tokens, first, dialect):
-        return len(tokens) if dialect in ("oracle", "mssql", "snowflake") else _end_of_program(tokens, first)
+        return len(tokens) if dialect.blocks else _end_of_program(tokens, first)
     head, depth = tokens[first].key, 0
     whole = head in _WHOLE_AT_ONCE or (head, key_at(tokens, first + 1)) == ("alter", "session")
     for index in range(first, len(tokens)):

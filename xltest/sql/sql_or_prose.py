@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from xltest.sql.dialects import dialect_named
+from xltest.sql.dialects import PLAIN, Dialect, as_pasted
 from xltest.sql.lexer import Tokens, code, words
 from xltest.sql.patterns import Words, words_of
 
@@ -78,7 +78,7 @@ _TYPED_LITERAL = (
 
 
 @lru_cache(maxsize=4096)
-def is_sql(text: str, dialect: str = "") -> bool:
+def is_sql(text: str, dialect: Dialect = PLAIN) -> bool:
     """Whether the text starts as a statement does. What follows may be anything: running it will say what is wrong."""
     if _PLAINEST.match(text) or re.match(_TYPED_LITERAL, text):
         return True
@@ -86,7 +86,7 @@ def is_sql(text: str, dialect: str = "") -> bool:
     if not first or not (_verb(first[1].lower()) or text.lstrip().startswith(("--", "/*", "#"))):
         return False
     text = text.replace("_x000D_", "\n")
-    tokens = code(text, dialect_named(dialect, pasted=not text.isascii()))[:400]
+    tokens = code(text, as_pasted(dialect, not text.isascii()))[:400]
     start = next((index for index, token in enumerate(tokens) if token.key not in ("(", ";")), len(tokens))
     opened, tokens = any(token.key == "(" for token in tokens[:start]), tokens[start:]
     if not tokens or not (verb := _verb(tokens[0].key)):

@@ -3,10 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from msgspec.structs import replace
-
 from xltest.model.problems import CannotCheck
-from xltest.sql.dialects import dialect_named
+from xltest.sql.dialects import Dialect
 from xltest.sql.lexer import (
     FILLED,
     NAME,
@@ -26,7 +24,7 @@ from xltest.sql.names import quote
 
 BRACKETS = "()"
 _DEEPEST = 60
-_ANY_QUOTES = replace(dialect_named("mssql"), backticks=True)
+_ANY_QUOTES = Dialect(brackets=r"[^\]]|\]\]", backticks=True, nested_comments=True)
 _BEFORE_A_TABLE = words("from table describe summarize pivot unpivot")
 _AFTER_THE_TABLES = SET_OPERATORS | words("select where group having window qualify order connect limit fetch into")
 _CHANGES = {
@@ -38,10 +36,10 @@ _CHANGES = {
 
 
 @lru_cache(maxsize=64)
-def nested(sql: str, dialect: str) -> Tokens:
+def nested(sql: str, dialect: Dialect) -> Tokens:
     """The tokens, with a pair of brackets as one. Empty unless it is one statement whose quotes and brackets close."""
     levels: list[list[Token]] = [[]]
-    for token in without_final_semicolons(code(sql, dialect_named(dialect))):
+    for token in without_final_semicolons(code(sql, dialect)):
         if token.key == ";" and levels == [[]]:  # ;WITH is a habit on SQL Server.
             continue
         if token.kind == UNCLOSED or token.key == ";" or len(levels) > _DEEPEST:
@@ -74,13 +72,13 @@ def common_tables(tokens: Tokens) -> tuple[dict[str, Tokens], Tokens]:
     return named, ()
 
 
-def same_query(first: str, second: str, dialect: str) -> bool:
+def same_query(first: str, second: str, dialect: Dialect) -> bool:
     """The same but for spacing, comments and the case of unquoted words."""
-    one, other = (without_final_semicolons(code(sql, dialect_named(dialect))) for sql in (first, second))
+    one, other = (without_final_semicolons(code(sql, dialect)) for sql in (first, second))
     return [token.key or token.text for token in one] == [token.key or token.text for token in other]
 
 
-def changes_made(sql: str, dialect: str) -> set[str]:
+def changes_made(sql: str, dialect: Dialect) -> set[str]:
     """Which of inserted, updated and deleted its rows may be. Empty if that is not known, as for a procedure."""
     _, tokens = common_tables(nested(sql, dialect))
     verbs = [key_at(tokens, 0)]
@@ -92,7 +90,7 @@ def changes_made(sql: str, dialect: str) -> set[str]:
     return {change for verb in verbs for change in _CHANGES.get(verb, ())}
 
 
-def table_names(sql: str, dialect: str) -> list[str]:
+def table_names(sql: str, dialect: Dialect) -> list[str]:
     """The tables that a query reads, without their quotes. A file in `from 'in/orders.csv'` is one too."""
     return list(dict.fromkeys(_tables(nested(sql, dialect), frozenset())))
 
@@ -127,7 +125,7 @@ def _tables(tokens: Tokens, defined: frozenset[str], in_from: bool = False) -> I
         table_next = in_from and key in (",", "join", "apply", "lateral")
 
 
-def rename(condition: str, new_name: Callable[[str], str | None], dialect: str) -> str:
+def rename(condition: str, new_name: Callable[[str], str | None], dialect: Dialect) -> str:
     """The condition with other names for its columns, ready to stand in parentheses. Comments are dropped."""
     tokens = code(condition, _ANY_QUOTES)
     pieces = []

@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from xltest.model.table import NULL_WORDS
 from xltest.sql.analyse import parse
+from xltest.sql.dialects import Dialect
 
 ORDERS, EQUATES, GROUPS, SEEKS_NULL = "orders", "compares", "groups", "seeks NULL in"
 
@@ -22,11 +23,11 @@ _EQUATES = re.compile("n?eq|nullsafen?eq|in")
 
 
 class Uses:
-    def __init__(self, sql: str) -> None:
-        self._sql = sql
+    def __init__(self, sql: str, dialect: Dialect) -> None:
+        self._sql, self._dialect = sql, dialect
 
     def of(self, name: str) -> Iterator[str]:
-        tree = parse(self._sql, "duckdb")
+        tree = parse(self._sql, self._dialect)
         if tree is None or tree.find(exp.Columns, exp.PositionalColumn):
             # There is no telling which column goes where.
             yield from (ORDERS, EQUATES, SEEKS_NULL)

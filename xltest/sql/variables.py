@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from xltest.model import limits
 from xltest.model.problems import CannotCheck
 from xltest.model.variables import VARIABLE, fill_in, only_variable, variable_key, variable_names
-from xltest.sql.dialects import Dialect, dialect_named, readings_of
+from xltest.sql.dialects import Dialect, readings_of
 from xltest.sql.lexer import (
     COMMENT,
     FILLED,
@@ -38,9 +38,9 @@ _KEYWORDS = SET_OPERATORS | words("""
 _CONDITIONS = words("where on having when qualify limit")
 
 
-def in_conditions(sql: str, dialect: str) -> list[str]:
+def in_conditions(sql: str, dialect: Dialect) -> list[str]:
     """The variables that a condition compares, unless the statement says what a NULL in them is to mean."""
-    tokens = code(sql, dialect_named(dialect))
+    tokens = code(sql, dialect)
     compared, handled, clauses = [], set(), [""]
     for index, token in enumerate(tokens):
         if token.key == "(":
@@ -58,14 +58,14 @@ def in_conditions(sql: str, dialect: str) -> list[str]:
     return [name for name in compared if name not in handled]
 
 
-def splice(sql: str, queries: Mapping[str, str], dialect: str) -> str:
+def splice(sql: str, queries: Mapping[str, str], dialect: Dialect) -> str:
     """Replace each `${name}` of a reusable query by that query, in parentheses where it needs them."""
     if not queries or "${" not in sql:
         return sql
     spliced: dict[tuple[str, int], str] = {}
 
     def expand(text: str, trail: tuple[str, ...]) -> str:
-        tokens = code(text, dialect_named(dialect))
+        tokens = code(text, dialect)
         result, done = "", 0
         for index, token in enumerate(tokens):
             if token.kind != FILLED or (name := variable_key(only_variable(token.text) or "")) not in queries:
@@ -85,26 +85,25 @@ def splice(sql: str, queries: Mapping[str, str], dialect: str) -> str:
     return expand(sql, ())
 
 
-def _enclose(query: str, tokens: tuple[Token, ...], index: int, dialect: str) -> str:
+def _enclose(query: str, tokens: tuple[Token, ...], index: int, dialect: Dialect) -> str:
     if re.search(r"--|#|//", query.rpartition("\n")[2]):
         query += "\n"
     before, after = key_at(tokens, index - 1), key_at(tokens, index + 1)
     # A second pair would turn `in (…)` into a comparison with one value.
     if len(tokens) == 1 or (before, after) == ("(", ")"):
         return query
-    if dialect == "sqlite" and (
+    if not dialect.bracketed_branches and (
         before in SET_OPERATORS or before == "all" or (after in SET_OPERATORS and before in "(")
     ):
         return f"select * from ({query})"  # SQLite takes no parentheses around a branch.
     return f"({query})"
 
 
-def fill(sql: str, value_of: ValueOf, dialect: str) -> str:
+def fill(sql: str, value_of: ValueOf, dialect: Dialect) -> str:
     """Inside quotes a value is escaped. Outside them it must be a number or a name. Comments are left alone."""
     if "${" not in sql:
         return sql
-    spelt = dialect_named(dialect)
-    tokens = code(sql, spelt)
+    tokens = code(sql, dialect)
     # `blank` is the same statement with nothing in place of each quoted value.
     filled, blank, done = "", "", 0
     for index, token in enumerate(tokens):
@@ -116,7 +115,7 @@ def fill(sql: str, value_of: ValueOf, dialect: str) -> str:
             tag = token.text[: token.text.index("$", 1) + 1]  # The body of a routine is SQL too.
             text, empty = tag + fill(token.text[len(tag) : -len(tag)], value_of, dialect) + tag, tag * 2
         else:
-            text, empty = _quoted(token, tokens[index - 1], value_of, spelt)
+            text, empty = _quoted(token, tokens[index - 1], value_of, dialect)
         left, right = _gaps(tokens, index, text)
         between = sql[done : token.start] + left
         if text == "NULL":
@@ -124,9 +123,9 @@ def fill(sql: str, value_of: ValueOf, dialect: str) -> str:
         filled, blank, done = filled + between + text + right, blank + between + empty + right, token.end
     filled, blank = filled + sql[done:], blank + sql[done:]
     if filled != blank:
-        for reading in (spelt, *readings_of(filled, dialect)):
+        for reading in (dialect, *readings_of(filled, dialect)):
             outline = _outline(filled, reading)
-            refused = reading is not spelt and UNCLOSED in outline and ";" not in outline
+            refused = reading is not dialect and UNCLOSED in outline and ";" not in outline
             if not refused and outline != _outline(blank, reading):
                 raise _unsafe(sql, "would end its quotes early")
     return filled
@@ -148,7 +147,7 @@ def _gaps(tokens: tuple[Token, ...], index: int, text: str) -> tuple[str, str]:
     return " " * left, " " * right
 
 
-def _unquoted(token: Token, value_of: ValueOf, dialect: str) -> str:
+def _unquoted(token: Token, value_of: ValueOf, dialect: Dialect) -> str:
     values = {name: value_of(name) for name in variable_names(token.text)}
     whole = only_variable(token.text)
     if None in values.values():
@@ -184,12 +183,12 @@ def _quoted(token: Token, before: Token, value_of: ValueOf, dialect: Dialect) ->
         raise _unsafe(token.text, "follows a backslash, which this database takes for an escape. Type it twice")
     if not escapes and (any("\\" in text for text in texts) or any(piece.endswith("\\") for piece in typed[:-1])):
         prefixed = before.end == token.start and (before.key == "&" or (before.kind == WORD and len(before.key) == 1))
-        if not dialect.name or (dialect.e_strings and prefixed):
+        if dialect.might_be or (dialect.e_strings and prefixed):
             raise _unsafe(token.text, "holds or follows a backslash, which cannot be escaped here")
         if opener == "'" and dialect.e_strings and dialect.other_modes:
             # E'…' means the same however standard_conforming_strings is set.
             opener, escapes, typed = "E'", True, [piece.replace("\\", "\\\\") for piece in typed]
-    if not dialect.name and token.text[:3] == opener * 3 and any(closer in text for text in texts):
+    if dialect.might_be and token.text[:3] == opener * 3 and any(closer in text for text in texts):
         raise _unsafe(token.text, "would end its quotes early")
     if escapes:
         texts = [text.replace("\\", "\\\\") for text in texts]

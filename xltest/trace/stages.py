@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from xltest import sql
+from xltest.databases.duckdb import DuckDB
 from xltest.model import LOCAL
 from xltest.model.cases import Stage
 from xltest.model.observations import Journey
@@ -47,8 +48,8 @@ def follow(stages: Sequence[Stage], condition: str, reader: Reader, space: Works
 
 def condition_for(key: Sequence[tuple[str, str | None]]) -> str:
     return " and ".join(
-        f"{name if name.isidentifier() else sql.quote(name, 'duckdb')} "
-        + ("is null" if value is None else f"= {sql.text_literal(value, 'duckdb')}")
+        f"{name if name.isidentifier() else sql.quote(name, DuckDB.dialect)} "
+        + ("is null" if value is None else f"= {sql.text_literal(value, DuckDB.dialect)}")
         for name, value in key
     )
 

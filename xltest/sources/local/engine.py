@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
+from xltest.databases.duckdb import DuckDB
 from xltest.model import LOCAL
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, QuotesData
@@ -64,12 +65,12 @@ class Local:
 
     def fetch(self, sql: str, request: Request) -> Table:
         options, space = request.options, request.space
-        if writes(sql, "duckdb"):
+        if writes(sql, DuckDB.dialect):
             raise CannotCheck(
                 f"'{LOCAL}' runs one query that only reads, and no function that opens files. {_HOW_TO_READ}"
             )
         tables = {name.casefold(): (name, self._result(case_id)) for name, case_id in request.results}
-        for name in table_names(sql, "duckdb"):
+        for name in table_names(sql, DuckDB.dialect):
             if name.casefold() in tables and (name == tables[name.casefold()][0] or not re.fullmatch(_FILE_NAME, name)):
                 continue
             if name.casefold() in tables:
@@ -80,7 +81,7 @@ class Local:
             space.renamed |= table.renamed
             space.unused |= table.unused
         with self._cursor(space) as cursor:
-            uses = Uses(sql)
+            uses = Uses(sql, DuckDB.dialect)
             digits = {
                 each for name, table in tables.values() for each in _show(cursor, name, table, options, uses, space)
             }
@@ -173,8 +174,8 @@ def _show(
         # A database's or a Parquet file's text is text by its own word.
         if stays_text(value) and not (column.kind is Kind.TEXT and column.declared and not table.rows.from_file):
             vet_text(uses, name, column.name, value, ask, space, from_file=table.rows.from_file)
-    outputs = (f"{value} as {quote(column.name or '?column?', 'duckdb')}" for column, value in pairs)
-    cursor.execute(f"create temp view {quote(name, 'duckdb')} as select {', '.join(outputs)} from {source}")
+    outputs = (f"{value} as {quote(column.name or '?column?', DuckDB.dialect)}" for column, value in pairs)
+    cursor.execute(f"create temp view {quote(name, DuckDB.dialect)} as select {', '.join(outputs)} from {source}")
     return {column.name.casefold() for column, value in pairs if column.kind is Kind.TEXT and value.endswith("bigint")}
 
 

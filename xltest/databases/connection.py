@@ -2,21 +2,19 @@
 
 import re
 import select
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
-from xltest.databases.urls import url_of
+from xltest.databases.connection_settings import ConnectionSettings
 from xltest.model.problems import CannotCheck, Constraint, Rejected
 from xltest.model.table import Table, TableSchema
-from xltest.settings.schema import Connection
-from xltest.sql import split
+from xltest.sql import quote
 from xltest.workspace import Workspace
-
-if TYPE_CHECKING:
-    pass
 
 CONNECT_SECONDS = 10
 CANCEL_SECONDS = 3
@@ -25,6 +23,7 @@ QUERY_WORDS = frozenset({"select", "with", "values", "table"})
 SHOW_WORDS = frozenset({"show", "explain", "describe", "desc"})
 
 Batches = Iterable[Sequence[Sequence[object]]]
+Kept = TypeVar("Kept")
 
 # A comment that databases read in different ways, or run, ends the search.
 _FIRST_WORD = re.compile(r"(?:[\s(]|(?:--|#)[^\r\n]*+\r?\n|/\*(?![!]|M!)(?:(?!/\*|\*/).)*+\*/)*+([A-Za-z]*)", re.DOTALL)
@@ -59,15 +58,39 @@ class Catalog(Protocol):
         """The table or view with exactly this name, or else every table."""
 
 
-class Link(ABC):
+class Shared:
+    """What the connections of one run have in common."""
+
+    def __init__(self, folder: Path, connections: Mapping[str, ConnectionSettings]) -> None:
+        self.folder = folder  # Where relative paths start.
+        self.connections = connections
+        self._lock = threading.Lock()
+        self._kept: dict[Hashable, Any] = {}
+
+    def keep(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
+        """The one thing with this key. Its `close` is called when the run ends."""
+        with self._lock:
+            if key not in self._kept:
+                self._kept[key] = make()
+            kept: Kept = self._kept[key]
+            return kept
+
+    def close(self) -> None:
+        with self._lock:
+            while self._kept:
+                self._kept.popitem()[1].close()
+
+
+class Connection(ABC):
     """It commits each statement, or rolls each back if it is not writable, until `hold` is called."""
 
     errors: tuple[type[Exception], ...]  # The driver's.
-    settings: Connection
-    connection: Any  # The driver's.
+    native: Any  # The driver's own connection.
 
-    def __init__(self, writable: bool) -> None:
-        self.writable = writable
+    def __init__(self, settings: ConnectionSettings) -> None:
+        self.settings = settings
+        self.database = settings.database
+        self.writable = settings.writable
         self.held = False
 
     @abstractmethod
@@ -92,6 +115,13 @@ class Link(ABC):
 
     @abstractmethod
     def explain(self, error: Exception) -> CannotCheck: ...
+
+    def quote(self, name: str) -> str:
+        return quote(name, self.database.dialect)
+
+    def first_rows(self, table: str, count: int) -> str:
+        """A query for them. The table is quoted, or is a query in parentheses with an alias."""
+        return f"select * from {table} limit {count}"
 
     def is_alive(self) -> bool:
         """Whether it can take a statement. It is asked before each one."""
@@ -121,7 +151,7 @@ class Link(ABC):
 
     def close(self) -> None:
         with suppress(*self.errors):
-            self.connection.close()
+            self.native.close()
 
     def hold(self) -> None:
         self.command("begin")
@@ -149,14 +179,9 @@ class Link(ABC):
 
     @cached_property
     def catalog(self) -> Catalog:
-        from xltest.databases.catalog import Reflection
+        from xltest.databases.catalog import Reflection, borrow
 
-        return Reflection(url_of(self.settings), self.connection)
-
-
-def init_sql(settings: Connection) -> list[str]:
-    scripts = [settings.init_sql] if isinstance(settings.init_sql, str) else settings.init_sql
-    return [statement for script in scripts for statement in split(script, settings.dialect)]
+        return Reflection(self.database, lambda: borrow(self.settings, self.native))
 
 
 def first_word(sql: str) -> str:

@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import islice
 from zoneinfo import ZoneInfo
 
-from xltest.databases.database import dialect_of
+from xltest.databases.database import Database
 from xltest.databases.find_table import column_named
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
@@ -30,9 +30,9 @@ _BATCH_CHARACTERS = 2**20
 
 class Load:
     def __init__(
-        self, rows: Table, table: TableSchema, options: Options, dialect: str, zone: str, space: Workspace
+        self, rows: Table, table: TableSchema, options: Options, database: Database, zone: str, space: Workspace
     ) -> None:
-        self._rows, self._options, self._dialect, self._zone, self._space = rows, options, dialect, zone, space
+        self._rows, self._options, self._database, self._zone, self._space = rows, options, database, zone, space
         known = {plain_name(column.name) for column in table.columns}
         # A column such as `# Case` labels the rows for the tester.
         self._places = [
@@ -72,7 +72,7 @@ class Load:
         if source.kind is target.kind is Kind.TEXT and target.declared and not (options.trim or options.empty_is_null):
             return at, None, ""
         read, plain = self._reader(Values(self._rows, at, self._space), target)
-        typed = None if dialect_of(self._dialect).native else _AS_OBJECT.get(target.kind)
+        typed = None if self._database.own_route else _AS_OBJECT.get(target.kind)
 
         def write(tagged: str) -> object:
             kind, text = source.untag(tagged)
@@ -103,7 +103,7 @@ class Load:
             return bytes.fromhex(text[2:])
         if target.kind in MOMENTS:
             return self._in_zone(text, target)
-        if self._dialect == "sqlite" and not target.declared and kind in (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL):
+        if not (self._database.types.enforced or target.declared) and kind in (Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL):
             return int(text) if kind is Kind.INTEGER and len(text) < 19 else float(text)
         return text
 
