@@ -25,7 +25,7 @@ from xltest.values.canonical import canonical, family_of
 from xltest.values.column_format import Family
 from xltest.values.numbers import show_count, show_number
 from xltest.values.within import gap_between
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 
 class Changes(Check, frozen=True):

@@ -25,7 +25,7 @@ from xltest.model.table import Table
 from xltest.model.verdicts import Verdict
 from xltest.pushdown import Filter
 from xltest.sources.source import Source, Variables
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 
 class Need(Flag):

@@ -30,7 +30,7 @@ from xltest.values.column_format import Family
 from xltest.values.literals import fits, let
 from xltest.values.numbers import WHOLE_NUMBER
 from xltest.values.times import show_duration
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
     from xltest.checks.rule_test import RuleTest

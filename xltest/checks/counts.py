@@ -14,7 +14,7 @@ from xltest.model.table import NUMBERS, Table
 from xltest.model.verdicts import Verdict
 from xltest.values.numbers import show_count
 from xltest.values.within import equal, gap_between
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 
 def judge_counts(source: Reading, target: Reading, case: Case, space: Workspace) -> Judgement:

@@ -16,7 +16,7 @@ from xltest.sources.file import FileName
 from xltest.sources.sheet import SheetName
 from xltest.sources.source import Source, require_two_things
 from xltest.table.column import find_column
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 _FILE = r"\S.*\.\w{1,8}"
 _SAME_AS = "[[{result}|{data}] {agrees_with} [the]]"

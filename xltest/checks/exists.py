@@ -6,7 +6,7 @@ from xltest.model.cases import Case, Data
 from xltest.model.observations import Absent, Fetched, Observation
 from xltest.model.results import Judgement
 from xltest.pushdown import Filter, NoRows
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 _IT = "[[the] [target] (table|file|view|it)]"
 

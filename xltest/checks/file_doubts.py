@@ -6,7 +6,7 @@ from xltest.model.observations import Fetched, TwoSides
 from xltest.model.table import NULL_WORDS, Doubt, Kind, Table, null_word_in
 from xltest.table.column import Values, fetch, find_column
 from xltest.values.literals import text_sql
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 
 def note_doubts(case: Case, seen: Fetched | TwoSides, space: Workspace) -> None:

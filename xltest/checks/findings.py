@@ -8,7 +8,7 @@ from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import NUMBERS, Row, Table
 from xltest.model.verdicts import Verdict, worst
 from xltest.table.column import relation, shown_row, stream
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 
 def for_review(why: str) -> Judgement:

@@ -28,7 +28,7 @@ from xltest.settings.jobs import CommandJob, Job, figure_name
 from xltest.sql import changes_made
 from xltest.table.column import Values, find_column
 from xltest.values.text import may_contain, says
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 _CUT_SHORT = "The job left a process that could still print, so its output may not be whole. Make the job wait for it."
 # As a trigger that stands in for a constraint may word it.

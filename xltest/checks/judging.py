@@ -16,7 +16,7 @@ from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict
 from xltest.table.column import find_column, unknown_column
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 
 def judge(case: Case, seen: Observation, space: Workspace, job: JobRun | None = None) -> Judgement:

@@ -19,7 +19,7 @@ from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict
 from xltest.pushdown import Filter, NoRows
 from xltest.sources.source import Source
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
     from xltest.compare.comparison import Task

@@ -22,7 +22,7 @@ from xltest.values.column_format import ColumnFormat, Family
 from xltest.values.numbers import show_count, show_number
 from xltest.values.times import show_duration, show_seconds
 from xltest.values.within import allowance_for, equal, gap_between
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
     from xltest.checks.check import Check

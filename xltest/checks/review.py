@@ -16,7 +16,7 @@ from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, fetch, relation, shown_row
 from xltest.values.numbers import show_count
 from xltest.values.times import show_seconds
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 _VALUES_IN_A_SENTENCE = 6
 

@@ -19,7 +19,7 @@ from xltest.model.verdicts import Verdict
 from xltest.pushdown import Filter, NoRows
 from xltest.table.column import Values, fetch, relation
 from xltest.values.numbers import show_count
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 UNKNOWN_SHAPE = ForReview("xltest cannot tell whether this query counts rows or lists them.", "the value itself")
 _SAYS_COUNT = r"(?i)count|number|\bno\.? of|(?:rows|records)\b.*[\d$]"

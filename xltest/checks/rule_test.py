@@ -16,7 +16,7 @@ from xltest.table.settle_format import Formats
 from xltest.values.canonical import by_kind, canonical_sql
 from xltest.values.column_format import ColumnFormat
 from xltest.values.numbers import show_count
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 
 class RuleTest:

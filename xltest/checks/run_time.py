@@ -19,7 +19,7 @@ from xltest.model.sheets import Field, Stored
 from xltest.model.table import Kind
 from xltest.table.column import Values
 from xltest.values.times import show_clock, show_seconds
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 
 class Takes(Check, frozen=True):

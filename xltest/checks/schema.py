@@ -14,7 +14,7 @@ from xltest.model.verdicts import Verdict
 from xltest.pushdown import Filter, NoRows
 from xltest.table.column import find_column
 from xltest.values.numbers import show_count
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 _COLUMNS_IN_A_SENTENCE = 5
 

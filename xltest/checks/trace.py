@@ -13,7 +13,7 @@ from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.results import Judgement
 from xltest.table.column import find_column
 from xltest.values.numbers import show_count
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 
 class Reaches(Check, frozen=True):

@@ -27,7 +27,7 @@ from xltest.values.canonical import family_of
 from xltest.values.dates import ISO_MOMENT
 from xltest.values.text import compiled
 from xltest.values.within import MEASURED
-from xltest.workspace.space import Workspace
+from xltest.workspace import Workspace
 
 NEVER_NULL = ForReview("A COUNT is never NULL.", "> 0, or the number that it should count")
 

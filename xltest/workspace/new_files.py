@@ -2,11 +2,13 @@
 
 import errno
 import os
+import re
+import shutil
+import socket
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-
-from xltest.workspace.temporary_files import temporary_prefix
 
 
 def create_file(folder: Path, names: Iterable[str], content: Iterable[bytes]) -> Path:
@@ -38,5 +40,29 @@ def draft(folder: Path, content: Iterable[bytes]) -> Iterator[Path]:
             os.fsync(file.fileno())
         yield path
     finally:
+        with suppress(OSError):
+            path.unlink()
+
+
+def temporary_prefix(folder: Path) -> str:
+    """How to start the name of a temporary file or folder in `folder`, which is tidied first.
+
+    The name holds this process's number, so that a later run can remove what a killed one left.
+    """
+    # A shared folder is also written to from other machines and containers, whose process numbers mean nothing here.
+    namespace = Path("/proc/self/ns/pid")
+    machine = f"{socket.gethostname()} {namespace.readlink() if namespace.is_symlink() else ''}"
+    ours = f".xltest-{zlib.crc32(machine.encode()):08x}-"
+    for path in folder.glob(f"{ours}*"):
+        if owner := re.fullmatch(r"(\d{1,9})-.+", path.name.removeprefix(ours)):
+            _remove_if_gone(path, int(owner[1]))
+    return f"{ours}{os.getpid()}-"
+
+
+def _remove_if_gone(path: Path, process: int) -> None:
+    import psutil
+
+    if not psutil.pid_exists(process):
+        shutil.rmtree(path, ignore_errors=True)
         with suppress(OSError):
             path.unlink()
