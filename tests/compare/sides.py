@@ -61,6 +61,8 @@ def file(header, *data, delimiter=","):
 
 def long(side):
     """A query of a key and a value, with many more rows whose value is NULL."""
+    if side.on.startswith(("duckdb", "postgres")):
+        return side._replace(text=f"{side.text} union all select n, null from generate_series(1000, 1119) g(n)")
     return side._replace(text=side.text + "".join(f" union all select {key}, null" for key in MORE_THAN_A_HEAD))
 
 
@@ -87,5 +89,5 @@ def check(run, table, seen=lambda result: result.verdict, **more):
         for (case, wanted), result in zip(table, results, strict=True)
         if seen(result) != wanted
     ]
-    assert not wrong
+    assert not wrong, wrong
     return results

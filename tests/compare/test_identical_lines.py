@@ -5,10 +5,11 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from tests.checks.making import compared, counts, tolerance
+from tests.compare.made_tables import compared, on_disk
+from tests.compare.sides import counts
 from xltest.compare import by_key, identical_lines
 from xltest.model.options import Options
-from xltest.model.table import Column, Kind, OnDisk
+from xltest.model.table import Column, Kind
 from xltest.sources.files.records import Records
 from xltest.table.collect import collect
 from xltest.table.row_file import Conversion, Lines
@@ -37,17 +38,13 @@ def dropped(monkeypatch):
         monkeypatch.setattr(identical_lines, name, limit)
     numbers = []
 
-    def sift(pairs, space, keyed):
+    def counting(pairs, space, keyed):
         rest = identical_lines.drop_identical(pairs, space, keyed=keyed)
         numbers.append(rest[1] if rest else 0)
         return rest
 
-    monkeypatch.setattr(by_key, "drop_identical", sift)
+    monkeypatch.setattr(by_key, "drop_identical", counting)
     return numbers
-
-
-def with_every_line(rows):
-    return replace(rows, storage=OnDisk(rows.storage.sql)) if rows.on_disk else rows
 
 
 def told(judgement):
@@ -77,11 +74,11 @@ def test_the_findings_are_those_of_a_comparison_without_it(space, dropped, seed)
     if not key:
         rows = [(str(int(number) % 20), *rest) for number, *rest in rows]
     sides = [chance.choice([table, text_file])(disturbed(rows, chance), space) for _ in range(2)]
-    more = chance.choice([{}, {"options": Options(ignore_case=True)}, {"tolerance": tolerance(amount="0.5")}])
+    more = chance.choice([{}, {"options": Options(ignore_case=True)}, {"tolerance": "amount: 0.5"}])
 
     found = compared(space, *sides, key, **more)
 
-    assert told(found) == told(compared(space, *map(with_every_line, sides), key, **more))
+    assert told(found) == told(compared(space, *map(on_disk, sides), key, **more))
     assert dropped[-1] == 0
 
 

@@ -115,15 +115,21 @@ def test_what_cannot_be_meant_is_an_error(run):
 def test_source_in_target_allows_extra_rows_only(run):
     verdicts = {"ab": "Pass", "ad": "Fail", "aa": "Fail", "": "Review"}
     target = rows("v", *"abc")
-    check(run, [(match(rows("v", *v), target, expected="Source in target"), each) for v, each in verdicts.items()])
+    check(
+        run,
+        [
+            (match(rows("v", *v), target, expected="Every source row is in the target"), each)
+            for v, each in verdicts.items()
+        ],
+    )
 
 
 @pytest.mark.parametrize("lines", ["Map: a = b", "Map: b = a"])
 def test_golden_rows(project, new_database, lines):
     project.settings(target=new_database("duckdb"))
     found = project.run(
-        ("select 'x' a where false", "Sheet: Empty\nmay be empty"),
-        ("select 'x' a", "Sheet: Empty"),
+        ("SQL: select 'x' a where false", "Sheet: Empty\nmay be empty"),
+        ("SQL: select 'x' a", "Sheet: Empty"),
         (f"select 'x' b\n{lines}", "Sheet: Golden"),
         sheets={"Empty": [["a"]], "Golden": [["a"], ["x"]]},
     )

@@ -8,19 +8,25 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from tests.checks.making import allowance, compared, counts, long, rows, tolerance, typed
+from tests.compare.made_tables import compared, on_disk, table
+from tests.compare.sides import counts
 from xltest.compare.column_pair import SIDES, Pair
 from xltest.compare.evaluate import holds, holds_sql
-from xltest.model.cases import Pairing
+from xltest.grammar.operands import read_operand
 from xltest.model.options import Options
 from xltest.model.predicates import Between, Compare, Contains, IsNull, Matches, OneOf, Sign
 from xltest.model.table import Kind
+from xltest.parse.tolerance import read_tolerance
 from xltest.table.column import Values, fetch, relation
 from xltest.table.settle_format import Formats
 from xltest.values.canonical import canonical, canonical_sql, quick_test_sql
 from xltest.values.column_format import FAMILY, ColumnFormat, Family
 from xltest.values.numbers import UNROUNDED
 from xltest.values.within import equal
+
+
+def allowance(text):
+    return read_tolerance(f"v: {text}").columns[0][1]
 
 
 def some(texts):
@@ -74,7 +80,7 @@ ZONES = some("UTC|Europe/Berlin|America/St_Johns")
 @pytest.mark.parametrize("kind", BY_KIND)
 @settings(max_examples=25)
 @given(data=st.data())
-def test_a_value_has_the_same_form_in_both(space, kind, data):
+def test_a_value_has_the_same_canonical_value_in_both(space, kind, data):
     zone = data.draw(ZONES)
     fmt = ColumnFormat(
         reads=tuple(sorted(data.draw(st.sets(st.sampled_from([Family(each) for each in "nbdcux"]), max_size=3)))),
@@ -87,10 +93,10 @@ def test_a_value_has_the_same_form_in_both(space, kind, data):
     texts = data.draw(st.lists(BY_KIND[kind] | st.none(), min_size=25, max_size=40))
     family = fmt.reads[0] if kind is Kind.TEXT and fmt.reads else FAMILY[kind]
     sql = f"select c0, {canonical_sql(kind, 'c0', fmt)}, {quick_test_sql(family, kind, 'c0', fmt)}::varchar"
-    found = fetch(space, f"{sql} from {relation(rows('v', *texts))}")
-    assert {text: formed for text, formed, _ in found} == {text: canonical(kind, text, fmt) for text in texts}
-    quick = {(glance, formed) for _, formed, glance in found if glance is not None}
-    assert len(quick) == len(dict(quick)), "Two different values looked alike at a glance."
+    found = fetch(space, f"{sql} from {relation(table('v', *texts))}")
+    assert {text: value for text, value, _ in found} == {text: canonical(kind, text, fmt) for text in texts}
+    quick = {(rough, value) for _, value, rough in found if rough is not None}
+    assert len(quick) == len(dict(quick)), "Two different values looked alike to the quick test."
 
 
 @pytest.mark.parametrize("kind", Kind)
@@ -100,20 +106,20 @@ def test_every_predicate_holds_of_the_same_values_in_both(space, kind, data):
     cells = data.draw(st.lists((TAGGED if kind is Kind.MIXED else BY_KIND[kind]) | st.none(), min_size=8, max_size=16))
     own = [cell[kind is Kind.MIXED :] for cell in cells if cell] or ["1"]
     texts = st.sampled_from(own) | st.sampled_from(own) | TEXTS | some("TRUE|FALSE|150 s")
-    operands = (texts | texts.map('"{}"'.format)).map(typed)
+    operands = (texts | texts.map('"{}"'.format)).map(read_operand)
     predicate = data.draw(
         st.builds(Compare, st.sampled_from(Sign), operands)
         | st.builds(Compare, st.just(Sign.EQUAL), operands)
         | st.builds(Between, operands, operands)
         | st.builds(IsNull, st.booleans())
         | st.builds(OneOf, st.lists(operands, min_size=1, max_size=3).map(tuple), st.booleans())
-        | st.builds(Contains, (some("0|1|5|a|A|ERRORS|error|0 errors|.|1.5") | texts).map(typed), st.booleans())
+        | st.builds(Contains, (some("0|1|5|a|A|ERRORS|error|0 errors|.|1.5") | texts).map(read_operand), st.booleans())
         | st.builds(Matches, some(r"\d+|^[A-Z]|5$|(?s)^.*\S.*$|\pL+"))
     )
     flags = {flag: data.draw(st.booleans()) for flag in ("ignore_case", "trim", "empty_is_null")}
     formats = Formats(Options(date_format="DD/MM/YYYY", decimal=data.draw(some(".|,")), **flags))
     room = tuple(map(allowance, data.draw(st.lists(some("0.01|5 above|10%|250% below|90 s|0"), max_size=2))))
-    result = rows(f"v:{kind}", *cells, timezone=data.draw(ZONES), from_file=data.draw(st.booleans()))
+    result = table(f"v:{kind}", *cells, timezone=data.draw(ZONES), from_file=data.draw(st.booleans()))
     values = Values(result, 0, space)
     found = fetch(space, f"select c0, {holds_sql(predicate, values, formats, room)} from {relation(result)}")
     assert dict(found) == {cell: holds(predicate, values, row, formats, room) for row, cell in enumerate(cells)}
@@ -126,7 +132,7 @@ def test_a_tolerance_includes_its_bounds_and_nothing_beyond_at_any_size(space, e
     width = UNROUNDED.multiply(room.amount, base.copy_abs()).scaleb(-2, UNROUNDED) if "%" in text else room.amount
     beyond = UNROUNDED.add(width, Decimal(1).scaleb(-depth))
     cells = [format(move(base, by), "f") for by in (width, beyond) for move in (UNROUNDED.add, UNROUNDED.subtract)]
-    result, predicate, formats = rows("v:n", *cells), Compare(Sign.EQUAL, typed(expected)), Formats(Options())
+    result, predicate, formats = table("v:n", *cells), Compare(Sign.EQUAL, read_operand(expected)), Formats(Options())
     values = Values(result, 0, space)
     in_duckdb = fetch(space, f"select {holds_sql(predicate, values, formats, (room,))} from {relation(result)}")
     assert [held for (held,) in in_duckdb] == [True, True, False, False]
@@ -136,7 +142,7 @@ def test_a_tolerance_includes_its_bounds_and_nothing_beyond_at_any_size(space, e
 @settings(max_examples=40)
 @given(data=st.data())
 def test_a_comparison_counts_what_python_would(space, data):
-    """The cheap tests that drop rows early must never drop one that differs."""
+    """The quick tests that drop rows early must never drop one that differs."""
     kinds = data.draw(st.tuples(st.sampled_from(Kind), st.sampled_from(Kind)) | some("nn|ft|tn|ss|zs|td|mm|mt|nm|bi"))
     cells = [
         data.draw(st.lists((TAGGED if kind == "m" else BY_KIND[kind]) | st.none(), min_size=9, max_size=9))
@@ -145,7 +151,7 @@ def test_a_comparison_counts_what_python_would(space, data):
     if kinds[0] == kinds[1] or (kinds[1] == "t" and kinds[0] != "m"):
         cells[1][:5] = cells[0][:5]
     sides = [
-        rows(
+        table(
             f"k:i v:{kind}",
             *zip("123456789", each, strict=True),
             timezone=data.draw(ZONES),
@@ -156,12 +162,12 @@ def test_a_comparison_counts_what_python_would(space, data):
     options = Options(date_format="DD/MM/YYYY", decimal=data.draw(some(".|,")), trim=data.draw(st.booleans()))
     pair = Pair(0, *(Values(side, 1, space) for side in sides), Formats(options))
     assume(not any(map(pair.shadowed, SIDES)))
-    forms = [[pair.canonical(side, cell) for cell in cells[side]] for side in SIDES]
-    unequal = [(source, target) for source, target in zip(*forms, strict=True) if source != target]
-    in_duckdb = [long(side, 9) for side in sides]
+    canonicals = [[pair.canonical(side, cell) for cell in cells[side]] for side in SIDES]
+    unequal = [(source, target) for source, target in zip(*canonicals, strict=True) if source != target]
+    in_duckdb = [on_disk(side) for side in sides]
     assert counts(compared(space, *in_duckdb, "k", options=options)) == (0, 0, len(unequal))
-    alone = (Counter(forms[0]) - Counter(forms[1])).total()
-    assert counts(compared(space, *in_duckdb, options=options, pairing=Pairing(ignore=("k",)))) == (alone, alone, 0)
+    alone = (Counter(canonicals[0]) - Counter(canonicals[1])).total()
+    assert counts(compared(space, *in_duckdb, options=options, ignore=("k",))) == (alone, alone, 0)
     if set(kinds) <= set("inf"):
         outside = sum(None in both or not equal(*both, (allowance("150%"),)) for both in unequal)
-        assert counts(compared(space, *in_duckdb, "k", tolerance=tolerance("150%")))[2] == outside
+        assert counts(compared(space, *in_duckdb, "k", tolerance="150%"))[2] == outside

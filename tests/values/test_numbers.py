@@ -13,7 +13,7 @@ def test_numbers(project, new_database):
     table = [
         ("select 12.5 v", "12.50", "Pass"),
         ("select 1414777 v", "1,414,777", "Pass"),
-        ("select -1000 v", "-1e3", "Pass"),
+        ("SQL: select -1000 v", "-1e3", "Pass"),
         ("select 141 v", "v = 1,41", "Review"),
         ("select 100 v", "v = 0,100", "Review"),
         ("select 5 v", "v < NaN", "Review"),
@@ -28,7 +28,7 @@ def test_durations(project, new_database):
     lengths = {"500 ms": 0.5, "2 minutes 30 seconds": 150, "1h and 5 min": 3900}
     table = [(*apart(seconds), text, "Pass") for text, seconds in lengths.items()]
     table += [(*apart(seconds + 0.001), text, "Fail") for text, seconds in lengths.items()]
-    table += [(*apart(1), "5", "Fail"), (*apart(1), "5 min or so", "Error"), (*apart(1), "1 s 2 s", "Error")]
+    table += [(*apart(1), "5", "Error"), (*apart(1), "5 min or so", "Error"), (*apart(1), "1 s 2 s", "Error")]
     assert verdicts(project, new_database, table) == table
 
 
