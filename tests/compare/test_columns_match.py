@@ -45,7 +45,7 @@ TYPES = [
     ("postgres decimal(9,2)", "sqlite real", "Pass"),
     ("mariadb real", "sqlite decimal(9,2)", "Fail"),
     ("sqlite ", "mariadb date", "Pass"),
-    ("sqlite numeric", "mariadb int", "Pass"),
+    ("sqlite numeric", "mariadb int", "Fail"),
     ("sqlite numeric", "mariadb date", "Fail"),
 ]
 
@@ -76,6 +76,12 @@ def test_oracles_types():
         (text, moment, False),
     ]:
         assert alike(Type(source, "oracle"), Type(target, "postgresql")) is expected
+
+
+def test_a_declared_type_whose_values_are_mixed_stands_for_numbers_only():
+    mixed = Type(Column("v", Kind.MIXED, "NUMERIC"), "sqlite")
+    assert alike(mixed, Type(Column("v", Kind.INTEGER, "INT"), "mysql"))
+    assert not alike(mixed, Type(Column("v", Kind.DATE, "DATE"), "mysql"))
 
 
 def test_queries_show_what_types_they_can(run):

@@ -19,7 +19,7 @@ def test_a_failure_gives_counts_and_the_rows_side_by_side(run):
         ("Extra", "5", "", "IT", "", "500.0", ""),
     )
     assert table.marked == {(0, 4), (0, 5), (1, 1), (2, 1)}
-    assert "FR" in str(masked.tables[0].rows) and "5.0%" not in str(masked.tables[0].rows)
+    assert table.origins[0] == () and table.origins[6] == ("takings", "Takings")
     assert per_column.rows == (("takings", "1", ""),)
 
 
