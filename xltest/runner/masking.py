@@ -132,7 +132,7 @@ class Masking:
         return Secrets(names).scrub(text) if (names := self._stand_ins()) else text
 
     def _may_rename_masked(self, query: Source, space: Workspace) -> bool:
-        from xltest.sql.exposure import hides_names
+        from xltest.sql.uses import hides_names
 
         dialect = self._context.settings.dialect(query.connection)
         if not hides_names(query.sql, dialect):

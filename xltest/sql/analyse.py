@@ -9,11 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlglot import exp
 
-from xltest.sql.dialects import Dialect
-from xltest.sql.functions import AGGREGATES, NUMBERING, SCALARS
-from xltest.sql.lexer import FILLED, SYMBOL, Token, code, key_at
-from xltest.sql.names import quote
-from xltest.sql.shapes import Shape
+from xltest.sql.dialects import Dialect, quote
+from xltest.sql.lexer import Kind, Token, code, key_at
+from xltest.sql.shapes import AGGREGATES, NUMBERING, SCALARS, Shape
 from xltest.sql.statements import nested
 
 # It would warn on the terminal about each text that it cannot parse.
@@ -50,7 +48,7 @@ def parse(sql: str, dialect: Dialect, into: type[exp.Expr] | None = None) -> exp
         if token.key == "minus" and key_at(tokens, at + 1) in ("select", "(", "all"):
             text += "except"  # More databases take MINUS than sqlglot knows of.
         else:
-            text += _in_place_of_variable(tokens, at, dialect) if token.kind == FILLED else token.text
+            text += _in_place_of_variable(tokens, at, dialect) if token.kind == Kind.FILLED else token.text
     try:
         tree = sqlglot.parse_one(text, _sqlglot(dialect), into=into)
     except Exception:  # Its functions' builders raise all sorts for arguments that they did not expect.
@@ -64,7 +62,7 @@ def _in_place_of_variable(tokens: list[Token], at: int, dialect: Dialect) -> str
     if last == "top" or (last == "(" and third in ("as", ":") and second.isalpha()):
         return "1"
     sorting = second in ("by", ",", ".") and any(token.key == "order" for token in tokens[:at])
-    return "asc" if sorting and tokens[at - 1].kind != SYMBOL else quote(tokens[at].text, dialect)
+    return "asc" if sorting and tokens[at - 1].kind != Kind.SYMBOL else quote(tokens[at].text, dialect)
 
 
 def is_built_in(function: str, dialect: Dialect) -> bool:

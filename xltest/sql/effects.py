@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from xltest.sql.dialects import Dialect
-from xltest.sql.functions import AGGREGATES, NUMBERING, SCALARS
-from xltest.sql.lexer import TEXT, code, words
+from xltest.sql.lexer import Kind, code, words
 from xltest.sql.read_only import connects, writes
+from xltest.sql.shapes import AGGREGATES, NUMBERING, SCALARS
 
 _RUNS_TEXT = words("exec execute prepare")
 _LASTING = words("""
@@ -28,7 +28,7 @@ def names_in(sql: str, dialect: Dialect) -> list[str]:
     runs_text = any(token.key in _RUNS_TEXT or (token is tokens[0] and token.key == "do") for token in tokens)
     found: list[str] = []
     for token in tokens:
-        if token.kind != TEXT or (token.text[0] == '"' and not runs_text):
+        if token.kind != Kind.TEXT or (token.text[0] == '"' and not runs_text):
             found.append(token.name)
         elif runs_text:
             found += re.findall(r"\w+|[.,;(]", token.text)

@@ -12,19 +12,21 @@ from xltest.sql.dialects import Dialect
 SINGLE_CURLY = "‘’‚‛"
 DOUBLE_CURLY = "“”„‟"
 ODD_SPACES = "\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
-
-# The kinds of token. Most are also the name of its group in the pattern.
-WORD, NUMBER, TEXT, NAME, SYMBOL = "word", "number", "text", "name", "symbol"
-FILLED = "filled"  # A word with a variable in it: ${table}, orders_${year}.
-SPACE, COMMENT = "space", "comment"
-UNCLOSED = "unclosed"  # From a quote or comment that never ends, to the end of the text.
-
 QUERY_STARTS = frozenset({"select", "with", "values", "table", "from"})
 SET_OPERATORS = frozenset({"union", "except", "minus", "intersect"})
 
 
+class Kind:
+    """Of a token. Most are also the name of its group in the pattern."""
+
+    WORD, NUMBER, TEXT, NAME, SYMBOL = "word", "number", "text", "name", "symbol"
+    FILLED = "filled"  # A word with a variable in it: ${table}, orders_${year}.
+    SPACE, COMMENT = "space", "comment"
+    UNCLOSED = "unclosed"  # From a quote or comment that never ends, to the end of the text.
+
+
 class Token(Struct, frozen=True):
-    """A piece of the text. In a tree it can also be a pair of parentheses with the tokens `inside` it."""
+    """A piece of the text. Once they are nested, it can also be a pair of parentheses with the tokens `inside` it."""
 
     kind: str
     text: str
@@ -36,7 +38,7 @@ class Token(Struct, frozen=True):
     @property
     def name(self) -> str:
         """A word as typed, or what stands between plain quotes."""
-        if self.kind in (NAME, TEXT):
+        if self.kind in (Kind.NAME, Kind.TEXT):
             return self.text[1:-1].replace(self.text[-1] * 2, self.text[-1])
         return self.text
 
@@ -56,28 +58,28 @@ def scan(sql: str, dialect: Dialect, start: int = 0) -> Iterator[Token]:
     """Every token, with the spaces and comments, so that nothing of the text is left out."""
     for token in _tokens(sql, dialect, start):
         if start < token.start:
-            yield Token(SPACE, sql[start : token.start], "", start, token.start)
+            yield Token(Kind.SPACE, sql[start : token.start], "", start, token.start)
         yield token
         start = token.end
     if start < len(sql):
-        yield Token(SPACE, sql[start:], "", start, len(sql))
+        yield Token(Kind.SPACE, sql[start:], "", start, len(sql))
 
 
 @lru_cache(maxsize=64)
 def code(sql: str, dialect: Dialect) -> tuple[Token, ...]:
     """The tokens without spaces and comments."""
-    return tuple([token for token in _tokens(sql, dialect, 0) if token.kind != COMMENT])
+    return tuple([token for token in _tokens(sql, dialect, 0) if token.kind != Kind.COMMENT])
 
 
 def _tokens(sql: str, dialect: Dialect, end: int) -> Iterator[Token]:
     match = _pattern(dialect).match
     while found := match(sql, end):
-        kind = found.lastgroup or SYMBOL
+        kind = found.lastgroup or Kind.SYMBOL
         start, end = found.span(kind)
         if kind == "block":
             kind, end = _end_of_comment(sql, end, dialect)
         text = sql[start:end]
-        yield Token(kind, text, text.lower() if kind in (WORD, SYMBOL) else "", start, end)
+        yield Token(kind, text, text.lower() if kind in (Kind.WORD, Kind.SYMBOL) else "", start, end)
 
 
 def without_final_semicolons(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
@@ -92,8 +94,8 @@ def _end_of_comment(sql: str, start: int, dialect: Dialect) -> tuple[str, int]:
     for mark in re.compile(r"\*/|/\*" if dialect.nested_comments else r"\*/").finditer(sql, start):
         depth += 1 if mark[0] == "/*" else -1
         if not depth:
-            return COMMENT, mark.end()
-    return UNCLOSED, len(sql)
+            return Kind.COMMENT, mark.end()
+    return Kind.UNCLOSED, len(sql)
 
 
 def _quoted(quote: str, backslash: bool) -> str:
@@ -138,15 +140,15 @@ def _pattern(dialect: Dialect) -> re.Pattern[str]:
         openers.append(r"\[")
     variable = VARIABLE.pattern.replace("(", "(?:")
     groups = {
-        COMMENT: rf"(?:{dialect.line_comment})[^\n]*+",
+        Kind.COMMENT: rf"(?:{dialect.line_comment})[^\n]*+",
         "block": r"/\*",
-        TEXT: "|".join(texts),
-        NAME: "|".join(names),
-        UNCLOSED: f"(?:{'|'.join(openers)}).*",
-        FILLED: rf"(?:[0-9]++\.)?\w*+{variable}(?:\w|{variable})*+",
-        NUMBER: r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?",
-        WORD: rf"{letter}(?:{letter}|[0-9]|\$(?!\{{))*+",
-        SYMBOL: ".",
+        Kind.TEXT: "|".join(texts),
+        Kind.NAME: "|".join(names),
+        Kind.UNCLOSED: f"(?:{'|'.join(openers)}).*",
+        Kind.FILLED: rf"(?:[0-9]++\.)?\w*+{variable}(?:\w|{variable})*+",
+        Kind.NUMBER: r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?",
+        Kind.WORD: rf"{letter}(?:{letter}|[0-9]|\$(?!\{{))*+",
+        Kind.SYMBOL: ".",
     }
     choices = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in groups.items())
     return re.compile(f"(?:{space})*+(?:{choices})", re.DOTALL)

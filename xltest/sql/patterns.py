@@ -16,7 +16,7 @@ phrases in `_PHRASES`, and these kinds of word:
 import re
 from functools import cache
 
-from xltest.sql.lexer import FILLED, NAME, NUMBER, SYMBOL, TEXT, UNCLOSED, Token, Tokens, key_at, words
+from xltest.sql.lexer import Kind, Token, Tokens, key_at, words
 
 _PHRASES = {
     "NOT_PROSE": "!{PROSE} ANY",
@@ -99,7 +99,7 @@ def words_of(tokens: Tokens) -> Words:
     for at, token in enumerate(tokens):
         kind, text, first = _kind(token, tokens[at + 1 : at + 4]), _spelling(token), at
         if text == "]":  # A [name], where the dialect is not known.
-            first = next((n for n in range(at - 1, max(at - 7, -1), -1) if tokens[n].kind == SYMBOL), at)
+            first = next((n for n in range(at - 1, max(at - 7, -1), -1) if tokens[n].kind == Kind.SYMBOL), at)
             if tokens[first].key == "[" and first < at - 1:
                 kind, text, found = "CODE", "[name]", found[: first - at]
         # Only a dot with no space after it joins two names. The other kind ends a sentence.
@@ -114,16 +114,16 @@ def words_of(tokens: Tokens) -> Words:
 
 def _spelling(token: Token) -> str:
     """A pattern's ' stands for a text whose quotes close, which an apostrophe does not start."""
-    return "'" if token.kind == TEXT else _READ_AS.get(token.key) or re.sub(r"\s", "_", token.text.lower())
+    return "'" if token.kind == Kind.TEXT else _READ_AS.get(token.key) or re.sub(r"\s", "_", token.text.lower())
 
 
 def _kind(token: Token, following: Tokens) -> str:
     word = token.key
-    if token.kind in (TEXT, UNCLOSED):
+    if token.kind in (Kind.TEXT, Kind.UNCLOSED):
         return "TEXT"
-    if token.kind in (NAME, FILLED):
+    if token.kind in (Kind.NAME, Kind.FILLED):
         return "QUOTED" if token.text[0] in '"“”„' else "CODE"
-    if token.kind in (NUMBER, SYMBOL):
+    if token.kind in (Kind.NUMBER, Kind.SYMBOL):
         return "SIGN" if word else "NUMBER"
     if key_at(following, 0) == "(" and following[0].start == token.end and word not in _NEVER_FUNCTIONS:
         plural = [each.key for each in following[1:]] == ["s", ")"]  # Select item(s)
@@ -132,7 +132,7 @@ def _kind(token: Token, following: Tokens) -> str:
         return "KEYWORD"
     if word in _PROSE:
         # `select a from t` and `from orders a join …` are SQL.
-        noun = following and following[0].kind != SYMBOL and following[0].key not in _KEYWORDS - {"table", "order"}
+        noun = following and following[0].kind != Kind.SYMBOL and following[0].key not in _KEYWORDS - {"table", "order"}
         return "PROSE" if noun or word == "the" else "CODE" if word == "a" and not following else "WORD"
     if "_" in word or "$" in word or word in ("sysdate", "dual") or (word[1:] or "0").isdigit():
         return "CODE"

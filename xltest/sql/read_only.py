@@ -5,14 +5,9 @@ from functools import lru_cache
 
 from xltest.sql.dialects import Dialect, readings_of
 from xltest.sql.lexer import (
-    COMMENT,
-    NAME,
-    NUMBER,
     QUERY_STARTS,
     SET_OPERATORS,
-    TEXT,
-    UNCLOSED,
-    WORD,
+    Kind,
     Tokens,
     code,
     key_at,
@@ -57,7 +52,7 @@ def writes(sql: str, dialect: Dialect) -> bool:
         for reading in readings_of(text, dialect):
             tokens = code(text, reading)
             # Read that way a quote never closes, so such a server would refuse the statement.
-            refused = tokens and tokens[-1].kind == UNCLOSED and all(token.key != ";" for token in tokens)
+            refused = tokens and tokens[-1].kind == Kind.UNCLOSED and all(token.key != ";" for token in tokens)
             if not refused and (_hides_code(text, reading) or _writes(tokens, dialect)):
                 return True
     return False
@@ -68,7 +63,7 @@ def _hides_code(sql: str, dialect: Dialect) -> bool:
     if "/*" not in sql and "\r" not in sql:
         return False
     hidden = rf"\r(?!\n|\Z)|{dialect.unsafe_comments}"
-    comments = (token.text for token in scan(sql, dialect) if token.kind in (COMMENT, UNCLOSED))
+    comments = (token.text for token in scan(sql, dialect) if token.kind in (Kind.COMMENT, Kind.UNCLOSED))
     return any(re.search(hidden, comment, re.IGNORECASE | re.DOTALL) for comment in comments)
 
 
@@ -112,7 +107,9 @@ def _described(tokens: Tokens) -> Tokens:
 
 def _is_name(tokens: Tokens) -> bool:
     """A table, and perhaps one of its columns."""
-    kinds = "".join("." if token.key == "." else "n" if token.kind in (WORD, NAME, TEXT) else "?" for token in tokens)
+    kinds = "".join(
+        "." if token.key == "." else "n" if token.kind in (Kind.WORD, Kind.NAME, Kind.TEXT) else "?" for token in tokens
+    )
     return bool(re.fullmatch(r"n(?:\.n)*n?", kinds))
 
 
@@ -124,11 +121,13 @@ def _holds_a_statement(tokens: Tokens, dialect: Dialect) -> bool:
     forbidden = _CHANGES | _BATCH if dialect.batches else _CHANGES
     within = "with" in keys
     for index, token in enumerate(tokens):
-        if token.kind != WORD:
+        if token.kind != Kind.WORD:
             continue
         earlier, before, key, after = keys[index : index + 4]
         # A number ends where it can: 1delete and 0xupdate hold a keyword, as does MySQL's \Ninto.
-        glued = tokens[index - 1].end == token.start and (tokens[index - 1].kind == NUMBER or before in ("\\", "$"))
+        glued = tokens[index - 1].end == token.start and (
+            tokens[index - 1].kind == Kind.NUMBER or before in ("\\", "$")
+        )
         if glued and key.endswith(tuple(forbidden)):
             return True
         if key in forbidden:
@@ -156,10 +155,10 @@ def _is_batch(tokens: Tokens) -> bool:
 
 def _calls_out(tokens: Tokens, dialect: Dialect) -> bool:
     for index, token in enumerate(tokens):
-        if token.kind not in (WORD, NAME, TEXT):
+        if token.kind not in (Kind.WORD, Kind.NAME, Kind.TEXT):
             continue
         before, after = key_at(tokens, index - 1), key_at(tokens, index + 1)
-        if token.kind == NAME and (key_at(tokens, index - 2), before) == ("u", "&"):
+        if token.kind == Kind.NAME and (key_at(tokens, index - 2), before) == ("u", "&"):
             return True  # U&"…" can spell any name.
         name = token.name.lower()
         if after == "(" and _reaches_out(name, dialect):

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from xltest.sql.dialects import Dialect
-from xltest.sql.functions import NUMBERING, SCALARS
-from xltest.sql.lexer import NAME, NUMBER, QUERY_STARTS, SET_OPERATORS, TEXT, WORD, code, key_at, words
+from xltest.sql.lexer import QUERY_STARTS, SET_OPERATORS, Kind, code, key_at, words
 from xltest.sql.statements import BRACKETS, common_tables, nested
 
 if TYPE_CHECKING:
@@ -16,6 +15,22 @@ if TYPE_CHECKING:
 
 _LISTINGS = words("show describe desc explain pragma values summarize")
 _NEEDS_THE_PARSER = words("select values table from distinct distinctrow unique top group having qualify over into")
+# The usual functions. sqlglot lacks some, and with the rest listed it need not be loaded to know them.
+NUMBERING = words("row_number rank dense_rank rownum rowid newid uuid gen_random_uuid")
+AGGREGATES = words("""
+    any_value approx_count_distinct approx_distinct array_agg avg bit_and bit_or bit_xor bool_and bool_or checksum_agg
+    count count_big count_if count_star countif every group_concat hash_agg histogram json_agg json_arrayagg
+    json_group_array json_group_object json_object_agg json_objectagg jsonb_agg jsonb_object_agg listagg max mean
+    median min mode percentile_cont percentile_disc product std stddev stddev_pop stddev_samp stdev stdevp string_agg
+    sum total var var_pop var_samp variance varp xmlagg
+""")
+SCALARS = words("""
+    abs cast ceil ceiling char_length coalesce concat concat_ws convert date date_format date_part date_trunc dateadd
+    datediff datepart datetime day decode extract floor format getdate greatest if ifnull iif initcap instr isnull
+    julianday least left len length lower lpad ltrim md5 mod month now nullif nvl pg_sleep power printf regexp_replace
+    replace right round rpad rtrim sleep split_part strftime substr substring to_char to_date to_number to_timestamp
+    trim trunc try_cast typeof upper year
+""")
 
 
 class Shape(Struct, frozen=True):
@@ -60,7 +75,7 @@ def _simple_shape(sql: str, dialect: Dialect) -> Shape | None:
     outputs = tokens[1 : keys.index("from")]
     spelt = [token.key or token.text for token in outputs]
     alias = [token.kind for token in outputs[4:] if token.key != "as"]
-    if spelt[:4] in (["count", "(", "*", ")"], ["count", "(", "1", ")"]) and alias in ([], [WORD], [NAME]):
+    if spelt[:4] in (["count", "(", "*", ")"], ["count", "(", "1", ")"]) and alias in ([], [Kind.WORD], [Kind.NAME]):
         return Shape(count_only=True, aggregate=True, width=1)
     if spelt == ["*"]:
         return Shape()
@@ -97,7 +112,7 @@ def _without_label(sql: str, dialect: Dialect) -> tuple[str, str] | None:
     commas = [at for at in range(end) if keys[at] == ","]
     group_by = tokens[keys.index("group") :] if "group" in keys else ()
     group_by = tuple(takewhile(lambda token: token.key not in ("having", "order", "limit"), group_by))
-    if not commas or keys[0] != "select" or any(token.kind == NUMBER for token in group_by):
+    if not commas or keys[0] != "select" or any(token.kind == Kind.NUMBER for token in group_by):
         return None
     if not (found := shape(sql, dialect)) or not (found.aggregate or found.grouped):
         return None
@@ -106,6 +121,11 @@ def _without_label(sql: str, dialect: Dialect) -> tuple[str, str] | None:
         (tokens[commas[-1] + 1 : end], tokens[commas[-1] - 1].end, tokens[end - 1].end),
     ):
         alias = [token.name.lower() for token in column[1:] if token.key != "as"]
-        if column and column[0].kind == TEXT and len(alias) < 2 and not {token.key for token in group_by} & {*alias}:
+        if (
+            column
+            and column[0].kind == Kind.TEXT
+            and len(alias) < 2
+            and not {token.key for token in group_by} & {*alias}
+        ):
             return column[0].text, sql[:start] + sql[stop:]
     return None

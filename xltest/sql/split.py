@@ -3,18 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from xltest.sql.beside_sql import is_statement
 from xltest.sql.dialects import Dialect, as_pasted
 from xltest.sql.lexer import (
-    COMMENT,
     DOUBLE_CURLY,
-    NAME,
     ODD_SPACES,
     SINGLE_CURLY,
-    SPACE,
-    SYMBOL,
-    TEXT,
-    UNCLOSED,
+    Kind,
     Token,
     code,
     key_at,
@@ -22,6 +16,7 @@ from xltest.sql.lexer import (
     without_final_semicolons,
     words,
 )
+from xltest.sql.sql_or_prose import is_statement
 
 _ROUTINES = words("procedure proc function trigger package event")
 _NOT_ROUTINES = words("table view index as on (")
@@ -77,7 +72,7 @@ def split(text: str, dialect: Dialect) -> list[str]:
 def sql_end(text: str, start: int, dialect: Dialect) -> Iterator[int]:
     """The offsets of the line breaks after `start` that are outside quotes and comments."""
     for token in scan(text, as_pasted(dialect, not text.isascii()), start):
-        if token.kind == SPACE and "\n" in token.text:
+        if token.kind == Kind.SPACE and "\n" in token.text:
             yield from (token.start + offset for offset, character in enumerate(token.text) if character == "\n")
 
 
@@ -86,7 +81,9 @@ def _unpaste(text: str, dialect: Dialect) -> str:
     if text.isascii() and "\r" not in text:
         return text
     tokens = list(scan(text, as_pasted(dialect)))
-    if any(token.kind == UNCLOSED or (token.kind == SYMBOL and token.text in SINGLE_CURLY) for token in tokens):
+    if any(
+        token.kind == Kind.UNCLOSED or (token.kind == Kind.SYMBOL and token.text in SINGLE_CURLY) for token in tokens
+    ):
         # Typing over half of a pasted literal leaves 'C’.
         retyped = re.sub(rf"(?<![\w'])'(?=[^'{SINGLE_CURLY}\n]*+[{SINGLE_CURLY}](?!\w))", "‘", text)
         tokens = list(scan(retyped, as_pasted(dialect)))
@@ -94,9 +91,9 @@ def _unpaste(text: str, dialect: Dialect) -> str:
 
 
 def _straighten(token: Token) -> str:
-    if token.kind in (SPACE, COMMENT):
+    if token.kind in (Kind.SPACE, Kind.COMMENT):
         return re.sub(f"[{ODD_SPACES}]", " ", re.sub("\r\n?", "\n", token.text))
-    for kind, curly, quote in ((TEXT, SINGLE_CURLY, "'"), (NAME, DOUBLE_CURLY, '"')):
+    for kind, curly, quote in ((Kind.TEXT, SINGLE_CURLY, "'"), (Kind.NAME, DOUBLE_CURLY, '"')):
         if token.kind == kind and token.text[0] in curly:
             return quote + re.sub(f"[{curly}{quote}]{{2}}|{quote}", quote * 2, token.text[1:-1]) + quote
     return token.text
@@ -144,7 +141,7 @@ def _end_of_statement(sql: str, tokens: Sequence[Token], first: int, dialect: Di
 def _starts_anew(sql: str, tokens: Sequence[Token], index: int, head: str) -> bool:
     before = tokens[index - 1]
     unfinished = before.key in _UNFINISHED and (head, before.key) != ("set", "on")
-    if unfinished or (before.kind == SYMBOL and before.key not in ")*]"):
+    if unfinished or (before.kind == Kind.SYMBOL and before.key not in ")*]"):
         return False
     if (key_at(tokens, index - 2), before.key) == ("by", "name"):
         return False

@@ -4,15 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from xltest.model.problems import CannotCheck
-from xltest.sql.dialects import Dialect
+from xltest.sql.dialects import Dialect, quote
 from xltest.sql.lexer import (
-    FILLED,
-    NAME,
     QUERY_STARTS,
     SET_OPERATORS,
-    TEXT,
-    UNCLOSED,
-    WORD,
+    Kind,
     Token,
     Tokens,
     code,
@@ -20,7 +16,6 @@ from xltest.sql.lexer import (
     without_final_semicolons,
     words,
 )
-from xltest.sql.names import quote
 
 BRACKETS = "()"
 _DEEPEST = 60
@@ -42,7 +37,7 @@ def nested(sql: str, dialect: Dialect) -> Tokens:
     for token in without_final_semicolons(code(sql, dialect)):
         if token.key == ";" and levels == [[]]:  # ;WITH is a habit on SQL Server.
             continue
-        if token.kind == UNCLOSED or token.key == ";" or len(levels) > _DEEPEST:
+        if token.kind == Kind.UNCLOSED or token.key == ";" or len(levels) > _DEEPEST:
             return ()
         if token.key in ("(", "[", "{"):
             levels.append([token])
@@ -115,7 +110,7 @@ def _tables(tokens: Tokens, defined: frozenset[str], in_from: bool = False) -> I
         elif is_query and key in _BEFORE_A_TABLE and (table_next or not in_from):
             in_from = table_next = True
             continue
-        elif table_next and key != "lateral" and token.kind in (WORD, NAME, FILLED, TEXT):
+        elif table_next and key != "lateral" and token.kind in (Kind.WORD, Kind.NAME, Kind.FILLED, Kind.TEXT):
             end = at + 1
             while key_at(body, end) == ".":
                 end += 2
@@ -132,13 +127,13 @@ def rename(condition: str, new_name: Callable[[str], str | None], dialect: Diale
     for index, token in enumerate(tokens):
         text = token.text
         # The `date` of date '2026-03-01' is a type.
-        typed = token.kind == WORD and index + 1 < len(tokens) and tokens[index + 1].kind == TEXT
-        if token.kind in (WORD, NAME) and key_at(tokens, index + 1) != "(" and not typed:
-            name = new_name(token.name) or (token.name if token.kind == NAME else None)
+        typed = token.kind == Kind.WORD and index + 1 < len(tokens) and tokens[index + 1].kind == Kind.TEXT
+        if token.kind in (Kind.WORD, Kind.NAME) and key_at(tokens, index + 1) != "(" and not typed:
+            name = new_name(token.name) or (token.name if token.kind == Kind.NAME else None)
             text = quote(name, dialect) if name else text
         pieces.append(" " + text if index and tokens[index - 1].end < token.start else text)
     renamed = "".join(pieces)
-    whole = all(token.key != ";" and token.kind != UNCLOSED for token in tokens)
+    whole = all(token.key != ";" and token.kind != Kind.UNCLOSED for token in tokens)
     if not (whole and nested(renamed, dialect) and len(nested(f"({renamed})", dialect)) == 1):
         raise CannotCheck(
             "The record must be one condition, such as name = 'Desk', with its quotes and brackets closed."

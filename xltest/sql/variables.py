@@ -6,23 +6,8 @@ from collections.abc import Callable, Mapping
 from xltest.model import limits
 from xltest.model.problems import CannotCheck
 from xltest.model.variables import VARIABLE, fill_in, only_variable, variable_key, variable_names
-from xltest.sql.dialects import Dialect, readings_of
-from xltest.sql.lexer import (
-    COMMENT,
-    FILLED,
-    NAME,
-    SET_OPERATORS,
-    SYMBOL,
-    TEXT,
-    UNCLOSED,
-    WORD,
-    Token,
-    code,
-    key_at,
-    scan,
-    words,
-)
-from xltest.sql.names import name_parts, quote
+from xltest.sql.dialects import Dialect, name_parts, quote, readings_of
+from xltest.sql.lexer import SET_OPERATORS, Kind, Token, code, key_at, scan, words
 from xltest.sql.split import mend
 
 ValueOf = Callable[[str], str | None]
@@ -68,7 +53,7 @@ def splice(sql: str, queries: Mapping[str, str], dialect: Dialect) -> str:
         tokens = code(text, dialect)
         result, done = "", 0
         for index, token in enumerate(tokens):
-            if token.kind != FILLED or (name := variable_key(only_variable(token.text) or "")) not in queries:
+            if token.kind != Kind.FILLED or (name := variable_key(only_variable(token.text) or "")) not in queries:
                 continue
             if name in trail:
                 raise CannotCheck(f"The query '{name}' uses itself: {' → '.join((*trail, name))}.")
@@ -107,9 +92,9 @@ def fill(sql: str, value_of: ValueOf, dialect: Dialect) -> str:
     # `blank` is the same statement with nothing in place of each quoted value.
     filled, blank, done = "", "", 0
     for index, token in enumerate(tokens):
-        if "${" not in token.text or token.kind == UNCLOSED:
+        if "${" not in token.text or token.kind == Kind.UNCLOSED:
             continue
-        if token.kind == FILLED:
+        if token.kind == Kind.FILLED:
             text = empty = _unquoted(token, value_of, dialect)
         elif token.text[0] == "$" and tokens[0].key in ("do", "create", "execute"):
             tag = token.text[: token.text.index("$", 1) + 1]  # The body of a routine is SQL too.
@@ -125,25 +110,28 @@ def fill(sql: str, value_of: ValueOf, dialect: Dialect) -> str:
     if filled != blank:
         for reading in (dialect, *readings_of(filled, dialect)):
             outline = _outline(filled, reading)
-            refused = reading is not dialect and UNCLOSED in outline and ";" not in outline
+            refused = reading is not dialect and Kind.UNCLOSED in outline and ";" not in outline
             if not refused and outline != _outline(blank, reading):
                 raise _unsafe(sql, "would end its quotes early")
     return filled
 
 
 def _outline(sql: str, dialect: Dialect) -> list[str]:
-    return [token.kind if token.kind in (TEXT, NAME, UNCLOSED, COMMENT) else token.text for token in scan(sql, dialect)]
+    return [
+        token.kind if token.kind in (Kind.TEXT, Kind.NAME, Kind.UNCLOSED, Kind.COMMENT) else token.text
+        for token in scan(sql, dialect)
+    ]
 
 
 def _gaps(tokens: tuple[Token, ...], index: int, text: str) -> tuple[str, str]:
     """Spaces that keep a value from joining its neighbours: 5-${n} must not become the comment 5--3."""
     token = tokens[index]
-    if text[0] == token.text[0] and token.kind != FILLED:
+    if text[0] == token.text[0] and token.kind != Kind.FILLED:
         return "", ""
     before = tokens[index - 1] if index and tokens[index - 1].end == token.start else None
     after = tokens[index + 1] if index + 1 < len(tokens) and tokens[index + 1].start == token.end else None
-    left = before is not None and (before.kind != SYMBOL or (text[0] in "+-" and before.key not in "(,"))
-    right = after is not None and (after.kind != SYMBOL or after.key in "&$")
+    left = before is not None and (before.kind != Kind.SYMBOL or (text[0] in "+-" and before.key not in "(,"))
+    right = after is not None and (after.kind != Kind.SYMBOL or after.key in "&$")
     return " " * left, " " * right
 
 
@@ -182,7 +170,9 @@ def _quoted(token: Token, before: Token, value_of: ValueOf, dialect: Dialect) ->
     if escapes and any((len(piece) - len(piece.rstrip("\\"))) % 2 for piece in typed[:-1]):
         raise _unsafe(token.text, "follows a backslash, which this database takes for an escape. Type it twice")
     if not escapes and (any("\\" in text for text in texts) or any(piece.endswith("\\") for piece in typed[:-1])):
-        prefixed = before.end == token.start and (before.key == "&" or (before.kind == WORD and len(before.key) == 1))
+        prefixed = before.end == token.start and (
+            before.key == "&" or (before.kind == Kind.WORD and len(before.key) == 1)
+        )
         if dialect.might_be or (dialect.e_strings and prefixed):
             raise _unsafe(token.text, "holds or follows a backslash, which cannot be escaped here")
         if opener == "'" and dialect.e_strings and dialect.other_modes:
