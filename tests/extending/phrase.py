@@ -3,7 +3,6 @@
 from xltest.checks import register
 from xltest.checks.check import Check, Need, phrase, topic
 from xltest.checks.measure import measure_count
-from xltest.grammar.conditions import in_words
 from xltest.model.predicates import Predicate
 
 
@@ -11,9 +10,7 @@ class ColumnCount(Check, frozen=True):
     amount: Predicate  # Filled from the template's {amount}.
 
     needs = Need.NOTHING  # The first rows will do. By default a check gets them all.
-
-    def describe(self):
-        return f"the number of columns {in_words(self.amount)}"
+    wording = "the number of columns {amount}"
 
     def judge_rows(self, seen, case, space):
         count = len(seen.rows.columns)

@@ -3,11 +3,10 @@
 import re
 from decimal import Decimal
 
-from xltest.checks.check import Check, Need, lacking, phrase, topic
+from xltest.checks.check import Check, Need, RowInput, lacking, phrase, topic
 from xltest.checks.contents import count_columns, counts_nothing, is_nothing, starts_blank
 from xltest.checks.findings import for_review, proves_nothing
 from xltest.checks.measure import allowances_for, count_allowances, is_single, measure, unless_too_loose
-from xltest.checks.row_input import RowInput
 from xltest.compare.column_pair import TARGET, looks_like_dates
 from xltest.compare.evaluate import operands
 from xltest.compare.show_value import shown_value
@@ -47,8 +46,7 @@ class Changes(Check, frozen=True):
 
     def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
         before, query = seen.before, seen.query
-        if before is None:
-            return for_review(f"'{self.line}' needs a 'Run:' line, to look before and after.")
+        assert before is not None
         finding = self._judge(before, seen, case, space)
         if finding.verdict is not Verdict.PASS:
             return finding

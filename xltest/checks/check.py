@@ -4,27 +4,31 @@ from collections.abc import Callable
 from enum import Flag, auto
 from functools import reduce
 from operator import or_
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from xltest import sql
 from xltest.checks.fill_operands import fill_columns, fill_operand, fill_predicate
 from xltest.checks.findings import for_review
 from xltest.checks.measure import is_single, single_value
-from xltest.checks.row_input import RowInput
-from xltest.grammar.conditions import shortened
+from xltest.grammar.conditions import in_words, shortened
 from xltest.grammar.matcher import Phrase
 from xltest.grammar.operands import require_pattern
-from xltest.model.cases import Case
-from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey, Observation, Timed, TwoSides
+from xltest.model.cases import Case, Data, Subject
+from xltest.model.observations import Absent, Executed, Fetched, Observation
 from xltest.model.predicates import Matches, Pending, Predicate
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
+from xltest.model.sheets import Suite
 from xltest.model.table import Table
 from xltest.model.verdicts import Verdict
 from xltest.pushdown import Filter
+from xltest.settings.jobs import Job
+from xltest.settings.settings import Settings
 from xltest.sources.source import Source, Variables
+from xltest.sql.dialects import PLAIN, Dialect
 from xltest.workspace import Workspace
 
 
@@ -37,6 +41,7 @@ class Need(Flag):
     KEY = auto()  # What pairs its rows with others, and whether they are totals.
     COUNTS = auto()  # Of two sides: only how many rows each has, or else its figures.
     SCHEMA = auto()  # Of two sides: only their columns, as declared.
+    EVIDENCE = auto()  # If it fails, it lists whichever rows were read.
     RUN_TIME = auto()  # Nothing else may run beside it.
     # Each of these is an answer to the check, where it would otherwise be an error.
     ABSENCE = auto()
@@ -51,11 +56,66 @@ def needs_of(case: Case) -> Need:
     return reduce(or_, [check.needs for check in case.expected])
 
 
+class Surroundings(Protocol):
+    """What a line can name outside its row."""
+
+    suite: Suite
+    settings: Settings
+
+    @property
+    def stage_names(self) -> list[str]: ...
+
+
+class RowInput(Struct, frozen=True):
+    """What a row runs, as a check sees it. A cell with several statements has one for each."""
+
+    case: Case
+    around: Surroundings
+    table_connection: Callable[[str], str]  # Where a table is looked for, given the connection that is preferred.
+    query: str = ""
+    dialect: Dialect = PLAIN
+    writes: bool = False
+
+    @property
+    def subject(self) -> Subject:
+        assert self.case.subject is not None
+        return self.case.subject
+
+    @property
+    def job(self) -> Job | None:
+        return self.around.settings.jobs[self.case.job.name] if self.case.job else None
+
+    @property
+    def has_rows(self) -> bool:
+        return bool(self.query) or isinstance(self.subject, Data)
+
+    @property
+    def reads(self) -> bool:
+        return self.has_rows and not self.writes
+
+    @property
+    def shape(self) -> sql.Shape | None:
+        return sql.shape(self.query, self.dialect)
+
+    @property
+    def only_counts(self) -> bool:
+        return "count" in self.query.lower() and (shape := self.shape) is not None and shape.count_only
+
+    def is_table(self, name: str) -> bool:
+        return isinstance(self.subject, Data) and self.subject.side.table.casefold() == name.casefold()
+
+    def unqualified(self, column: str) -> str:
+        """The id of `orders.id`, on the table orders."""
+        table, _, name = column.rpartition(".")
+        return name if table and self.is_table(table) else column
+
+
 class Check(Struct, frozen=True, kw_only=True):
     """A phrase builds one. It is then resolved, looked up, filled in and judged, in that order."""
 
     line: str = ""
 
+    wording: ClassVar[str] = "'{line}' holds"  # What follows "Passes if", with any of its fields in braces.
     about_job: ClassVar[bool] = False  # In a row that runs a job, it is judged against the job.
     needs_two_sides: ClassVar[bool] = False
     operand_type: ClassVar[type] = object  # What a variable has to be, to serve as its operand.
@@ -89,8 +149,7 @@ class Check(Struct, frozen=True, kw_only=True):
         return replace(self, **changes)
 
     def describe(self) -> str:
-        """The words that follow "Passes if"."""
-        return f"'{self.line}' holds"
+        return self.wording.format_map({field: _in_words(part) for field, part in asdict(self).items()})
 
     @property
     def is_doubt(self) -> bool:
@@ -139,10 +198,11 @@ class Check(Struct, frozen=True, kw_only=True):
             return self.judge_rows(seen, case, space)
         if isinstance(seen, Absent):
             raise CannotCheck(seen.message)
-        return for_review(f"'{self.line}' cannot be checked against {_SEEN[type(seen)]}.")
+        what = "a statement that returns no rows" if isinstance(seen, Executed) else "a comparison"
+        return for_review(f"'{self.line}' cannot be checked against {what}.")
 
     def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
-        return for_review(f"'{self.line}' cannot be checked against rows.")
+        raise NotImplementedError
 
     def reconsider(self, finding: Judgement, seen: Fetched, case: Case, space: Workspace) -> Judgement:
         """Its finding, unless the rows show that the line may have meant something else."""
@@ -157,13 +217,10 @@ class Check(Struct, frozen=True, kw_only=True):
         return Judgement(Verdict.FAIL, actual + expected, actual + expected if discreet is None else discreet)
 
 
-_SEEN = {
-    Executed: "a statement that returns no rows",
-    JobRun: "a job",
-    Timed: "a run time",
-    TwoSides: "a comparison",
-    Journey: "a trace",
-}
+def _in_words(part: object) -> object:
+    if isinstance(part, Predicate):
+        return in_words(part)
+    return part.describe() if isinstance(part, Source) else ", ".join(part) if isinstance(part, tuple) else part
 
 
 class ForReview(Check, frozen=True):

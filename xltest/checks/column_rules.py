@@ -1,42 +1,95 @@
 """Rules that every row of a result must meet: their base, and those on references, age and numbering."""
 
+from collections.abc import Sequence
 from datetime import UTC, timedelta
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from typing import Any
 
 from msgspec.structs import replace
 
-from xltest.checks.check import Check, ForReview, phrase, topic
+from xltest.checks.check import Check, ForReview, RowInput, phrase, topic
 from xltest.checks.findings import combined, for_review, proves_nothing, with_tables
-from xltest.checks.row_input import RowInput
 from xltest.compare.column_pair import SOURCE, TARGET, Pair
 from xltest.compare.evaluate import literal, null_sql
 from xltest.compare.show_value import shown
+from xltest.compare.tolerance_limits import excused
 from xltest.grammar.conditions import operand_in_words
 from xltest.model import LOCAL
 from xltest.model.cases import Case
 from xltest.model.observations import Fetched, Observation
 from xltest.model.predicates import Operand
 from xltest.model.problems import CannotCheck
-from xltest.model.results import Judgement
+from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import Kind, Table
+from xltest.model.verdicts import Verdict
 from xltest.pushdown import Filter
 from xltest.sources.db_table import TableName
 from xltest.sources.source import Source
 from xltest.table.column import Values, fetch, relation, store
-from xltest.table.settle_format import with_formats
-from xltest.values.canonical import amount, canonical
-from xltest.values.column_format import Family
+from xltest.table.settle_format import Formats, with_formats
+from xltest.values.canonical import amount, by_kind, canonical, canonical_sql
+from xltest.values.column_format import ColumnFormat, Family
 from xltest.values.literals import fits, let
-from xltest.values.numbers import WHOLE_NUMBER
+from xltest.values.numbers import WHOLE_NUMBER, show_count
 from xltest.values.times import show_duration
 from xltest.workspace import Workspace
 
-if TYPE_CHECKING:
-    from xltest.checks.rule_test import RuleTest
-
-
 ONLY_A_COUNT = ForReview("The query gives only a count, not the column.", "0")
+
+
+class RuleTest:
+    """One rule held against one result: counting the rows that break it, and showing them."""
+
+    def __init__(self, rule: "ColumnRule", seen: Fetched, case: Case, formats: Formats, space: Workspace) -> None:
+        self.rule, self.seen, self.case, self.formats, self.space = rule, seen, case, formats, space
+        rows = seen.by_rule.get(rule, seen.rows)
+        self.rows, self.total = rows.rest, rows.count
+        self.everything = [Values(rows, index, space) for index in range(len(rows.columns))]
+        self.columns = rule.columns_in(rows, space)
+        self.could_offend = self.total
+
+    def offenders(self, rows: str, faults: Sequence[str], how: str) -> Judgement:
+        """`faults` has a condition for each of the rule's columns."""
+        flags = ", ".join(f"{fault} f{position}" for position, fault in enumerate(faults))
+        names = [f"f{position}" for position in range(len(faults))]
+        table, count = store(self.space, f"from (select *, {flags} from ({rows})) where {' or '.join(names)}")
+        finding = self.verdict(count, how)
+        return with_tables(finding, self.table(table, names, count)) if count else finding
+
+    def verdict(self, offenders: int, how: str) -> Judgement:
+        line, total = self.rule.line, show_count(self.total)
+        if not offenders:
+            return Judgement(Verdict.PASS, f"{line}: true of {total}", f"A rule held for {total}")
+        names = ", ".join(each.name for each in self.columns) if self.rule.named_columns else ""
+        said = f"{offenders:,} of {total} {how or ('breaks' if offenders == 1 else 'break') + ' the rule'}"
+        return self.allowed(offenders, f"{names}: {said}" if names else said)
+
+    def allowed(self, offenders: int, said: str) -> Judgement:
+        allowance = self.case.tolerance.rows
+        said += f", {allowance.text} allowed" if allowance else ""
+        held = excused(offenders, allowance, self.total, self.could_offend, self.space)
+        return self.rule.failure(self, held, said, offenders)
+
+    def table(self, rows: str, flags: Sequence[str], total: int, grouped: bool = False) -> EvidenceTable:
+        from xltest.compare.offending_rows import ShownRow, heading_of, in_order, table_of
+
+        cells = [each.untagged_sql(f"c{each.index}") for each in self.everything]
+        first = [cells[each.index] for each in self.columns] if grouped else []
+        sql = f"select {', '.join([*cells, *flags])} from {rows} order by {in_order([*first, *cells])}"
+        width = len(cells)
+
+        def show(row: tuple[Any, ...]) -> ShownRow:
+            flagged = zip(self.columns, row[width:], strict=True)
+            return ShownRow(row[:width], [each.index for each, flag in flagged if flag])
+
+        title = f"Rows that break the rule on {', '.join(each.name for each in self.columns[:5])}"
+        return table_of(title, [heading_of(each) for each in self.everything], sql, total, self.space, show)
+
+    @staticmethod
+    def value_sql(values: Values, fmt: ColumnFormat) -> str:
+        return by_kind(
+            f"c{values.index}", values.kinds, lambda kind, text: canonical_sql(kind, text, fmt), mixed=values.mixed
+        )
 
 
 class ColumnRule(Check, frozen=True):
@@ -59,22 +112,20 @@ class ColumnRule(Check, frozen=True):
         return None
 
     def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
-        from xltest.checks.rule_test import RuleTest
-
         return with_formats(case.options, lambda formats: self.judge_with(RuleTest(self, seen, case, formats, space)))
 
-    def judge_with(self, test: "RuleTest") -> Judgement:
+    def judge_with(self, test: RuleTest) -> Judgement:
         if test.rows.count:
             return self.judge_values(test)
         if test.total:
             return test.verdict(0, "")  # The server found none that could offend.
         return self.decided(True, "No rows") if test.case.may_be_empty else proves_nothing("There are no rows")
 
-    def judge_values(self, test: "RuleTest") -> Judgement:
+    def judge_values(self, test: RuleTest) -> Judgement:
         """There is at least one row."""
         raise NotImplementedError
 
-    def failure(self, test: "RuleTest", held: bool, said: str, offenders: int) -> Judgement:
+    def failure(self, test: RuleTest, held: bool, said: str, offenders: int) -> Judgement:
         """Some rows offend. The rule still `held` if the Tolerance allows that many."""
         return replace(self.decided(held, said, said), sizes={": rows": offenders})
 
@@ -85,6 +136,7 @@ class ExistsIn(ColumnRule, frozen=True):
     other: str
 
     ignores_empty_record = True
+    wording = "every {column} is in {other} of {table}"
 
     def resolve(self, runs: RowInput) -> Check:
         if self.column.casefold() == self.other.casefold() and runs.is_table(self.table.table):
@@ -93,12 +145,8 @@ class ExistsIn(ColumnRule, frozen=True):
 
     def look_up(self, runs: RowInput) -> Check:
         own = runs.case.sides[-1].connection
-        return replace(
-            self, table=TableName.named(self.table.table, runs.table_connection("" if own == LOCAL else own))
-        )
-
-    def describe(self) -> str:
-        return f"every {self.column} is in {self.other} of {self.table.describe()}"
+        connection = runs.table_connection("" if own == LOCAL else own)
+        return replace(self, table=TableName.named(self.table.table, connection))
 
     @property
     def other_source(self) -> Source:
@@ -113,7 +161,7 @@ class ExistsIn(ColumnRule, frozen=True):
 
         return Orphans(columns[0], self.table, self.other)
 
-    def judge_values(self, test: "RuleTest") -> Judgement:
+    def judge_values(self, test: RuleTest) -> Judgement:
         other = Values.named(test.seen.others[self.table], self.other, test.space, f" in {self.table.table}")
         [own] = test.columns
         filled = f"not {null_sql(own, test.formats)}"
@@ -140,7 +188,7 @@ class Latest(ColumnRule, frozen=True):
 
         return Newest(columns[0])
 
-    def judge_values(self, test: "RuleTest") -> Judgement:
+    def judge_values(self, test: RuleTest) -> Judgement:
         [own] = test.columns
         now = Values.single(Kind.INSTANT, test.seen.now.astimezone(UTC).isoformat(" "), test.space, test.rows.timezone)
         dated = f"select *, {test.value_sql(own, test.formats.of(own, now))} k from {relation(test.rows)}"
@@ -178,7 +226,7 @@ class ValuesFrom(ColumnRule, frozen=True):
 
         return Misnumbered(columns[0], whole_number(self.low), whole_number(self.high)) if len(columns) == 1 else None
 
-    def judge_values(self, test: "RuleTest") -> Judgement:
+    def judge_values(self, test: RuleTest) -> Judgement:
         from xltest.compare.offending_rows import Heading, ShownRow, in_order, table_of
 
         if len(test.columns) > 1:

@@ -1,13 +1,11 @@
 """Lines such as `price >= 0`, which are mostly about every value of a column."""
 
 import re
-from typing import TYPE_CHECKING
 
-from xltest.checks.check import Built, Check, ForReview, phrase, topic
-from xltest.checks.column_rules import ONLY_A_COUNT, ColumnRule
+from xltest.checks.check import Built, Check, ForReview, RowInput, phrase, topic
+from xltest.checks.column_rules import ONLY_A_COUNT, ColumnRule, RuleTest
 from xltest.checks.findings import for_review
 from xltest.checks.job import Figure
-from xltest.checks.row_input import RowInput
 from xltest.checks.value import NEVER_NULL, Value
 from xltest.compare.evaluate import holds, holds_sql, operands
 from xltest.compare.negatives import check_negative
@@ -22,10 +20,6 @@ from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict
 from xltest.pushdown import Filter
 from xltest.table.column import Values, find_column, relation
-
-if TYPE_CHECKING:
-    from xltest.checks.rule_test import RuleTest
-
 
 _OUTPUTS = ("error", "log", "stdout", "console")
 _ONE_VALUE = ("result", "value", "total", "sum", "average", "difference", "diff", "variance", "answer")
@@ -52,13 +46,13 @@ class EveryValue(ColumnRule, frozen=True):
 
         return None if self.misread(columns[0]) else Failing([(each, self.predicate) for each in columns])
 
-    def judge_with(self, test: "RuleTest") -> Judgement:
+    def judge_with(self, test: RuleTest) -> Judgement:
         finding = super().judge_with(test)
         if finding.verdict is Verdict.PASS and test.total:
             check_negative(self.line, self.predicate, test.columns[0], test.formats)
         return finding
 
-    def judge_values(self, test: "RuleTest") -> Judgement:
+    def judge_values(self, test: RuleTest) -> Judgement:
         if why := self.misread(test.columns[0]):
             return for_review(why)
         allowed = [(each, allowances_on(each, self.predicate, test.case.tolerance)) for each in test.columns]
@@ -73,7 +67,7 @@ class EveryValue(ColumnRule, frozen=True):
         null = isinstance(self.predicate, IsNull) and self.predicate.negated
         return test.offenders(f"from {relation(test.rows)}", faults, "with NULL" if null else "")
 
-    def failure(self, test: "RuleTest", held: bool, said: str, offenders: int) -> Judgement:
+    def failure(self, test: RuleTest, held: bool, said: str, offenders: int) -> Judgement:
         if test.total > 1 or len(test.columns) > 1 or test.case.tolerance.rows:
             return super().failure(test, held, said, offenders)
         [own] = test.columns

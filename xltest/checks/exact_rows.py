@@ -4,9 +4,8 @@ import re
 
 from msgspec.structs import replace
 
-from xltest.checks.check import Check, Need, phrase, topic
+from xltest.checks.check import Check, Need, RowInput, phrase, topic
 from xltest.checks.findings import proves_nothing
-from xltest.checks.row_input import RowInput
 from xltest.compare.column_pair import TARGET
 from xltest.model.cases import Case
 from xltest.model.observations import Fetched
@@ -26,15 +25,13 @@ class ExactRows(Check, frozen=True):
     golden: Source
 
     needs = Need.EVERY_ROW | Need.KEY
+    wording = "its rows are those of {golden}"
 
     def look_up(self, runs: RowInput) -> Check:
         if isinstance(self.golden, SheetName):
             return replace(self, golden=SheetName.named(self.golden.name, runs.around.suite))
         require_two_things(self.golden, runs.case.sides[-1], runs.around.settings)
         return self
-
-    def describe(self) -> str:
-        return f"its rows are those of {self.golden.describe()}"
 
     @property
     def other_source(self) -> Source:

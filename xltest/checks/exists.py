@@ -1,7 +1,6 @@
 """Whether a table or a file is there."""
 
-from xltest.checks.check import Check, Need, lacking, phrase, topic
-from xltest.checks.row_input import RowInput
+from xltest.checks.check import Check, Need, RowInput, lacking, phrase, topic
 from xltest.model.cases import Case, Data
 from xltest.model.observations import Absent, Fetched, Observation
 from xltest.model.results import Judgement
@@ -29,9 +28,10 @@ class Exists(Check, frozen=True):
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         if isinstance(seen, Absent):
             return self.decided(self.negated, seen.message)
-        return (
-            self.decided(not self.negated, "Exists") if isinstance(seen, Fetched) else super().judge(seen, case, space)
-        )
+        return super().judge(seen, case, space)
+
+    def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
+        return self.decided(not self.negated, "Exists")
 
 
 PHRASES = topic(

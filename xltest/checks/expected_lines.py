@@ -109,7 +109,7 @@ def readings(line: str) -> Readings:
     # The dot that ends a pattern is part of it.
     if sentence != line and not sentence.endswith(("$", '"', "'", "”")) and any(map(_is_pattern, found)):
         return _phrases(line)
-    if found := found or _glossed(sentence):
+    if found := found or _with_aside(sentence):
         return found
     # Only now, since the spaces of a text to look for are part of it.
     squeezed = re.sub(r"""("[^"]*"|'[^']*'|[“‘][^”’]*[”’])|\s+""", lambda part: part[1] or " ", line)
@@ -129,7 +129,7 @@ def _is_pattern(reading: tuple[Check, ...]) -> bool:
     return isinstance(getattr(reading[0], "predicate", None), Matches)
 
 
-def _glossed(line: str) -> Readings:
+def _with_aside(line: str) -> Readings:
     """`0 records (no duplicates)`: an aside may say the same again, and nothing more."""
     if copied := re.fullmatch(r"(?i)\(([0-9]+ rows?(?: affected)?)\)|(.* (?:set|affected)) \([0-9.]+ sec\)", line):
         return readings(copied[1] or copied[2])

@@ -3,13 +3,12 @@
 import re
 from decimal import Decimal
 
-from xltest.checks.check import Built, Check, ForReview, Need, lacking, phrase, topic
+from xltest.checks.check import Built, Check, ForReview, Need, RowInput, lacking, phrase, topic
 from xltest.checks.contents import column_texts
 from xltest.checks.findings import for_review
 from xltest.checks.measure import allowances_for, is_single, measure
 from xltest.checks.review import job_status, statement_status
 from xltest.checks.row_count import MayBeAboutColumn, RowCount
-from xltest.checks.row_input import RowInput
 from xltest.compare.evaluate import literal
 from xltest.compare.show_value import shown
 from xltest.grammar.conditions import NONE, in_words
@@ -60,9 +59,7 @@ class Outcome(Check, frozen=True):
 
 class Succeeds(Outcome, frozen=True):
     needs = Need.REJECTION
-
-    def describe(self) -> str:
-        return "it succeeds"
+    wording = "it succeeds"
 
     def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
         return NoRows() if case.job else None
@@ -87,15 +84,14 @@ class Succeeds(Outcome, frozen=True):
 class Fails(Outcome, frozen=True):
     cause: Constraint | None = None
 
+    wording = "it fails"
+
     def resolve(self, runs: RowInput) -> Check:
         return lacking("a statement that writes") if self.cause and not runs.writes else super().resolve(runs)
 
     @property
     def may_be_about_query(self) -> bool:
         return bool(re.search(r"(?i)\bfails?\b", self.line))
-
-    def describe(self) -> str:
-        return "it fails"
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         match seen:
@@ -160,12 +156,10 @@ class ExitsWith(MayBeAboutColumn, frozen=True):
     about_job = True
     needs = Need.FAILED_JOB
     operand_type = Decimal
+    wording = "the exit code {predicate}"
 
     def resolve(self, runs: RowInput) -> Check:
         return self if runs.job else lacking("a Run: line")
-
-    def describe(self) -> str:
-        return f"the exit code {in_words(self.predicate)}"
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         assert isinstance(seen, JobRun)
@@ -183,6 +177,7 @@ class Figure(MayBeAboutColumn, frozen=True):
     name: str
 
     about_job = True
+    wording = "the job's figure {name} {predicate}"
 
     def of_job(self, job: Job, alone: bool) -> Check | None:
         """None if the line is not about a figure. A job is `alone` in a row that reads nothing."""
@@ -196,9 +191,6 @@ class Figure(MayBeAboutColumn, frozen=True):
             hint = did_you_mean(name, figures) or "Add it to the job's figures in the settings."
             raise Fault(f"The job reports no figure '{name}'.", hint, name)
         return None
-
-    def describe(self) -> str:
-        return f"the job's figure {self.name} {in_words(self.predicate)}"
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         assert isinstance(seen, JobRun)

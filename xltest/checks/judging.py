@@ -1,21 +1,26 @@
 """Judge what was seen against each line of Expected, and add up the findings. Nothing here fetches anything."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
-from xltest.checks.check import Check, Need, needs_of
+from xltest.checks.check import Check, ForReview, Need, needs_of
 from xltest.checks.exists import Exists
-from xltest.checks.failures import unwanted_failure, unwanted_rejection
-from xltest.checks.file_doubts import note_doubts
 from xltest.checks.findings import combined, for_review
+from xltest.checks.job import ExitsWith, Fails, Says, Succeeds
 from xltest.checks.measure import single_value
-from xltest.checks.review import digest, what_came_back
+from xltest.checks.review import digest, job_status, statement_status, what_came_back
 from xltest.compare.size_of_failure import sizes_of
+from xltest.grammar.conditions import NOT_NULL
 from xltest.model.cases import Case
 from xltest.model.observations import Absent, Executed, Fetched, JobRun, Observation, TwoSides
+from xltest.model.predicates import Compare, Contains, OneOf, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
+from xltest.model.table import NULL_WORDS, Doubt, Kind, Table, null_word_in
 from xltest.model.verdicts import Verdict
-from xltest.table.column import find_column, unknown_column
+from xltest.table.column import Values, fetch, find_column, unknown_column
+from xltest.values.literals import text_sql
 from xltest.workspace import Workspace
 
 
@@ -29,9 +34,9 @@ def judge(case: Case, seen: Observation, space: Workspace, job: JobRun | None = 
         if job and each.about_job and not (isinstance(seen, Executed) and Need.REJECTION in each.needs)
     ]
     others = [each for each in case.expected if each not in of_job]
-    if job and (failure := unwanted_failure(job, of_job)):
+    if job and (failure := _unwanted_failure(job, of_job)):
         return failure
-    if isinstance(seen, Executed) and (failure := unwanted_rejection(seen, others)):
+    if isinstance(seen, Executed) and (failure := _unwanted_rejection(seen, others)):
         return failure
     # A comparison finds the Tolerance's columns itself, on either side.
     if isinstance(seen, Fetched) and case.tolerance.columns and not job and Need.KEY not in needs_of(case):
@@ -39,7 +44,7 @@ def judge(case: Case, seen: Observation, space: Workspace, job: JobRun | None = 
             if not find_column(seen.rows.names, name):
                 raise unknown_column(name, seen.rows.names, " for the Tolerance")
     if isinstance(seen, Fetched | TwoSides):
-        note_doubts(case, seen, space)
+        _note_doubts(case, seen, space)
 
     checks = [*of_job, *others]
     findings = [each.judge(job, case, space) for each in of_job if job]
@@ -70,3 +75,75 @@ def _without_lines(case: Case, seen: Observation, space: Workspace) -> Judgement
     elif not isinstance(seen, JobRun | Executed):
         return for_review("Expected is blank.")
     return replace(what_came_back(seen, space), tables=())
+
+
+def _expects_failure(checks: Sequence[Check]) -> bool:
+    return any(isinstance(each, Fails) or (isinstance(each, Says) and each.error) for each in checks)
+
+
+def _unwanted_failure(job: JobRun, lines: Sequence[Check]) -> Judgement | None:
+    """A job must succeed unless Expected says otherwise. An exit code of 0 does not say so."""
+    excused = _expects_failure(lines) or (job.exit_code and any(isinstance(line, ExitsWith) for line in lines))
+    return None if job.succeeded or excused else Judgement(Verdict.FAIL, job_status(job), job_status(job))
+
+
+def _unwanted_rejection(done: Executed, lines: Sequence[Check]) -> Judgement | None:
+    """Prose may well describe the rejection, so that is left to a person."""
+    if not done.rejection or _expects_failure(lines) or (lines and all(isinstance(each, ForReview) for each in lines)):
+        return None
+    wanted_success = not lines or any(isinstance(line, Succeeds) for line in lines)
+    return Judgement(Verdict.FAIL if wanted_success else Verdict.ERROR, *statement_status(done))
+
+
+def doubts_about_failure(found: Sequence[Check]) -> list[ForReview]:
+    """A job can fail for any reason, a typo in its command included, so Expected has to say how."""
+
+    def tells_how(check: Check) -> bool:
+        match check:
+            case Says(Contains(negated=False)) | ExitsWith(Compare(Sign.EQUAL) | OneOf(negated=False)):
+                return True
+        return False
+
+    vague = [each for each in found if isinstance(each, Fails | ExitsWith)]
+    if not vague or any(map(tells_how, found)):
+        return []
+    why = f"A job that crashed for any reason could meet '{vague[0].line}'."
+    return [ForReview(why, "Exit code 2, or Output contains TEXT", line=vague[0].line)]
+
+
+def _note_doubts(case: Case, seen: Fetched | TwoSides, space: Workspace) -> None:
+    """Stop a Pass where a file can be read two ways, if the difference matters to what this row checks."""
+    sides = [seen.rows, *seen.others.values()] if isinstance(seen, Fetched) else [seen.source.rows, seen.target.rows]
+    no_nulls = [
+        check for check in case.expected if getattr(check, "predicate", None) == NOT_NULL and not check.about_job
+    ]
+    for rows in sides:
+        for doubt, why in rows.doubts:
+            if doubt is Doubt.NAMES:
+                known = [*_named(case), *(name for other in sides if other is not rows for name in other.names)]
+                matters = not any(find_column(rows.names, name) for name in known)
+            else:
+                harmless = doubt is not Doubt.EMPTY_RECORD or all(check.ignores_empty_record for check in case.expected)
+                matters = bool(no_nulls) or not harmless
+            if matters:
+                space.stop_pass(why)
+    if isinstance(seen, Fetched) and seen.rows.from_file:
+        for check in no_nulls:
+            _note_null_words(seen.rows, next(iter(check.named_columns), None), space)
+
+
+def _named(case: Case) -> list[str]:
+    """The columns that the tester named, and so expects the file to have."""
+    lists = [case.pairing.key, *case.pairing.map, *(check.named_columns for check in case.expected)]
+    return [name for names in lists for name in names]
+
+
+def _note_null_words(rows: Table, column: str | None, space: Workspace) -> None:
+    for index in find_column(rows.names, column) if column else range(len(rows.columns)):
+        values = Values(rows, index, space)
+        found = any(text in NULL_WORDS for text in values.first_texts)
+        if not found and rows.on_disk and Kind.TEXT in values.kinds:
+            words = ", ".join(map(text_sql, NULL_WORDS))
+            found = bool(fetch(space, f"select 1 from {values.texts_sql()} where trim(x) in ({words}) limit 1"))
+        if found:
+            space.stop_pass(null_word_in(values.name), null_word_in("A column"))

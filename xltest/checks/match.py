@@ -5,20 +5,23 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from xltest import sql
-from xltest.checks.check import Check, ForReview, Need, lacking, phrase, topic
-from xltest.checks.contents import counts_nothing, is_nothing, queries_of
+from xltest.checks.check import Check, ForReview, Need, RowInput, lacking, phrase, topic
+from xltest.checks.contents import count_columns, counts_nothing, is_nothing, queries_of, shared_counts
 from xltest.checks.findings import for_review, proves_nothing
 from xltest.checks.measure import count_allowances, counted, too_loose
 from xltest.checks.row_count import NO_ROWS
-from xltest.checks.row_input import RowInput
 from xltest.checks.schema import judge_columns
 from xltest.compare.column_pair import SOURCE, TARGET
 from xltest.model.cases import Case, Comparison
 from xltest.model.observations import Observation, Reading, TwoSides
-from xltest.model.results import Judgement
+from xltest.model.problems import CannotCheck
+from xltest.model.results import Counts, Judgement
+from xltest.model.table import NUMBERS, Table
 from xltest.model.verdicts import Verdict
 from xltest.pushdown import Filter, NoRows
 from xltest.sources.source import Source
+from xltest.values.numbers import show_count
+from xltest.values.within import equal, gap_between
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -29,12 +32,10 @@ class SidesMatch(Check, frozen=True):
     """`Match`, and the base of the other ways in which two sides can agree."""
 
     needs_two_sides = True
+    wording = "every row and field matches"
 
     def resolve(self, runs: RowInput) -> Check:
         return self if isinstance(runs.subject, Comparison) else lacking("two sides: Source: and Target: in Input")
-
-    def describe(self) -> str:
-        return "every row and field matches"
 
     def task(self, seen: TwoSides, case: Case) -> "Task | None":
         """The comparison of rows that it asks for, if any."""
@@ -56,13 +57,12 @@ class SidesMatch(Check, frozen=True):
         return None if self.judge(seen, case, space).verdict is Verdict.REVIEW else NoRows()
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
-        from xltest.checks.counts import judge_counts
         from xltest.compare.comparison import compare
 
         if not isinstance(seen, TwoSides):
             return super().judge(seen, case, space)
         source, target, task = seen.source, seen.target, self.task(seen, case)
-        finding = compare(task, case, space) if task else judge_counts(source, target, case, space)
+        finding = compare(task, case, space) if task else _judge_counts(source, target, case, space)
         if finding.verdict is not Verdict.PASS:
             return finding
         both_count = source.count_only and target.count_only
@@ -86,8 +86,7 @@ class SidesMatch(Check, frozen=True):
 
 
 class SourceInTarget(SidesMatch, frozen=True):
-    def describe(self) -> str:
-        return "every source row is in the target"
+    wording = "every source row is in the target"
 
     def task(self, seen: TwoSides, case: Case) -> "Task | None":
         task = super().task(seen, case)
@@ -96,9 +95,7 @@ class SourceInTarget(SidesMatch, frozen=True):
 
 class CountsMatch(SidesMatch, frozen=True):
     needs = Need.COUNTS
-
-    def describe(self) -> str:
-        return "the counts match"
+    wording = "the counts match"
 
     def task(self, seen: TwoSides, case: Case) -> "Task | None":
         return super().task(seen, case) if seen.source.aggregate and seen.target.aggregate else None
@@ -106,9 +103,7 @@ class CountsMatch(SidesMatch, frozen=True):
 
 class ColumnsMatch(SidesMatch, frozen=True):
     needs = Need.SCHEMA
-
-    def describe(self) -> str:
-        return "the columns match in name, type and length"
+    wording = "the columns match in name, type and length"
 
     def task(self, seen: TwoSides, case: Case) -> None:
         return None
@@ -147,6 +142,73 @@ class NoDifference(Check, frozen=True):
 class MayBeEmpty(Check, frozen=True):
     def resolve(self, runs: RowInput) -> Check:
         return ForReview("It belongs on a line of its own.")
+
+
+def _judge_counts(source: Reading, target: Reading, case: Case, space: Workspace) -> Judgement:
+    """`Counts match`, where at least one side is plain rows."""
+    both, queries = (source, target), queries_of(case)
+    if any(side.aggregate and not side.count_only for side in both):
+        return for_review("One side gives figures and the other plain rows. Group both alike, or write 'Match'.")
+    if case.tolerance.columns:
+        raise CannotCheck("The Tolerance names a column, and only the numbers of rows are compared.")
+    counts = [counted(side.rows) if side.count_only else side.rows.count for side in both]
+    as_rows = _counts_match(counts, case)
+    # `select row_count from audit` holds a count without being one, and one row always matches one row.
+    figures = [
+        query and not side.count_only and _is_figures(side.rows) for side, query in zip(both, queries, strict=True)
+    ]
+    if not any(figures):
+        counting = (
+            query and not side.count_only and count_columns(side.rows, query)
+            for side, query in zip(both, queries, strict=True)
+        )
+        if as_rows.verdict is not Verdict.PASS or not source.rows.count or not any(counting):
+            return as_rows
+        if shared_counts(case, source.rows, target.rows) and _same_figures(source, target, case, space):
+            return as_rows
+        why = "but a query returns counts of its own. To compare those, write 'Match'. Or else select COUNT(*)."
+        return replace(for_review(f"{as_rows.actual}, {why}"), comparison=as_rows.comparison)
+    held = [counted(side.rows) if figure else count for side, figure, count in zip(both, figures, counts, strict=True)]
+    as_figures = _counts_match(held, case)
+    if as_figures.verdict is Verdict.PASS:
+        return replace(as_figures, discreet="The counts match")
+    if as_rows.verdict is not Verdict.PASS:
+        return as_rows if None in held else replace(as_figures, discreet="The counts do not match")
+    return for_review("A side is one row of numbers, which may be a count or a row. Write 'Match' to compare them.")
+
+
+def _same_figures(source: Reading, target: Reading, case: Case, space: Workspace) -> bool:
+    from xltest.compare.comparison import Task, compare
+
+    task = Task(source.rows, target.rows, case.tolerance, aggregate=True, positional=all(queries_of(case)))
+    try:
+        return compare(task, case, space).verdict is Verdict.PASS
+    except CannotCheck:
+        return False
+
+
+def _is_figures(rows: Table) -> bool:
+    cells = (each for row in rows.head for each in zip(rows.columns, row, strict=True))
+    return rows.count == 1 and all(text is None or column.untag(text)[0] in NUMBERS for column, text in cells)
+
+
+def _counts_match(counts: list[int | None], case: Case) -> Judgement:
+    source, target = counts
+    if source is None or target is None:
+        return for_review("A side did not return a count.")
+    said = f"Source {show_count(source)}, target {show_count(target)}"
+    if not (source or target or case.may_be_empty):
+        return proves_nothing("Both sides are empty")
+    allowances = count_allowances(case.tolerance)
+    if allowances and source != target:
+        gap, share = gap_between(str(source), str(target)) or (0, "")
+        said += f", variance {gap:+}{f' ({share})' if share else ''} (allowed: {allowances[0].text})"
+    verdict = Verdict.PASS if equal(str(source), str(target), allowances) else Verdict.FAIL
+    if verdict is Verdict.PASS and (why := too_loose(source, target, case)):
+        verdict, said = Verdict.REVIEW, f"{said}. {why}"
+    return Judgement(
+        verdict, said, said, comparison=Counts(source, target, max(source - target, 0), max(target - source, 0), 0)
+    )
 
 
 PHRASES = topic(

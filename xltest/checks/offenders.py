@@ -3,10 +3,9 @@
 import re
 
 from xltest import sql
-from xltest.checks.check import Check, ForReview, lacking, phrase, topic
+from xltest.checks.check import Check, ForReview, RowInput, lacking, phrase, topic
 from xltest.checks.every_value import EveryValue
 from xltest.checks.row_count import NO_ROWS, RowCount
-from xltest.checks.row_input import RowInput
 from xltest.checks.unique import ON_THE_TABLE, Unique, doubt_about_having
 from xltest.grammar.conditions import NOT_NULL
 from xltest.model.cases import Data

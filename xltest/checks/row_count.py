@@ -3,11 +3,10 @@
 import re
 from decimal import Decimal
 
-from xltest.checks.check import Check, ForReview, Need, phrase, topic
+from xltest.checks.check import Check, ForReview, Need, RowInput, phrase, topic
 from xltest.checks.contents import count_columns, counts_nothing, is_one_number, starts_blank
 from xltest.checks.findings import first_rows, for_review, with_tables
 from xltest.checks.measure import counted, is_single, measure_count
-from xltest.checks.row_input import RowInput
 from xltest.grammar.conditions import NONE, SOME, in_words
 from xltest.model.cases import Case
 from xltest.model.observations import Executed, Fetched, Observation
@@ -65,6 +64,7 @@ class MayBeAboutColumn(Check, frozen=True):
 class RowCount(MayBeAboutColumn, frozen=True):
     counted: bool = False  # The query's only output is a COUNT, and the line speaks of that.
 
+    needs = Need.EVIDENCE
     operand_type = Decimal
 
     def resolve(self, runs: RowInput) -> Check:

@@ -5,12 +5,10 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from xltest.checks.check import Built, Check, ForReview, Need, lacking, phrase, topic
+from xltest.checks.check import Built, Check, ForReview, Need, RowInput, lacking, phrase, topic
 from xltest.checks.contents import NARROW, length_column, measure_column, moment_column
 from xltest.checks.findings import for_review
 from xltest.checks.measure import measure
-from xltest.checks.row_input import RowInput
-from xltest.grammar.conditions import in_words
 from xltest.model.cases import Case, Data, Trace
 from xltest.model.observations import Absent, Fetched, Journey, Observation
 from xltest.model.predicates import Compare, Predicate, Sign, operands_of
@@ -29,6 +27,7 @@ class Takes(Check, frozen=True):
     needs = Need.RUN_TIME
     operand_type = timedelta
     ignores_empty_record = True
+    wording = "the run time {predicate}"
 
     def resolve(self, runs: RowInput) -> Check:
         if runs.reads and re.search(r"(?i)[0-9] ?(?:m|d|days?|weeks?)$", operands_of(self.predicate)[0].text):
@@ -41,9 +40,6 @@ class Takes(Check, frozen=True):
             why = f"Excel stored this time as {entry.text}, in hours and minutes, which may not be what was meant."
             return ForReview(why, "2 min 30 s, or 2 h 30 min", line=self.line)
         return self
-
-    def describe(self) -> str:
-        return f"the run time {in_words(self.predicate)}"
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         if isinstance(seen, Absent | Journey):

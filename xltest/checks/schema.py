@@ -24,9 +24,7 @@ class HasColumns(Check, frozen=True):
 
     needs = Need.NOTHING
     ignores_empty_record = True
-
-    def describe(self) -> str:
-        return f"it has the columns {', '.join(self.names)}"
+    wording = "it has the columns {names}"
 
     @property
     def named_columns(self) -> tuple[str, ...]:

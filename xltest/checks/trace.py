@@ -2,10 +2,9 @@
 
 from msgspec.structs import replace
 
-from xltest.checks.check import Check, ForReview, lacking, phrase, topic
+from xltest.checks.check import Check, ForReview, RowInput, lacking, phrase, topic
 from xltest.checks.findings import combined, for_review, with_tables
 from xltest.checks.review import journey_status
-from xltest.checks.row_input import RowInput
 from xltest.model.cases import Case, Trace
 from xltest.model.faults import Fault
 from xltest.model.observations import Journey, Observation
@@ -19,6 +18,8 @@ from xltest.workspace import Workspace
 class Reaches(Check, frozen=True):
     stage: str
 
+    wording = "the record reaches {stage}"
+
     def resolve(self, runs: RowInput) -> Check:
         if not isinstance(runs.subject, Trace):
             return lacking("a Trace: line")
@@ -31,15 +32,11 @@ class Reaches(Check, frozen=True):
             return ForReview()
         raise Fault(f"There is no stage '{typed}'.", did_you_mean(typed, stages.values()), typed)
 
-    def describe(self) -> str:
-        return f"the record reaches {self.stage}"
-
     def holds_at(self, position: int, journey: Journey) -> bool:
         return journey.counts[position][1] > 0
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
-        if not isinstance(seen, Journey):
-            return super().judge(seen, case, space)
+        assert isinstance(seen, Journey)
         stages = [stage for stage, _ in seen.counts]
         if not (found := find_column(stages, self.stage)):
             raise CannotCheck(f"There is no stage '{self.stage}'. {did_you_mean(self.stage, stages)}".rstrip())
@@ -53,8 +50,7 @@ class Reaches(Check, frozen=True):
 
 
 class DroppedAt(Reaches, frozen=True):
-    def describe(self) -> str:
-        return f"the record is dropped at {self.stage}"
+    wording = "the record is dropped at {stage}"
 
     def holds_at(self, position: int, journey: Journey) -> bool:
         # A record that turns up again further on was not dropped.

@@ -1,18 +1,16 @@
 """Lines such as `id is unique`."""
 
 import re
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from xltest import sql
-from xltest.checks.check import Check, ForReview, phrase, topic
-from xltest.checks.column_rules import ColumnRule
+from xltest.checks.check import Check, ForReview, RowInput, phrase, topic
+from xltest.checks.column_rules import ColumnRule, RuleTest
 from xltest.checks.every_value import Named
 from xltest.checks.fill_operands import fill_columns
 from xltest.checks.findings import with_tables
 from xltest.checks.row_count import NO_ROWS, UNKNOWN_SHAPE
-from xltest.checks.row_input import RowInput
 from xltest.grammar.conditions import NOT_NULL
 from xltest.model.results import Judgement
 from xltest.model.table import plain_name
@@ -21,10 +19,6 @@ from xltest.sources.source import Variables
 from xltest.sql.dialects import Dialect
 from xltest.table.column import Values, fetch, relation, store_sliced
 from xltest.values.canonical import canonical
-
-if TYPE_CHECKING:
-    from xltest.checks.rule_test import RuleTest
-
 
 ON_THE_TABLE = "the same line, with Table: NAME in Input"
 
@@ -69,17 +63,17 @@ class Unique(ColumnRule, frozen=True):
 
         return Repeated(columns)
 
-    def judge_values(self, test: "RuleTest") -> Judgement:
+    def judge_values(self, test: RuleTest) -> Judgement:
         test.could_offend -= 1  # The first row repeats none.
         formats = [(each, test.formats.as_text(each)) for each in test.columns]
         if test.rows.in_memory:
-            forms = [[canonical(*cell, fmt) for cell in each.head] for each, fmt in formats]
-            if len(set(zip(*forms, strict=True))) == test.rows.count:
+            values = [[canonical(*cell, fmt) for cell in each.head] for each, fmt in formats]
+            if len(set(zip(*values, strict=True))) == test.rows.count:
                 return test.verdict(0, "")
         keys = [f"k{each.index}" for each in test.columns]
-        formed = ", ".join(f"{test.value_sql(each, fmt)} k{each.index}" for each, fmt in formats)
+        selected = ", ".join(f"{test.value_sql(each, fmt)} k{each.index}" for each, fmt in formats)
         # NULL is no value, so it repeats nothing. A row that is NULL throughout is still a row.
-        keyed = f"select *, {formed} from {relation(test.rows)}"
+        keyed = f"select *, {selected} from {relation(test.rows)}"
         keyed = f"(from ({keyed}) where coalesce({', '.join(keys)}) is not null or {not self.columns})"
         listed = ", ".join(keys)
 

@@ -3,10 +3,9 @@
 from datetime import datetime, time, timedelta
 from decimal import Decimal
 
-from xltest.checks.check import Check, ForReview, Need, phrase, topic
+from xltest.checks.check import Check, ForReview, Need, RowInput, phrase, topic
 from xltest.checks.findings import for_review
 from xltest.checks.measure import is_single, measure
-from xltest.checks.row_input import RowInput
 from xltest.checks.run_time import Takes
 from xltest.compare.evaluate import canonical_operand, operands
 from xltest.compare.show_value import shown_value

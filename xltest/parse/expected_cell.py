@@ -6,13 +6,12 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from xltest.checks.check import Check, ForReview
+from xltest.checks.check import Check, ForReview, RowInput
 from xltest.checks.expected_lines import Said, expects_nothing, is_compound, readings, without_full_stop
-from xltest.checks.failures import doubts_about_failure
 from xltest.checks.job import NEVER_A_VALUE, Succeeds
+from xltest.checks.judging import doubts_about_failure
 from xltest.checks.match import MayBeEmpty, SidesMatch
 from xltest.checks.offenders import Offenders, doubt_about_nothing
-from xltest.checks.row_input import RowInput
 from xltest.checks.value import Value
 from xltest.model.cases import Case, Comparison, JobAlone, Statements
 from xltest.model.faults import Reading

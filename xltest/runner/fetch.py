@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from xltest import sql
 from xltest.checks.check import Check, Need, needs_of
 from xltest.checks.contents import shared_counts
-from xltest.checks.row_count import RowCount
 from xltest.model.cases import Case, Comparison
 from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
 from xltest.model.problems import NotFound, Rejected
@@ -125,7 +124,7 @@ class Observer:
     def _push_down(self, sides: Sequence[Source], observe: Callable[..., Fetched | TwoSides]) -> None:
         lines = self._case.expected
         # A count that fails has every row for its evidence.
-        lists_rows = self._context.evidence and any(isinstance(line, RowCount) for line in lines)
+        lists_rows = self._context.evidence and Need.EVIDENCE in self._needs
         if lines and not lists_rows and all(type(line).server_filter is not Check.server_filter for line in lines):
             from xltest.pushdown.plan import push_down
 

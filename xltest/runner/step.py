@@ -7,7 +7,6 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from xltest.checks.check import Need, needs_of
-from xltest.checks.job import Succeeds
 from xltest.checks.judging import judge
 from xltest.checks.measure import single_value
 from xltest.model.cases import Case, Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
@@ -94,7 +93,7 @@ class Attempt:
             if job is None or job.succeeded or Need.FAILED_JOB in needs_of(case):
                 raise
             # The job's failure is the finding. What it was to make may not even be there to query.
-            return judge(replace(case, subject=JobAlone(), expected=(Succeeds(),)), job, self._space)
+            return judge(replace(case, subject=JobAlone(), expected=()), job, self._space)
 
     def _check_subject(self, subject: Subject, before: Mapping[Source, Table]) -> Judgement:
         match subject:
