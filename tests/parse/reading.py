@@ -4,37 +4,12 @@ import tempfile
 from datetime import date
 from pathlib import Path
 
+from tests.parse.checking import SETTINGS, SHEETS
 from xltest.model.problems import CannotCheck, Cell
 from xltest.model.sheets import CaseRow, CaseTable, Entry, Field, Sheet, Suite
 from xltest.parse import Variables, bind, read_cases
 from xltest.settings import load_settings
 
-SETTINGS = r"""
-[connections.source]
-url = "mysql://qa@localhost/crm"
-[connections.target]
-url = "sqlite:///target.db"
-writable = true
-[connections.twin]
-url = "sqlite:///target.db"
-[jobs.load]
-command = ["etl", "${day}"]
-figures = { rejected = 'Rejected: (\d+)' }
-[jobs.spoon]
-kind = "kettle"
-file = "load.kjb"
-[variables]
-who = "O'Neil"
-loaded = 7
-rejected = 2
-"""
-SHEETS = {
-    "Golden": [["id", "land"], ["3", "DE"]],
-    "Names": [["Name", "Order Date"], ["Desk", "2026-03-01"], ["Lamp", None]],
-    "Queries": [["Name", "SQL"], ["kept", "select * from stage where name <> '${who}'"]],
-    "Variables": [["Name", "Value"], ["limit", "5 min"], ["since", "${today-1}"], ["who", "Nobody"], ["unset", None]],
-    "Stages": [["Stage", "Input"], ["Feed", "File: feed.csv"], ["Router", "Table: stage"], ["Target", "final"]],
-}
 TODAY = date(2026, 3, 10)
 
 

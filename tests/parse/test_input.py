@@ -2,41 +2,44 @@
 
 import pytest
 
-from tests.parse.reading import case, cases, settings_from
-from xltest.checks.check import ForReview
-from xltest.checks.job import Succeeds
-from xltest.model.cases import Comparison, Data, JobAlone, JobCall, Load, Pairing, Statements, Trace
-from xltest.model.options import Options
-from xltest.model.sheets import Stored
-from xltest.sources.db_table import TableName
-from xltest.sources.file import FileName
-from xltest.sources.query import Query
-from xltest.sources.sheet import SheetName
-from xltest.sources.typed_table import TypedTable
+from tests.parse.checking import (
+    MANUAL,
+    SETTINGS,
+    SKIPPED,
+    UNSAVED,
+    assert_meanings,
+    case,
+    cases,
+    compares,
+    query,
+    reads,
+    runs,
+    table,
+)
 
 ONE = "select a from t"
 
 
-def runs(*texts, on="target"):
-    return Statements(tuple(Query(text, on) for text in texts))
+def meaning(*arguments, **cells):
+    """Of a row that may have lines that are not used."""
+    return case(*arguments, **cells).meaning
 
 
-def clean(*arguments, **fields):
-    found = case(*arguments, **fields)
+def clean(*arguments, **cells):
+    found = case(*arguments, **cells)
     assert found.problems == ()
-    return found
+    return found.meaning
 
 
 @pytest.mark.parametrize("field", ["input", "procedure", "query"])
-@pytest.mark.parametrize("cell", [ONE, f"{ONE};", f"SQL: {ONE}", f"sql query to run:\n{ONE}", f"Query 1 : {ONE}"])
-def test_sql_is_found_in_any_of_three_columns(field, cell):
-    assert clean(**{field: cell}).subject == runs(ONE)
+def test_sql_is_found_in_any_of_three_columns(field):
+    rows = [ONE, f"{ONE};", f"SQL: {ONE}", f"sql query to run:\n{ONE}", f"Query 1 : {ONE}"]
+    assert_meanings(({field: cell}, runs(ONE)) for cell in rows)
 
 
 @pytest.mark.parametrize("field", ["input", "procedure"])
-@pytest.mark.parametrize(
-    ("cell", "subject"),
-    [
+def test_sql_among_prose(field):
+    rows = [
         (f"1. Log in\n2. Open the tool\n3. Run the query: {ONE}\n4. Check the result", runs(ONE)),
         (f"step 1 : {ONE}\nstep 2 : select b from u", runs(ONE, "select b from u")),
         (f"Execute {ONE}", runs(ONE)),
@@ -56,15 +59,12 @@ def test_sql_is_found_in_any_of_three_columns(field, cell):
         (f"Source query: {ONE}", runs(ONE, on="source")),
         ("SQL:\xa0select\xa0a from t where b = ‘C’", runs("select a from t where b = 'C'")),
         ("SQL: checks/orders.sql", runs("select count(*) from orders")),
-    ],
-)
-def test_sql_among_prose(field, cell, subject):
-    assert clean(**{field: cell}).subject == subject
+    ]
+    assert_meanings(({field: cell}, does) for cell, does in rows)
 
 
-@pytest.mark.parametrize(
-    "statement",
-    [
+def test_sql_is_never_cut_short():
+    rows = [
         f"{ONE}\nwhere b = 1\n\nand c = 2",
         f"{ONE} where b = 'x\nKey: y\n2. z'",
         f"{ONE} /* a\nNote: b */\nwhere c = 1",
@@ -76,16 +76,15 @@ def test_sql_among_prose(field, cell, subject):
         "select case when a = 1\nthen 2 end from t",
         f"{ONE}\nand check that it is empty",
         f"({ONE})\nexcept\n(select a from u)",
-    ],
-)
-def test_sql_is_never_cut_short(statement):
-    assert clean(f"{statement}\nTimeout: 5 s").subject == runs(statement)
+    ]
+    found = cases(*({"input": f"{statement}\nTimeout: 5 s"} for statement in rows))
+    # The meaning shortens long SQL.
+    assert [[side.sql for side in each.case.sides] for each in found if not each.problems] == [[each] for each in rows]
 
 
 @pytest.mark.parametrize("field", ["input", "procedure"])
-@pytest.mark.parametrize(
-    "cell",
-    [
+def test_prose_stays_manual(field):
+    rows = [
         "Select the country from the list",
         "1. Select a product\n2. Update the quantity\n3. Delete it from the cart\n4. Show the total\n5. Call support",
         "Execute INSERT statement for Staff",
@@ -99,65 +98,56 @@ def test_sql_is_never_cut_short(statement):
         "SQL: NA",
         "Fee: 5\nLot: 7",
         "N/A",
-    ],
-)
-def test_prose_stays_manual(field, cell):
-    assert not case(expected="It works", **{field: cell}).automated
+    ]
+    assert_meanings(({field: cell, "expected": "It works"}, MANUAL) for cell in rows)
 
 
 def test_procedure_is_read_for_instructions_only_where_they_make_sense():
-    assert not case(procedure="Run: the workflow\nTable: is shown on the left\nFile: opens").automated
-    found = clean(ONE, procedure="1. Setup: log in\n2. Run: load\n3. Connection: source\n4. select b from u")
-    assert (found.subject, found.job, found.setup) == (runs(ONE, on="source"), JobCall("load"), ())
+    assert clean(procedure="Run: the workflow\nTable: is shown on the left\nFile: opens") == MANUAL
+    found = meaning(ONE, procedure="1. Setup: log in\n2. Run: load day=1\n3. Connection: source\n4. select b from u")
+    assert found.startswith(f"Runs the job load day=1, then runs {query(ONE, 'source')}.")
 
 
 def test_a_query_column_wins_and_whatever_it_holds_is_sql():
-    assert clean("select 2\nTimeout: 1 s", query="look at it", procedure="select 3").subject == runs("look at it")
-    assert clean("select 2", query="N/A").subject == runs("select 2")
+    assert meaning("select 2\nTimeout: 1 s", query="look at it", procedure="select 3").startswith(runs("look at it"))
+    assert clean("select 2", query="N/A").startswith(runs("select 2"))
 
 
-@pytest.mark.parametrize(
-    ("cell", "subject"),
-    [
-        ("Table: dbo.[Order Lines]", Data(TableName("dbo.[Order Lines]", "target"))),
-        ('table (source) : "Load ""TS"""', Data(TableName('"Load ""TS"""', "source"))),
-        ("Target: [item] table in the warehouse", Data(TableName("[item]", "target"))),
-        ("Target: item", Data(TableName("item", "target"))),
-        ("Source: Flat file\nTarget: Database table – [item]", Data(TableName("[item]", "target"))),
-        ("File: out/orders_*.csv", Data(FileName("out/orders_*.csv"))),
-        (r'File: "C:\in\a b.csv"', Data(FileName(r"C:\in\a b.csv"))),
-        ("Trace: name = ‘Desk’", Trace("name = 'Desk'")),
-        ("Run: LOAD", JobAlone()),
-    ],
-)
-def test_other_subjects(cell, subject):
-    assert clean(cell).subject == subject
+def test_other_subjects():
+    rows = [
+        ("Table: dbo.[Order Lines]", reads(table("dbo.[Order Lines]"))),
+        ('table (source) : "Load ""TS"""', reads(table('"Load ""TS"""', "source"))),
+        ("Target: [item] table in the warehouse", reads(table("[item]"))),
+        ("Target: item", reads(table("item"))),
+        ("Source: Flat file\nTarget: Database table – [item]", reads(table("[item]"))),
+        ("File: out/orders_*.csv", reads("the file out/orders_*.csv")),
+        (r'File: "C:\in\a b.csv"', reads(r"the file C:\in\a b.csv")),
+        ("Trace: name = ‘Desk’", "Traces name = 'Desk' through the stages."),
+        ("Run: LOAD", "Runs the job load."),
+    ]
+    assert_meanings(({"input": cell}, does) for cell, does in rows)
 
 
-@pytest.mark.parametrize(
-    ("text", "side"),
-    [
-        ("shop", TableName("shop", "source")),
-        ("dbo.shop", TableName("dbo.shop", "source")),
-        ('"select"', TableName('"select"', "source")),
-        ("Table: shop", TableName("shop", "source")),
-        ("in/shop 1.csv", FileName("in/shop 1.csv")),
-        ("File: shop", FileName("shop")),
-        ("Sheet: golden", SheetName("Golden")),
-        ("select null k, 1 v\nwhere 1", Query("select null k, 1 v\nwhere 1", "source")),
-        (f"\n{ONE}", Query(ONE, "source")),
-        ("checks/orders.sql", Query("select count(*) from orders", "source")),
-        ("${kept}", Query("select * from stage where name <> '${who}'", "source")),
-        ("id | land\n1 | FR", TypedTable(("id", "land"), (("1", "FR"),))),
-    ],
-)
-def test_each_kind_of_side(text, side):
-    assert clean(f"Source: {text}\nTarget: b").subject == Comparison(side, TableName("b", "target"))
+def test_each_kind_of_side():
+    rows = [
+        ("shop", table("shop", "source")),
+        ("dbo.shop", table("dbo.shop", "source")),
+        ('"select"', table('"select"', "source")),
+        ("Table: shop", table("shop", "source")),
+        ("in/shop 1.csv", ("the file in/shop 1.csv")),
+        ("File: shop", ("the file shop")),
+        ("Sheet: golden", ("the sheet Golden")),
+        ("select null k, 1 v\nwhere 1", query("select null k, 1 v\nwhere 1", "source")),
+        (f"\n{ONE}", query(ONE, "source")),
+        ("checks/orders.sql", query("select count(*) from orders", "source")),
+        ("${kept}", query("select * from stage where name <> '${who}'", "source")),
+        ("id | land\n1 | FR", "a typed table of 1 row"),
+    ]
+    assert_meanings(({"input": f"Source: {text}\nTarget: b"}, compares(side, table("b"))) for text, side in rows)
 
 
-@pytest.mark.parametrize(
-    ("fields", "connections"),
-    [
+def test_each_side_finds_its_connection():
+    rows = [
         ({"input": f"Source: {ONE}\nTarget: select b from u"}, ("source", "target")),
         ({"input": f"Source count: {ONE}\nTarget count: select b from u"}, ("source", "target")),
         ({"input": f"Source (local): {ONE}\nTarget (source): select b from u"}, ("local", "source")),
@@ -172,15 +162,15 @@ def test_each_kind_of_side(text, side):
             },
             ("twin", "source"),
         ),
-    ],
-)
-def test_each_side_finds_its_connection(fields, connections):
-    assert clean(**fields).subject == Comparison(Query(ONE, connections[0]), Query("select b from u", connections[1]))
+    ]
+    assert_meanings(
+        (row, compares(query(ONE, first), query("select b from u", second))) for row, (first, second) in rows
+    )
 
 
 def test_named_sides_only_describe_sql_that_expected_is_about():
-    assert clean("Source: feed.txt\nTarget: [t]", "3 rows", procedure=ONE).subject == runs(ONE)
-    assert isinstance(clean("Source: feed.txt\nTarget: [t]", "Match", procedure=ONE).subject, Comparison)
+    assert clean("Source: feed.txt\nTarget: [t]", "3 rows", procedure=ONE).startswith(runs(ONE))
+    assert meaning("Source: feed.txt\nTarget: [t]", "Match", procedure=ONE).startswith("Compares")
 
 
 def test_no_query_column_is_passed_over():
@@ -188,12 +178,12 @@ def test_no_query_column_is_passed_over():
 
 
 def test_a_job_may_be_called_what_a_statement_is():
-    settings = settings_from('[jobs.vacuum]\ncommand = ["tidy"]')
-    assert cases({"input": "Run: vacuum"}, settings=settings)[0].job == JobCall("vacuum")
+    settings = '[jobs.vacuum]\ncommand = ["tidy"]'
+    assert cases({"input": "Run: vacuum"}, settings=settings)[0].meaning.startswith("Runs the job vacuum.")
 
 
 def test_one_query_column_alone_is_a_query():
-    assert clean(source_query="NA", target_query=ONE, expected="3").subject == runs(ONE)
+    assert clean(source_query="NA", target_query=ONE, expected="3").startswith(runs(ONE))
 
 
 def test_pairing_and_options():
@@ -202,91 +192,90 @@ def test_pairing_and_options():
         "Options: Ignore Case, trim, empty is null, date format=DD/MM/YYYY, delimiter=,, widths=3,10, skip header=2\n"
         "Options: columns=id, name, encoding=cp1252; decimal=comma, skip_trailer = 1, rollback"
     )
-    assert found.pairing == Pairing(("id", "a,b"), ("load_ts", "x y"), (("cust_no", "customer_id"), ("a", "b")))
-    assert found.options == Options(
-        True, True, True, True, "DD/MM/YYYY", ",", "cp1252", ",", 2, 1, widths=(3, 10), columns=("id", "name")
+    assert found.endswith(
+        "Pairs rows by id, a,b. Ignores load_ts, x y. Pairs the columns cust_no with customer_id, a with b. "
+        "Options: ignore case, trim, empty is null, rollback, date format='DD/MM/YYYY', decimal=',', "
+        "encoding='cp1252', delimiter=',', skip header=2, skip trailer=1, widths=(3, 10), columns=('id', 'name')."
     )
 
 
-@pytest.mark.parametrize(("typed", "mark"), [(";", ";"), ("tab", "\t"), ("'|'", "|"), (";, trim", ";"), ('" "', " ")])
-def test_delimiters(typed, mark):
-    assert clean(f"File: a.txt\nOptions: delimiter={typed}").options.delimiter == mark
+def test_delimiters():
+    marks = {";": ";", "tab": "\t", "'|'": "|", ";, trim": ";", '" "': " ", "~||~": "~||~"}
+    found = cases(*({"input": f"File: a.txt\nOptions: delimiter={typed}"} for typed in marks))
+    assert [each.meaning.partition("delimiter=")[2] for each in found] == [f"{mark!r}." for mark in marks.values()]
 
 
 def test_a_job_with_fixtures():
-    found = clean(
+    cell = (
         "Setup: delete from t;\ninsert into t values (1)\nLoad: in put.csv into t\nLoad: Sheet: Golden into [u v]\n"
         'Run: load day=2026-03-01 note="x; ""y""" path=C:\\in\\a.csv\n'
-        "Teardown: delete from t\nwhere a = 1\nTimeout: 5 min",
-        tags="smoke, nightly run",
+        "Teardown: delete from t\nwhere a = 1\nTimeout: 5 min"
     )
-    assert found.job == JobCall("load", (("day", "2026-03-01"), ("note", 'x; "y"'), ("path", "C:\\in\\a.csv")))
-    assert found.setup == runs("delete from t", "insert into t values (1)").queries
-    assert found.loads == (
-        Load(FileName("in put.csv"), TableName("t", "target")),
-        Load(SheetName("Golden"), TableName("[u v]", "target")),
+    settings = SETTINGS.replace('"${day}"', '"${day}", "${note}", "${path}"')
+    [found] = cases({"input": cell, "tags": "smoke, nightly run"}, settings=settings)
+    assert found.meaning.startswith(
+        f"Sets up with 2 statements on target, then loads the file in put.csv into {table('t')}, then loads the sheet "
+        f'Golden into {table("[u v]")}, then runs the job load day=2026-03-01 note=x; "y" path=C:\\in\\a.csv.'
     )
-    assert found.teardown == runs("delete from t\nwhere a = 1").queries
-    assert (found.timeout, found.writes, found.tags) == (300, True, ("smoke", "nightly run"))
+    assert "Stops after 300 s" in found.meaning
+    fixtures = [each.sql for each in (*found.case.setup, *found.case.teardown)]
+    assert fixtures == ["delete from t", "insert into t values (1)", "delete from t\nwhere a = 1"]
+    assert (found.case.writes, found.case.tags) == (True, ("smoke", "nightly run"))
 
 
 def test_a_row_of_fixtures_alone_runs_them():
-    found = clean("Setup: delete from t")
-    assert (found.subject, found.expected) == (Statements(()), (Succeeds(),))
-    assert isinstance(clean("Load: a.csv into t", "3 rows").expected[0], ForReview)
+    assert clean("Setup: delete from t") == "Sets up with 1 statement on target. Passes if it succeeds."
+    assert "Review" in clean("Load: a.csv into t", "3 rows")
 
 
 def test_a_query_that_closes_a_setup_is_the_check_if_nothing_else_is():
     found = clean(f"Setup: delete from t\n{ONE}", "No rows")
-    assert (found.setup, found.subject) == (runs("delete from t").queries, runs(ONE))
+    assert found.startswith(f"Sets up with 1 statement on target, then runs {query(ONE)}.")
 
 
 def test_a_query_is_never_dropped_from_beside_another():
-    assert clean("select a from x\nselect a from y").subject == runs("select a from x", "select a from y")
+    assert clean("select a from x\nselect a from y").startswith(runs("select a from x", "select a from y"))
     assert "may be SQL too" in case(f"1. select something odd here\n2. {ONE}").problems[0].message
 
 
 def test_a_lower_case_step_for_a_person_may_stand_beside_sql_in_procedure():
-    assert clean(procedure=f"1. select database hr\n2. {ONE}").subject == runs(ONE)
+    assert meaning(procedure=f"1. select database hr\n2. {ONE}").startswith(runs(ONE))
     assert case(procedure=f"1. select odd_one here now\n2. {ONE}").problems
 
 
 def test_a_file_needs_no_database():
-    assert cases({"input": "File: a.csv"}, settings=settings_from(""))[0].problems == ()
+    assert cases({"input": "File: a.csv"}, settings="")[0].problems == ()
 
 
 def test_a_step_follows_its_cases_connection():
     found = cases(
         {"input": ONE, "connection": "source"},
-        {"input": ONE, "case": "T1"},
-        {"input": ONE, "case": "T1", "connection": "twin"},
+        {"input": ONE, "step": True},
+        {"input": ONE, "step": True, "connection": "twin"},
         {"input": f"SQL (twin): {ONE}"},
-        {"input": ONE, "case": "T4"},
+        {"input": ONE, "step": True},
         {"input": ONE},
     )
-    assert [each.sides[0].connection for each in found] == ["source", "source", "twin", "twin", "twin", "target"]
+    assert [each.meaning.partition(".")[0].split()[-1] for each in found] == [*["source"] * 2, *["twin"] * 3, "target"]
 
 
 @pytest.mark.parametrize(
-    ("words", "state"),
+    ("words", "does"),
     [
-        (["", "Y", "yes", "TRUE", "1", "On"], (False, True, 0)),
-        (["N", "no", "FALSE", "0", "Off", "SKIP"], (True, True, 0)),
-        (["Manual"], (False, False, 0)),
-        (["maybe", ("=A1", Stored.UNSAVED)], (False, True, 1)),
+        (["", "Y", "yes", "TRUE", "1", "On"], runs(ONE)),
+        (["N", "no", "FALSE", "0", "Off", "SKIP"], SKIPPED),
+        (["Manual"], MANUAL),
+        (["maybe", UNSAVED], "Cannot run: 1 problem."),
     ],
 )
-def test_the_run_column_covers_the_case_and_its_steps(words, state):
-    for word in words:
-        for found in cases({"input": ONE, "run": word}, {"input": ONE, "case": "T1"}):
-            assert (found.skipped, found.automated, len(found.problems)) == state, word
+def test_the_run_column_covers_the_case_and_its_steps(words, does):
+    rows = [row for word in words for row in ({"input": ONE, "run": word}, {"input": ONE, "step": True})]
+    assert_meanings((row, does) for row in rows)
 
 
 def test_a_step_can_be_skipped_alone_but_not_brought_back():
-    rows = [
-        {"input": ONE, "case": name, "run": word} for name, word in [("T1", ""), ("T1", "N"), ("T3", "N"), ("T3", "Y")]
-    ]
-    assert [each.skipped for each in cases(*rows)] == [False, True, True, True]
+    rows = [{"input": ONE, "step": step, "run": word} for step, word in [(0, ""), (1, "N"), (0, "N"), (1, "Y")]]
+    assert [each.meaning == SKIPPED for each in cases(*rows)] == [False, True, True, True]
 
 
 def test_a_skipped_row_has_no_problems():

@@ -2,16 +2,17 @@
 
 import pytest
 
-from tests.parse.reading import case, cases, settings_from
-from xltest.model.sheets import Stored
-from xltest.parse import describe
+from tests.parse.checking import (
+    UNSAVED,
+    case,
+    cases,
+)
 
 ONE = "select a from t"
 
 
-@pytest.mark.parametrize(
-    ("cell", "marked", "said"),
-    [
+def test_a_problem_in_input():
+    rows = [
         (f"Conection: source\n{ONE}", "Conection", "Did you mean 'Connection:'?"),
         ("Tabel: t", "Tabel", "Did you mean 'Table:'?"),
         (f"{ONE}\nKye: id", "Kye", "Did you mean 'Key:'?"),
@@ -39,7 +40,7 @@ ONE = "select a from t"
         ("select '${unset}'", "${unset}", "has no value"),
         ("SQL: selct a from t", "selct", "Did you mean SELECT?"),
         ("SQL: -- nothing", "-- nothing", "no SQL statement"),
-        ("SQL: gone.sql", "gone.sql", "no file gone.sql"),
+        ("SQL: gone.sql", "gone.sql", "no file 'gone.sql'"),
         (f"slct a frm u\nminus\n{ONE}", ONE, "second half"),
         ("Table: [orders] where open", "[orders] where open", "one table"),
         ("Table: order lines", "order lines", "[brackets]"),
@@ -47,45 +48,43 @@ ONE = "select a from t"
         (f"Source: {ONE}\nTarget: the other one", "the other one", "cannot be compared"),
         (f"Source: {ONE}; {ONE}\nTarget: b", f"{ONE}; {ONE}", "one query"),
         ("Source: a\nTarget: SQL: delete from b", "SQL: delete from b", "only reads"),
-    ],
-)
-def test_a_problem_in_input(cell, marked, said):
-    found = case(cell, "3")
-    (problem,) = found.problems
-    assert (str(problem.at), problem.line[slice(*problem.span)]) == ("Cases!D2", marked)
-    assert said in problem.brief()
-    assert found.automated
+    ]
+    for number, (found, (cell, marked, said)) in enumerate(
+        zip(cases(*({"input": cell, "expected": "3"} for cell, _, _ in rows)), rows, strict=True), 2
+    ):
+        (problem,) = found.problems
+        assert (str(problem.at), problem.line[slice(*problem.span)]) == (f"Cases!D{number}", marked), cell
+        assert said in problem.brief()
+        assert found.meaning == "Cannot run: 1 problem."
 
 
-@pytest.mark.parametrize(
-    ("subject", "cell", "said"),
-    [
+def test_a_problem_in_expected():
+    rows = [
         (ONE, "Sheet: Goldn", "Did you mean 'Golden'?"),
         (ONE, "a | b\n1 | 2 | 3", "has 3 values"),
         (ONE, "a matches ^(A$", "not a regular expression"),
         (ONE, "= ${lodaed}", "Did you mean 'loaded'?"),
-        (ONE, ("=B1", Stored.UNSAVED), "no saved value"),
-        (ONE, ("#N/A", Stored.ERROR), "shows the error #N/A"),
+        (ONE, UNSAVED, "no saved value"),
+        (ONE, "#N/A", "shows the error #N/A"),
         ("Run: load", "rejectd = 0", "Did you mean 'rejected'?"),
         ("Trace: a = 1", "Dropped at Ruter", "Did you mean 'Router'?"),
         ("File: a.csv", "File: ./a.csv", "same thing"),
-    ],
-)
-def test_a_problem_in_expected(subject, cell, said):
-    (problem,) = case(subject, cell).problems
-    assert str(problem.at) == "Cases!E2"
-    assert said in problem.brief()
+    ]
+    found = cases(*({"input": subject, "expected": cell} for subject, cell, _ in rows))
+    for number, (each, (_, _, said)) in enumerate(zip(found, rows, strict=True), 2):
+        (problem,) = each.problems
+        assert str(problem.at) == f"Cases!E{number}"
+        assert said in problem.brief()
 
 
 @pytest.mark.parametrize("field", ["input", "procedure", "query", "source_query"])
-@pytest.mark.parametrize("cell", [("=A1", Stored.UNSAVED), ("#REF!", Stored.ERROR)])
+@pytest.mark.parametrize("cell", [UNSAVED, "#REF!"])
 def test_a_cell_that_may_have_held_sql_is_never_taken_for_manual(field, cell):
     assert len(case(**{field: cell}).problems) == 1
 
 
-@pytest.mark.parametrize(
-    "cell",
-    [
+def test_the_same_thing_on_both_sides_is_a_problem():
+    rows = [
         "Source (target): shop\nTarget: SHOP",
         "Source (twin): shop\nTarget: shop",
         "Source (target): select *  from shop -- all\nTarget: shop",
@@ -93,40 +92,46 @@ def test_a_cell_that_may_have_held_sql_is_never_taken_for_manual(field, cell):
         "Source: Sheet: Golden\nTarget: Sheet: golden",
         f"{ONE};\n{ONE.upper()}",
         f"{ONE} union all {ONE}",
-    ],
-)
-def test_the_same_thing_on_both_sides_is_a_problem(cell):
-    assert ["same thing" in problem.message for problem in case(cell, "Match").problems] == [True]
+    ]
+    found = cases(*({"input": cell, "expected": "Match"} for cell in rows))
+    assert [["same thing" in problem.message for problem in each.problems] for each in found] == [[True]] * len(rows)
 
 
 def test_a_match_with_one_side_is_a_problem():
     assert [problem.hint for problem in case("Source: shop", "Match").problems] == ["Add a Target: line."]
 
 
-@pytest.mark.parametrize(
-    "cell",
-    [
+def test_a_write_on_a_read_only_connection_stops_the_whole_row():
+    rows = [
         "delete from t",
         f"{ONE}; delete from t",
         "SQL: call tidy()",
         f"Setup: delete from t\n{ONE}",
         f"{ONE}\nTeardown: delete from t",
         "Load: a.csv into t\nRun: load",
-    ],
-)
-def test_a_write_on_a_read_only_connection_stops_the_whole_row(cell):
-    (problem,) = case(cell, connection="source").problems
-    assert "writable = true" in problem.hint
-    assert case(cell, connection="target").problems == ()
+    ]
+    for found in cases(*({"input": cell, "connection": "source"} for cell in rows)):
+        (problem,) = found.problems
+        assert "writable = true" in problem.hint
+    assert not any(each.problems for each in cases(*({"input": cell, "connection": "target"} for cell in rows)))
 
 
-def test_a_plain_row_is_vetted_like_any_other():
-    assert case(ONE, "3", procedure=("=A1", Stored.UNSAVED)).problems
+def test_a_row_of_one_query_is_checked_like_any_other():
+    assert case(ONE, "3", procedure=UNSAVED).problems
     assert case(ONE, "matches ^(A$").problems
 
 
+@pytest.mark.parametrize(
+    "cell", ["select '{who}'", "SQL: select 1; select ‘{who}’", "Setup: call p('{who}')\nselect 1"]
+)
+def test_a_half_typed_variable_is_reported_once(cell):
+    assert [problem.message for problem in case(cell, "1").problems] == [
+        "'{who}' is a variable that is not typed in full."
+    ]
+
+
 def test_no_database():
-    (problem,) = cases({"input": ONE}, settings=settings_from(""))[0].problems
+    (problem,) = cases({"input": ONE}, settings="")[0].problems
     assert "--db URL" in problem.message
 
 
@@ -135,8 +140,8 @@ def test_all_of_a_rows_problems_come_at_once_and_the_next_row_is_untouched():
         {"input": "Run: laod\nSQL: select '${x}'\nTimeout: soon", "tolerance": "1,500", "depends_on": "T9", "run": "?"},
         {"input": ONE},
     )
-    assert sorted(problem.at.ref for problem in bad.problems) == ["D2", "D2", "D2", "F2", "R2", "W2"]
-    assert (describe(bad), good.problems) == ("Cannot run: 6 problems.", ())
+    assert sorted(problem.at.ref for problem in bad.problems) == ["D2", "D2", "D2", "F2", "G2", "H2"]
+    assert (bad.meaning, good.problems) == ("Cannot run: 6 problems.", ())
 
 
 def test_how_a_problem_is_shown():
@@ -149,9 +154,8 @@ def test_how_a_problem_is_shown():
     )
 
 
-@pytest.mark.parametrize(
-    ("fields", "words"),
-    [
+def test_a_row_is_described_in_plain_words():
+    rows = [
         ({"input": "Open the page"}, "Manual: nothing to run."),
         ({"input": ONE, "run": "N"}, "Skipped: its Run cell says no."),
         (
@@ -174,7 +178,5 @@ def test_how_a_problem_is_shown():
             'Runs `select a from t` on target. Review, unless the value is exactly "As per the design". '
             "Try: a value, a number of rows or a rule on a column.",
         ),
-    ],
-)
-def test_a_row_is_described_in_plain_words(fields, words):
-    assert describe(case(**fields)) == words
+    ]
+    assert [each.meaning for each in cases(*(cells for cells, _ in rows))] == [words for _, words in rows]

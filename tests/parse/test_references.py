@@ -2,16 +2,17 @@
 
 import pytest
 
-from tests.parse.reading import cases
-from xltest.model.cases import RuntimeOf
+from tests.parse.checking import (
+    cases,
+)
 
 ONE = "select a from t"
 EARLIER = (
+    {"input": f"{ONE}\nSave as: n", "id": "T3", "sheet": "Other"},
     {"input": ONE, "id": "TC 01"},
     {"input": ONE, "id": "T2"},
-    {"input": "Run: load", "id": "T2.2", "case": "T2"},
-    {"input": f"{ONE}\nSave as: n", "id": "Other!T3", "sheet": "Other"},
-    {"input": f"{ONE}\nSave as: ${{Day}}", "id": "Cases!T3"},
+    {"input": "Run: load", "step": True},
+    {"input": f"{ONE}\nSave as: ${{Day}}", "id": "T3"},
 )
 LATER = {"input": f"{ONE}\nSave as: afterwards", "id": "LAST"}
 
@@ -20,9 +21,14 @@ def read(**fields):
     return cases(*EARLIER, {"id": "ME", **fields}, LATER)[-2]
 
 
-@pytest.mark.parametrize(
-    ("fields", "needs"),
-    [
+def needs(found):
+    return tuple(found.meaning.removeprefix("Needs ").partition(". ")[0].split(", ")) * found.meaning.startswith(
+        "Needs"
+    )
+
+
+def test_needs_are_the_full_ids_of_earlier_rows():
+    rows = [
         ({"input": f"{ONE}\nDepends on: tc 01"}, ("TC 01",)),
         ({"input": ONE, "depends_on": "T2"}, ("T2", "T2.2")),
         ({"input": ONE, "depends_on": "T2.1"}, ("T2",)),
@@ -36,30 +42,29 @@ def read(**fields):
         ({"input": "Run: load day=1"}, ()),
         ({"input": "SQL (local): select * from t3 join 'a.csv' using (a)"}, ("Cases!T3",)),
         ({"input": "select * from T3"}, ()),
-    ],
-)
-def test_needs_are_the_full_ids_of_earlier_rows(fields, needs):
-    found = read(**fields)
-    assert (found.depends_on, found.problems) == (needs, ())
+    ]
+    found = cases(*EARLIER, *(cells for cells, _ in rows), LATER)[len(EARLIER) : -1]
+    assert [(needs(each), each.problems) for each in found] == [(ids, ()) for _, ids in rows]
 
 
 def test_the_runtime_of_a_case_with_steps_is_its_jobs():
-    assert read(input="Runtime of: t2").subject == RuntimeOf("T2.2")
+    assert read(input="Runtime of: t2").meaning.count("Takes the run time of T2.2.") == 1
 
 
 def test_local_sql_reads_results_under_the_names_it_uses():
     found = read(input='SQL (local): with x as (select 1) select * from "TC 01", x, t3')
-    assert found.reads_results == (("TC 01", "TC 01"), ("t3", "Cases!T3"))
+    assert needs(found) == ("TC 01", "Cases!T3")
+    assert [name for name, _ in found.case.reads_results] == ["TC 01", "t3"]
 
 
 def test_a_step_that_names_its_own_case_needs_the_steps_before_it():
-    found = cases({"input": ONE}, {"input": ONE, "case": "T1", "depends_on": "T1"}, {"input": ONE, "case": "T1"})
-    assert found[1].depends_on == ("T1",)
+    found = cases({"input": ONE}, {"input": ONE, "step": True, "depends_on": "T1"}, {"input": ONE, "step": True})
+    assert needs(found[1]) == ("T1",)
 
 
 def test_the_latest_row_to_save_a_name_gives_its_value():
     saver = {"input": f"{ONE}\nSave as: n"}
-    assert cases(saver, saver, {"input": ONE, "expected": "${n}"})[-1].depends_on == ("T2",)
+    assert needs(cases(saver, saver, {"input": ONE, "expected": "${n}"})[-1]) == ("T2",)
 
 
 @pytest.mark.parametrize(
