@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from xltest.jobs import output
-from xltest.jobs.figures import read_figures
+from xltest.jobs.output import read_figures
 from xltest.model.problems import CannotCheck
 from xltest.settings.secrets import Secrets
 from xltest.values.text import contains

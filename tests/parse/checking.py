@@ -35,7 +35,7 @@ SHEETS = {
 }
 MANUAL = "Manual: nothing to run."
 SKIPPED = "Skipped: its Run cell says no."
-UNSAVED = "=A1"  # A formula that no program has worked out.
+UNSAVED = "=CONCATENATE(A1,B1)"  # A formula that no program has worked out.
 _COLUMNS = ["id", "purpose", "procedure", "input", "expected", "tolerance"]
 
 

@@ -109,7 +109,10 @@ def test_procedure_is_read_for_instructions_only_where_they_make_sense():
 
 
 def test_a_query_column_wins_and_whatever_it_holds_is_sql():
-    assert meaning("select 2\nTimeout: 1 s", query="look at it", procedure="select 3").startswith(runs("look at it"))
+    assert meaning("select 2\nTimeout: 1 s", query="select x y z", procedure="select c from v").startswith(
+        runs("select x y z")
+    )
+    assert clean("Timeout: 1 s", query="look at it").startswith(runs("look at it"))
     assert clean("select 2", query="N/A").startswith(runs("select 2"))
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
-from xltest.jobs.command import Command
 from xltest.jobs.informatica import Informatica
 from xltest.jobs.kettle import Kettle
-from xltest.jobs.tool import Tool
+from xltest.jobs.tool import Command, Tool
 from xltest.model.cases import JobCall
 from xltest.model.observations import JobRun
 from xltest.settings import Settings

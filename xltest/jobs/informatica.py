@@ -10,8 +10,7 @@ from email.utils import parsedate_to_datetime
 from msgspec.structs import replace
 
 from xltest.jobs.arguments import ONE_LINE
-from xltest.jobs.figures import read_figures
-from xltest.jobs.output import Output
+from xltest.jobs.output import Output, read_figures
 from xltest.jobs.tool import Finished, Tool, failed_with
 from xltest.model.problems import CannotCheck, Interrupted, did_you_mean
 from xltest.settings.jobs import ACTIONS, InformaticaJob, figure_name

@@ -1,4 +1,4 @@
-"""What every kind of job does: take its parameters, start programs, and report on their output."""
+"""What every kind of job does, and the plainest kind: any program, whose exit code is its status."""
 
 import os
 from abc import ABC, abstractmethod
@@ -8,15 +8,14 @@ from typing import Generic, TypeVar, cast
 from msgspec import Struct
 
 from xltest.jobs.arguments import Parameters, command_line, find_program
-from xltest.jobs.figures import read_figures
 from xltest.jobs.guard import NOTHING
-from xltest.jobs.output import Output
+from xltest.jobs.output import Output, read_figures
 from xltest.jobs.process import run_process
 from xltest.model.cases import JobCall
 from xltest.model.observations import JobRun
 from xltest.model.problems import CannotCheck
 from xltest.settings import Settings
-from xltest.settings.jobs import AnyJob, figure_name
+from xltest.settings.jobs import AnyJob, CommandJob, figure_name
 from xltest.values.text import may_contain
 from xltest.workspace import Workspace
 
@@ -103,3 +102,12 @@ def failed_with(exit_code: int, meanings: Mapping[int, str] = {}) -> str:
         return f"was ended by signal {-exit_code}"
     meaning = f": {meanings[exit_code]}" if exit_code in meanings else ""
     return f"failed with exit code {exit_code}{meaning}" if exit_code else ""
+
+
+class Command(Tool[CommandJob]):
+    def templates(self) -> Iterable[str]:
+        return self.job.command
+
+    def perform(self, space: Workspace) -> Finished:
+        program, *templates = self.job.command
+        return self.execute(self.parameters.fill_arguments(self.program(program), templates), space)
