@@ -7,9 +7,8 @@ from xltest.checks.check import Check, Need, RowInput, lacking, phrase, topic
 from xltest.checks.contents import count_columns, counts_nothing, is_nothing, starts_blank
 from xltest.checks.findings import for_review, proves_nothing
 from xltest.checks.measure import allowances_for, count_allowances, is_single, measure, unless_too_loose
-from xltest.compare.column_pair import TARGET, looks_like_dates
-from xltest.compare.evaluate import operands
-from xltest.compare.show_value import shown_value
+from xltest.compare.column_pair import TARGET
+from xltest.compare.evaluate import operands, shown_value
 from xltest.grammar.conditions import SOME, in_words
 from xltest.model.cases import Case, Statements
 from xltest.model.observations import Fetched
@@ -19,7 +18,7 @@ from xltest.model.table import Kind, Table
 from xltest.model.tolerance import Tolerance
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values
-from xltest.table.settle_format import Formats
+from xltest.table.settle_format import Formats, looks_like_dates
 from xltest.values.canonical import canonical, family_of
 from xltest.values.column_format import Family
 from xltest.values.numbers import show_count, show_number

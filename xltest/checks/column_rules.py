@@ -10,8 +10,7 @@ from msgspec.structs import replace
 from xltest.checks.check import Check, ForReview, RowInput, phrase, topic
 from xltest.checks.findings import combined, for_review, proves_nothing, with_tables
 from xltest.compare.column_pair import SOURCE, TARGET, Pair
-from xltest.compare.evaluate import literal, null_sql
-from xltest.compare.show_value import shown
+from xltest.compare.evaluate import literal, null_sql, shown
 from xltest.compare.tolerance_limits import excused
 from xltest.grammar.conditions import operand_in_words
 from xltest.model import LOCAL

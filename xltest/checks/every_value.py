@@ -7,9 +7,8 @@ from xltest.checks.column_rules import ONLY_A_COUNT, ColumnRule, RuleTest
 from xltest.checks.findings import for_review
 from xltest.checks.job import Figure
 from xltest.checks.value import NEVER_NULL, Value
-from xltest.compare.evaluate import holds, holds_sql, operands
+from xltest.compare.evaluate import holds, holds_sql, operands, shown_value
 from xltest.compare.negatives import check_negative
-from xltest.compare.show_value import shown_value
 from xltest.compare.size_of_failure import with_distance
 from xltest.compare.tolerance_limits import allowances_on
 from xltest.grammar.conditions import NOT_BLANK, NOT_NULL, in_words

@@ -9,8 +9,7 @@ from xltest.checks.findings import for_review
 from xltest.checks.measure import allowances_for, is_single, measure
 from xltest.checks.review import job_status, statement_status
 from xltest.checks.row_count import MayBeAboutColumn, RowCount
-from xltest.compare.evaluate import literal
-from xltest.compare.show_value import shown
+from xltest.compare.evaluate import literal, shown
 from xltest.grammar.conditions import NONE, in_words
 from xltest.grammar.matcher import Phrase
 from xltest.grammar.operands import is_about, is_number

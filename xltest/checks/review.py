@@ -8,7 +8,7 @@ import msgspec
 
 from xltest.checks.findings import first_rows
 from xltest.checks.measure import is_single, size_of
-from xltest.compare.show_value import shown_value
+from xltest.compare.evaluate import shown_value
 from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey, Observation, Timed, TwoSides
 from xltest.model.results import Judgement
 from xltest.model.table import Row, Table

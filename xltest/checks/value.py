@@ -7,8 +7,7 @@ from xltest.checks.check import Check, ForReview, Need, RowInput, phrase, topic
 from xltest.checks.findings import for_review
 from xltest.checks.measure import is_single, measure
 from xltest.checks.run_time import Takes
-from xltest.compare.evaluate import canonical_operand, operands
-from xltest.compare.show_value import shown_value
+from xltest.compare.evaluate import canonical_operand, operands, shown_value
 from xltest.compare.tolerance_limits import allowances_on
 from xltest.grammar.conditions import NOT_NULL, in_words, shortened
 from xltest.grammar.operands import is_about, is_duration

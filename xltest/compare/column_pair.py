@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from xltest.model.table import Kind, plain_name
 from xltest.model.tolerance import Allowance, Unit
 from xltest.table.column import Values
-from xltest.table.settle_format import Formats
+from xltest.table.settle_format import Formats, looks_like_dates
 from xltest.values.canonical import (
     by_kind,
     canonical,
@@ -16,27 +16,14 @@ from xltest.values.canonical import (
     read_sql,
 )
 from xltest.values.column_format import Family
-from xltest.values.dates import ISO_MOMENT, YEAR_LAST
-from xltest.values.numbers import ANY_MARK, ANY_NUMBER
+from xltest.values.dates import YEAR_LAST
+from xltest.values.numbers import ANY_MARK
 from xltest.values.text import compiled
 from xltest.values.within import MEASURED, allowance_for, within_sql
 
 SOURCE, TARGET = 0, 1
 SIDES = (SOURCE, TARGET)
 Sides = tuple[str, str]  # A subquery for each side, with the cells of its pairs.
-
-
-def looks_like_dates(values: Values) -> bool:
-    """SQLite has no other way to hold a date than as ISO text."""
-    texts = values.first_texts
-    return bool(texts) and all(compiled(ISO_MOMENT).fullmatch(text) for text in texts)
-
-
-def looks_like_amounts(values: Values) -> bool:
-    """Text that is all numbers, some with decimals. Codes and IDs have none."""
-    texts = values.first_texts
-    numbers = compiled(ANY_NUMBER)
-    return all(map(numbers.fullmatch, texts)) and any(map(compiled(ANY_MARK).search, texts))
 
 
 class Pair:
@@ -74,6 +61,9 @@ class Pair:
         """Whether this side's text may meet both text and typed values, in a mixed column."""
         other = self.values[1 - side]
         return bool(self.formats[side].reads) and Kind.TEXT in other.kinds and len(other.families) > 1
+
+    def text_sql(self, side: int) -> str:
+        return self.values[side].untagged_sql(self.cells[side])
 
     def canonical(self, side: int, cell: str | None) -> str | None:
         return canonical(*self.values[side].split(cell), self.formats[side])
@@ -130,8 +120,7 @@ class Pair:
     def suspect_sql(self) -> str:
         """False for most cells that are equal, and for none that differ. It costs far less than `differs_sql`."""
         source, target = self.values
-        alike = source.mixed == target.mixed
-        texts = [cell if alike else each.untagged_sql(cell) for each, cell in zip(self.values, self.cells, strict=True)]
+        texts = self.cells if source.mixed == target.mixed else [self.text_sql(side) for side in SIDES]
         branches = f"when {self.cells[SOURCE]} is null and {self.cells[TARGET]} is null then false"
         if condition := self.same_text_sql():
             branches = f"when {texts[SOURCE]} is not distinct from {texts[TARGET]} and {condition} then false"

@@ -1,19 +1,17 @@
 """Compare two sides row by row, and say what was found."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from msgspec import Struct
 
 from xltest.compare.by_key import Differences, RowMatcher
 from xltest.compare.column_pair import SIDES, SOURCE, TARGET, Pair
 from xltest.compare.diagnose import diagnose
+from xltest.compare.evaluate import shown_value
 from xltest.compare.match_columns import Paired, choose_key, make_pairs, pair_columns
-from xltest.compare.offending_rows import SideBySide, in_order, repeated_keys, variance
-from xltest.compare.show_value import shown_value
+from xltest.compare.offending_rows import SideBySide, in_order, per_column, repeated_keys, variance
 from xltest.compare.tolerance_limits import excused
 from xltest.model.cases import Case
-from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.results import Counts, EvidenceTable, Judgement
 from xltest.model.table import Table
 from xltest.model.tolerance import Tolerance
@@ -55,11 +53,6 @@ def unpaired_words(paired: Paired, words: tuple[str, str]) -> list[str]:
     ]
 
 
-def position_words(paired: Paired) -> list[str]:
-    names = ", ".join(f"{source} with {target}" for source, target in paired.by_position)
-    return [f"Paired by position: {names}"] if names else []
-
-
 def pairs_of(
     task: Task, paired: Paired, case: Case, formats: Formats, space: Workspace
 ) -> tuple[list[Pair], list[int]]:
@@ -94,16 +87,14 @@ class _Comparison:
         total = self.task.source.count
         failed = bool(faults) or not excused(offenders, allowance, total, total, self.space)
         causes = {number: diagnose(self.pairs[number], found.table, self.space) for number in found.by_column}
+        by_position = ", ".join(f"{source} with {target}" for source, target in self.paired.by_position)
 
         def words(discreet: bool) -> str:
             said = self._counts(found, {number: cause[discreet] for number, cause in causes.items()}, offenders)
-            said = (
-                self._totals(found)
-                if self.totals and not discreet and len(self.pairs) <= _COLUMNS_IN_A_SENTENCE
-                else said
-            )
+            if self.totals and not discreet and len(self.pairs) <= _COLUMNS_IN_A_SENTENCE:
+                said = self._totals(found)
             said += f" (allowed: {allowance.text})" if allowance and offenders else ""
-            return "\n".join([*faults, said, *position_words(self.paired)])
+            return "\n".join([*faults, said, *[f"Paired by position: {by_position}"] * bool(by_position)])
 
         return Judgement(
             Verdict.FAIL if failed else Verdict.PASS,
@@ -180,7 +171,7 @@ class _Comparison:
             where = "differs or not in_target" + " or not in_source" * self.task.extra_offends
             tables.append(rows.table("Rows that differ", where, offenders, self.space))
         if found.by_column and not self.totals:
-            tables.append(_per_column(self.pairs, found, causes))
+            tables.append(per_column(self.pairs, found, causes))
         for side, (table, count) in enumerate(found.repeated):
             if count:
                 tables.append(repeated_keys(self.key, side, table, count, self.task.words[side], self.space))
@@ -194,23 +185,6 @@ class _Comparison:
     def _first_missing(self, found: Differences) -> tuple[tuple[str, str | None], ...]:
         if not (found.missing and self.key):
             return ()
-        cells = [pair.values[SOURCE].untagged_sql(pair.cells[SOURCE]) for pair in self.key]
+        cells = [pair.text_sql(SOURCE) for pair in self.key]
         sql = f"select {', '.join(cells)} from {found.table} where not in_target order by {in_order(cells)} limit 1"
         return tuple(zip((pair.values[SOURCE].name for pair in self.key), fetch(self.space, sql)[0], strict=True))
-
-
-def _per_column(pairs: Sequence[Pair], found: Differences, causes: dict[int, str]) -> EvidenceTable:
-    differing = [pairs[number] for number in found.by_column]
-    rows = tuple((pair.name, str(found.by_column[pair.number]), causes[pair.number]) for pair in differing)
-    # A diagnosis can give the size of a shift.
-    origins = tuple(name for pair in differing if causes[pair.number] for name in pair.names)
-    return EvidenceTable(
-        "Differences per column",
-        ("Column", "Rows", "How"),
-        rows[:EVIDENCE_ROWS],
-        len(rows),
-        ((), (), origins),
-        numeric=frozenset({1}),
-        every_row=lambda: iter(rows),
-        blank=frozenset((number, 2) for number, row in enumerate(rows) if not row[2]),
-    )

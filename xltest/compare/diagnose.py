@@ -2,8 +2,9 @@
 
 from decimal import Decimal
 
-from xltest.compare.column_pair import SIDES, Pair, looks_like_dates
+from xltest.compare.column_pair import SIDES, Pair
 from xltest.table.column import fetch
+from xltest.table.settle_format import looks_like_dates
 from xltest.values.canonical import read_sql
 from xltest.values.column_format import ColumnFormat, Family
 from xltest.values.text import trim_sql
@@ -39,9 +40,7 @@ def diagnose(pair: Pair, table: str, space: Workspace) -> tuple[str, str]:
     shift = "null::int"
     if pair.families == {Family.TEXT} and all(map(looks_like_dates, pair.values)):
         family = Family.MOMENT
-        source, target = (
-            read_sql(pair.values[side].untagged_sql(pair.cells[side]), ColumnFormat((family,))) for side in SIDES
-        )
+        source, target = (read_sql(pair.text_sql(side), ColumnFormat((family,))) for side in SIDES)
     if family:
         shift = f"{digits_of(target, family)}::hugeint - {digits_of(source, family)}::hugeint"
         signs["only in how the times are written"] = "shift = 0"

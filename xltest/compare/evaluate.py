@@ -1,4 +1,4 @@
-"""Whether values meet a predicate: one value in Python, or a whole column in DuckDB."""
+"""Whether values meet a predicate, one in Python or a whole column in DuckDB, and how a sentence shows one."""
 
 from datetime import datetime, time, timedelta
 from decimal import Decimal
@@ -21,16 +21,17 @@ from xltest.model.problems import CannotCheck
 from xltest.model.table import MOMENTS, Kind
 from xltest.model.tolerance import Allowance
 from xltest.table.column import Values
-from xltest.table.settle_format import Formats
+from xltest.table.settle_format import Formats, looks_like_dates
 from xltest.values.canonical import by_kind, canonical, canonical_sql, family_of, normalized, normalized_sql
 from xltest.values.column_format import ColumnFormat, Family
-from xltest.values.dates import ISO_MOMENT, PACKED_MOMENT
+from xltest.values.dates import PACKED_MOMENT
 from xltest.values.literals import let, text_sql
 from xltest.values.numbers import show_number
 from xltest.values.text import compiled, contains, contains_sql, may_contain, may_contain_sql, tester_pattern
 from xltest.values.times import show_clock
 from xltest.values.within import allowance_for, equal, ordered, ordered_sql, within_sql
 
+_LONGEST_VALUE = 200
 _WRITTEN_DATE = r"(?i)(?:\d{1,4}[-/. ]\w{1,9}[-/. ]|[a-z]{3,9} \d\d?,? )\d{1,4}(?: \d\d?:.*)?"
 
 
@@ -78,9 +79,7 @@ def _both_dates(operand: Literal, values: Values, formats: Formats) -> bool:
     """Whether 4 March 2026 meets one of SQLite's dates, which are text. Text that is declared to be text is exact."""
     if operand.quoted or not compiled(f"{_WRITTEN_DATE}|{PACKED_MOMENT}").fullmatch(operand.text):
         return False
-    texts = values.first_texts
-    stored = bool(texts) and all(map(compiled(ISO_MOMENT).fullmatch, texts))
-    return stored and bool(formats.options.date_format or not values.column.declared)
+    return looks_like_dates(values) and bool(formats.options.date_format or not values.column.declared)
 
 
 def search_pattern(matches: Matches, ignore_case: bool) -> str:
@@ -152,61 +151,66 @@ def null_sql(values: Values, formats: Formats) -> str:
 
 def holds_sql(predicate: Predicate, values: Values, formats: Formats, allowances: tuple[Allowance, ...] = ()) -> str:
     """Never NULL."""
-    null = null_sql(values, formats)
+    null, own = null_sql(values, formats), formats.as_text(values)
     if isinstance(predicate, IsNull):
         return f"(not {null})" if predicate.negated else null
 
     def of(kind: Kind, text: str) -> str:
-        return _of_one_kind(predicate, values, kind, text, formats, allowances)
+        names: dict[ColumnFormat, str] = {}
+
+        def meets(sign: Sign, operand: Operand, room: tuple[Allowance, ...] = ()) -> str:
+            fmt, expected = canonical_operand(operand, values, kind, formats)
+            actual, family, bound = names.setdefault(fmt, f"v{len(names)}"), family_of(expected), text_sql(expected)
+            if family is Family.JSON:
+                # Python and DuckDB escape some characters differently.
+                bound = canonical_sql(Kind.JSON, text_sql(literal(operand).text), fmt)
+            if sign is not Sign.EQUAL:
+                return ordered_sql(actual, sign, bound, family)
+            ways = [f"{actual} = {bound}"]
+            if kind is Kind.TEXT:
+                ways.append(f"{normalized_sql(text, own)} = {text_sql(normalized(literal(operand).text, own))}")
+            if allowance := allowance_for(room, family):
+                ways.append(within_sql(bound, actual, allowance, family))
+            return f"({' or '.join(ways)})"
+
+        match predicate:
+            case Compare(Sign.UNEQUAL, operand):
+                held = f"not {meets(Sign.EQUAL, operand)}"
+            case Compare(sign, operand):
+                held = meets(sign, operand, allowances)
+            case Between(low, high):
+                held = f"{meets(Sign.AT_LEAST, low)} and {meets(Sign.AT_MOST, high)}"
+            case OneOf(many, negated):
+                held = f"({' or '.join(meets(Sign.EQUAL, each) for each in many)}) <> {negated}"
+            case Contains(operand, negated):
+                part = normalized(literal(operand).text, ColumnFormat(ignore_case=own.ignore_case))
+                whole = normalized_sql(text, own)
+                held = f"not {may_contain_sql(whole, part)}" if negated else contains_sql(whole, part)
+            case Matches():
+                pattern = search_pattern(predicate, own.ignore_case)
+                held = f"regexp_matches({normalized_sql(text, ColumnFormat(trim=own.trim))}, {text_sql(pattern)})"
+            case _:
+                assert_never(predicate)
+        for fmt, name in names.items():
+            held = let(name, canonical_sql(kind, text, fmt), held)
+        return f"({held})"
 
     held = by_kind(f"c{values.index}", values.kinds, of, mixed=values.mixed)
     return f"case when {null} then {expects_empty(predicate, values, formats)} else coalesce({held}, false) end"
 
 
-def _of_one_kind(
-    predicate: Compare | Between | OneOf | Contains | Matches,
-    values: Values,
-    kind: Kind,
-    text: str,
-    formats: Formats,
-    allowances: tuple[Allowance, ...],
-) -> str:
-    own = formats.as_text(values)
-    names: dict[ColumnFormat, str] = {}
+def shown(text: str | None) -> str:
+    """A value in a sentence, where padding and the word NULL must not go unseen."""
+    if text is None:
+        return "NULL"
+    if len(text) > _LONGEST_VALUE:
+        return text[:_LONGEST_VALUE] + "…"
+    return f'"{text}"' if text != text.strip() or text.upper() in ("", "NULL") else text
 
-    def meets(sign: Sign, operand: Operand, room: tuple[Allowance, ...] = ()) -> str:
-        fmt, expected = canonical_operand(operand, values, kind, formats)
-        actual, family, bound = names.setdefault(fmt, f"v{len(names)}"), family_of(expected), text_sql(expected)
-        if family is Family.JSON:
-            # Python and DuckDB escape some characters differently.
-            bound = canonical_sql(Kind.JSON, text_sql(literal(operand).text), fmt)
-        if sign is not Sign.EQUAL:
-            return ordered_sql(actual, sign, bound, family)
-        ways = [f"{actual} = {bound}"]
-        if kind is Kind.TEXT:
-            ways.append(f"{normalized_sql(text, own)} = {text_sql(normalized(literal(operand).text, own))}")
-        if allowance := allowance_for(room, family):
-            ways.append(within_sql(bound, actual, allowance, family))
-        return f"({' or '.join(ways)})"
 
-    match predicate:
-        case Compare(Sign.UNEQUAL, operand):
-            held = f"not {meets(Sign.EQUAL, operand)}"
-        case Compare(sign, operand):
-            held = meets(sign, operand, allowances)
-        case Between(low, high):
-            held = f"{meets(Sign.AT_LEAST, low)} and {meets(Sign.AT_MOST, high)}"
-        case OneOf(many, negated):
-            held = f"({' or '.join(meets(Sign.EQUAL, each) for each in many)}) <> {negated}"
-        case Contains(operand, negated):
-            part = normalized(literal(operand).text, ColumnFormat(ignore_case=own.ignore_case))
-            whole = normalized_sql(text, own)
-            held = f"not {may_contain_sql(whole, part)}" if negated else contains_sql(whole, part)
-        case Matches():
-            pattern = search_pattern(predicate, own.ignore_case)
-            held = f"regexp_matches({normalized_sql(text, ColumnFormat(trim=own.trim))}, {text_sql(pattern)})"
-        case _:
-            assert_never(predicate)
-    for fmt, name in names.items():
-        held = let(name, canonical_sql(kind, text, fmt), held)
-    return f"({held})"
+def shown_value(values: Values, row: int = 0) -> str:
+    """One of a column's first values. A binary float is shown to the digits that count."""
+    kind, text = values.head[row]
+    if text and kind is Kind.FLOAT and len(text) > 16 and "e" not in text.lower():
+        return canonical(kind, text, ColumnFormat(has_floats=True)) or text
+    return shown(text)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from xltest.compare.column_pair import Pair, looks_like_amounts, looks_like_dates
+from xltest.compare.column_pair import Pair
 from xltest.compare.tolerance_limits import leaves_out_id
 from xltest.model.cases import Pairing
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Kind
 from xltest.model.tolerance import Allowance, Tolerance, Unit
 from xltest.table.column import SPELLINGS, Values, find_column, unknown_column
-from xltest.table.settle_format import Formats
+from xltest.table.settle_format import Formats, looks_like_amounts, looks_like_dates
 from xltest.values.column_format import Family
 from xltest.values.within import allowance_for
 
@@ -78,9 +78,8 @@ def find_pair(columns: Sequence[Columns], name: str, sides: Sequence[int] = (0, 
 def named_pair(columns: Sequence[Columns], name: str, purpose: str) -> int:
     found = find_pair(columns, name)
     if found is None:
-        raise unknown_column(
-            name, [each.name for both in columns for each in both], f" on both sides for the {purpose}"
-        )
+        names = [each.name for both in columns for each in both]
+        raise unknown_column(name, names, f" on both sides for the {purpose}")
     return found
 
 

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from xltest.compare.column_pair import looks_like_amounts, looks_like_dates
 from xltest.compare.evaluate import canonical_operand, holds, holds_sql, operands
 from xltest.model.predicates import Compare, Contains, IsNull, Literal, OneOf, Predicate, Sign
 from xltest.model.table import Kind
 from xltest.table.column import Values, fetch, find_column, relation
-from xltest.table.settle_format import Formats
+from xltest.table.settle_format import Formats, looks_like_amounts, looks_like_dates
 from xltest.values.canonical import family_of
 from xltest.values.column_format import FAMILY, Family
 from xltest.values.dates import read_moment

@@ -89,19 +89,17 @@ class SideBySide:
 
     def table(self, title: str, where: str, total: int, space: Workspace) -> EvidenceTable:
         headings = [Heading("Finding")]
-        headings += [Heading(pair.name, pair.names, _numeric(pair)) for pair in self.once]
+        headings += [_heading(pair) for pair in self.once]
         for pair in self.twice:
-            headings += [
-                Heading(f"{pair.values[side].name} ({self.words[side]})", pair.names, _numeric(pair)) for side in SIDES
-            ]
+            headings += [_heading(pair, f"{pair.values[side].name} ({self.words[side]})") for side in SIDES]
             headings += [Heading(f"{pair.name} variance", pair.names)] if pair.allowances else []
-        once = [f"if(in_source, {_text(pair, SOURCE)}, {_text(pair, TARGET)})" for pair in self.once]
+        once = [f"if(in_source, {pair.text_sql(SOURCE)}, {pair.text_sql(TARGET)})" for pair in self.once]
         twice = [
             each
             for pair in self.twice
             for each in (*pair.cells, f"d{pair.number}" if pair.number in self.found.by_column else "false")
         ]
-        order = in_order([*once, *(_text(pair, side) for pair in self.twice for side in SIDES), "in_target"])
+        order = in_order([*once, *(pair.text_sql(side) for pair in self.twice for side in SIDES), "in_target"])
         cells = ", ".join(["in_source", "in_target", "differs", *once, *twice])
         sql = f"select {cells} from {self.found.table} where {where} order by {order}"
         return table_of(title, headings, sql, total, space, self._show)
@@ -140,17 +138,30 @@ def variance(pair: Pair, cells: Sequence[str | None]) -> str:
 
 
 def repeated_keys(key: Sequence[Pair], side: int, table: str, total: int, word: str, space: Workspace) -> EvidenceTable:
-    cells = [_text(pair, side) for pair in key]
-    headings = [*(Heading(pair.name, pair.names, _numeric(pair)) for pair in key), Heading("Rows", numeric=True)]
+    cells = [pair.text_sql(side) for pair in key]
+    headings = [*map(_heading, key), Heading("Rows", numeric=True)]
     sql = f"select {', '.join(cells)}, n::varchar from {table} order by {in_order(cells)}"
     return table_of(
         f"Keys repeated in the {word}", headings, sql, total, space, lambda row: ShownRow(row, range(len(key)))
     )
 
 
-def _text(pair: Pair, side: int) -> str:
-    return pair.values[side].untagged_sql(pair.cells[side])
+def _heading(pair: Pair, text: str = "") -> Heading:
+    return Heading(text or pair.name, pair.names, all(each.kinds <= NUMBERS for each in pair.values))
 
 
-def _numeric(pair: Pair) -> bool:
-    return Family.NUMBER in pair.families and all(each.kinds <= NUMBERS for each in pair.values)
+def per_column(pairs: Sequence[Pair], found: Differences, causes: dict[int, str]) -> EvidenceTable:
+    differing = [pairs[number] for number in found.by_column]
+    rows = tuple((pair.name, str(found.by_column[pair.number]), causes[pair.number]) for pair in differing)
+    # A diagnosis can give the size of a shift.
+    origins = tuple(name for pair in differing if causes[pair.number] for name in pair.names)
+    return EvidenceTable(
+        "Differences per column",
+        ("Column", "Rows", "How"),
+        rows[:EVIDENCE_ROWS],
+        len(rows),
+        ((), (), origins),
+        numeric=frozenset({1}),
+        every_row=lambda: iter(rows),
+        blank=frozenset((number, 2) for number, row in enumerate(rows) if not row[2]),
+    )

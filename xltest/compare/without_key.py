@@ -1,7 +1,6 @@
 """Set two sides against each other without a key to pair their rows."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from xltest.compare.column_pair import SIDES, SOURCE, TARGET, Pair, Sides, cells_of, keyed, keys, same_keys
 from xltest.table.column import CELLS_IN_MEMORY, COLUMNS_THAT_SPILL, store, store_sliced
@@ -13,29 +12,28 @@ from xltest.workspace import Workspace
 _CLUSTERED_COLUMNS = 4
 
 
-class Remaining(NamedTuple):
-    sides: Sides
-    size: int  # Of their different rows, at most.
-
-
 def surplus(pairs: Sequence[Pair], sides: Sides, size: int, space: Workspace) -> Sides | None:
     """The rows that are left when each has cancelled an equal one on the other side. None if none are."""
     as_text = [pair for pair in pairs if pair.written_alike()]
-    left = Remaining(sides, size)
     for stage in [as_text, []] if as_text else [[]]:
-        if left.size:
-            left = _cancel(pairs, stage, left, space)
-    return left.sides if left.size else None
+        if size:
+            sides, size = _cancel(pairs, stage, sides, size, space)
+    return sides if size else None
 
 
-def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], rows: Remaining, space: Workspace) -> Remaining:
-    """Rows cancel if they have the same text in `as_text`, and the same canonical values in the other columns."""
+def _cancel(
+    pairs: Sequence[Pair], as_text: Sequence[Pair], rows: Sides, size: int, space: Workspace
+) -> tuple[Sides, int]:
+    """Rows cancel if they have the same text in `as_text`, and the same canonical values in the other columns.
+
+    `size` is how many different rows there are, at most.
+    """
     keys_of = [[pair.cells[side] if pair in as_text else pair.canonical_sql(side) for pair in pairs] for side in SIDES]
-    hashed = len(pairs) > COLUMNS_THAT_SPILL and rows.size * len(pairs) > CELLS_IN_MEMORY
+    hashed = len(pairs) > COLUMNS_THAT_SPILL and size * len(pairs) > CELLS_IN_MEMORY
     if hashed:
         keys_of = [[_hash(each)] for each in keys_of]
     width = len(keys_of[SOURCE])
-    sides = [keyed(rows.sides[side], keys_of[side]) for side in SIDES]
+    sides = [keyed(rows[side], keys_of[side]) for side in SIDES]
     signed = " union all ".join(
         f"select {keys(width)}, {sign} n from {sides[side]}" for side, sign in enumerate((1, -1))
     )
@@ -43,7 +41,7 @@ def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], rows: Remaining, spa
     def net(within: str) -> str:
         return f"select {keys(width)}, sum(n)::bigint n from ({signed}) where {within} group by all having sum(n) <> 0"
 
-    table, count = store_sliced(space, net, keys(width), rows.size, width)
+    table, count = store_sliced(space, net, keys(width), size, width)
 
     def left(side: int) -> str:
         cells, times = cells_of(pairs, side), "n" if side == SOURCE else "-n"
@@ -58,7 +56,7 @@ def _cancel(pairs: Sequence[Pair], as_text: Sequence[Pair], rows: Remaining, spa
 
         return store_sliced(space, originals, keys(width), count, len(pairs))[0]
 
-    return Remaining((left(SOURCE), left(TARGET)) if count else rows.sides, count)
+    return (left(SOURCE), left(TARGET)) if count else rows, count
 
 
 def _hash(texts: Sequence[str]) -> str:

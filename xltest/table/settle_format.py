@@ -7,9 +7,9 @@ from xltest.model.options import Options
 from xltest.model.table import Kind
 from xltest.table.column import QueryFailed, Values, fetch
 from xltest.values.column_format import FAMILY, Clue, ColumnFormat, Family, Unsettled, tally, tally_sql
-from xltest.values.dates import ORDER_CLUES, date_order, order_shown
-from xltest.values.numbers import ANY_MARK, DECIMAL_CLUES, decimal_mark
-from xltest.values.text import trim_sql
+from xltest.values.dates import ISO_MOMENT, ORDER_CLUES, date_order, order_shown
+from xltest.values.numbers import ANY_MARK, ANY_NUMBER, DECIMAL_CLUES, decimal_mark
+from xltest.values.text import compiled, trim_sql
 
 T = TypeVar("T")
 
@@ -119,3 +119,16 @@ def _zone(own: Values, kinds: Collection[Kind], other: Values, other_kinds: Coll
     if own.rows.from_file or (dated and Kind.INSTANT not in other_kinds and not other.rows.from_file):
         return other.rows.timezone
     return own.rows.timezone
+
+
+def looks_like_dates(values: Values) -> bool:
+    """SQLite has no other way to hold a date than as ISO text."""
+    texts = values.first_texts
+    return bool(texts) and all(compiled(ISO_MOMENT).fullmatch(text) for text in texts)
+
+
+def looks_like_amounts(values: Values) -> bool:
+    """Text that is all numbers, some with decimals. Codes and IDs have none."""
+    texts = values.first_texts
+    numbers = compiled(ANY_NUMBER)
+    return all(map(numbers.fullmatch, texts)) and any(map(compiled(ANY_MARK).search, texts))

@@ -7,6 +7,7 @@ In DuckDB, text is cast only when a pattern shows that nothing is lost.
 import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from typing import NamedTuple
 
 from xltest.model.table import Kind
 from xltest.values.column_format import FAMILY, ColumnFormat, Family, typed
@@ -37,9 +38,9 @@ def canonical(kind: Kind, text: str | None, fmt: ColumnFormat) -> str | None:
     if text is None:
         return None
     if kind is not Kind.TEXT:
-        return _READERS[FAMILY[kind]](text, typed(fmt)) or "t" + text
+        return _READERS[FAMILY[kind]].python(text, typed(fmt)) or "t" + text
     for family in fmt.reads:
-        if read := _READERS[family](text if family is Family.BINARY else text.strip(PADDING), fmt):
+        if read := _READERS[family].python(text if family is Family.BINARY else text.strip(PADDING), fmt):
             return read
     loose = normalized(text, fmt)
     return None if fmt.empty_is_null and not loose else "t" + loose
@@ -57,7 +58,7 @@ def canonical_sql(kind: Kind, text: str, fmt: ColumnFormat) -> str:
         return rf"""case when {text} >= '1' and {text} < ':' then {text}
             when {fits(text, "-?[0-9]+")} then regexp_replace({text}, '^(?:-?0*(0)|(-?)0*([1-9]\d*))$', '\1\2\3')
             else 't' || {text} end"""
-    return f"coalesce({_SQL_READERS[FAMILY[kind]](text, typed(fmt))}, 't' || {text})"
+    return f"coalesce({_READERS[FAMILY[kind]].sql(text, typed(fmt))}, 't' || {text})"
 
 
 def read_sql(text: str, fmt: ColumnFormat) -> str:
@@ -65,7 +66,7 @@ def read_sql(text: str, fmt: ColumnFormat) -> str:
     if fmt.bits:
         return bits_sql(text)
     padded = f"regexp_matches({text}, {text_sql(f'^[{PADDING}]|[{PADDING}]$')})"
-    reads = [_SQL_READERS[family](text if family is Family.BINARY else "bare", fmt) for family in fmt.reads]
+    reads = [_READERS[family].sql(text if family is Family.BINARY else "bare", fmt) for family in fmt.reads]
     read = let("bare", f"if({padded}, {trim_sql(text)}, {text})", f"coalesce({', '.join(reads)})")
     return f"if({fits(text, WHOLE_NUMBER)}, {text}, {read})" if fmt.reads[0] is Family.NUMBER else read
 
@@ -173,21 +174,17 @@ def _json_sql(text: str, _: ColumnFormat) -> str:
         when json_valid({text}) then 'j' || try(json_normalize({rebuilt})) end"""
 
 
-_READERS: dict[Family, Callable[[str, ColumnFormat], str | None]] = {
-    Family.NUMBER: canonical_number,
-    Family.BOOLEAN: _boolean,
-    Family.MOMENT: canonical_moment,
-    Family.TIME: canonical_time,
-    Family.UUID: _uuid,
-    Family.JSON: _json,
-    Family.BINARY: _binary,
-}
-_SQL_READERS: dict[Family, Callable[[str, ColumnFormat], str]] = {
-    Family.NUMBER: canonical_number_sql,
-    Family.BOOLEAN: _boolean_sql,
-    Family.MOMENT: canonical_moment_sql,
-    Family.TIME: canonical_time_sql,
-    Family.UUID: _uuid_sql,
-    Family.JSON: _json_sql,
-    Family.BINARY: _binary_sql,
+class _Reader(NamedTuple):
+    python: Callable[[str, ColumnFormat], str | None]
+    sql: Callable[[str, ColumnFormat], str]
+
+
+_READERS = {
+    Family.NUMBER: _Reader(canonical_number, canonical_number_sql),
+    Family.BOOLEAN: _Reader(_boolean, _boolean_sql),
+    Family.MOMENT: _Reader(canonical_moment, canonical_moment_sql),
+    Family.TIME: _Reader(canonical_time, canonical_time_sql),
+    Family.UUID: _Reader(_uuid, _uuid_sql),
+    Family.JSON: _Reader(_json, _json_sql),
+    Family.BINARY: _Reader(_binary, _binary_sql),
 }
