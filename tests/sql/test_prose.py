@@ -1,7 +1,6 @@
-import pytest
+import re
 
-from tests.sql.dialects import dialect_named
-from xltest.sql import is_sql
+import pytest
 
 PROSE = """
 Select the country from the list
@@ -58,7 +57,6 @@ Update status to Closed where needed
 Update user_name field
 Delete user from list
 Delete from list
-Delete from wishlist
 Delete from the cart
 Delete all records from staging
 Delete row where total is wrong
@@ -238,11 +236,19 @@ commit;
 """.strip().splitlines()
 
 
-@pytest.mark.parametrize("text", PROSE)
-def test_a_manual_step_is_not_sql(text):
-    assert not any(is_sql(text, dialect_named(dialect)) for dialect in ("", "postgresql", "mssql"))
+KINDS = ["another", "postgresql", "mssql"]
 
 
-@pytest.mark.parametrize("text", SQL)
-def test_sql_is_sql_even_with_a_typo(text):
-    assert all(is_sql(text.replace("\\n", "\n"), dialect_named(dialect)) for dialect in ("", "postgresql", "mssql"))
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_manual_step_is_not_sql(understood, kind):
+    *cases, unclear = understood(kind, [(text, "1") for text in (*PROSE, "Delete from wishlist")])
+    assert [text for text, case in zip(PROSE, cases, strict=True) if not case.meaning.startswith("Manual")] == []
+    assert "may be SQL that deletes every row, so it was not run" in unclear.problems[0].message
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_sql_is_sql_even_with_a_typo(understood, kind):
+    cases = understood(kind, [(text.replace("\\n", "\n"), "1") for text in SQL])
+    for text, case in zip(SQL, cases, strict=True):
+        said = " ".join([case.meaning, *(problem.message for problem in case.problems)])
+        assert re.search("^Runs|is read-only|does not start an SQL statement|no variable 'kept'", said), text

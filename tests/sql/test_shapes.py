@@ -1,76 +1,34 @@
-import subprocess
-import sys
+"""What no verdict shows whole. The rest is in test_what_queries_return.py."""
+
 from itertools import product
 
 import pytest
-from msgspec.structs import replace
 
 from tests.sql.dialects import dialect_named
-from xltest.sql import Shape, same_query, shape, table_names, union_branches
+from xltest.sql import same_query, shape, table_names
 from xltest.sql.analyse import parsed_shape
-
-PLAIN, COUNT, TOTAL = Shape(), Shape(count_only=True, aggregate=True), Shape(aggregate=True)
 
 
 @pytest.mark.parametrize(
-    ("sql", "expected"),
+    ("sql", "positions"),
     [
-        ("select a, upper(b) from ${t} t where a > (select max(a) from t)", PLAIN),
-        ("select 1", PLAIN),
-        ("show tables", PLAIN),
-        ("select count from t", PLAIN),
-        ("select a, count(*) over () from t", PLAIN),
-        ("select a, (select count(*) from u) from t", PLAIN),
-        ("select a is distinct from b, extract(year from d) from t", PLAIN),
-        ("select * from (select count(*) n from a) a, (select count(*) m from b) b where n <> m", PLAIN),
-        ("with c as (select count(*) from t) select * from u", PLAIN),
-        ("SELECT COUNT(DISTINCT a) AS n FROM t;", COUNT),
-        ('select count(*) filter (where a > 1) "how many" from t', COUNT),
-        ("(select count(*)::int from t)", COUNT),
-        ("from t select count(*)", COUNT),
-        ("select (select count(*) from t) from dual", COUNT),
-        ("select * from (select count(*) from t) x", COUNT),
-        (";with c(n) as (select count(*) from t), d as (select n from c) select n from d", COUNT),
-        ("select count(*) from (select a from t group by a) x", COUNT),
-        ("select count(*) from (select a from t group by a having count(*) > 1) x", replace(COUNT, having=True)),
-        ("select count(*) from (select a from t minus select a from u)", replace(COUNT, subtracts=True, distinct=True)),
-        ("select count(*), sum(a) from t", TOTAL),
-        ("select count(*) - 1 from t", TOTAL),
-        ("select case when count(*) = 0 then 'ok' end from t", TOTAL),
-        ("select coalesce(sum(a), 0) from t", TOTAL),
-        ("select corr(a, b) from t", TOTAL),
-        ("select percentile_cont(0.5) within group (order by a) from t", TOTAL),
-        ("select n + 1 from (select count(*) n from t) x", TOTAL),
-        ("select (select count(*) from a) - (select count(*) from b)", TOTAL),
-        ("select exists (select 1 from t)", TOTAL),
-        ("select * from (select count(*) from a) a cross join (select count(*) from b) b", TOTAL),
-        ("select count(*) over () from t limit 1", TOTAL),
-        ("select count(*) from a union all select count(*) from b", TOTAL),
-        ("select count(*) from a except select count(*) from b", Shape(distinct=True, subtracts=True)),
-        (
-            "(select a from t except select a from u) union all (select a from u except select a from t)",
-            Shape(distinct=True, subtracts=True),
-        ),
-        ("select a from t union select a from u", Shape(distinct=True)),
-        ("select * from (select distinct a from t) x", Shape(distinct=True)),
-        ("select * from t join (select a from u group by a) g using (a)", Shape(distinct=True)),
-        ("select * from (select row_number() over (order by a) id from t) x", Shape(numbered=True)),
-        ("select count(*) from t group by a", Shape(grouped=True)),
-        ("select a, count(*) from t group by a, b", Shape(grouped=True)),
-        ("select count(*), t.A, year(d) y, c from t group by a, YEAR( d ), 4", Shape(grouped=True, group_by=(1, 2, 3))),
-        ("select a + 1 as k, sum(b) from t group by k order by 2", Shape(grouped=True, group_by=(0,))),
-        ("select sum(b), a from t group by all", Shape(grouped=True, group_by=(1,))),
-        ("select n, a from (select a, count(*) n from t group by a) x", Shape(grouped=True, group_by=(1,))),
-        ("select a from t group by a having count(*) > 1", Shape(grouped=True, group_by=(0,), having=True)),
-        ("select our_total(a) from t", None),
-        ("select count(* from t", None),
-        ("select 1; select 2", None),
-        ("call p()", None),
+        ("select count(*) from t group by a", ()),
+        ("select a, count(*) from t group by a, b", ()),
+        ("select count(*), t.A, year(d) y, c from t group by a, YEAR( d ), 4", (1, 2, 3)),
+        ("select a + 1 as k, sum(b) from t group by k order by 2", (0,)),
+        ("select sum(b), a from t group by all", (1,)),
+        ("select n, a from (select a, count(*) n from t group by a) x", (1,)),
+        ("select a from t group by a having count(*) > 1", (0,)),
     ],
 )
-def test_shape(sql, expected):
+def test_the_key_of_a_grouped_query(sql, positions):
     found = shape(sql, dialect_named("postgresql"))
-    assert (found and replace(found, width=None)) == expected
+    assert (found.grouped, found.aggregate, found.group_by) == (True, False, positions)
+
+
+@pytest.mark.parametrize("sql", ["select 1; select 2", "call p()"])
+def test_what_is_not_one_query_has_no_shape(sql):
+    assert shape(sql, dialect_named("postgresql")) is None
 
 
 @pytest.mark.parametrize(("sql", "width"), [("select a, f(b, c) from t", 2), ("select a, t.* from t", None)])
@@ -84,39 +42,6 @@ def test_what_the_tokens_tell_is_what_the_parser_does():
     for distinct, outputs, ending in product(["", "distinct"], lists, endings):
         sql = f"select {distinct} {outputs} from t {ending}"
         assert shape(sql, dialect_named("duckdb")) == parsed_shape(sql, dialect_named("duckdb")), sql
-
-
-def test_usual_queries_do_not_import_sqlglot():
-    program = (
-        "import sys; from xltest.sql import *; from xltest.databases.mysql import MySQL;"
-        "q = 'select count(*) from t where f(c)';"
-        "print(is_sql(q), writes(q, MySQL.dialect), shape(q, MySQL.dialect).count_only, 'sqlglot' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True False True False\n"
-
-
-@pytest.mark.parametrize(
-    ("sql", "sides"),
-    [
-        ("select a from t UNION ALL select a from u order by 1", ("select a from t", "select a from u")),
-        ("(select 1 union select 2) union all (select 3)", ("select 1 union select 2", "select 3")),
-        (
-            "with x as (select 1) from x union all select 2",
-            ("with x as (select 1) from x", "with x as (select 1) select 2"),
-        ),
-        (
-            "select 'old' t, count(*) from a union all select 'new', count(*) from b",
-            ("select count(*) from a", "select count(*) from b"),
-        ),
-        ("select 1, 'x' union all select 1, 'y'", ("select 1, 'x'", "select 1, 'y'")),
-        ("select 1 union select 2", None),
-        ("select 1 union all select 2 union all select 3", None),
-        ("select 1 union all select 2 limit 1", None),
-        ("select * from (select 1 union all select 2) x", None),
-    ],
-)
-def test_the_branches_of_a_union_all_can_run_alone(sql, sides):
-    assert union_branches(sql, dialect_named("duckdb")) == sides
 
 
 @pytest.mark.parametrize(

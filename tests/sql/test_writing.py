@@ -5,13 +5,11 @@ from xltest.sql import writes
 
 DIALECTS = ["postgresql", "mysql", "sqlite", "duckdb", "mssql", "oracle", "snowflake", "trino", "another"]
 WRITE_EVERYWHERE = [
-    "",
     "insert into t values (1)",
     "/* select */ DELETE from t",
     "-- select\nupdate t set a = 1",
     "truncate table t",
     "commit; delete from t",
-    "select 1; select 2",
     "begin read write",
     "set transaction read write",
     "set statement tx_read_only=0 for select 1",
@@ -46,7 +44,6 @@ WRITE_EVERYWHERE = [
     "do $$ begin end $$",
     "use other",
     "select 1 -- x\r; delete from t",
-    "select 1\0",
     "select 1\xa0into u",
 ]
 WRITE = [
@@ -146,23 +143,31 @@ READ = [
 ]
 
 
-@pytest.mark.parametrize("sql", WRITE_EVERYWHERE)
-def test_what_may_write_on_any_database(sql):
-    assert [dialect for dialect in DIALECTS if not writes(sql, dialect_named(dialect))] == []
+@pytest.fixture
+def refused(understood):
+    """Those of the statements that a read-only connection would not be sent."""
+
+    def check(kind, statements):
+        cases = understood(kind, [(f"SQL: {sql}", "1") for sql in statements])
+        pairs = zip(statements, cases, strict=True)
+        return [sql for sql, case in pairs if any("is read-only" in problem.message for problem in case.problems)]
+
+    return check
 
 
-@pytest.mark.parametrize(("dialect", "sql"), WRITE)
-def test_what_may_write_on_one_database(dialect, sql):
-    assert writes(sql, dialect_named(dialect))
+@pytest.mark.parametrize("kind", DIALECTS)
+def test_what_may_write_is_refused(refused, kind):
+    statements = WRITE_EVERYWHERE + [sql for dialect, sql in WRITE if dialect == kind]
+    assert refused(kind, statements) == statements
 
 
-@pytest.mark.parametrize("sql", READ_EVERYWHERE)
-def test_what_only_reads_on_any_database(sql):
+@pytest.mark.parametrize("kind", DIALECTS)
+def test_what_only_reads_is_allowed(refused, kind):
     # A backslash before a quote escapes it on some, and then that text is not what it seems.
-    dialects = [each for each in DIALECTS if "\\" not in sql or each not in ("mysql", "snowflake")]
-    assert [dialect for dialect in dialects if writes(sql, dialect_named(dialect))] == []
+    statements = [sql for sql in READ_EVERYWHERE if "\\" not in sql or kind not in ("mysql", "snowflake")]
+    assert refused(kind, statements + [sql for dialect, sql in READ if dialect == kind]) == []
 
 
-@pytest.mark.parametrize(("dialect", "sql"), READ)
-def test_what_only_reads_on_one_database(dialect, sql):
-    assert not writes(sql, dialect_named(dialect))
+@pytest.mark.parametrize("sql", ["", "select 1; select 2", "select 1\0"])
+def test_the_guard_does_not_count_on_a_cell_having_been_split_and_cleaned(sql):
+    assert all(writes(sql, dialect_named(kind)) for kind in DIALECTS)
