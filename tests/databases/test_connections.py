@@ -182,7 +182,7 @@ def test_a_read_leaves_no_snapshot_or_lock(kind, writable, new_database, connect
 
 @pytest.mark.parametrize("scheme", ["postgresql", "mysql"])
 def test_a_server_that_never_answers_is_waited_for_once(scheme, pool, space, monkeypatch):
-    monkeypatch.setattr("xltest.databases.connect._SLOW_SECONDS", 0.5)
+    monkeypatch.setattr("xltest.databases.pool._SLOW_SECONDS", 0.5)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         databases = pool(f"{scheme}://qa@127.0.0.1:{listener.getsockname()[1]}/x?connect_timeout=1")
         for _ in range(5):

@@ -2,50 +2,26 @@
 
 import re
 import select
-import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from xltest.databases.connection_settings import ConnectionSettings
-from xltest.model.problems import CannotCheck, Constraint, Rejected
+from xltest.model.problems import CannotCheck
 from xltest.model.table import Table, TableSchema
 from xltest.sql import quote
 from xltest.workspace import Workspace
 
-CONNECT_SECONDS = 10
-CANCEL_SECONDS = 3
 GATHER_SECONDS = 0.001  # To wake for every packet of a long result would cost both ends more than this wait does.
 QUERY_WORDS = frozenset({"select", "with", "values", "table"})
 SHOW_WORDS = frozenset({"show", "explain", "describe", "desc"})
 
 Batches = Iterable[Sequence[Sequence[object]]]
-Kept = TypeVar("Kept")
 
 # A comment that databases read in different ways, or run, ends the search.
 _FIRST_WORD = re.compile(r"(?:[\s(]|(?:--|#)[^\r\n]*+\r?\n|/\*(?![!]|M!)(?:(?!/\*|\*/).)*+\*/)*+([A-Za-z]*)", re.DOTALL)
-
-CUT_SHORT = r"(?i)\b01004\b|truncat|\bcut\b|incomplete|partial result"  # In a warning's code or words.
-_CONSTRAINT_STATES = {
-    "23505": Constraint.UNIQUE,
-    "23503": Constraint.FOREIGN_KEY,
-    "23001": Constraint.FOREIGN_KEY,
-    "23502": Constraint.NOT_NULL,
-    "23514": Constraint.CHECK,
-}
-_CONSTRAINT_WORDS = (
-    r"(?i)(?P<UNIQUE>duplicate (?:key|entry)|contains duplicates|(?:primary key|unique(?: key)?) constraint)"
-    r"|(?P<FOREIGN_KEY>(?:foreign key(?: same table)?|reference) constraint)|(?P<CHECK>check constraint)"
-    r"|(?P<NOT_NULL>not.null (?:constraint|column)|non-nullable column|cannot (?:be|insert(?: the value)?) null)"
-    r"""|"[^"]*"|'[^']*'"""
-)
-
-
-class NoSuchTable(CannotCheck):
-    """The database knows no table of that name. It may have one that is spelt another way."""
 
 
 class Catalog(Protocol):
@@ -56,29 +32,6 @@ class Catalog(Protocol):
 
     def tables(self, schema: str | None, name: str | None) -> list[TableSchema]:
         """The table or view with exactly this name, or else every table."""
-
-
-class Shared:
-    """What the connections of one run have in common."""
-
-    def __init__(self, folder: Path, connections: Mapping[str, ConnectionSettings]) -> None:
-        self.folder = folder  # Where relative paths start.
-        self.connections = connections
-        self._lock = threading.Lock()
-        self._kept: dict[Hashable, Any] = {}
-
-    def keep(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
-        """The one thing with this key. Its `close` is called when the run ends."""
-        with self._lock:
-            if key not in self._kept:
-                self._kept[key] = make()
-            kept: Kept = self._kept[key]
-            return kept
-
-    def close(self) -> None:
-        with self._lock:
-            while self._kept:
-                self._kept.popitem()[1].close()
 
 
 class Connection(ABC):
@@ -188,43 +141,6 @@ def first_word(sql: str) -> str:
     """In lower case. Empty if it is not certain."""
     found = _FIRST_WORD.match(sql)
     return found[1].lower() if found else ""
-
-
-def refusal(
-    message: str, code: object, *, rejected: bool = False, no_table: bool = False, constraint: Constraint | None = None
-) -> CannotCheck:
-    discreet = f"The database reported error {code}. Its message is left out, as it may quote data."
-    if rejected:
-        return Rejected(message.strip(), discreet, constraint or _CONSTRAINT_STATES.get(str(code)))
-    return (NoSuchTable if no_table else CannotCheck)(message.strip(), discreet)
-
-
-def constraint_named(message: str) -> Constraint | None:
-    """Where one code covers every constraint. The database's own words come before any name or value."""
-    return next(
-        (Constraint[each.lastgroup] for each in re.finditer(_CONSTRAINT_WORDS, message) if each.lastgroup), None
-    )
-
-
-def read_only() -> CannotCheck:
-    return CannotCheck("This connection only runs queries. To change data, set writable = true for it in xltest.toml.")
-
-
-def not_undone(why: str = "This statement would commit") -> CannotCheck:
-    return CannotCheck(
-        f"{why}, so 'Options: rollback' could not undo it, and it was not run."
-        " Leave the option out and undo it in a Teardown."
-    )
-
-
-def cut_short(warning: object, space: Workspace) -> None:
-    said = "The server warned that it cut a result short"
-    remedy = "Raise the server's limit in init_sql, or compare the rows themselves."
-    space.stop_pass(f"{said}: {str(warning).rstrip('.')}. {remedy}", f"{said}. {remedy}")
-
-
-def several_results() -> CannotCheck:
-    return CannotCheck("The statement returned more than one result, so it is not clear which to check.")
 
 
 def has_input(socket: Any) -> bool:

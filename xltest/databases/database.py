@@ -9,8 +9,9 @@ from xltest.model.table import Column, Kind
 from xltest.sql.dialects import Dialect
 
 if TYPE_CHECKING:
-    from xltest.databases.connection import Connection, Shared
+    from xltest.databases.connection import Connection
     from xltest.databases.connection_settings import ConnectionSettings
+    from xltest.databases.pool import Pool
     from xltest.workspace import Workspace
 
 REAL_DATE = "{0} between date '0001-01-01' and timestamp '9999-12-31 23:59:59'"
@@ -92,7 +93,7 @@ class Database:
     identity = ""  # One value that tells which table of that place is meant. NULL for one of the connection's alone.
     elsewhere = ""  # The schemas that have a table of this name, where a bare name searches only some.
 
-    def connect(self, settings: "ConnectionSettings", shared: "Shared", space: "Workspace") -> "Connection":
+    def connect(self, settings: "ConnectionSettings", pool: "Pool", space: "Workspace", /) -> "Connection":
         """No driver is imported before this."""
         from xltest.databases.other import SQLAlchemyConnection
 

@@ -1,8 +1,9 @@
 """DuckDB, which is also the engine of the `local` connection."""
 
-from xltest.databases.connection import Connection, Shared
+from xltest.databases.connection import Connection
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.database import Database, ServerSQL, Types
+from xltest.databases.pool import Pool
 from xltest.model.table import Kind
 from xltest.sql.dialects import DOLLAR_TAG, Dialect
 from xltest.workspace import Workspace
@@ -37,7 +38,7 @@ class DuckDB(Database):
             list_position(current_schemas(true), schema_name)"""
     elsewhere = "select schema_name from duckdb_columns() where lower(table_name) = lower({name}) and not internal"
 
-    def connect(self, settings: ConnectionSettings, shared: Shared, space: Workspace) -> Connection:
+    def connect(self, settings: ConnectionSettings, pool: Pool, space: Workspace) -> Connection:
         from xltest.databases.duckdb_connection import DuckDBConnection
 
-        return DuckDBConnection(settings, shared, space)
+        return DuckDBConnection(settings, pool, space)

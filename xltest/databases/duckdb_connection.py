@@ -13,9 +13,11 @@ from typing import Any
 import duckdb
 from msgspec.structs import replace
 
-from xltest.databases.connection import Batches, Catalog, Connection, Shared, constraint_named, read_only, refusal
+from xltest.databases.connection import Batches, Catalog, Connection
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.duckdb import DuckDB
+from xltest.databases.errors import constraint_named, read_only, refusal
+from xltest.databases.pool import Pool
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, ForeignKey, Table, TableSchema
 from xltest.table.collect import batches_of, collect, duckdb_column, from_duckdb
@@ -78,11 +80,11 @@ class _Instance:
 class DuckDBConnection(Connection):
     errors = (duckdb.Error,)
 
-    def __init__(self, settings: ConnectionSettings, shared: Shared, space: Workspace) -> None:
+    def __init__(self, settings: ConnectionSettings, pool: Pool, space: Workspace) -> None:
         super().__init__(settings)
-        path = settings.file(shared.folder, must_exist=not self.writable)
-        users = [each for each in shared.connections.values() if each is settings or _names(each, path, shared)]
-        self._instance = shared.keep(path or id(settings), lambda: _Instance(path, users))
+        path = settings.file(pool.folder, must_exist=not self.writable)
+        users = [each for each in pool.connections.values() if each is settings or _names(each, path, pool)]
+        self._instance: _Instance = pool.keep(path or id(settings), lambda: _Instance(path, users))
         self.native = self._instance.cursor(settings.address.options, space)
         self._open, self._is_file = True, path is not None
         self._has_written = self._aborted = False
@@ -201,9 +203,9 @@ class DuckDBConnection(Connection):
         return _Catalog(self.native)
 
 
-def _names(settings: ConnectionSettings, path: Path | None, shared: Shared) -> bool:
+def _names(settings: ConnectionSettings, path: Path | None, pool: Pool) -> bool:
     with suppress(CannotCheck):
-        return path is not None and isinstance(settings.database, DuckDB) and settings.file(shared.folder) == path
+        return path is not None and isinstance(settings.database, DuckDB) and settings.file(pool.folder) == path
     return False
 
 

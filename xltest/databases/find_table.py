@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xltest.databases.connection import Connection, NoSuchTable
-from xltest.databases.database import Database
+from xltest.databases.connection import Connection
 from xltest.model.problems import CannotCheck, NotFound, did_you_mean
 from xltest.model.table import Column, TableSchema, plain_name
 from xltest.sql import name_parts
@@ -65,28 +62,9 @@ def find_schema(typed: str, connection: Connection) -> str:
     raise NotFound(f"There is no schema '{typed}'. {did_you_mean(typed, names)}")
 
 
-def find_table(
-    typed: str,
-    database: Database,
-    columns_of: Callable[[str], tuple[Column, ...]],
-    using_connection: Callable[[Callable[[Connection], Any]], Any],
-) -> FoundTable:
-    """The name as typed, then as the database reads it without quotes, then in any letter case."""
-
-    def table(parts: tuple[str, ...]) -> FoundTable:
-        sql = using_connection(lambda connection: ".".join(part and connection.quote(part) for part in parts))
-        return FoundTable(parts, sql, columns_of(sql))
-
-    fold, parts = database.fold, parts_of(typed)
-    exact = tuple(part for part, _ in parts)
-    for spelling in dict.fromkeys([exact, tuple(part if quoted else fold(part) for part, quoted in parts)]):
-        with suppress(NoSuchTable):
-            return table(spelling)
-    return table(using_connection(lambda connection: _in_catalog(typed, exact, connection)))
-
-
-def _in_catalog(typed: str, parts: tuple[str, ...], connection: Connection) -> tuple[str, ...]:
-    *place, name = parts
+def in_catalog(typed: str, connection: Connection) -> tuple[str, ...]:
+    """The parts of its name, as the catalog spells them."""
+    *place, name = parts = [part for part, _ in parts_of(typed)]
     names: list[str] = []
     if len(place) != 1:
         names = connection.catalog.names(".".join(place) or None)

@@ -12,23 +12,11 @@ from msgspec.structs import replace
 
 from xltest.databases import mysql_values as values
 from xltest.databases import mysql_wire as wire
-from xltest.databases.connection import (
-    CANCEL_SECONDS,
-    CONNECT_SECONDS,
-    QUERY_WORDS,
-    SHOW_WORDS,
-    Batches,
-    Connection,
-    cut_short,
-    first_word,
-    not_undone,
-    read_only,
-    refusal,
-    several_results,
-)
+from xltest.databases.connection import QUERY_WORDS, SHOW_WORDS, Batches, Connection, first_word
 from xltest.databases.connection_settings import ConnectionSettings
-from xltest.databases.mysql_engines import lasting_change
-from xltest.model.limits import EVIDENCE_ROWS
+from xltest.databases.errors import cut_short, not_undone, read_only, refusal, several_results
+from xltest.databases.mysql import lasting_change
+from xltest.model.limits import CANCEL_SECONDS, CONNECT_SECONDS, EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.table import Column, Table
 from xltest.table.collect import batches_of, collect
@@ -133,11 +121,9 @@ class MySQLConnection(Connection):
 
     def _with_zone(self, rows: Table, space: Workspace) -> Table:
         """A TIMESTAMP is an instant that is shown in the session's zone, whatever `timezone` says of other times."""
-        from xltest.databases.mysql_zones import zone_shown
-
         [(name,)] = self._ask("select @@time_zone")
         if name not in self._zones:
-            self._zones[name] = zone_shown(self._ask, self.settings.timezone, name)
+            self._zones[name] = values.zone_shown(self._ask, self.settings.timezone, name)
         if not (zone := self._zones[name]):
             space.stop_pass(
                 f"The server shows TIMESTAMP columns in a zone that xltest does not know ({name})."

@@ -1,6 +1,7 @@
-"""MySQL's types, and SQL that has the server write each row as one value."""
+"""MySQL's types and zones, and SQL that has the server write each row as one value."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Any
 
 from xltest.model.table import Column, Kind
@@ -30,6 +31,7 @@ _TYPES = {
     _DECIMAL: (Kind.DECIMAL, "DECIMAL"),
 }
 _TEXT_TYPES = {253: "VARCHAR", 254: "CHAR"}
+_INSTANTS = range(2**31 - 10**6, 10**6, -1_999_000)  # About every 23 days of a TIMESTAMP's range.
 
 
 def column_of(field: Any) -> Column:
@@ -93,3 +95,23 @@ def _text(name: str, field: Any) -> str:
 def conversions_of(fields: Sequence[Any]) -> dict[int, Conversion]:
     shortest = Conversion(shortest_float4, "{}::double::float::varchar")
     return {at: shortest for at, field in enumerate(fields) if field.type_code == _FLOAT}
+
+
+def zone_shown(ask: Callable[[str], list[Any]], *likely: str) -> str:
+    """The zone in which the server shows a TIMESTAMP, or nothing if it is like none that has a name.
+
+    The server may call it only SYSTEM, so it is known by the times that it shows.
+    """
+    from zoneinfo import ZoneInfo, available_timezones
+
+    [shown] = ask(f"select {', '.join(f'from_unixtime({each})' for each in _INSTANTS)}")
+
+    def fits(name: str) -> bool:
+        try:
+            zone = ZoneInfo(name)
+        except (KeyError, ValueError):
+            return False
+        clocks = (datetime.fromtimestamp(each, zone).replace(tzinfo=None) for each in _INSTANTS)
+        return all(clock == theirs for clock, theirs in zip(clocks, shown, strict=True))
+
+    return next(filter(fits, [*likely, "UTC"]), "") or next(filter(fits, sorted(available_timezones())), "")

@@ -4,9 +4,9 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from xltest.databases.connection import Connection, first_word, refusal
-from xltest.databases.connection_settings import ConnectionSettings
+from xltest.databases.connection import first_word
 from xltest.databases.database import Database, Types
+from xltest.databases.errors import refusal
 from xltest.databases.other import DATA_WORDS, Convert, SQLAlchemyConnection
 from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.table import Column, Kind
@@ -21,33 +21,6 @@ _CONSTRAINTS = {
 }
 _HARMLESS_MEMBERS = r"""dbms_(?:lob\.(?:substr|instr|getlength|compare)|crypto\.hash|metadata\.get_ddl
     |(?:random|xplan)\.\w+)|utl_(?:raw|match|i18n|encode)\.\w+"""
-
-
-class Oracle(Database):
-    dialect = Dialect(
-        "oracle",
-        q_strings=True,
-        blocks=True,
-        blocks_keep_semicolon=True,
-        unsafe_functions=r"bfilename|\w*uritype|external",
-        unsafe_members=rf"(?!(?:{_HARMLESS_MEMBERS})\Z)(?:dbms|utl|owa|apex|ctx)_\w+\..*",
-        database_links=True,
-    )
-    driver, extra, transactional = "oracledb", "oracle", True
-    types = Types(
-        created={Kind.TEXT: "clob", Kind.INTEGER: "number(19)", Kind.BOOLEAN: "number(1)"},
-        varchar="varchar2({} char)",
-        float_states_bits=False,
-        dates_have_times=True,
-        integers_are_decimals=True,
-    )
-    place = """select sys_context('userenv', 'server_host') || '/' || sys_context('userenv', 'db_unique_name')
-        || '/' || sys_context('userenv', 'con_name') from dual"""
-    identity = "select coalesce({schema}, sys_context('userenv', 'current_schema')) || '.' || {name} from dual"
-    fold = staticmethod(str.upper)
-
-    def connect(self, settings: ConnectionSettings, *_: object) -> Connection:
-        return OracleConnection(settings)
 
 
 class OracleConnection(SQLAlchemyConnection):
@@ -105,3 +78,28 @@ class OracleConnection(SQLAlchemyConnection):
         rejected = isinstance(error, self._driver.IntegrityError) or code in self._BAD_DATA
         constraint = _CONSTRAINTS.get(code)
         return refusal(str(error), f"ORA-{code:05}", rejected=rejected, no_table=code == 942, constraint=constraint)
+
+
+class Oracle(Database):
+    dialect = Dialect(
+        "oracle",
+        q_strings=True,
+        blocks=True,
+        blocks_keep_semicolon=True,
+        unsafe_functions=r"bfilename|\w*uritype|external",
+        unsafe_members=rf"(?!(?:{_HARMLESS_MEMBERS})\Z)(?:dbms|utl|owa|apex|ctx)_\w+\..*",
+        database_links=True,
+    )
+    driver, extra, transactional = "oracledb", "oracle", True
+    types = Types(
+        created={Kind.TEXT: "clob", Kind.INTEGER: "number(19)", Kind.BOOLEAN: "number(1)"},
+        varchar="varchar2({} char)",
+        float_states_bits=False,
+        dates_have_times=True,
+        integers_are_decimals=True,
+    )
+    place = """select sys_context('userenv', 'server_host') || '/' || sys_context('userenv', 'db_unique_name')
+        || '/' || sys_context('userenv', 'con_name') from dual"""
+    identity = "select coalesce({schema}, sys_context('userenv', 'current_schema')) || '.' || {name} from dual"
+    fold = staticmethod(str.upper)
+    connect = OracleConnection

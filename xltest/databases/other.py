@@ -7,19 +7,11 @@ from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any
 
-from xltest.databases.connection import (
-    CONNECT_SECONDS,
-    CUT_SHORT,
-    Batches,
-    Catalog,
-    Connection,
-    constraint_named,
-    cut_short,
-    first_word,
-    refusal,
-)
+from xltest.databases.connection import Batches, Catalog, Connection, first_word
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.database import Database
+from xltest.databases.errors import CUT_SHORT, constraint_named, cut_short, refusal
+from xltest.model.limits import CONNECT_SECONDS
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Table
 from xltest.sql.dialects import Dialect
@@ -61,7 +53,7 @@ class OtherDatabase(Database):
 class SQLAlchemyConnection(Connection):
     """Every statement on a read-only connection is rolled back. A database's subclass lists its differences."""
 
-    def __init__(self, settings: ConnectionSettings) -> None:
+    def __init__(self, settings: ConnectionSettings, *_: object) -> None:
         import sqlalchemy as sa
 
         super().__init__(settings)

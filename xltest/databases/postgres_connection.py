@@ -10,22 +10,17 @@ from itertools import chain
 from typing import Any
 
 from xltest.databases.connection import (
-    CANCEL_SECONDS,
-    CONNECT_SECONDS,
-    CUT_SHORT,
     GATHER_SECONDS,
     QUERY_WORDS,
     SHOW_WORDS,
     Batches,
     Connection,
-    cut_short,
     first_word,
     has_input,
-    read_only,
-    refusal,
 )
 from xltest.databases.connection_settings import ConnectionSettings
-from xltest.model.limits import EVIDENCE_ROWS
+from xltest.databases.errors import CUT_SHORT, cut_short, read_only, refusal
+from xltest.model.limits import CANCEL_SECONDS, CONNECT_SECONDS, EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Kind, Row, Table
 from xltest.sql import effects

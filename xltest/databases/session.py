@@ -2,16 +2,16 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from xltest import sql as sql_text
-from xltest.databases.connect import Connector
-from xltest.databases.connection import Connection, first_word, not_undone
-from xltest.databases.find_table import FoundTable, MissingTable, find_schema, find_table, parts_of
+from xltest.databases.connection import Connection, first_word
+from xltest.databases.errors import NoSuchTable, not_undone
+from xltest.databases.find_table import FoundTable, MissingTable, find_schema, in_catalog, parts_of
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.observations import Executed
 from xltest.model.options import Options
@@ -20,22 +20,22 @@ from xltest.model.table import Column, Row, Table, TableSchema
 from xltest.sql import effects
 from xltest.workspace import Workspace
 
-Answer = TypeVar("Answer")
-Schemas = dict[tuple[str, str], TableSchema]  # By connection, and table name as typed.
+if TYPE_CHECKING:
+    from xltest.databases.pool import Connector
 
 # Any other write may leave something in the connection: a temporary table, a setting, an open transaction.
 _ONLY_DATA = frozenset({"insert", "update", "delete", "merge", "replace", "truncate"})
 
 
 class Session:
-    def __init__(self, connector: Connector, schemas: Schemas) -> None:
+    def __init__(self, connector: "Connector") -> None:
         self.name = connector.name
         self.database = connector.settings.database
         self.dialect = self.database.dialect
         self.writable = connector.settings.writable
         self._timezone = connector.settings.timezone
         self._connector = connector
-        self._schemas = schemas
+        self._schemas = connector.pool.schemas
         self._lock = threading.RLock()
         self._connection: Connection | None = None
         self._holding = self._holds_writes = self._has_state = False
@@ -49,11 +49,10 @@ class Session:
         """Whether the case may have a transaction open, or has left anything else in the connection."""
         return self._holding or self._has_state
 
-    def connect(self, space: Workspace) -> None:
+    def connect(self, space: Workspace) -> Connection:
         """Connect now, so that the next statement is not timed with it."""
         with self._lock:
-            if self._connection is None:
-                self._live_connection(space)
+            return self._connection or self._live_connection(space)
 
     def run(self, sql: str, space: Workspace, *, whole: bool) -> Table | Executed:
         """Run one statement. Unless `whole`, its rows past the head are only counted."""
@@ -65,7 +64,8 @@ class Session:
     def verify(self, sql: str, space: Workspace) -> None:
         """Have the database check a statement without running it."""
         self._vet(sql)
-        self._use(space, lambda connection: connection.verify(sql))
+        with self._using(space) as connection:
+            connection.verify(sql)
 
     def query(self, sql: str, space: Workspace, *, whole: bool) -> Table:
         """A query of xltest's own."""
@@ -74,11 +74,13 @@ class Session:
         return rows
 
     def find(self, name: str, space: Workspace) -> FoundTable:
-        def columns_of(table: str) -> tuple[Column, ...]:
-            return self.first_rows(table, 0, space).columns
-
+        """The name as typed, then as the database reads it without quotes, then in any letter case."""
+        for spelling in dict.fromkeys([tuple(part for part, _ in parts_of(name)), self._folded(name)]):
+            with suppress(NoSuchTable):
+                return self._table(spelling, space)
         try:
-            return find_table(name, self.database, columns_of, lambda work: self._use(space, work))
+            with self._using(space) as connection:
+                spelling = in_catalog(name, connection)
         except MissingTable as error:
             *place, (bare, _) = parts_of(name)
             if error.doubt:
@@ -86,6 +88,14 @@ class Session:
             elif not place and (schema := self._one(FoundTable((bare,), "", ()), self.database.elsewhere, space)):
                 space.stop_pass(f"There is a table {schema}.{bare}. Name the schema in which there should be none.")
             raise
+        return self._table(spelling, space)
+
+    def _folded(self, name: str) -> tuple[str, ...]:
+        return tuple(part if quoted else self.database.fold(part) for part, quoted in parts_of(name))
+
+    def _table(self, parts: tuple[str, ...], space: Workspace) -> FoundTable:
+        sql = ".".join(part and self.connect(space).quote(part) for part in parts)
+        return FoundTable(parts, sql, self.first_rows(sql, 0, space).columns)
 
     def place(self, space: Workspace) -> str:
         """The same for two connections that reach one server or file."""
@@ -111,12 +121,11 @@ class Session:
         return ""
 
     def first_rows(self, table: str, count: int, space: Workspace) -> Table:
-        sql = self._use(space, lambda connection: connection.first_rows(table, count))
-        return self.query(sql, space, whole=False)
+        return self.query(self.connect(space).first_rows(table, count), space, whole=False)
 
     def table_sql(self, name: str, space: Workspace, columns: Sequence[str] = ()) -> str:
         table = self.find(name, space)
-        chosen = ", ".join(self._quote(table.column(each).name, space) for each in columns)
+        chosen = ", ".join(self.connect(space).quote(table.column(each).name) for each in columns)
         return f"select {chosen or '*'} from {table.sql}"
 
     def table(self, name: str, space: Workspace, *, whole: bool) -> Table:
@@ -135,7 +144,8 @@ class Session:
         if found := known.get((self.name, name)):
             return found
         table = self.find(name, space)
-        found = known[self.name, name] = self._use(space, table.described)
+        with self._using(space) as connection:
+            found = known[self.name, name] = table.described(connection)
         return found
 
     def primary_key(self, name: str, space: Workspace) -> tuple[str, ...]:
@@ -157,17 +167,13 @@ class Session:
 
     def schemas(self, space: Workspace, schema: str | None = None) -> list[TableSchema]:
         """Every table, but no view."""
-        return self._use(
-            space,
-            lambda connection: connection.catalog.tables(find_schema(schema, connection) if schema else None, None),
-        )
+        with self._using(space) as connection:
+            return connection.catalog.tables(find_schema(schema, connection) if schema else None, None)
 
     def create_table(self, name: str, columns: Sequence[Column], space: Workspace) -> None:
-        fold = self.database.fold
-        table = ".".join(self._quote(part if quoted else fold(part), space) for part, quoted in parts_of(name))
-        definitions = ", ".join(
-            f"{self._quote(each.name, space)} {self.database.types.for_new(each)}" for each in columns
-        )
+        quote = self.connect(space).quote
+        table = ".".join(map(quote, self._folded(name)))
+        definitions = ", ".join(f"{quote(each.name)} {self.database.types.for_new(each)}" for each in columns)
         self.run(f"create table {table} ({definitions}){self.database.table_options}", space, whole=False)
 
     def insert(self, table: str, rows: Table, options: Options, space: Workspace) -> int:
@@ -177,13 +183,9 @@ class Session:
         self._need_writable("Load changes data")
         into = self.find(table, space)
         load = Load(rows, self.schema(table, space), options, self.database, self._timezone, space)
-        names = [self._quote(column.name, space) for column in load.columns]
-
-        def work(connection: Connection) -> None:
+        with self._using(space) as connection:
             self._need_undoing(connection, f"insert into {into.sql}", writes=True)
-            connection.append(into.sql, names, load.batches(), space)
-
-        self._use(space, work)
+            connection.append(into.sql, [connection.quote(each.name) for each in load.columns], load.batches(), space)
         self._holds_writes = self._holding
         return rows.count
 
@@ -270,12 +272,11 @@ class Session:
 
     def _need_writable(self, reason: str) -> None:
         if not self.writable:
-            raise CannotCheck(
-                f"{reason}, and the connection '{self.name}' is read-only. {self._connector.leave_to_write}"
-            )
+            remedy = self._connector.pool.leave_to_write(self.name)
+            raise CannotCheck(f"{reason}, and the connection '{self.name}' is read-only. {remedy}")
 
     def _run(self, sql: str, space: Workspace, *, whole: bool, writes: bool, own: bool = True) -> Table | int | None:
-        def work(connection: Connection) -> Table | int | None:
+        with self._using(space) as connection:
             if not self.writable and connection.leads_out(sql):
                 self._need_writable("This uses a function that opens another connection, where it may change data")
             self._need_undoing(connection, sql, writes=writes)
@@ -294,12 +295,9 @@ class Session:
             failed = True
             try:
                 outcome, failed = connection.run(sql, space, whole=whole, writes=writes), False
-                return outcome
             finally:
                 if (self._has_state or self._blind) and not connection.held and (writes or failed):
                     self._follow_transaction(connection, by_accident=failed and not connection.may_commit(sql))
-
-        outcome = self._use(space, work)
         if self._timezone != "UTC" and isinstance(outcome, Table):
             return replace(outcome, timezone=self._timezone)
         return outcome
@@ -323,26 +321,20 @@ class Session:
             raise not_undone("This statement opens another connection")
 
     def _about(self, table: FoundTable, question: str, space: Workspace) -> tuple[Row, ...]:
-        quoted, name = (sql_text.text_literal(each, self.dialect) for each in (table.sql, table.parts[-1]))
-        *_, catalog, schema = [
-            "null",
-            "null",
-            *(sql_text.text_literal(each, self.dialect) for each in table.parts[:-1]),
-        ]
+        quoted, *parts = (sql_text.text_literal(each, self.dialect) for each in (table.sql, *table.parts))
+        *_, catalog, schema, name = "null", "null", *parts
         sql = question.format(quoted=quoted, catalog=catalog, schema=schema, name=name)
         return self.query(sql, space, whole=False).head
 
-    def _quote(self, name: str, space: Workspace) -> str:
-        return self._use(space, lambda connection: connection.quote(name))
-
-    def _use(self, space: Workspace, work: Callable[[Connection], Answer]) -> Answer:
+    @contextmanager
+    def _using(self, space: Workspace) -> Iterator[Connection]:
         with self._lock:
             connection = self._live_connection(space)
             with space.cancelling(connection.cancel):
                 try:
                     if self._holding and not connection.held:
                         connection.hold()
-                    return work(connection)
+                    yield connection
                 except connection.errors as error:
                     raise connection.explain(error) from error
                 except UnicodeError as error:

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from xltest.databases.connection import Connection, refusal
-from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.database import Database, Types
+from xltest.databases.errors import refusal
 from xltest.databases.other import SQLAlchemyConnection
 from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.table import Table
@@ -12,28 +11,6 @@ from xltest.sql.dialects import Dialect
 from xltest.workspace import Workspace
 
 _NULL_IN_NOT_NULL = 100072
-
-
-class Snowflake(Database):
-    dialect = Dialect(
-        "snowflake",
-        backslash_in="'",
-        dollar_tag="",
-        line_comment="--|//",
-        blocks=True,
-        unsafe_functions=r"system\$(?!typeof)\w+|get_presigned_url|build_\w+_file_url",
-        insert_function=True,
-        pipes=True,
-    )
-    extra, transactional = "snowflake", True
-    types = Types(single_floats=(), float_states_bits=False, second_digits=9)
-    place = "select current_region() || '/' || current_account()"
-    identity = """select coalesce({catalog}, current_database()) || '.' || coalesce({schema}, current_schema())
-        || '.' || {name}"""
-    fold = staticmethod(str.upper)
-
-    def connect(self, settings: ConnectionSettings, *_: object) -> Connection:
-        return SnowflakeConnection(settings)
 
 
 class SnowflakeConnection(SQLAlchemyConnection):
@@ -63,3 +40,23 @@ class SnowflakeConnection(SQLAlchemyConnection):
         rejected, no_table = state.startswith(("22", "23")), state in ("42S02", "02000")
         constraint = Constraint.NOT_NULL if getattr(error, "errno", 0) == _NULL_IN_NOT_NULL else None
         return refusal(str(error), state, rejected=rejected, no_table=no_table, constraint=constraint)
+
+
+class Snowflake(Database):
+    dialect = Dialect(
+        "snowflake",
+        backslash_in="'",
+        dollar_tag="",
+        line_comment="--|//",
+        blocks=True,
+        unsafe_functions=r"system\$(?!typeof)\w+|get_presigned_url|build_\w+_file_url",
+        insert_function=True,
+        pipes=True,
+    )
+    extra, transactional = "snowflake", True
+    types = Types(single_floats=(), float_states_bits=False, second_digits=9)
+    place = "select current_region() || '/' || current_account()"
+    identity = """select coalesce({catalog}, current_database()) || '.' || coalesce({schema}, current_schema())
+        || '.' || {name}"""
+    fold = staticmethod(str.upper)
+    connect = SnowflakeConnection

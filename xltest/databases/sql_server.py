@@ -2,47 +2,14 @@
 
 from typing import Any
 
-from xltest.databases.connection import Connection, NoSuchTable, refusal, several_results
-from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.database import Database, Types
+from xltest.databases.errors import NoSuchTable, refusal, several_results
 from xltest.databases.other import Convert, SQLAlchemyConnection
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Kind
 from xltest.sql import text_literal
 from xltest.sql.dialects import Dialect
 from xltest.table.as_text import shortest_float4, unpadded
-
-
-class SQLServer(Database):
-    dialect = Dialect(
-        "mssql",
-        sqlglot="tsql",
-        quotes="[]",
-        brackets=r"[^\]]|\]\]",
-        nested_comments=True,
-        unicode_prefix="N",
-        blocks=True,
-        batches=True,
-        unsafe_functions=r"""xp_\w+|fn_(get_audit_file\w*|xe_file_target_read_file|trace_gettable|dump_dblog)
-            |dm_os_(file_exists|enumerate_filesystem)""",
-        connecting_functions=r"openrowset|openquery|opendatasource",
-    )
-    other_names = ("sql", "ms sql")
-    driver, extra, transactional = "mssqlpython", "mssql", True
-    types = Types(
-        created={Kind.TEXT: "nvarchar(max)", Kind.TIMESTAMP: "datetime2", Kind.BOOLEAN: "bit"},
-        varchar="nvarchar({})",
-        unsigned=("tinyint",),
-        second_digits=7,
-        second_digits_of={"datetime": 2.5},  # It ticks 300 times a second.
-        integer_to_add="cast({} as decimal(38, 0))",
-    )
-    count = "count_big(*)"
-    place = "select concat(@@servername, '/', db_name())"
-    identity = "select concat(coalesce({catalog}, db_name()), '.', object_id({quoted}))"
-
-    def connect(self, settings: ConnectionSettings, *_: object) -> Connection:
-        return SQLServerConnection(settings)
 
 
 class SQLServerConnection(SQLAlchemyConnection):
@@ -76,10 +43,42 @@ class SQLServerConnection(SQLAlchemyConnection):
 
     def verify(self, sql: str) -> None:
         with self.atomically():
-            self.command(f"exec sp_describe_first_result_set N{text_literal(sql, SQLServer.dialect).removeprefix('N')}")
+            self.command(
+                f"exec sp_describe_first_result_set N{text_literal(sql, self.database.dialect).removeprefix('N')}"
+            )
 
     def explain(self, error: Exception) -> CannotCheck:
         if "Invalid object name" in str(error) or getattr(error, "sqlstate", "") == "42S02":
             return refusal(str(error), 208, no_table=True)
         explained = super().explain(error)
         return CannotCheck(str(explained), explained.discreet) if isinstance(explained, NoSuchTable) else explained
+
+
+class SQLServer(Database):
+    dialect = Dialect(
+        "mssql",
+        sqlglot="tsql",
+        quotes="[]",
+        brackets=r"[^\]]|\]\]",
+        nested_comments=True,
+        unicode_prefix="N",
+        blocks=True,
+        batches=True,
+        unsafe_functions=r"""xp_\w+|fn_(get_audit_file\w*|xe_file_target_read_file|trace_gettable|dump_dblog)
+            |dm_os_(file_exists|enumerate_filesystem)""",
+        connecting_functions=r"openrowset|openquery|opendatasource",
+    )
+    other_names = ("sql", "ms sql")
+    driver, extra, transactional = "mssqlpython", "mssql", True
+    types = Types(
+        created={Kind.TEXT: "nvarchar(max)", Kind.TIMESTAMP: "datetime2", Kind.BOOLEAN: "bit"},
+        varchar="nvarchar({})",
+        unsigned=("tinyint",),
+        second_digits=7,
+        second_digits_of={"datetime": 2.5},  # It ticks 300 times a second.
+        integer_to_add="cast({} as decimal(38, 0))",
+    )
+    count = "count_big(*)"
+    place = "select concat(@@servername, '/', db_name())"
+    identity = "select concat(coalesce({catalog}, db_name()), '.', object_id({quoted}))"
+    connect = SQLServerConnection

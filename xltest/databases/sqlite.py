@@ -6,9 +6,11 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
-from xltest.databases.connection import Batches, Connection, Shared, first_word, refusal
+from xltest.databases.connection import Batches, Connection, first_word
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.database import Database, Types
+from xltest.databases.errors import refusal
+from xltest.databases.pool import Pool
 from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.table import Table
 from xltest.sql.dialects import Dialect
@@ -26,39 +28,18 @@ _CONSTRAINTS = {
 }
 
 
-class SQLite(Database):
-    dialect = Dialect(
-        "sqlite",
-        brackets=r"[^\]]",
-        backticks=True,
-        begin_starts_transaction=True,
-        bracketed_branches=False,
-        stored_functions=False,
-        unsafe_functions=r"load_extension|readfile|writefile|edit|fts3_tokenizer|fsdir|zipfile|eval|pragma_optimize",
-    )
-    own_route = True
-    types = Types(enforced=False, single_floats=(), float_states_bits=False, float_to_add="{} * 1.0")
-    place = "select nullif(file, '') from pragma_database_list where name = 'main'"
-    identity = """select nullif(file, '') || '/' || t.name from pragma_table_list({name}) t
-        join pragma_database_list d on d.name = t.schema where lower(t.schema) = lower(coalesce({schema}, t.schema))
-        order by t.schema <> 'temp', d.seq"""
-
-    def connect(self, settings: ConnectionSettings, shared: Shared, *_: object) -> Connection:
-        return SQLiteConnection(settings, shared)
-
-
 class SQLiteConnection(Connection):
     errors = (sqlite3.Error,)
 
-    def __init__(self, settings: ConnectionSettings, shared: Shared) -> None:
+    def __init__(self, settings: ConnectionSettings, pool: Pool, *_: object) -> None:
         super().__init__(settings)
         options = settings.address.options
         self.writable &= options.get("mode") != "ro"
-        if path := settings.file(shared.folder, must_exist=not self.writable):
+        if path := settings.file(pool.folder, must_exist=not self.writable):
             address = path.as_uri().replace("file://", "file:" if path.drive[:2] != "\\\\" else "file:////", 1)
             address += "?mode=rwc" if self.writable else "?mode=ro"
         else:
-            address = shared.keep(id(settings), lambda: _Memory(f"file:/{uuid.uuid4().hex}?vfs=memdb")).address
+            address = pool.keep(id(settings), lambda: _Memory(f"file:/{uuid.uuid4().hex}?vfs=memdb")).address
         self._path = path
         self._has_settings = False
         self._kept_open = 0  # The file's number, once a job may have replaced it.
@@ -153,3 +134,22 @@ class _Memory:
 
 def _in_backticks(found: re.Match[str]) -> str:
     return found[0] if found[1] is None else "`" + found[1].replace('""', '"').replace("`", "``") + "`"
+
+
+class SQLite(Database):
+    dialect = Dialect(
+        "sqlite",
+        brackets=r"[^\]]",
+        backticks=True,
+        begin_starts_transaction=True,
+        bracketed_branches=False,
+        stored_functions=False,
+        unsafe_functions=r"load_extension|readfile|writefile|edit|fts3_tokenizer|fsdir|zipfile|eval|pragma_optimize",
+    )
+    own_route = True
+    types = Types(enforced=False, single_floats=(), float_states_bits=False, float_to_add="{} * 1.0")
+    place = "select nullif(file, '') from pragma_database_list where name = 'main'"
+    identity = """select nullif(file, '') || '/' || t.name from pragma_table_list({name}) t
+        join pragma_database_list d on d.name = t.schema where lower(t.schema) = lower(coalesce({schema}, t.schema))
+        order by t.schema <> 'temp', d.seq"""
+    connect = SQLiteConnection

@@ -8,9 +8,10 @@ from itertools import chain
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from xltest.databases.connection import SHOW_WORDS, Batches, Connection, constraint_named, first_word, refusal
+from xltest.databases.connection import SHOW_WORDS, Batches, first_word
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.database import Database, ServerSQL, Types
+from xltest.databases.errors import constraint_named, refusal
 from xltest.databases.other import Convert, SQLAlchemyConnection
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Kind, Table
@@ -34,35 +35,10 @@ _KINDS = {
 }
 
 
-class Trino(Database):
-    dialect = Dialect("trino", connecting_functions=r"query|raw_query|native_query|procedure")
-    extra, transactional = "trino", True
-    types = Types(created={Kind.TEXT: "varchar", Kind.TIMESTAMP: "timestamp(6)"}, second_digits=3)
-    server_sql = ServerSQL(
-        {
-            # As bytes, text is also never handed to a connector's own collation.
-            Kind.TEXT: "to_utf8(cast({0} as varchar))",
-            "CHAR": "to_utf8(trim(trailing ' ' from cast({0} as varchar)))",
-            Kind.JSON: "to_utf8(json_format({0}))",
-        },
-        text_of_token="from_utf8({})",
-        instant="timestamp '{} UTC'",
-        distant=True,
-    )
-    has_keys = False
-    place = "select min(node_id || http_uri) from system.runtime.nodes where coordinator"
-    identity = """select lower(coalesce({catalog}, current_catalog) || '.' || coalesce({schema}, current_schema)
-        || '.' || {name})"""
-    fold = staticmethod(str.lower)
-
-    def connect(self, settings: ConnectionSettings, *_: object) -> Connection:
-        return TrinoConnection(settings)
-
-
 class TrinoConnection(SQLAlchemyConnection):
     """A write commits by itself, since most of Trino's connectors can do nothing else."""
 
-    def __init__(self, settings: ConnectionSettings) -> None:
+    def __init__(self, settings: ConnectionSettings, *_: object) -> None:
         self._in_transaction = False
         super().__init__(settings)
         # The client lets failures of HTTP through as they are.
@@ -148,3 +124,26 @@ def _with_offset(text: str) -> str:
     if zone[0] in "+-":
         return clock + zone
     return clock + datetime.fromisoformat(clock[:19]).replace(tzinfo=ZoneInfo(zone)).isoformat()[19:]
+
+
+class Trino(Database):
+    dialect = Dialect("trino", connecting_functions=r"query|raw_query|native_query|procedure")
+    extra, transactional = "trino", True
+    types = Types(created={Kind.TEXT: "varchar", Kind.TIMESTAMP: "timestamp(6)"}, second_digits=3)
+    server_sql = ServerSQL(
+        {
+            # As bytes, text is also never handed to a connector's own collation.
+            Kind.TEXT: "to_utf8(cast({0} as varchar))",
+            "CHAR": "to_utf8(trim(trailing ' ' from cast({0} as varchar)))",
+            Kind.JSON: "to_utf8(json_format({0}))",
+        },
+        text_of_token="from_utf8({})",
+        instant="timestamp '{} UTC'",
+        distant=True,
+    )
+    has_keys = False
+    place = "select min(node_id || http_uri) from system.runtime.nodes where coordinator"
+    identity = """select lower(coalesce({catalog}, current_catalog) || '.' || coalesce({schema}, current_schema)
+        || '.' || {name})"""
+    fold = staticmethod(str.lower)
+    connect = TrinoConnection

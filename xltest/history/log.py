@@ -11,7 +11,6 @@ from xltest.model.results import Outcome
 from xltest.model.table import Row, Table
 from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
-from xltest.settings.log_table import log_table
 from xltest.table.collect import every_row
 from xltest.values.dates import read_moment
 from xltest.values.numbers import read_number
@@ -34,7 +33,7 @@ _VERDICTS = {verdict.value: verdict for verdict in Verdict}
 
 def read_log(settings: Settings, space: Workspace) -> list[Outcome]:
     """Every logged result of a case that xltest runs. If several workbooks share the log, each ID names its own."""
-    connection, table = log_table(settings)
+    connection, table = settings.log_table()
     try:
         with closing(settings.new_pool()) as databases:
             session = databases.borrow(connection)

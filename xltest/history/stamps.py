@@ -15,7 +15,6 @@ from xltest.model.records import Stamp
 from xltest.model.variables import variable_key
 from xltest.settings import Settings
 
-_FILE_URL = re.compile(r"((?:sqlite|duckdb)[^:]*:///)(?!:memory:|file:)([^?]+)")
 # A new password does not make another database.
 _PASSWORD = r"passw(?:or)?d|pwd|secret|token|passphrase|private_key"
 _IN_URL = re.compile(rf"(://[^:/@]*):.*(?=@)|(?:{_PASSWORD})(?:=|%3D).*?(?=[&;]|%3B|$)", re.IGNORECASE)
@@ -72,7 +71,7 @@ def settings_now(settings: Settings, stamp: Stamp) -> dict[str, str | None]:
 
 def _described(settings: Settings, folder: Path) -> Iterator[tuple[str, str]]:
     for name, connection in settings.connections.items():
-        url = _FILE_URL.sub(lambda found: found[1] + os.path.normpath(folder / found[2]), connection.url)
+        url = connection.address.with_file(lambda file: os.path.normpath(folder / file))
         parts = _IN_URL.sub(r"\1", url), connection.timezone, connection.init_sql, _public(connection.connect_args)
         yield f"connection {name.casefold()}", repr(parts)
     for name, job in settings.jobs.items():

@@ -9,3 +9,5 @@ FOR_EACH_ROWS = 100_000
 EVIDENCE_ROWS = 100
 ROW_SECONDS = 30 * 60
 PARALLEL = 4
+CONNECT_SECONDS = 10
+CANCEL_SECONDS = 3  # For a server to answer a request to cancel.

@@ -14,7 +14,6 @@ from xltest.model.sheets import Field
 from xltest.model.table import Column, Kind, Row, Table
 from xltest.reports.wording import printable
 from xltest.settings import Settings
-from xltest.settings.log_table import log_table
 from xltest.sql import name_parts
 from xltest.workspace import Workspace
 
@@ -39,7 +38,7 @@ TEXT_CHARACTERS = 16_000  # Fits MySQL's TEXT in any alphabet.
 
 def vet(settings: Settings) -> None:
     """Raise CannotRun if `[log]` cannot work. Contacts no database."""
-    connection, table = log_table(settings)
+    connection, table = settings.log_table()
     if connection in settings.flagged:
         raise CannotRun(
             f"[log] in {settings.path.name} writes to '{connection}', but a connection from --db is read-only. "
@@ -54,7 +53,7 @@ def vet(settings: Settings) -> None:
 def append(run: Run, settings: Settings, space: Workspace) -> None:
     """All of the run's results or none. The table is created if it is missing."""
     vet(settings)
-    connection, table = log_table(settings)
+    connection, table = settings.log_table()
     rows = _rows(run)
     # `[log]` is itself the permission to write. It covers this session alone, which no row of a workbook ever uses.
     permitted = replace(settings, connections={connection: replace(settings.connections[connection], writable=True)})

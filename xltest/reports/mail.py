@@ -19,7 +19,7 @@ from xltest.model.results import Result, Run
 from xltest.model.verdicts import Verdict
 from xltest.reports.wording import PASS_FIRST, account, facts, headline, not_passed, one_line, printable, title
 from xltest.settings import Settings
-from xltest.settings.schema import Email
+from xltest.settings.settings import Email
 
 IMPLICIT_TLS_PORT = 465
 TIMEOUT_SECONDS = 60

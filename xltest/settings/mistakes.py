@@ -7,7 +7,7 @@ import msgspec
 from msgspec import inspect
 
 from xltest.model.problems import did_you_mean
-from xltest.settings.schema import SettingsFile
+from xltest.settings.settings import SettingsFile
 
 _WANTED: dict[type[inspect.Type], tuple[type, str]] = {
     inspect.StrType: (str, "text in quotes"),

@@ -10,16 +10,14 @@ from typing import Any
 
 import msgspec
 
-from xltest.databases.connection_settings import ConnectionSettings
-from xltest.databases.urls import parse_url
+from xltest.databases.connection_settings import ConnectionSettings, parse_url
 from xltest.model import LOCAL
 from xltest.model.problems import CannotRun, did_you_mean
 from xltest.model.sheets import Field
 from xltest.settings.folders import Folders
 from xltest.settings.mistakes import explain, unknown_key
-from xltest.settings.schema import SettingsFile
 from xltest.settings.secrets import Masks, Secrets
-from xltest.settings.settings import Settings
+from xltest.settings.settings import Settings, SettingsFile
 
 _ENV = re.compile(r"\$\{env:([^}]+)\}")
 

@@ -1,13 +1,12 @@
-"""The settings of one run, with its environment and flags applied."""
+"""The keys of xltest.toml, and the settings of one run, with its environment and flags applied."""
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from xltest.databases import database_named
-from xltest.databases.connect import Connector
-from xltest.databases.connection import Shared
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.database import Database
 from xltest.databases.pool import Pool
@@ -16,9 +15,35 @@ from xltest.model.problems import CannotCheck, CannotRun, did_you_mean
 from xltest.model.sheets import Field
 from xltest.settings.folders import Folders
 from xltest.settings.jobs import Job
-from xltest.settings.schema import Email, Log
 from xltest.settings.secrets import Masks, Secrets
 from xltest.sql.dialects import Dialect
+
+
+class Email(Struct, frozen=True, forbid_unknown_fields=True):
+    host: str
+    sender: str = field(name="from")
+    to: str | list[str] = []
+    port: int = 25
+    user: str = ""
+    password: str = ""
+    starttls: bool | None = None
+
+
+class Log(Struct, frozen=True, forbid_unknown_fields=True):
+    connection: str | None = None
+    table: str = "xltest_results"
+
+
+class SettingsFile(Struct, frozen=True, forbid_unknown_fields=True):
+    folders: list[str] = []
+    mask: list[str] = []
+    sheets: list[str] = []
+    columns: dict[str, str] = {}
+    connections: dict[str, ConnectionSettings] = {}
+    jobs: dict[str, Job] = {}
+    variables: dict[str, Any] = {}
+    email: Email | None = None
+    log: Log | None = None
 
 
 class Settings(Struct, frozen=True):
@@ -61,17 +86,24 @@ class Settings(Struct, frozen=True):
         return self.database(connection).dialect
 
     def new_pool(self) -> Pool:
-        shared = Shared(self.path.parent, self.connections)
-
-        def connector(name: str) -> Connector:
-            unset = [variable for key, variable in self.unset if key.startswith(f"connections.{name}.")]
-            return Connector(name, shared, unset, self.leave_to_write(name))
-
-        return Pool({name: connector(name) for name in self.connections}, shared)
+        return Pool(self.path.parent, self.connections, self.unset, self.leave_to_write)
 
     def leave_to_write(self, connection: str) -> str:
         table = f"environments.{self.environment}." * bool(self.environment) + f"connections.{connection}"
         return f"To allow it, set writable = true under [{table}] in {self.path.name}."
+
+    def log_table(self) -> tuple[str, str]:
+        """The connection and the table in which `[log]` keeps its results."""
+        assert self.log
+        self.require("log")
+        try:
+            connection = self.connection_name(self.log.connection)
+        except CannotCheck as error:
+            hint = error if self.log.connection or not self.connections else 'Add connection = "NAME".'
+            raise CannotRun(f"{self.path}: [log] needs a connection. {hint}") from None
+        if connection == LOCAL:
+            raise CannotRun(f"{self.path}: [log] needs another connection, as '{LOCAL}' keeps nothing after a run.")
+        return connection, self.log.table
 
     def require(self, *sections: str) -> None:
         """Stop if one of these sections needs an environment variable that is not set."""
