@@ -54,7 +54,7 @@ def verdicts(project, source, lines):
 
 
 @pytest.mark.parametrize("count", [1, 120])
-def test_in_a_table_short_or_sifted(project, new_database, database_kind, count):
+def test_in_a_table_short_or_long(project, new_database, database_kind, count):
     project.settings(target=new_database(database_kind, TABLE, f"insert into parcel values {', '.join([ROW] * count)}"))
     assert verdicts(project, "Table: parcel", ANYWHERE) == ANYWHERE
 

@@ -169,3 +169,13 @@ def test_a_trace(project):
     assert_results(project, table, sheets=sheets, variables={"stage": "Mart"})
     # Its stages are shown when it fails.
     assert [len(each.tables) for each in project.run(*(row[:2] for row in table[:2]), sheets=sheets)] == [0, 1]
+
+
+def test_a_traced_value_is_read_by_its_columns_notation(project):
+    project.file("feed.csv", "id,day\n1,04/03/2026\n2,04/03/2026\n3,04/03/2026\n4,25/03/2026\n")
+    target = "SQL (local): from (values (1, date '2026-03-04'), (2, date '2026-04-03'), (3, null)) t(id, day)"
+    sheets = {"Stages": [["Stage", "Input"], ["Feed", "File: feed.csv"], ["Target", target]]}
+    results = project.run(
+        *((f"Trace: id {each}", "") for each in ("in (1, 4)", "in (2, 4)", "in (3, 4)")), sheets=sheets
+    )
+    assert [bool(each.tables[0].marked) for each in results] == [False, True, True]

@@ -5,8 +5,7 @@ import re
 import pytest
 
 from tests.parse.reading import case, cases
-from tests.parse.test_phrases import is_unread
-from tests.parse.test_properties import SUBJECTS
+from tests.parse.test_properties import SUBJECTS, is_unread
 from tests.support import ROOT
 from xltest.checks.expected_lines import GRAMMAR
 from xltest.model.options import Options

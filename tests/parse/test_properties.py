@@ -5,9 +5,11 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
+from tests.checks.test_phrases import LINES
+from tests.checks.understanding import AROUND, JOB, QUERY, SIDES, TABLE, TRACE, WRITE
 from tests.parse.reading import case, variables
-from tests.parse.test_phrases import AROUND, JOB, LINES, QUERY, SIDES, TABLE, TRACE, WRITE, is_unread, meant
 from xltest.checks.expected_lines import GRAMMAR
 from xltest.model.limits import CELL_CHARACTERS
 from xltest.model.predicates import Contains
@@ -27,6 +29,15 @@ CLAUSES = [
     *("and all of them discounted", "but not twice", "or an error", "and id is unique", "where x > 1", "is wrong"),
     *("(all discounted)", "(unless empty)", "(and no mail is sent)", "- or more", "in the archive", "after the rerun"),
 ]
+
+
+def meant(subject, line):
+    return [replace(each, line="") for each in case(subject, line).expected]
+
+
+def is_unread(check):
+    """Left to a person, or passed only by a value that is this very text."""
+    return check.is_doubt or bool(getattr(check, "suggestion", ""))
 
 
 def assert_read_or_left_to_a_person(subject, line, changed, addition):

@@ -86,3 +86,33 @@ def test_anything_unreadable_or_ambiguous_is_a_problem_in_its_cell(cell):
 
 def test_a_manual_row_may_hold_any_tolerance():
     assert not case("Open the page", "It opens", tolerance="roughly").automated
+
+
+@pytest.mark.parametrize(
+    ("text", "plain", "columns"),
+    [
+        ("exact", [], []),
+        (("0:00:30", Stored.TIME), [(30, Unit.SECONDS)], []),
+        ("0:02:00", [(120, Unit.SECONDS)], []),
+        ("exact; 5", [(5, Unit.AMOUNT)], []),
+        ("5 s; 0.01", [(5, Unit.SECONDS), (Decimal("0.01"), Unit.AMOUNT)], []),
+        ("within ±5", [(5, Unit.AMOUNT)], []),
+        ("a, b: 1; c: exact", [], [("a", 1), ("b", 1), ("c", 0)]),
+    ],
+)
+def test_a_tolerance_of_several_parts(text, plain, columns):
+    found = read(text)
+    assert not found.problems
+    assert [(each.amount, each.unit) for each in found.tolerance.plain] == plain
+    assert [(name, each.amount) for name, each in found.tolerance.columns] == columns
+
+
+@pytest.mark.parametrize("text", ["5 rows; 1% of rows", "a: 1; a, b: 2", "1; 2%", "5 s; 1 day"])
+def test_two_tolerances_for_one_thing_are_a_problem(text):
+    [problem] = read(text).problems
+    assert "Two tolerances" in problem.message
+
+
+@pytest.mark.parametrize("text", ["±5 below", ("2026-01-03", Stored.DATE)])
+def test_an_ambiguous_tolerance_is_a_problem(text):
+    assert read(text).problems
