@@ -1,42 +1,65 @@
-from datetime import datetime, timedelta
-from decimal import Decimal
+"""Where a variable gets its value, and that the value never changes what a line means."""
 
+from datetime import date
+
+import openpyxl
 import pytest
-from msgspec.structs import replace
 
-from tests.parse.reading import SHEETS, bound, case, cases, read_sql, settings, suite_of, variables
-from xltest.checks.value import Value
-from xltest.model.cases import Data, JobCall, Stage
-from xltest.model.options import Options
-from xltest.model.predicates import Compare, IsNull, Literal, Matches, Sign
-from xltest.model.problems import CannotCheck
-from xltest.model.sheets import Stored
-from xltest.parse import bind, bind_stage, for_each_rows, read_stages
-from xltest.sources.db_table import TableName
-from xltest.sources.file import FileName
-from xltest.sources.query import Query
-from xltest.sources.sheet import SheetName
+import xltest
+from tests.parse.checking import SHEETS, cases
 
-ONE = "select a from t"
-
-
-@pytest.mark.parametrize(
-    ("name", "value"),
-    [
-        ("WHO", "O'Neil"),
-        ("limit", "5 min"),
-        ("today", "2026-03-10"),
-        ("today-10", "2026-02-28"),
-        ("since", "2026-03-09"),
-    ],
+SETTINGS = """
+[jobs.echo]
+command = ["PYTHON", "-c", "import sys; print(*sys.argv[1:])", "${day}", "${n}"]
+[variables]
+who = "O'Neil"
+"""
+TABLES = (
+    "create table t_x (a int, b text)",
+    "insert into t_x values (1, 'x'), (2, 'a b'), (3, null)",
+    "create table stage (name text)",
+    "insert into stage values ('O''Neil'), ('Kim')",
 )
-def test_settings_come_before_the_sheet_and_today_is_built_in(name, value):
-    assert variables().value(name) == value
 
 
-def test_saved_values_come_first_and_leave_the_others_alone():
-    usual = variables()
-    assert (usual.with_values({"Who": None}).value("who"), usual.value("who")) == (None, "O'Neil")
+@pytest.fixture
+def run(project, new_database):
+    url = new_database("sqlite", *TABLES)
+    project.settings(SETTINGS, writable=True, target=url, twin=url)
+    return lambda *rows, **sheets: project.run(*rows, sheets=SHEETS | sheets, as_of=date(2026, 3, 10))
+
+
+@pytest.fixture
+def with_values(run):
+    """Rows of Input, Expected and the values that earlier rows save for it. Gives the results of those rows."""
+
+    def literal(value):
+        return "null" if value is None else "'" + value.replace("'", "''").replace("{", "' || char(123) || '") + "'"
+
+    def with_values(*rows):
+        table, places = [], []
+        for *cells, values in rows:
+            table += [(f"SQL: select {literal(value)}\nSave as: {name}", "") for name, value in values.items()]
+            places.append(len(table))
+            table.append(cells)
+        results = run(*table)
+        return [results[place] for place in places]
+
+    return with_values
+
+
+def not_passed(results):
+    return [(each.case.row.entries, each.actual) for each in results if each.verdict != "Pass"]
+
+
+def test_settings_come_before_the_sheet_and_today_is_built_in(run):
+    values = {"WHO": "O'Neil", "limit": "5 min", "today": "2026-03-10", "today-10": "2026-02-28", "since": "2026-03-09"}
+    assert not_passed(run(*((f"select '${{{name}}}'", f'"{value}"') for name, value in values.items()))) == []
+
+
+def test_saved_values_come_first_and_leave_earlier_rows_alone(run):
+    results = run(("select '${who}'", '"O\'Neil"'), ("select null\nSave as: Who", ""), ("select '${who}'", "NULL"))
+    assert not_passed(results[::2]) == []
 
 
 def test_a_name_given_twice_on_the_sheet_is_refused():
@@ -44,128 +67,124 @@ def test_a_name_given_twice_on_the_sheet_is_refused():
     assert "given twice" in cases({"input": "select ${a}"}, sheets=sheets)[0].problems[0].message
 
 
-def test_for_each_rows_are_variables():
-    rows = for_each_rows(suite_of().sheet("Names"))
-    assert rows == [{"name": "Desk", "order_date": "2026-03-01"}, {"name": "Lamp", "order_date": None}]
-    found = case("For each: names\nselect a from t where n = '${Name}' and d = '${Order Date}'")
-    assert (found.for_each, found.problems) == ("Names", ())
-    assert bind(found, variables(**rows[1])).sides[0].sql == "select a from t where n = 'Lamp' and d = NULL"
-
-
-def test_a_for_each_sheet_with_an_error_cell_is_refused():
-    sheet = suite_of(sheets={"L": [["name"], [("#REF!", Stored.ERROR)]]}).sheet("L")
-    with pytest.raises(CannotCheck, match="L!A2"):
-        for_each_rows(sheet)
-
-
-def test_reusable_queries_are_spliced_in_and_their_variables_filled():
-    found = bound("select count(*) from ${kept} k")
-    assert (
-        " ".join(found.sides[0].sql.split()) == "select count(*) from (select * from stage where name <> 'O''Neil') k"
+def test_for_each_rows_are_variables(run):
+    [result] = run(
+        ("For each: names\nselect '${Name}' || coalesce('${Order Date}', '!')", "one of (Lamp!, Desk2026-03-01)")
     )
+    assert (result.verdict, result.actual) == ("Pass", "2 rows of Names: 2 Pass")
 
 
-def test_names_paths_and_parameters_are_filled():
-    found = bound("Run: load day=${today} n=${v}\nTable: ${schema}.t_${v}\nKey: ${key}", v="x", schema="dw", key="a, b")
-    assert found.job == JobCall("load", (("day", "2026-03-10"), ("n", "x")))
-    assert (found.subject, found.pairing.key) == (Data(TableName("dw.t_x", "target")), ("a", "b"))
-    assert bound("File: in/${today-1}.csv").subject == Data(FileName("in/2026-03-09.csv"))
+def test_a_for_each_sheet_with_an_error_cell_is_refused(project, run):
+    book = openpyxl.load_workbook(project.cases(("For each: L\nselect '${name}'", "x"), L=[["name"], ["a"]]))
+    book["L"]["A2"] = "#REF!"
+    book.save(project.workbook)
+    [result] = xltest.run(project.workbook).results
+    assert (result.verdict, "L!A2" in result.actual) == ("Error", True)
 
 
-@pytest.mark.parametrize(
-    ("expected", "values", "value"),
-    [
-        ("= ${a} + ${b}", {"a": "0.1", "b": "0.2"}, Decimal("0.3")),
-        ("${a} - ${b}", {"a": "9007199254740993", "b": "-1"}, Decimal(9007199254740994)),
-        ("${a} + 1", {"a": "9" * 60}, Decimal(10**60)),
-        ("(${a} + 1) * 2 - 1.5", {"a": "1,000"}, Decimal("2000.5")),
-        ("${a} / 3 * 3", {"a": "1"}, Decimal(1)),
-        ("> -${a} / 8", {"a": "1"}, Decimal("-0.125")),
-        ("${a}", {"a": "2026-03-01"}, datetime(2026, 3, 1)),
-        ("ORD-${a}", {"a": "7"}, "ORD-7"),
-        ('"${a} + 1"', {"a": "7"}, "7 + 1"),
-        ("under ${a} min", {"a": "2"}, timedelta(minutes=2)),
-        ("${a} rows", {"a": "3"}, Decimal(3)),
-    ],
-)
-def test_operands_are_worked_out_exactly(expected, values, value):
-    assert bound(ONE, expected, **values).expected[0].predicate.operand.value == value
+def test_reusable_queries_are_spliced_in_and_their_variables_filled(run):
+    [result] = run(("select count(*) from ${kept} k", "2"))
+    assert " ".join(result.statements[0].split()).endswith("(select * from stage where name <> 'O''Neil') k")
 
 
-@pytest.mark.parametrize("value", ["not null", "> 0", "No rows", "NULL", "1 + 1", "${who}", "5 min", '"x"', "a\nb", ""])
-def test_a_value_never_changes_which_phrase_a_line_is(value):
-    (found,) = bound(ONE, "${v}", v=value).expected
-    assert found == Value(Compare(Sign.EQUAL, Literal(value, value, quoted=True)), line="${v}")
+def test_names_paths_and_parameters_are_filled(project, with_values):
+    project.file("in/2026-03-09.csv", "a\n1\n")
+    names = {"v": "x", "schema": "main", "key": "a, b"}
+    results = with_values(
+        ("Run: echo day=${today} n=${v}\nTable: ${schema}.t_${v}\nKey: ${key}", "No duplicates", names),
+        ("File: in/${today-1}.csv", "1 row", {}),
+    )
+    assert (not_passed(results), results[0].output) == ([], "2026-03-10 x")
 
 
-@pytest.mark.parametrize(
-    ("typed", "plain", "value"),
-    [
-        ("${v} is unique", "id is unique", "id"),
-        ("${v} > 0", "id > 0", "id"),
-        ("id exists in ${v}.id", "id exists in u.id", "u"),
-        ("Values from 1 to ${v} in the id column", "Values from 1 to 3 in the id column", "3"),
-        ("between 1 and ${v}", "between 1 and 3", "3"),
-        ("one of (1, ${v})", "one of (1, 3)", "3"),
-        ("contains ${v}", 'contains "a b"', "a b"),
-        ("Sheet: ${v}", "Sheet: Golden", "Golden"),
-        ("a | b\n1 | ${v}", "a | b\n1 | x", "x"),
-        ("a | b\n1 | ${v}", "a | b\n1 |", None),
-    ],
-)
-def test_a_filled_line_is_the_line_as_it_would_be_typed(typed, plain, value):
-    (filled, *_), (wanted,) = bound("Table: t", typed, v=value).expected, case("Table: t", plain).expected
-    assert replace(filled, line="") == replace(wanted, line="")
+def test_operands_are_worked_out_exactly(with_values):
+    rows = [
+        ("0.3", "= ${a} + ${b}", {"a": "0.1", "b": "0.2"}),
+        ("9007199254740994", "${a} - ${b}", {"a": "9007199254740993", "b": "-1"}),
+        (str(10**60), "${a} + 1", {"a": "9" * 60}),
+        ("2000.5", "(${a} + 1) * 2 - 1.5", {"a": "1,000"}),
+        ("1", "${a} / 3 * 3", {"a": "1"}),
+        ("-0.125", "= -${a} / 8", {"a": "1"}),
+        ("2026-03-01 00:00:00", "${a}", {"a": "2026-03-01"}),
+        ("ORD-7", "ORD-${a}", {"a": "7"}),
+        ("7 + 1", '"${a} + 1"', {"a": "7"}),
+        ("x", "under ${a} min", {"a": "2"}),
+        ("x", "${a} rows", {"a": "1"}),
+    ]
+    assert not_passed(with_values(*((f"select '{value}'", *rest) for value, *rest in rows))) == []
 
 
-def test_a_quotient_that_never_ends_is_not_rounded_to_a_short_number():
-    assert str(bound(ONE, "${v} / 3", v="1").expected[0].predicate.operand.value) == "0." + "3" * 70
+def test_a_value_never_changes_which_phrase_a_line_is(with_values):
+    values = ["not null", "> 0", "No rows", "NULL", "1 + 1", "${who}", "5 min", '"x"', "a\nb", ""]
+    rows = [(query, "${v}", {"v": value}) for value in values for query in ("select '${v}'", "select 2")]
+    assert [each.verdict for each in with_values(*rows)] == ["Pass", "Fail"] * len(values)
 
 
-def test_a_saved_null_is_null_and_a_value_in_a_pattern_is_text():
-    assert bound(ONE, "${v}", v=None).expected[0].predicate == IsNull()
-    assert bound(ONE, "matches ^${v}$", v="a|.*").expected[0].predicate == Matches(r"^a\|\.\*$")
+def test_a_filled_line_is_the_line_as_it_would_be_typed(with_values):
+    lines = [
+        ("Table: t_x", "${v} is unique", "a is unique", "a"),
+        ("Table: t_x", "${v} > 1", "a > 1", "a"),
+        ("Table: t_x", "b exists in ${v}.name", "b exists in stage.name", "stage"),
+        ("Table: t_x", "Values from 1 to ${v} in the a column", "Values from 1 to 3 in the a column", "3"),
+        ("select 3", "between 1 and ${v}", "between 1 and 3", "3"),
+        ("select 3", "one of (1, ${v})", "one of (1, 3)", "3"),
+        ("select 'a b c'", "contains ${v}", 'contains "a b"', "a b"),
+        ("select 3 as id, 'DE' as land", "Sheet: ${v}", "Sheet: Golden", "Golden"),
+        ("select 1 as a, 'x' as b", "a | b\n1 | ${v}", "a | b\n1 | x", "x"),
+    ]
+    results = with_values(*((cell, line, {"v": value}) for cell, *both, value in lines for line in both))
+    assert [each.verdict for each in results[::2]] == ["Pass", "Fail", "Fail", *["Pass"] * 6]
+    assert [each.verdict for each in results[::2]] == [each.verdict for each in results[1::2]]
 
 
-@pytest.mark.parametrize(
-    ("subject", "expected", "value", "said"),
-    [
-        (ONE, "${v} rows", "at least 0", "needs a number"),
-        (ONE, "${v} + 1", "1) * (0", "not a number"),
-        (ONE, "${v} + 1", None, "empty or NULL"),
-        (ONE, "1 / ${v}", "0", "divides by zero"),
-        (ONE, "(${v} + 1", "0", "brackets"),
-        (ONE, "contains ${v}", "", "is empty"),
-        ("Run: load day=1", "under ${v}", "5", "length of time"),
+def test_a_blank_for_each_cell_is_a_blank_in_a_typed_table(run):
+    row = ("For each: Blank\nselect 1 as a, null as b", "a | b\n1 | ${v}")
+    assert not_passed(run(row, Blank=[["n", "v"], ["1", None]])) == []
+
+
+def test_a_quotient_that_never_ends_is_not_rounded_to_a_short_number(with_values):
+    rows = [(f"select '0.{'3' * digits}'", "${v} / 3", {"v": "1"}) for digits in (38, 70)]
+    assert [each.verdict for each in with_values(*rows)] == ["Fail", "Pass"]
+
+
+def test_a_blank_value_is_null_and_a_value_in_a_pattern_is_text(run):
+    rows = [("select null", "${blank}"), ("select 'a|.*'", "matches ^${v}$"), ("select 'a'", "matches ^${v}$")]
+    results = run(*((f"For each: One\n{query}", line) for query, line in rows), One=[["v", "blank"], ["a|.*", None]])
+    assert [each.verdict for each in results] == ["Pass", "Pass", "Fail"]
+
+
+def test_a_value_that_does_not_fit_is_an_error(with_values):
+    rows = [
+        ("select 1", "${v} rows", "at least 0", "needs a number"),
+        ("select 1", "${v} + 1", "1) * (0", "not a number"),
+        ("select 1", "${v} + 1", None, "empty or NULL"),
+        ("select 1", "1 / ${v}", "0", "divides by zero"),
+        ("select 1", "(${v} + 1", "0", "brackets"),
+        ("select 1", "contains ${v}", "", "is empty"),
+        ("Run: echo day=1 n=1", "under ${v}", "5", "length of time"),
         ("Table: ${v}", "Exists", "t; drop table t", "name of one table"),
-        ("Source (target): ${v}\nTarget: t", "", "t", "same thing"),
-    ],
-)
-def test_a_value_that_does_not_fit_is_an_error(subject, expected, value, said):
-    with pytest.raises(CannotCheck, match=said):
-        bound(subject, expected, v=value)
+        ("Source (target): ${v}\nTarget: t_x", "", "t_x", "same thing"),
+    ]
+    results = with_values(*((cell, line, {"v": value}) for cell, line, value, _ in rows))
+    for result, (*_, said) in zip(results, rows, strict=True):
+        assert (result.verdict, said in result.actual) == ("Error", True), result.actual
 
 
-def stages(*rows):
-    sheets = SHEETS | {"Stages": [["Stage", "Input", "Connection", "Map"], *rows]}
-    return read_stages(suite_of(sheets=sheets), settings, read_sql)
+def trace(run, *stages):
+    return run(("Trace: id = 3", "Reaches Final"), Stages=[["Stage", "Input", "Connection", "Map"], *stages])[0]
 
 
-def test_stages():
-    found = stages(
+def test_stages(project, run):
+    project.file("in/2026-03-10.txt", "id|land\n3|DE\n")
+    result = trace(
+        run,
         ["Feed", "File: in/${today}.txt\nOptions: delimiter=|"],
         ["Mock", "Sheet: Golden"],
-        ["Staging", "stage", "source", "cust_no = id"],
-        ["Kept", "select a\nfrom t"],
-        ["Final", "Table (twin): final"],
+        ["Staging", "t_x", "twin", "id = a"],
+        ["Kept", "select a\nfrom t_x"],
+        ["Final", "Table (twin): t_x"],
     )
-    assert [bind_stage(stage, variables()) for stage in found] == [
-        Stage("Feed", FileName("in/2026-03-10.txt"), (), Options(delimiter="|")),
-        Stage("Mock", SheetName("Golden")),
-        Stage("Staging", TableName("stage", "source"), (("cust_no", "id"),)),
-        Stage("Kept", Query("select a\nfrom t", "target")),
-        Stage("Final", TableName("final", "twin")),
-    ]
+    assert result.verdict == "Pass", result.actual
 
 
 @pytest.mark.parametrize(
@@ -175,10 +194,10 @@ def test_stages():
         (["B", "SQL: call tidy()"], "only reads"),
         (["B", "Run: load"], "one file, table or query"),
         (["B", None], "needs a name and an Input"),
-        (["a", "u"], "two stages called"),
+        (["final", "u"], "two stages called"),
         (["B", "u", "nowhere"], "Stages!C3: There is no connection"),
     ],
 )
-def test_a_bad_stage_is_named_by_its_cell(row, said):
-    with pytest.raises(CannotCheck, match=said):
-        stages(["A", "t"], row)
+def test_a_bad_stage_is_named_by_its_cell(run, row, said):
+    result = trace(run, ["Final", "t_x"], row)
+    assert (result.verdict, said in result.actual) == ("Error", True), result.actual
