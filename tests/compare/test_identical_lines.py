@@ -10,7 +10,7 @@ from tests.compare.sides import counts
 from xltest.compare import by_key, identical_lines
 from xltest.model.options import Options
 from xltest.model.table import Column, Kind
-from xltest.sources.files.records import Records
+from xltest.sources.files.text_files import Records
 from xltest.table.collect import collect
 from xltest.table.row_file import Conversion, Lines
 

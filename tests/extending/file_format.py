@@ -7,8 +7,8 @@ from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Table
 from xltest.sources.files import register
-from xltest.sources.files.fields import rows_of_fields
-from xltest.sources.files.text import decoded
+from xltest.sources.files.documents import rows_of_fields
+from xltest.sources.files.text_files import decoded
 from xltest.workspace import Workspace
 
 

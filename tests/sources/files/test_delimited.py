@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xltest.model.problems import CannotCheck
-from xltest.sources.files import regular, text
+from xltest.sources.files import delimited, text_files
 
 CLEAN = "id,name,price\n007,Peña,7.50\n2,Desk,\n"
 TABLE = [("id", "name", "price"), ("007", "Peña", "7.50"), ("2", "Desk", None)]
@@ -50,7 +50,7 @@ AS_SAVED = {
 @pytest.fixture(params=["whole", "in small blocks"])
 def blocks(request, monkeypatch):
     if request.param != "whole":
-        monkeypatch.setattr(text, "BLOCK", 500)
+        monkeypatch.setattr(text_files, "BLOCK", 500)
 
 
 def test_a_file_as_people_save_it_gives_the_same_rows(run_files, shown):
@@ -201,7 +201,7 @@ def test_the_quick_route_agrees_with_the_csv_module(read, monkeypatch, pieces, w
 
     quick = outcome()
     with monkeypatch.context() as patch:
-        patch.setattr(regular.RegularBlocks, "clean", lambda *_: None)
+        patch.setattr(delimited.RegularBlocks, "clean", lambda *_: None)
         assert quick == outcome()
 
 

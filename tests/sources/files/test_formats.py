@@ -3,7 +3,7 @@ import json
 import duckdb
 import pytest
 
-from xltest.sources.files import text
+from xltest.sources.files import text_files
 
 TABLE = [("id", "name"), ("1", "Peña"), ("2", None)]
 RECORDS = '{"id": 1, "name": "Peña"}, {"id": 2}'
@@ -75,7 +75,7 @@ def test_each_json_value_keeps_its_own_type(read):
 
 @pytest.mark.parametrize("indent", [None, 1])
 def test_json_is_read_across_blocks_and_a_late_field_is_a_column(read, monkeypatch, indent):
-    monkeypatch.setattr(text, "BLOCK", 7)
+    monkeypatch.setattr(text_files, "BLOCK", 7)
     records = [{"n": 10**9 + number} for number in range(1500)] + [{"late": "x"}]
     table = read("a.json", json.dumps({"size": 1234567.25, "rows": records}, indent=indent))
     assert table == [("n", "late"), *((str(10**9 + number), None) for number in range(1500)), (None, "x")]
@@ -87,7 +87,7 @@ def test_a_late_list_makes_its_whole_column_json(read):
 
 
 def test_json_lines_with_long_records_is_not_taken_for_one_document(assert_refused, monkeypatch):
-    monkeypatch.setattr(text, "BLOCK", 7)
+    monkeypatch.setattr(text_files, "BLOCK", 7)
     assert_refused([("a.json", '{"id": 1, "l": [{"n": 1}]}\n{"id": 2, "l": []}', "", "more than one document")])
 
 

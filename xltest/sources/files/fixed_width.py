@@ -9,8 +9,7 @@ from xltest.model.problems import CannotCheck
 from xltest.model.table import Table
 from xltest.sources.files.columns import NO_ROWS
 from xltest.sources.files.header_and_trailer import check_ends, note_trailer
-from xltest.sources.files.records import Records, with_empty_lines
-from xltest.sources.files.text import BLANK, blocks, first_lines, lines_of
+from xltest.sources.files.text_files import BLANK, Records, blocks, first_lines, lines_of, with_empty_lines
 from xltest.table.find_header import names_in
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace

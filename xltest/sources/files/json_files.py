@@ -17,14 +17,16 @@ from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.table import Doubt, Kind, Table
 from xltest.sources.files.documents import (
+    MOST_COLUMNS,
+    Fields,
     is_a_collection,
     is_a_complaint,
     is_a_key,
     is_about_the_rows,
     may_be_elsewhere,
+    rows_of_fields,
 )
-from xltest.sources.files.fields import MOST_COLUMNS, Fields, rows_of_fields
-from xltest.sources.files.text import LONGEST_RECORD, blocks, decoded, lines_of
+from xltest.sources.files.text_files import LONGEST_RECORD, blocks, decoded, lines_of
 from xltest.workspace import Workspace
 
 _SPACE = re.compile(r"[ \t\r\n]*")

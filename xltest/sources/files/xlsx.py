@@ -16,7 +16,7 @@ from xltest.model.problems import CannotCheck, CannotRun, did_you_mean
 from xltest.model.sheets import STALE, Entry, Sheet, Stored
 from xltest.model.table import Table, plain_name
 from xltest.sources.files.columns import NO_ROWS, named
-from xltest.sources.files.fields import BATCH
+from xltest.sources.files.documents import BATCH
 from xltest.sources.files.header_and_trailer import check_ends, note_trailer, repeats_header
 from xltest.table.collect import collect
 from xltest.table.find_header import SAMPLE_LINES, SheetRow, extent, header_row, names_in, texts_of

@@ -18,8 +18,7 @@ from xltest.model.problems import CannotCheck, QuotesData
 from xltest.model.table import Column, Counted, Doubt, Kind, Table, plain_name
 from xltest.settings import Settings
 from xltest.sources.files import read_files
-from xltest.sources.local.text_uses import vet_text
-from xltest.sources.local.types import stays_text, typed
+from xltest.sources.local.types import refuse_as_text, stays_text, typed
 from xltest.sources.source import Request
 from xltest.sql import quote, table_names, writes
 from xltest.sql.uses import Uses
@@ -173,7 +172,7 @@ def _show(
     for column, value in pairs:
         # A database's or a Parquet file's text is text by its own word.
         if stays_text(value) and not (column.kind is Kind.TEXT and column.declared and not table.rows.from_file):
-            vet_text(uses, name, column.name, value, ask, space, from_file=table.rows.from_file)
+            refuse_as_text(uses, name, column.name, value, ask, space, from_file=table.rows.from_file)
     outputs = (f"{value} as {quote(column.name or '?column?', DuckDB.dialect)}" for column, value in pairs)
     cursor.execute(f"create temp view {quote(name, DuckDB.dialect)} as select {', '.join(outputs)} from {source}")
     return {column.name.casefold() for column, value in pairs if column.kind is Kind.TEXT and value.endswith("bigint")}

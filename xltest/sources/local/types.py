@@ -6,10 +6,13 @@ from itertools import product
 from typing import Any
 
 from xltest.model.options import Options
-from xltest.model.table import Column, Kind, Table
+from xltest.model.problems import CannotCheck
+from xltest.model.table import NULL_WORDS, Column, Kind, Table, null_word_in
+from xltest.sql.uses import EQUATES, GROUPS, ORDERS, SEEKS_NULL, Uses
 from xltest.values.dates import date_order, date_rewrites
 from xltest.values.literals import duckdb_text, fits
-from xltest.values.numbers import ANY_NUMBER, GROUPED, WHOLE_NUMBER, ungrouped_sql
+from xltest.values.numbers import ANY_NUMBER, GROUPED, NUMBER, WHOLE_NUMBER, ungrouped_sql
+from xltest.workspace import Workspace
 
 # Runs a select list over the column's table, and gives the first row.
 Ask = Callable[[str], Sequence[Any]]
@@ -19,6 +22,11 @@ _CLOCK = r"\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?"
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
 _OWN_TYPES = {Kind.FLOAT: "double", Kind.BOOLEAN: "boolean", Kind.UUID: "uuid", Kind.JSON: "json", Kind.DATE: "date"}
 _WITH_A_CLOCK = {Kind.TIMESTAMP: "timestamp", Kind.INSTANT: "timestamptz", Kind.TIME: "time"}
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_AFFIX = r"(?:[^\pL\d.,]|usd|eur|gbp|chf|cr|dr)*"
+_DATE = rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|(?:\d\d?[-/.]\d\d?[-/.]|\d\d?\W?{_MONTH}\W?|{_MONTH} \d\d?,? )(?:\d\d){{1,2}}"
+# A number, a date or a time however it is written: $1,234.50, (75.25), 75.25-, 12 EUR, 24-MAR-26 01.05.09 PM.
+_FIGURE = rf"(?i){_AFFIX}(?:{NUMBER['.']}|{NUMBER[',']}){_AFFIX}|\s*(?:(?:{_DATE})(?:[- t].*)?|\d\d?:\d\d.*)"
 
 
 def typed(at: int, rows: Table, options: Options, ask: Ask) -> str:
@@ -131,3 +139,33 @@ def _all_match(value: str, pattern: str) -> str:
 
 def _if_all_fit(reading: str, value: str, ask: Ask) -> str | None:
     return reading if ask(f"count({reading}) = count({value})")[0] else None
+
+
+def refuse_as_text(
+    query: Uses, table: str, name: str, value: str, ask: Ask, space: Workspace, *, from_file: bool
+) -> None:
+    """Refuse a query that would treat as text what is meant as numbers, dates or NULL. `value` is the column's SQL."""
+    uses = set(query.of(name))
+    if not uses:
+        return
+    figure = f"regexp_full_match({value}, {duckdb_text(_FIGURE)})"
+    figures, others, digits, lengths, iso, unsigned, null_words = ask(
+        f"count(*) filter ({figure}), approx_count_distinct({value}) filter (not {figure}),"
+        f" count(*) filter (regexp_full_match({value}, '[-+]?\\d+')), count(distinct length({value})),"
+        f" bool_and(regexp_full_match({value}, '\\d{{4}}-\\d\\d-\\d\\d(?:[ T][\\d:.]+Z?)?')),"
+        f" bool_and(regexp_full_match({value}, '\\d+')),"
+        f" bool_or(trim({value}) in ({', '.join(map(duckdb_text, NULL_WORDS))}))"
+    )
+    # Codes of one length, such as 00420, sort alike as text and as numbers. So do the dates of a JSON file.
+    sorts_alike = lengths == 1 and ((unsigned and not others) or (iso and not from_file))
+    if figures and figures * 2 >= others and not sorts_alike:
+        # Digits alone are equal as text when they are the same code, and values of one length are written one way.
+        wrong = {ORDERS} if digits == figures else {ORDERS, EQUATES} if lengths == 1 else {ORDERS, EQUATES, GROUPS}
+        for use in sorted(uses & wrong)[-1:]:
+            raise CannotCheck(
+                f"The query {use} {name} as text, so 9 would come after 10 and 1.50 would differ from 1.5. In "
+                f"'{table}' it holds numbers or dates, but not all in one plain form. Settle the form with "
+                "'Options: decimal=' or 'date format=', convert the column with cast(), or check it with 'File:'."
+            )
+    if null_words and from_file and SEEKS_NULL in uses:
+        space.stop_pass(null_word_in(name) + f" Or write nullif({name}, 'NULL') in the query.")
