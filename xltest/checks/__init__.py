@@ -9,8 +9,8 @@ from xltest.grammar.matcher import Phrase
 
 # In the order of the Help sheet.
 MODULES = (
-    "value", "row_count", "offenders", "every_value", "unique", "column_rules", "schema", "exact_rows", "match",
-    "change", "job", "exists", "run_time", "trace",
+    "value", "row_count", "offenders", "every_value", "unique", "column_rules", "schema", "match", "change",
+    "job", "exists", "run_time", "trace",
 )  # fmt: skip
 
 

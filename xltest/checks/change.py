@@ -3,10 +3,9 @@
 import re
 from decimal import Decimal
 
-from xltest.checks.check import Check, Need, RowInput, lacking, phrase, topic
-from xltest.checks.contents import count_columns, counts_nothing, is_nothing, starts_blank
-from xltest.checks.findings import for_review, proves_nothing
-from xltest.checks.measure import allowances_for, count_allowances, is_single, measure, unless_too_loose
+from xltest.checks.check import Check, Need, RowInput, for_review, lacking, phrase, proves_nothing, topic
+from xltest.checks.contents import count_columns, counts_nothing, is_nothing, is_single, starts_blank
+from xltest.checks.measure import allowances_for, count_allowances, measure, unless_too_loose
 from xltest.compare.column_pair import TARGET
 from xltest.compare.evaluate import operands, shown_value
 from xltest.grammar.conditions import SOME, in_words

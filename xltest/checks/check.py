@@ -1,6 +1,6 @@
 """`Check`, the base of a line of Expected. A subclass owns all that one meaning needs, from phrase to verdict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Flag, auto
 from functools import reduce
 from operator import or_
@@ -10,9 +10,8 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from xltest import sql
+from xltest.checks.contents import is_single, single_value
 from xltest.checks.fill_operands import fill_columns, fill_operand, fill_predicate
-from xltest.checks.findings import for_review
-from xltest.checks.measure import is_single, single_value
 from xltest.grammar.conditions import in_words, shortened
 from xltest.grammar.matcher import Phrase
 from xltest.grammar.operands import require_pattern
@@ -20,10 +19,10 @@ from xltest.model.cases import Case, Data, Subject
 from xltest.model.observations import Absent, Executed, Fetched, Observation
 from xltest.model.predicates import Matches, Pending, Predicate
 from xltest.model.problems import CannotCheck
-from xltest.model.results import Judgement
+from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.sheets import Suite
 from xltest.model.table import Table
-from xltest.model.verdicts import Verdict
+from xltest.model.verdicts import Verdict, worst
 from xltest.pushdown import Filter
 from xltest.settings.jobs import Job
 from xltest.settings.settings import Settings
@@ -251,6 +250,43 @@ class ForReview(Check, frozen=True):
 
 def lacking(what: str) -> ForReview:
     return ForReview(f"It needs {what}.")
+
+
+def for_review(why: str) -> Judgement:
+    return Judgement(Verdict.REVIEW, why, why)
+
+
+def proves_nothing(what: str) -> Judgement:
+    return for_review(f"{what}, which proves nothing. If that is right, add the line 'may be empty'.")
+
+
+def with_tables(finding: Judgement, *tables: EvidenceTable) -> Judgement:
+    return replace(finding, tables=finding.tables + tables)
+
+
+def combined(findings: Sequence[Judgement]) -> Judgement:
+    """The worst verdict, with the failures first and nothing said twice."""
+    if len(findings) == 1:
+        return findings[0]
+    ranked = sorted(findings, key=lambda each: (each.verdict is not Verdict.FAIL, each.verdict is Verdict.REVIEW))
+    return Judgement(
+        worst(each.verdict for each in findings),
+        _joined([each.actual for each in ranked]),
+        _joined([each.discreet for each in ranked]),
+        tuple({(table.title, table.rows): table for each in ranked for table in each.tables}.values()),
+        next((each.comparison for each in ranked if each.comparison), None),
+        next((each.first_missing for each in ranked if each.first_missing), ()),
+    )
+
+
+def _joined(parts: Sequence[str]) -> str:
+    kept: list[str] = []
+    for part in parts:
+        if part and not any(
+            each == part or each.startswith((part + " (expected", part + " of ", part + ": ")) for each in kept
+        ):
+            kept.append(part)
+    return "\n".join(kept)
 
 
 Built = Check | tuple[Check, ...] | None  # None refuses the line.

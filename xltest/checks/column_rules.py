@@ -7,8 +7,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from xltest.checks.check import Check, ForReview, RowInput, phrase, topic
-from xltest.checks.findings import combined, for_review, proves_nothing, with_tables
+from xltest.checks.check import (
+    Check,
+    ForReview,
+    RowInput,
+    combined,
+    for_review,
+    phrase,
+    proves_nothing,
+    topic,
+    with_tables,
+)
 from xltest.compare.column_pair import SOURCE, TARGET, Pair
 from xltest.compare.evaluate import literal, null_sql, shown
 from xltest.compare.tolerance_limits import excused

@@ -2,10 +2,13 @@
 
 import re
 
-from xltest.checks.measure import is_single
 from xltest.model.cases import Case
+from xltest.model.problems import CannotCheck
 from xltest.model.table import MOMENTS, Kind, Table, plain_name
 from xltest.table.column import shown_row
+from xltest.values.canonical import canonical
+from xltest.values.column_format import ColumnFormat
+from xltest.values.numbers import show_count
 
 _COUNTED = "rows?|records?|recs?|total|source|src|target|tgt"
 _ROW_COUNT = rf"(?:{_COUNTED})*(?:count|cnt)(?:\W.*|star.*)?|(?:n|num|noof|numberof|total)?(?:rows|records)"
@@ -18,6 +21,29 @@ _A_LENGTH = r"-?\d+:\d\d|-?[\d.]+ (?:year|mon|day|hour|min|sec)"
 _A_DATE = r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|(?:\d\d?[- ][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,)[- ]\d\d"
 _A_NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 NARROW = 3  # Columns. A wider result lists records, and its stock_count is one of their fields.
+
+
+def is_single(rows: Table) -> bool:
+    return rows.count == 1 and len(rows.columns) == 1
+
+
+def size_of(rows: Table) -> str:
+    return f"{show_count(rows.count)} of {show_count(len(rows.columns), 'column')}"
+
+
+def single_value(rows: Table) -> str | None:
+    """The value that `Save as:` keeps."""
+    if not is_single(rows):
+        raise CannotCheck(f"'Save as:' needs one value, but the result has {size_of(rows)}.")
+    text = rows.head[0][0]
+    return text and rows.columns[0].untag(text)[1]
+
+
+def counted(rows: Table) -> int | None:
+    """The value of a result that is one whole number."""
+    text = single_value(rows) if is_single(rows) else None
+    digits = text and canonical(Kind.DECIMAL, text, ColumnFormat())
+    return int(digits) if digits and digits.isdigit() and len(digits) < 40 else None
 
 
 def column_texts(rows: Table, index: int) -> list[str | None]:

@@ -2,9 +2,8 @@
 
 import re
 
-from xltest.checks.check import Built, Check, ForReview, RowInput, phrase, topic
+from xltest.checks.check import Built, Check, ForReview, RowInput, for_review, phrase, topic
 from xltest.checks.column_rules import ONLY_A_COUNT, ColumnRule, RuleTest
-from xltest.checks.findings import for_review
 from xltest.checks.job import Figure
 from xltest.checks.value import NEVER_NULL, Value
 from xltest.compare.evaluate import holds, holds_sql, operands, shown_value

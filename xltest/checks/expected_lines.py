@@ -7,8 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from xltest.checks.check import Built, Check
-from xltest.checks.exact_rows import ExactRows
-from xltest.checks.match import NoDifference, SidesMatch
+from xltest.checks.match import ExactRows, NoDifference, SidesMatch
 from xltest.checks.offenders import Offenders
 from xltest.checks.row_count import Count, RowCount
 from xltest.checks.run_time import Takes

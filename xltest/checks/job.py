@@ -3,10 +3,9 @@
 import re
 from decimal import Decimal
 
-from xltest.checks.check import Built, Check, ForReview, Need, RowInput, lacking, phrase, topic
-from xltest.checks.contents import column_texts
-from xltest.checks.findings import for_review
-from xltest.checks.measure import allowances_for, is_single, measure
+from xltest.checks.check import Built, Check, ForReview, Need, RowInput, for_review, lacking, phrase, topic
+from xltest.checks.contents import column_texts, is_single
+from xltest.checks.measure import allowances_for, measure
 from xltest.checks.review import job_status, statement_status
 from xltest.checks.row_count import MayBeAboutColumn, RowCount
 from xltest.compare.evaluate import literal, shown

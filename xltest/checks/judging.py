@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from xltest.checks.check import Check, ForReview, Need, needs_of
+from xltest.checks.check import Check, ForReview, Need, combined, for_review, needs_of
+from xltest.checks.contents import single_value
 from xltest.checks.exists import Exists
-from xltest.checks.findings import combined, for_review
 from xltest.checks.job import ExitsWith, Fails, Says, Succeeds
-from xltest.checks.measure import single_value
 from xltest.checks.review import digest, job_status, statement_status, what_came_back
 from xltest.compare.size_of_failure import sizes_of
 from xltest.grammar.conditions import NOT_NULL

@@ -1,31 +1,67 @@
-"""Lines about a source and a target."""
+"""Lines about two results: a source and a target, or a result and the very rows that it should have."""
 
+import re
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from xltest import sql
-from xltest.checks.check import Check, ForReview, Need, RowInput, lacking, phrase, topic
-from xltest.checks.contents import count_columns, counts_nothing, is_nothing, queries_of, shared_counts
-from xltest.checks.findings import for_review, proves_nothing
-from xltest.checks.measure import count_allowances, counted, too_loose
+from xltest.checks.check import Check, ForReview, Need, RowInput, for_review, lacking, phrase, proves_nothing, topic
+from xltest.checks.contents import count_columns, counted, counts_nothing, is_nothing, queries_of, shared_counts
+from xltest.checks.measure import count_allowances, too_loose
 from xltest.checks.row_count import NO_ROWS
 from xltest.checks.schema import judge_columns
 from xltest.compare.column_pair import SOURCE, TARGET
 from xltest.model.cases import Case, Comparison
-from xltest.model.observations import Observation, Reading, TwoSides
+from xltest.model.observations import Fetched, Observation, Reading, TwoSides
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Counts, Judgement
 from xltest.model.table import NUMBERS, Table
 from xltest.model.verdicts import Verdict
 from xltest.pushdown import Filter, NoRows
-from xltest.sources.source import Source
+from xltest.sources.file import FileName
+from xltest.sources.sheet import SheetName
+from xltest.sources.source import Source, require_two_things
+from xltest.table.column import find_column
 from xltest.values.numbers import show_count
 from xltest.values.within import equal, gap_between
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
     from xltest.compare.comparison import Task
+
+
+_FILE = r"\S.*\.\w{1,8}"
+_SAME_AS = "[[{result}|{data}] {agrees_with} [the]]"
+
+
+class ExactRows(Check, frozen=True):
+    golden: Source
+
+    needs = Need.EVERY_ROW | Need.KEY
+    wording = "its rows are those of {golden}"
+
+    def look_up(self, runs: RowInput) -> Check:
+        if isinstance(self.golden, SheetName):
+            return replace(self, golden=SheetName.named(self.golden.name, runs.around.suite))
+        require_two_things(self.golden, runs.case.sides[-1], runs.around.settings)
+        return self
+
+    @property
+    def other_source(self) -> Source:
+        return self.golden
+
+    def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
+        from xltest.compare.comparison import Task, compare
+
+        golden, keys = seen.others[self.golden], ((TARGET, seen.key),)
+        task = Task(golden, seen.rows, case.tolerance, keys, seen.aggregate, words=("expected", "result"))
+        # Neither side is plainly the source, so Map may name them in either order.
+        turned = tuple((a, b) if find_column(golden.names, a) else (b, a) for a, b in case.pairing.map)
+        finding = compare(task, replace(case, pairing=replace(case.pairing, map=turned)), space)
+        if finding.verdict is Verdict.PASS and not golden.count and not case.may_be_empty:
+            return proves_nothing("The result and the expected rows are both empty")
+        return finding
 
 
 class SidesMatch(Check, frozen=True):
@@ -212,6 +248,18 @@ def _counts_match(counts: list[int | None], case: Case) -> Judgement:
 
 
 PHRASES = topic(
+    "Exact rows",
+    phrase(
+        f"{_SAME_AS} sheet : {{name}}", lambda name: ExactRows(SheetName(name)),
+        "The rows are those of that sheet, in any order", "Sheet: Golden", "Not Sheet: Golden",
+    ),
+    phrase(
+        f"{_SAME_AS} file : {{name}}", lambda name: ExactRows(FileName(name)) if re.fullmatch(_FILE, name) else None,
+        "The rows are those of that file, in any order", "File: golden/orders.csv", "File: is created",
+    ),
+)  # fmt: skip
+
+PHRASES += topic(
     "Two sides",
     phrase(
         "[{sides} [{data}]|[all] [the] {data} [{across}]] {agree} [exactly] [{across}] [within"

@@ -2,9 +2,8 @@
 
 from datetime import timedelta
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
-from xltest.checks.findings import combined, for_review
+from xltest.checks.check import Check, combined, for_review
 from xltest.compare.evaluate import canonical_operand, holds, literal, operands
 from xltest.compare.negatives import check_negative
 from xltest.compare.size_of_failure import with_distance
@@ -12,36 +11,17 @@ from xltest.model.cases import Case
 from xltest.model.predicates import Compare, Predicate, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
-from xltest.model.table import Kind, Table
+from xltest.model.table import Kind
 from xltest.model.tolerance import Allowance, Tolerance
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, find_column
 from xltest.table.settle_format import Formats
 from xltest.values.canonical import canonical, family_of
-from xltest.values.column_format import ColumnFormat, Family
-from xltest.values.numbers import show_count, show_number
+from xltest.values.column_format import Family
+from xltest.values.numbers import show_number
 from xltest.values.times import show_duration, show_seconds
 from xltest.values.within import allowance_for, equal, gap_between
 from xltest.workspace import Workspace
-
-if TYPE_CHECKING:
-    from xltest.checks.check import Check
-
-
-def is_single(rows: Table) -> bool:
-    return rows.count == 1 and len(rows.columns) == 1
-
-
-def size_of(rows: Table) -> str:
-    return f"{show_count(rows.count)} of {show_count(len(rows.columns), 'column')}"
-
-
-def single_value(rows: Table) -> str | None:
-    """The value that `Save as:` keeps."""
-    if not is_single(rows):
-        raise CannotCheck(f"'Save as:' needs one value, but the result has {size_of(rows)}.")
-    text = rows.head[0][0]
-    return text and rows.columns[0].untag(text)[1]
 
 
 def allowances_for(tolerance: Tolerance, *names: str) -> tuple[Allowance, ...]:
@@ -65,7 +45,7 @@ def too_loose(expected: int | Decimal | None, found: int | Decimal | None, case:
 
 
 def measure(
-    check: "Check",
+    check: Check,
     predicate: Predicate,
     value: Values,
     case: Case,
@@ -102,7 +82,7 @@ def measure(
     return with_distance(check.decided(held, said, discreet), predicate, text)
 
 
-def measure_count(check: "Check", wanted: Predicate, count: int, case: Case, space: Workspace, said: str) -> Judgement:
+def measure_count(check: Check, wanted: Predicate, count: int, case: Case, space: Workspace, said: str) -> Judgement:
     # No tolerance loosens a count of none.
     allowances = count_allowances(case.tolerance) if all(each.value for each in operands(wanted)) else ()
     finding = measure(check, wanted, Values.single(Kind.INTEGER, str(count), space), case, allowances, said)
@@ -115,10 +95,3 @@ def unless_too_loose(finding: Judgement, predicate: Predicate, found: int | Deci
         if isinstance(expected, Decimal) and expected and (why := too_loose(expected, found, case)):
             return combined([finding, for_review(why)])
     return finding
-
-
-def counted(rows: Table) -> int | None:
-    """The value of a result that is one whole number."""
-    text = single_value(rows) if is_single(rows) else None
-    digits = text and canonical(Kind.DECIMAL, text, ColumnFormat())
-    return int(digits) if digits and digits.isdigit() and len(digits) < 40 else None

@@ -2,18 +2,18 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from typing import assert_never
 
 import msgspec
 
-from xltest.checks.findings import first_rows
-from xltest.checks.measure import is_single, size_of
+from xltest.checks.contents import is_single, size_of
 from xltest.compare.evaluate import shown_value
 from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey, Observation, Timed, TwoSides
-from xltest.model.results import Judgement
-from xltest.model.table import Row, Table
+from xltest.model.results import EvidenceTable, Judgement
+from xltest.model.table import NUMBERS, Row, Table
 from xltest.model.verdicts import Verdict
-from xltest.table.column import Values, fetch, relation, shown_row
+from xltest.table.column import Values, fetch, relation, shown_row, stream
 from xltest.values.numbers import show_count
 from xltest.values.times import show_seconds
 from xltest.workspace import Workspace
@@ -47,6 +47,24 @@ def what_came_back(seen: Observation, space: Workspace) -> Judgement:
         "; ".join(labels[name] + _in_brief(rows, space) for name, rows in sides.items()),
         "; ".join(labels[name] + show_count(rows.count) for name, rows in sides.items()),
         tuple(first_rows(rows, name, space) for name, rows in sides.items() if rows.count),
+    )
+
+
+def first_rows(rows: Table, title: str, space: Workspace) -> EvidenceTable:
+    """A result's head."""
+
+    def every_row() -> Iterator[Row]:
+        found = rows.head if rows.in_memory else stream(space, f"from {relation(rows)}")
+        return (shown_row(rows, row) for row in found)
+
+    return EvidenceTable(
+        title,
+        tuple(column.name for column in rows.columns),
+        tuple(shown_row(rows, row) for row in rows.head),
+        rows.count,
+        tuple((column.name,) for column in rows.columns),
+        numeric=frozenset(index for index, column in enumerate(rows.columns) if column.kind in NUMBERS),
+        every_row=every_row if rows.is_whole else None,
     )
 
 

@@ -3,10 +3,10 @@
 import re
 from decimal import Decimal
 
-from xltest.checks.check import Check, ForReview, Need, RowInput, phrase, topic
-from xltest.checks.contents import count_columns, counts_nothing, is_one_number, starts_blank
-from xltest.checks.findings import first_rows, for_review, with_tables
-from xltest.checks.measure import counted, is_single, measure_count
+from xltest.checks.check import Check, ForReview, Need, RowInput, for_review, phrase, topic, with_tables
+from xltest.checks.contents import count_columns, counted, counts_nothing, is_one_number, is_single, starts_blank
+from xltest.checks.measure import measure_count
+from xltest.checks.review import first_rows
 from xltest.grammar.conditions import NONE, SOME, in_words
 from xltest.model.cases import Case
 from xltest.model.observations import Executed, Fetched, Observation

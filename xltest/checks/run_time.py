@@ -5,9 +5,8 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from xltest.checks.check import Built, Check, ForReview, Need, RowInput, lacking, phrase, topic
+from xltest.checks.check import Built, Check, ForReview, Need, RowInput, for_review, lacking, phrase, topic
 from xltest.checks.contents import NARROW, length_column, measure_column, moment_column
-from xltest.checks.findings import for_review
 from xltest.checks.measure import measure
 from xltest.model.cases import Case, Data, Trace
 from xltest.model.observations import Absent, Fetched, Journey, Observation

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from xltest.checks.check import Check, Need, phrase, topic
-from xltest.checks.findings import for_review
+from xltest.checks.check import Check, Need, for_review, phrase, topic
 from xltest.databases import database_named
 from xltest.model.cases import Case, Pairing
 from xltest.model.limits import EVIDENCE_ROWS

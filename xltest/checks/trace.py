@@ -2,8 +2,7 @@
 
 from msgspec.structs import replace
 
-from xltest.checks.check import Check, ForReview, RowInput, lacking, phrase, topic
-from xltest.checks.findings import combined, for_review, with_tables
+from xltest.checks.check import Check, ForReview, RowInput, combined, for_review, lacking, phrase, topic, with_tables
 from xltest.checks.review import journey_status
 from xltest.model.cases import Case, Trace
 from xltest.model.faults import Fault

@@ -5,11 +5,10 @@ import re
 from msgspec.structs import replace
 
 from xltest import sql
-from xltest.checks.check import Check, ForReview, RowInput, phrase, topic
+from xltest.checks.check import Check, ForReview, RowInput, phrase, topic, with_tables
 from xltest.checks.column_rules import ColumnRule, RuleTest
 from xltest.checks.every_value import Named
 from xltest.checks.fill_operands import fill_columns
-from xltest.checks.findings import with_tables
 from xltest.checks.row_count import NO_ROWS, UNKNOWN_SHAPE
 from xltest.grammar.conditions import NOT_NULL
 from xltest.model.results import Judgement

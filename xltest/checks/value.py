@@ -3,9 +3,9 @@
 from datetime import datetime, time, timedelta
 from decimal import Decimal
 
-from xltest.checks.check import Check, ForReview, Need, RowInput, phrase, topic
-from xltest.checks.findings import for_review
-from xltest.checks.measure import is_single, measure
+from xltest.checks.check import Check, ForReview, Need, RowInput, for_review, phrase, topic
+from xltest.checks.contents import is_single
+from xltest.checks.measure import measure
 from xltest.checks.run_time import Takes
 from xltest.compare.evaluate import canonical_operand, operands, shown_value
 from xltest.compare.tolerance_limits import allowances_on

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from xltest import sql
 from xltest.checks.check import Check, Need
 from xltest.checks.every_value import EveryValue
-from xltest.checks.exact_rows import ExactRows
-from xltest.checks.match import SidesMatch
+from xltest.checks.match import ExactRows, SidesMatch
 from xltest.checks.row_count import RowCount
 from xltest.checks.unique import Unique
 from xltest.checks.value import Value

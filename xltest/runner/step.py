@@ -7,8 +7,8 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from xltest.checks.check import Need, needs_of
+from xltest.checks.contents import single_value
 from xltest.checks.judging import judge
-from xltest.checks.measure import single_value
 from xltest.model.cases import Case, Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
 from xltest.model.observations import Executed, Fetched, JobRun, Observation, Timed, TwoSides
 from xltest.model.problems import CannotCheck
