@@ -1,22 +1,19 @@
 """Make workbooks, fill them, and look inside the result."""
 
+import sqlite3
 import zipfile
-from datetime import datetime
-from io import BytesIO
+from contextlib import closing
 
 import xlsxwriter
 from openpyxl.worksheet.cell_range import CellRange
 from openxml_audit import OpenXmlValidator
 
-from xltest.model.problems import Cell
-from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, Filling
-from xltest.model.verdicts import Verdict
-from xltest.workbook import open_workbook
+import xltest
 
 VALIDATOR = OpenXmlValidator()
-WHEN = datetime(2026, 3, 1, 10, 30, 15)
 HEADER = ["ID", "Input", "Expected"]
 CASES = [HEADER, ["T1", "select 1", 1], ["T2", "select 2", 2]]
+ONE_FAILS = [*CASES[:2], ["T2", "select 2", 3]]
 
 
 def make(path, rows=CASES, extra=None, **options):
@@ -40,43 +37,25 @@ def merging(*refs):
     return extra
 
 
-def donor():
-    packed = BytesIO()
-    with xlsxwriter.Workbook(packed) as book:
-        summary = book.add_worksheet(SUMMARY_SHEET)
-        summary.set_column(0, 0, 30, book.add_format({"italic": True}))
-        summary.write("A1", 'Totals s="1" <c r="A1" s="1">', book.add_format({"bold": True, "bg_color": "#112233"}))
-        summary.write_formula("A3", "=1+1", None, 2)
-        summary.write_url("A4", f"internal:'{EVIDENCE_SHEET}'!A1", string="Evidence")
-        red = book.add_format({"font_color": "#AA0000"})
-        summary.conditional_format("A3", {"type": "cell", "criteria": ">", "value": 1, "format": red})
-        chart = book.add_chart({"type": "bar"})
-        chart.add_series({"values": [SUMMARY_SHEET, 2, 0, 2, 0], "values_data": [2]})
-        summary.insert_chart("C2", chart)
-        book.add_worksheet(EVIDENCE_SHEET).write("A1", "select 1")
-        record = book.add_worksheet(RECORD_SHEET)
-        record.write("A1", "version")
-        record.hide()
-    return packed.getvalue()
+def rows_of(path):
+    """The rows that xltest takes for cases."""
+    return [each.case.row for each in xltest.check(path).cases]
 
 
-def fillings(book, *verdicts, actual="3 rows"):
-    """A filling for each row in turn. With no verdicts every row passes, and None leaves a row out."""
-    rows = book.suite.rows
-    return [
-        Filling(row.sheet, row.row, Verdict(verdict), actual, WHEN, 1.25, Cell(EVIDENCE_SHEET, "A1"))
-        for row, verdict in zip(rows, verdicts or ["Pass"] * len(rows), strict=True)
-        if verdict
-    ]
-
-
-def fill(path, *verdicts, actual="3 rows", given=None):
-    """Write a copy beside the workbook, and prove it no less valid than the workbook."""
-    book = open_workbook(path)
+def run(path, **options):
+    """Run it on a database whose table t has one row, and prove the copy no less valid than the workbook."""
+    database = path.with_name("data.db")
+    with closing(sqlite3.connect(database)) as connection:
+        connection.executescript("create table if not exists t as select 1 as a")
     copy = path.with_stem(path.stem + "-copy")
-    copy.write_bytes(book.fill(fillings(book, *verdicts, actual=actual), given or donor()))
+    report = xltest.run(path, output=copy, db=f"default=sqlite:///{database}", **options)
+    assert report.copy == copy
     assert not (found := faults(copy)) or found <= faults(path)
-    return copy
+    return report
+
+
+def fill(path, **options):
+    return run(path, **options).copy
 
 
 def faults(path):

@@ -6,16 +6,14 @@ import openpyxl
 import pytest
 from lxml import etree
 
+from tests import servers
 from tests.support import through_libreoffice
-from tests.workbook.making import CASES, HEADER, WHEN, donor, faults, fill, fillings, make, merging, parts, rewrite
-from xltest.model.problems import Cell
-from xltest.model.sheets import EVIDENCE_SHEET, Field, Filling
-from xltest.model.verdicts import Verdict
-from xltest.workbook import open_workbook
+from tests.workbook.making import CASES, HEADER, ONE_FAILS, faults, fill, make, merging, parts, rewrite, rows_of, run
+from xltest.xlsx.markup import decode, encode
 
 SHEET = "xl/worksheets/sheet1.xml"
 RESULTS = ["Actual Results", "Remarks", "Executed At", "Duration"]
-WITH_RESULTS = [[*HEADER, *RESULTS], *CASES[1:]]
+WITH_RESULTS = [[*HEADER, *RESULTS], *ONE_FAILS[1:]]
 DOT = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 )
@@ -27,6 +25,13 @@ def cases_of(path):
 
 def values(sheet, ref):
     return [cell.value for row in sheet[ref] for cell in row]
+
+
+def replaced(copy):
+    """The tester's text that the Evidence sheet says results replaced."""
+    rows = list(openpyxl.load_workbook(copy)["xltest Evidence"].values)
+    start = [row[0] for row in rows].index("Text that results replaced")
+    return [row[3] for row in rows[start + 2 :]]
 
 
 def everything(book, sheet):
@@ -84,42 +89,58 @@ def test_results_and_added_sheets(tmp_path, date_1904):
         sheet.conditional_format("C2", {"type": "no_blanks", "format": book.add_format({"bold": True})})
 
     path = make(tmp_path / "a.xlsx", WITH_RESULTS, style, date_1904=date_1904)
-    copy = fill(path, "Pass", "Fail")
+    report = run(path)
+    copy, first = report.copy, report.results[0]
     assert faults(copy) == set()
     book = openpyxl.load_workbook(copy)
     sheet, summary = book["Cases"], book["xltest Summary"]
-    assert values(sheet, "D2:G2") == ["3 rows", "Pass", WHEN, 1.25]
+    assert values(sheet, "D2:G2") == [
+        "1",
+        "Pass",
+        first.executed_at.replace(tzinfo=None, microsecond=0),
+        round(first.seconds, 3),
+    ]
     looks = {(cell.font.name, cell.font.color.rgb, cell.border.left.style) for cell in sheet["D2:G2"][0]}
     assert looks == {("Arial", "FF0000AA", "medium")}
     assert [sheet["E2"].fill.fgColor.rgb, sheet["E3"].fill.fgColor.rgb] == ["FFC6EFCE", "FFFFC7CE"]
     assert sheet["E3"].font.color.rgb == "FF9C0006"
     assert sheet["D2"].alignment.wrap_text
-    assert sheet["E2"].hyperlink.location == "'xltest Evidence'!A1"
+    assert sheet["E3"].hyperlink.location == "'xltest Evidence'!A3"
     assert book.calculation.fullCalcOnLoad
 
     assert [each.sheet_state for each in book] == ["visible", "visible", "visible", "hidden"]
     assert [bool(each.sheet_view.tabSelected) for each in book] == [True, False, False, False]
-    assert values(summary, "A1:A3") == ['Totals s="1" <c r="A1" s="1">', None, "=1+1"]
-    assert (summary["A1"].font.b, summary["A1"].fill.fgColor.rgb) == (True, "FF112233")
-    assert summary.column_dimensions["A"].font.i
-    assert summary.conditional_formatting["A3"][0].dxf.font.color.rgb == "FFAA0000"
+    assert (summary["B1"].value, summary["B1"].font.b, summary["B7"].fill.fgColor.rgb) == (
+        "Test results",
+        True,
+        "FFC6EFCE",
+    )
+    assert summary.conditional_formatting["B3:K3"][0].dxf.font.color.rgb == "FF9C0006"
     assert len(summary._charts) == 1
 
 
+def test_any_text_stays_text(tmp_path):
+    texts = ["=1+1", "#N/A", "007", "<b>&amp; {0}", "_x0041_", "<?xltest-fold 0?>", '<c r="A1" s="1">']
+    report = run(
+        make(tmp_path / "a.xlsx", [HEADER, *([f"T{n}", f"select '{text}'", "x"] for n, text in enumerate(texts))])
+    )
+    entries = [row.entries["actual"] for row in rows_of(report.copy)]
+    assert [(each.text, each.stored.name) for each in entries] == [(each.actual, "TEXT") for each in report.results]
+    assert all(text in entry.text for text, entry in zip(texts, entries, strict=True))
+
+
 @pytest.mark.parametrize(
-    ("actual", "read_back"),
+    ("text", "read_back"),
     [
-        *((text, text) for text in ["=1+1", "#N/A", "007", " <b>&amp; {0}", "a\nb", "a\x00\x1b\uffff", "_x000D_"]),
-        ("<?xltest-fold 0?>", "<?xltest-fold 0?>"),
+        *((text, text) for text in [" a\nb", "a\x00\x1b\uffff"]),
         ("\ud800", "?"),
         ("😀" * 20_000, "😀" * 16_369 + "… [cut: too long for a cell]"),
         ("x\n" * 300, "x\n" * 253 + "x… [cut: too long for a cell]"),
     ],
-    ids=range(11),
+    ids=range(5),
 )
-def test_any_text_stays_text(tmp_path, actual, read_back):
-    entry = open_workbook(fill(make(tmp_path / "a.xlsx"), actual=actual)).suite.rows[0].entries[Field.ACTUAL]
-    assert (entry.text, entry.stored.name) == (read_back, "TEXT")
+def test_text_that_no_result_should_have_is_still_written(text, read_back):
+    assert decode(etree.fromstring(f"<t>{encode(text)}</t>").text) == read_back
 
 
 def test_added_columns_extend_the_table(tmp_path):
@@ -130,7 +151,7 @@ def test_added_columns_extend_the_table(tmp_path):
         sheet.set_column("D:XFD", None, None, {"hidden": True})
         sheet.print_area("A1:C3")
 
-    sheet = cases_of(fill(make(tmp_path / "a.xlsx", CASES, table), "Pass", "Manual"))
+    sheet = cases_of(fill(make(tmp_path / "a.xlsx", [*CASES[:2], ["T2", "Look", 2]], table)))
     (table,) = sheet.tables.values()
     assert (table.ref, table.autoFilter.ref, sheet.print_area) == ("A1:G3", "A1:G3", "'Cases'!$A$1:$G$3")
     assert table.column_names == values(sheet, "A1:G1") == [*HEADER, *RESULTS]
@@ -165,54 +186,60 @@ def test_added_columns_go_round_what_is_beside_the_table(tmp_path, beside, first
 
 def test_remarks_that_hold_notes_stay_and_status_is_added(tmp_path):
     path = make(tmp_path / "a.xlsx", [[*HEADER, "Remarks"], [*CASES[1], "Ask the DBA"], CASES[2]])
-    sheet = cases_of(fill(fill(path), "Fail", "Pass"))
-    assert values(sheet, "D1:F2") == ["Remarks", "Actual Results", "Status", "Ask the DBA", "3 rows", "Fail"]
+    sheet = cases_of(fill(fill(path)))
+    assert values(sheet, "D1:F2") == ["Remarks", "Actual Results", "Status", "Ask the DBA", "1", "Pass"]
 
 
 def test_manual_and_left_out_rows_keep_what_they_have(tmp_path):
-    rows = [
-        WITH_RESULTS[0],
-        *([f"T{n}", "Look", 1, f"saw {n}", word] for n, word in enumerate(["Fail", "", "OK", "OK"])),
-    ]
-    path = make(tmp_path / "a.xlsx", rows)
-    book, verdicts = open_workbook(path), ["Manual", "Manual", None, "Error"]
-    assert [entry.text for entry in book.replaced(fillings(book, *verdicts))] == ["saw 3", "OK"]
-    written = values(cases_of(fill(path, *verdicts)), "D2:E5")
-    assert written == ["saw 0", "Fail", "saw 1", "Manual", "saw 2", "OK", "3 rows", "Error"]
+    cells = [("Look", "Fail"), ("Look", ""), ("select 1", "OK"), ("select * from lost", "OK")]
+    rows = [WITH_RESULTS[0], *([f"T{n}", input, 1, f"saw {n}", word] for n, (input, word) in enumerate(cells))]
+    report = run(make(tmp_path / "a.xlsx", rows), only="T0,T1,T3")
+    assert replaced(report.copy) == ["saw 3", "OK"]
+    written = values(cases_of(report.copy), "D2:E5")
+    assert written == ["saw 0", "Fail", "saw 1", "Manual", "saw 2", "OK", report.results[-1].actual, "Error"]
 
 
 def test_a_left_out_row_has_only_its_link_moved(tmp_path):
-    book = open_workbook(fill(make(tmp_path / "a.xlsx")))
-    moved = [Filling("Cases", 2, Verdict.FAIL, evidence=Cell(EVIDENCE_SHEET, "A9"), link_only=True)]
-    sheet = cases_of(BytesIO(book.fill(moved, donor())))
-    replaced = [entry for entry in book.replaced(moved) if entry.at.sheet == "Cases"]
-    assert (replaced, values(sheet, "D2:E2")) == ([], ["3 rows", "Pass"])
-    assert (sheet["E2"].hyperlink.location, sheet["E3"].hyperlink) == ("'xltest Evidence'!A9", None)
+    first = fill(make(tmp_path / "a.xlsx", [HEADER, ["T1", "select count(*) from t", 2], ONE_FAILS[2]]))
+    servers.execute(f"sqlite:///{tmp_path / 'data.db'}", "insert into t values (2)")
+    before, after = cases_of(first), cases_of(fill(first, only="T1"))
+    assert values(after, "D3:G3") == values(before, "D3:G3")
+    assert after["E2"].hyperlink is None
+    assert before["E3"].hyperlink.location != after["E3"].hyperlink.location == "'xltest Evidence'!A3"
+
+
+STEPS = {
+    "Pass": ["select 1", 1],
+    "Fail": ["select 1", 2],
+    "Error": ["select * from lost", 1],
+    "Manual": ["Look", "Fine"],
+    "Skipped": ["select 1", 1, "", "", "N"],
+}
 
 
 @pytest.mark.parametrize(
-    ("verdicts", "shown"),
+    ("steps", "only", "shown"),
     [
-        (["Pass", "Pass"], "Pass"),
-        (["Pass", "Fail"], "Fail"),
-        (["Skipped", "Pass"], "Pass"),
-        (["Manual", "Error"], "Error"),
-        (["Pass", "Manual"], "Manual"),
-        ([None, "Pass"], "Manual"),
+        (["Pass", "Pass"], (), "Pass"),
+        (["Pass", "Fail"], (), "Fail"),
+        (["Pass", "Skipped"], (), "Pass"),
+        (["Manual", "Error"], (), "Error"),
+        (["Pass", "Manual"], (), "Manual"),
+        (["Pass", "Pass"], "T2", "Manual"),
     ],
 )
-def test_a_verdict_merged_over_steps_is_their_worst(tmp_path, verdicts, shown):
-    rows = [WITH_RESULTS[0], CASES[1], ["", "select 2", 2]]
-    book = open_workbook(make(tmp_path / "a.xlsx", rows, merging("A2:A3", "D2:D3", "E2:E3")))
-    assert book.verdict_cells(fillings(book, *verdicts)) == {("Cases", 2): (2, shown), ("Cases", 3): (2, shown)}
-    copy = fill(book.path, *verdicts)
+def test_a_verdict_merged_over_rows_is_their_worst(tmp_path, steps, only, shown):
+    rows = [[*HEADER, *RESULTS[:2], "Run"], ["T1", *STEPS[steps[0]]], ["T2", *STEPS[steps[1]]]]
+    copy = fill(make(tmp_path / "a.xlsx", rows, merging("D2:D3", "E2:E3")), only=only)
     assert values(cases_of(copy), "E2:E3") == [shown, None]
-    assert [row.text(Field.VERDICT) for row in open_workbook(copy).suite.rows] == [shown, shown]
+    assert [row.text("verdict") for row in rows_of(copy)] == [shown, shown]
+    summary = openpyxl.load_workbook(copy, data_only=True)["xltest Summary"]
+    assert [shown, 2] in [values(summary, f"B{row}:C{row}") for row in range(7, 14)]
 
 
 def test_a_result_merged_into_the_testers_cell_gets_its_own(tmp_path):
-    sheet = cases_of(fill(make(tmp_path / "a.xlsx", WITH_RESULTS, merging("C2:D2", "D3:E3"))))
-    assert values(sheet, "C2:E3") == [1, "3 rows", "Pass", 2, "3 rows", "Pass"]
+    sheet = cases_of(fill(make(tmp_path / "a.xlsx", [WITH_RESULTS[0], *CASES[1:]], merging("C2:D2", "D3:E3"))))
+    assert values(sheet, "C2:E3") == [1, "1", "Pass", 2, "2", "Pass"]
 
 
 def test_overwritten_formulas_leave_the_others_working(tmp_path):
@@ -230,12 +257,11 @@ def test_overwritten_formulas_leave_the_others_working(tmp_path):
         "xl/_rels/workbook.xml.rels": lambda xml: xml.replace(b"</Relationships>", chain),
     }
     path = rewrite(make(tmp_path / "a.xlsx", WITH_RESULTS, formulas), changes)
-    book = open_workbook(path)
-    assert [entry.text for entry in book.replaced(fillings(book, "Pass", None))] == ["=C2*2", "=C2:C3"]
-    copy = fill(path, "Pass", None)
-    assert values(cases_of(copy), "D2:D3") == ["3 rows", "=C3*2"]
+    copy = fill(path, only="T1")
+    assert replaced(copy) == ["=C2*2", "=C2:C3"]
+    assert values(cases_of(copy), "D2:D3") == ["1", "=C3*2"]
     assert not any(b"calcChain" in name.encode() + xml for name, xml in parts(copy).items())
-    assert b't="array"' not in parts(fill(path, None, "Pass"))[SHEET]
+    assert b't="array"' not in parts(fill(path, only="T2"))[SHEET]
 
 
 def test_rows_grow_to_show_the_result(tmp_path):
@@ -244,25 +270,31 @@ def test_rows_grow_to_show_the_result(tmp_path):
         sheet.set_row(2, 210)
         sheet.write("B5", "select 1" + "\n" * 9, book.add_format({"text_wrap": True}))
 
-    sheet = cases_of(fill(make(tmp_path / "a.xlsx", [*CASES, *CASES[1:]], heights), actual="a\nb\n" + "word " * 12))
+    rows = [HEADER, *([f"T{n}", "select 1", "2\n> 3\n> 4\n> 5"] for n in range(4))]
+    sheet = cases_of(fill(make(tmp_path / "a.xlsx", rows, heights)))
+    assert sheet["D2"].value.count("\n") == 3
     assert [sheet.row_dimensions[row].height for row in (2, 3, 4, 5)] == [60, 210, 60, 164]
 
 
-def test_a_rerun_gives_the_same_package(tmp_path):
-    first = fill(make(tmp_path / "a.xlsm", WITH_RESULTS, everything), "Pass", "Fail")
-    assert parts(fill(first, "Pass", "Fail")) == parts(first)
+def test_a_rerun_adds_nothing_to_the_package(tmp_path):
+    first = fill(fill(make(tmp_path / "a.xlsm", WITH_RESULTS, everything)))
+    before, after = parts(first), parts(fill(first))
+    # Only times differ: in the results, on the Summary and in the record.
+    assert before.keys() == after.keys()
+    assert all(name.startswith("xl/worksheets/sheet") for name in before if before[name] != after[name])
+    assert before[SHEET].count(b"<") == after[SHEET].count(b"<")
 
 
 def test_a_copy_that_libreoffice_saved_is_run_again(tmp_path):
     def total(book, sheet):
         sheet.write_formula("J9", '=COUNTIF(E:E,"Pass")', None, "")
 
-    saved = through_libreoffice(fill(make(tmp_path / "a.xlsx", CASES, total)), tmp_path / "saved")
-    assert open_workbook(saved).suite.sheet("Cases").rows[9][10].text == "2"
-    again = fill(saved, "Fail", "Pass", actual="new")
+    saved = through_libreoffice(fill(make(tmp_path / "a.xlsx", ONE_FAILS, total)), tmp_path / "saved")
+    assert openpyxl.load_workbook(saved, data_only=True)["Cases"]["J9"].value == 1
+    again = fill(saved)
     book = openpyxl.load_workbook(again)
     assert book.sheetnames == ["Cases", "xltest Summary", "xltest Evidence", "xltest"]
-    assert values(book["Cases"], "D1:H2")[:7] == [*RESULTS, None, "new", "Fail"]
+    assert values(book["Cases"], "D1:H2")[:7] == [*RESULTS, None, "1", "Pass"]
     assert len([name for name in parts(again) if re.match(r"xl/charts/chart", name)]) == 1
 
 

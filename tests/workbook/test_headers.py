@@ -1,15 +1,14 @@
 import pytest
 
+import xltest
 from tests.workbook.making import make
-from xltest.model.sheets import Field
-from xltest.workbook import open_workbook
 from xltest.workbook.header_names import SPELLINGS
 from xltest.workbook.headers import plain
 
 
-def taken_for(path, **options):
+def taken_for(path):
     """The field of each column, from A on."""
-    (table,) = open_workbook(path, **options).suite.tables
+    (table,) = xltest.check(path).tables
     fields = {letter: field.value for field, letter in reversed(table.columns.items())}
     return " ".join(fields.get(chr(code), "-") for code in range(65, ord(max(fields)) + 1))
 
@@ -102,10 +101,10 @@ def test_the_cells_below_settle_a_misleading_header(tmp_path, header, row, field
     assert taken_for(make(tmp_path / "a.xlsx", [header.split("|"), row.split("|")])) == fields
 
 
-def test_a_teams_own_headers_win(tmp_path):
+def test_a_teams_own_headers_win(tmp_path, project):
     rows = [["Fall", "Expected", "Sollwert", "Prüfung", "Ampel"], ["T1", "x", 1, "select 1", "grün"]]
-    own = {Field.ID: "fall", Field.EXPECTED: "SOLLWERT", Field.QUERY: "Prüfung", Field.VERDICT: "Ampel"}
-    assert taken_for(make(tmp_path / "a.xlsx", rows), columns=own) == "id - expected query verdict"
+    project.settings('[columns]\nid = "fall"\nexpected = "SOLLWERT"\nquery = "Prüfung"\nverdict = "Ampel"')
+    assert taken_for(make(tmp_path / "a.xlsx", rows)) == "id - expected query verdict"
 
 
 def test_no_spelling_names_two_kinds_of_column():

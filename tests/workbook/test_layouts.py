@@ -3,18 +3,16 @@ from datetime import date
 import openpyxl
 import pytest
 
+import xltest
 from tests.support import write_workbook
-from tests.workbook.making import CASES, HEADER, fill, make, merging, rewrite
-from xltest.model.problems import CannotRun
-from xltest.model.sheets import Field
-from xltest.workbook import open_workbook
+from tests.workbook.making import CASES, HEADER, fill, make, merging, rewrite, rows_of, run
 
 FULL = ["ID", "Purpose", "Steps", "Expected", "Status"]
 SQL = "select count(*) from t"
 
 
-def found(path, **options):
-    return [f"{row.row}:{row.id}" for row in open_workbook(path, **options).suite.rows]
+def found(path):
+    return [f"{row.row}:{row.id}" for row in rows_of(path)]
 
 
 def case(name, steps=SQL, expected="1"):
@@ -168,10 +166,13 @@ def test_cases_are_found_and_found_again_in_the_copy(tmp_path, name):
     rows, merges, ids = LAYOUTS[name]
     path = make(tmp_path / "a.xlsx", rows, merging(*merges))
     assert found(path) == ids
-    before, copy = open_workbook(path).suite, open_workbook(fill(path)).suite
-    assert [(row.id, row.fingerprint()) for row in copy.rows] == [(row.id, row.fingerprint()) for row in before.rows]
-    assert [each.result_columns for each in copy.tables] == [each.result_columns for each in before.tables]
-    assert [(row.text(Field.ACTUAL), row.text(Field.VERDICT)) for row in copy.rows] == [("3 rows", "Pass")] * len(ids)
+    report = run(path)
+    before, after = rows_of(path), rows_of(report.copy)
+    assert [(row.id, row.fingerprint()) for row in after] == [(row.id, row.fingerprint()) for row in before]
+    places = [[table.result_columns for table in xltest.check(each).tables] for each in (path, report.copy)]
+    assert places[0] == places[1]
+    for row, result in zip(after, report.results, strict=True):
+        assert (row.text("actual"), row.text("verdict")) == (result.actual, result.verdict)
 
 
 @pytest.mark.parametrize(
@@ -189,22 +190,22 @@ def test_cases_are_found_and_found_again_in_the_copy(tmp_path, name):
 )
 def test_a_row_with_something_to_run_is_never_a_heading_or_a_footer(tmp_path, row):
     path = make(tmp_path / "a.xlsx", [["ID", "Purpose", "Input", "Expected", "Status", "Query"], case("T1"), [], row])
-    assert [row.row for row in open_workbook(path).suite.rows] == [2, 4]
+    assert [row.row for row in rows_of(path)] == [2, 4]
 
 
 def test_merged_cells_apply_to_the_steps_under_them(tmp_path):
     rows = [[*HEADER, "Connection"], ["T1", "select 1", "No rows", "crm"], ["", "select 2"]]
-    _, step = open_workbook(make(tmp_path / "a.xlsx", rows, merging("A2:A3", "C2:C3", "D2:D3"))).suite.rows
-    assert (step.case, step.text(Field.EXPECTED), step.text(Field.CONNECTION)) == ("T1", "No rows", "crm")
+    _, step = rows_of(make(tmp_path / "a.xlsx", rows, merging("A2:A3", "C2:C3", "D2:D3")))
+    assert (step.case, step.text("expected"), step.text("connection")) == ("T1", "No rows", "crm")
 
 
 def test_two_header_rows_name_columns_together(tmp_path):
     rows, merges, _ = LAYOUTS["two header rows"]
-    (table,) = open_workbook(make(tmp_path / "a.xlsx", rows, merging(*merges))).suite.tables
+    (table,) = xltest.check(make(tmp_path / "a.xlsx", rows, merging(*merges))).tables
     assert table.columns == {"id": "A", "source_query": "B", "target_query": "C", "expected": "D", "actual": "E"}
 
 
-def test_sheets_that_are_not_cases(tmp_path):
+def test_sheets_that_are_not_cases(tmp_path, project):
     sheets = {
         "Cover": [["Release 4"], ["Status", "Draft"]],
         "Guide": [["Column", "Meaning"], ["ID", "A unique name"], ["Input", "What to run"], ["Expected", "What holds"]],
@@ -218,17 +219,19 @@ def test_sheets_that_are_not_cases(tmp_path):
     }
     path = write_workbook(tmp_path / "a.xlsx", sheets)
     assert found(path) == ["2:One!T1", "3:T2", "2:Two!T1", "3:2026-01-02"]
-    figures, scratch = open_workbook(path).suite.unused
+    figures, scratch = xltest.check(path).unused
     assert (str(figures.at), str(scratch.at)) == ("Figures!A1", "Scratch!B1")
-    assert found(path, sheets=["two"]) == ["2:T1", "3:2026-01-02"]
+    project.settings('sheets = ["two"]')
+    assert found(path) == ["2:T1", "3:2026-01-02"]
     for name, message in [("Too", "Did you mean 'Two'"), ("Cover", "has no case table")]:
-        with pytest.raises(CannotRun, match=message):
-            open_workbook(path, sheets=[name])
+        project.settings(f'sheets = ["{name}"]')
+        with pytest.raises(xltest.CannotRun, match=message):
+            xltest.check(path)
 
 
 def test_sql_in_a_column_that_is_not_read_is_pointed_out(tmp_path):
     path = make(tmp_path / "a.xlsx", [["ID", "Title", "Logic", "Expected"], ["T1", "Counts", SQL, 1]])
-    assert open_workbook(path).suite.rows[0].unused[0].brief().startswith("Cases!C2: The check under 'Logic' was not")
+    assert rows_of(path)[0].unused[0].brief().startswith("Cases!C2: The check under 'Logic' was not")
 
 
 def test_hidden_and_filtered_rows_are_still_cases(tmp_path):
@@ -260,7 +263,7 @@ def test_verdicts_are_spelt_as_the_team_spells_them(tmp_path, source, words):
         if source not in (None, "x14"):
             sheet.data_validation("E2:E99", {"validate": "list", "source": source})
 
-    path = make(tmp_path / "a.xlsx", [FULL, [*case("T1"), "Passed"], case("T2")], lists)
+    path = make(tmp_path / "a.xlsx", [FULL, [*case("T1"), "Passed"], case("T2", expected="2")], lists)
     if source == "x14":
         extension = b"""<extLst><ext uri="{CCE6A557-97BC-4b89-ADB6-D9C93CAAB3DF}"
             xmlns:x14="http://schemas.microsoft.com/office/spreadsheetml/2009/9/main"><x14:dataValidations count="1"
@@ -268,8 +271,8 @@ def test_verdicts_are_spelt_as_the_team_spells_them(tmp_path, source, words):
             <x14:formula1><xm:f>'The lists'!$A$1:$A$2</xm:f></x14:formula1><xm:sqref>E2:E9</xm:sqref>
             </x14:dataValidation></x14:dataValidations></ext></extLst></worksheet>"""
         rewrite(path, {"xl/worksheets/sheet1.xml": lambda xml: xml.replace(b"</worksheet>", extension)})
-    assert open_workbook(path).suite.tables[0].words == words
-    sheet = openpyxl.load_workbook(fill(path, "Pass", "Fail"), read_only=True)["Cases"]
+    assert xltest.check(path).tables[0].words == words
+    sheet = openpyxl.load_workbook(fill(path), read_only=True)["Cases"]
     assert [sheet["E2"].value, sheet["E3"].value] == [words["Pass"], words["Fail"]]
 
 
@@ -277,8 +280,8 @@ FORM = [["Test Case ID", "TC 01"], ["Steps", SQL], ["Expected", 1], ["Status"]]
 
 
 def test_the_steps_of_a_form_are_read(tmp_path):
-    (row,) = open_workbook(make(tmp_path / "a.xlsx", FORM)).suite.rows
-    assert (row.id, row.text(Field.PROCEDURE)) == ("TC 01", SQL)
+    (row,) = rows_of(make(tmp_path / "a.xlsx", FORM))
+    assert (row.id, row.text("procedure")) == ("TC 01", SQL)
 
 
 @pytest.mark.parametrize(
@@ -289,6 +292,6 @@ def test_the_steps_of_a_form_are_read(tmp_path):
     ],
 )
 def test_cases_that_cannot_be_given_results_are_pointed_out(tmp_path, rows, start, columns):
-    suite = open_workbook(make(tmp_path / "a.xlsx", rows)).suite
-    assert suite.unused[0].brief().startswith(f"Cases!{start}: The cases from here on were not read.")
-    assert "".join(sorted(suite.tables[0].columns.values())) == columns
+    checked = xltest.check(make(tmp_path / "a.xlsx", rows))
+    assert checked.unused[0].brief().startswith(f"Cases!{start}: The cases from here on were not read.")
+    assert "".join(sorted(checked.tables[0].columns.values())) == columns

@@ -6,8 +6,7 @@ import openpyxl
 import pytest
 from lxml import etree
 
-from tests.workbook.making import fill, make, parts
-from xltest.workbook import open_workbook
+from tests.workbook.making import fill, make, parts, rows_of
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -83,10 +82,10 @@ def saved_by(path, before, after, own, slash):
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_it_is_filled_twice_and_keeps_the_programs_own_part(tmp_path, program):
     path = saved_by(tmp_path / "a.xlsx", **PROGRAMS[program])
-    assert [row.id for row in open_workbook(path).suite.rows] == ["1"]
-    copy = fill(fill(path), "Fail")
+    assert [row.id for row in rows_of(path)] == ["1"]
+    copy = fill(fill(path))
     row = openpyxl.load_workbook(copy)["Cases"][2]
-    assert [cell.value for cell in row[:5]] == [1, "select 1", 1, "Failed", "3 rows"]
+    assert [cell.value for cell in row[:5]] == [1, "select 1", 1, "Passed", "1"]
     assert parts(copy)["xl/" + PROGRAMS[program]["own"][0]] == b"<own/>"
     order = [etree.QName(each).localname for each in etree.fromstring(parts(copy)["xl/workbook.xml"])]
     assert [name for name in order if name != "definedNames"][1:3] == ["sheets", "calcPr"]

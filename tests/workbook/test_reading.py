@@ -5,13 +5,12 @@ from datetime import datetime
 
 import pytest
 
+import xltest
 from tests.support import through_libreoffice, write_workbook
-from tests.workbook.making import CASES, HEADER, fill, make, parts, rewrite
+from tests.workbook.making import CASES, HEADER, ONE_FAILS, fill, make, parts, rewrite, rows_of
 from xltest.model import limits
-from xltest.model.problems import CannotRun
-from xltest.model.sheets import Field
 from xltest.table.find_header import named_columns
-from xltest.workbook import open_workbook, read_verdict
+from xltest.workbook import open_workbook
 
 SHEET = "xl/worksheets/sheet1.xml"
 VALUES = [
@@ -46,7 +45,7 @@ def with_values(path, **options):
 
 
 def expected_cells(path):
-    entries = [row.entries.get(Field.EXPECTED) for row in open_workbook(path).suite.rows]
+    entries = [row.entries.get("expected") for row in rows_of(path)]
     return [entry and (entry.text, entry.stored.name) for entry in entries]
 
 
@@ -59,15 +58,15 @@ def test_fingerprints_survive_libreoffice(tmp_path):
     path = with_values(tmp_path / "a.xlsx")
     saved = through_libreoffice(path, tmp_path / "saved")
     assert expected_cells(saved) == expected_cells(path)
-    before, after = ([row.fingerprint() for row in open_workbook(each).suite.rows] for each in (path, saved))
+    before, after = ([row.fingerprint() for row in rows_of(each)] for each in (path, saved))
     assert before == after
 
 
 def test_a_fingerprint_follows_the_check_and_nothing_else(tmp_path):
     header = ["Purpose", "Expected", "ID", "Input", "Status", "Tolerance"]
     rows = [["New words", "1", "X9", "select 1 ", "Fail"], ["", 1, "T2", "select 1", "", 1], ["", 2, "T3", "select 1"]]
-    moved, loosened, changed = open_workbook(make(tmp_path / "a.xlsx", [[], header, *rows])).suite.rows
-    original = open_workbook(make(tmp_path / "b.xlsx")).suite.rows[0]
+    moved, loosened, changed = rows_of(make(tmp_path / "a.xlsx", [[], header, *rows]))
+    original = rows_of(make(tmp_path / "b.xlsx"))[0]
     assert original.fingerprint() == moved.fingerprint() == "76860ed1d5217e5c7587"
     assert len({row.fingerprint() for row in (moved, loosened, changed)}) == 3
 
@@ -114,8 +113,8 @@ ODDITIES = {
 
 @pytest.mark.parametrize("oddity", ODDITIES)
 def test_odd_packages_are_read_and_filled(tmp_path, oddity):
-    copy = fill(rewrite(make(tmp_path / "a.xlsx"), ODDITIES[oddity]), "Pass", "Fail")
-    rows = [(row.id, row.text(Field.INPUT), row.text(Field.VERDICT)) for row in open_workbook(copy).suite.rows]
+    copy = fill(rewrite(make(tmp_path / "a.xlsx", ONE_FAILS), ODDITIES[oddity]))
+    rows = [(row.id, row.text("input"), row.text("verdict")) for row in rows_of(copy)]
     assert rows == [("T1", "select 1", "Pass"), ("T2", "select 2", "Fail")]
 
 
@@ -124,11 +123,12 @@ def test_a_case_far_below_formatted_blank_rows_is_found_and_they_survive(tmp_pat
         return b"".join(b'<row r="%d" ht="20" customHeight="1"><c r="A%d" s="0"/></row>' % (n, n) for n in numbers)
 
     above, below = blank(range(4, 6000)), blank(range(6001, 12000))
-    far = b'<row r="6000"><c r="B6000" t="inlineStr"><is><t>select 3</t></is></c></row>'
+    far = b'<row r="6000"><c r="B6000" t="inlineStr"><is><t>select 3</t></is></c>'
+    far += b'<c r="C6000"><v>3</v></c></row>'
     path = make(tmp_path / "a.xlsx")
     rewrite(path, {SHEET: lambda xml: xml.replace(b"</sheetData>", above + far + below + b"</sheetData>")})
     copy = fill(path)
-    assert [(row.row, row.text(Field.VERDICT)) for row in open_workbook(copy).suite.rows][2:] == [(6000, "Pass")]
+    assert [(row.row, row.text("verdict")) for row in rows_of(copy)][2:] == [(6000, "Pass")]
     assert above in parts(copy)[SHEET]
     assert below in parts(copy)[SHEET]
 
@@ -177,8 +177,8 @@ STRICT = b"schemas.openxmlformats.org/spreadsheetml/2006/main", b"purl.oclc.org/
 )
 def test_what_cannot_be_read_is_refused_with_a_remedy(tmp_path, write, message):
     write(tmp_path / "a.xlsx")
-    with pytest.raises(CannotRun, match=r"a\.xlsx.*" + message):
-        open_workbook(tmp_path / "a.xlsx")
+    with pytest.raises(xltest.CannotRun, match=r"a\.xlsx.*" + message):
+        xltest.check(tmp_path / "a.xlsx")
 
 
 @pytest.mark.parametrize(
@@ -199,8 +199,8 @@ def test_what_cannot_be_read_is_refused_with_a_remedy(tmp_path, write, message):
 def test_what_is_past_a_limit_is_refused(tmp_path, monkeypatch, write, message):
     monkeypatch.setattr(limits, "CASES", 2)
     write(tmp_path / "a.xlsx")
-    with pytest.raises(CannotRun, match=message):
-        open_workbook(tmp_path / "a.xlsx")
+    with pytest.raises(xltest.CannotRun, match=message):
+        xltest.check(tmp_path / "a.xlsx")
 
 
 @pytest.mark.parametrize(
@@ -233,5 +233,12 @@ def test_a_plain_sheet_as_a_table(tmp_path, rows, header, data):
         (["", "Not run", "N/A", "Approved", "Pass?", "Pass with issues", "not passed", "❌ Pass", "Pass/Fail"], None),
     ],
 )
-def test_verdict_words(texts, verdict):
-    assert [read_verdict(text) for text in texts] == [verdict] * len(texts)
+def test_verdict_words(tmp_path, texts, verdict):
+    rows = [
+        ["ID", "Steps", "Expected", "Pass/Fail"],
+        *([f"T{n}", "Look", "Fine", text] for n, text in enumerate(texts)),
+    ]
+    totals = xltest.status(fill(make(tmp_path / "a.xlsx", rows))).totals
+    assert [totals.get(each, 0) for each in ("Pass", "Fail")] == [
+        len(texts) * (verdict == each) for each in ("Pass", "Fail")
+    ]

@@ -1,6 +1,7 @@
 """A run replaces xltest's own sheets, and keeps what a tester typed on them."""
 
 import shutil
+from itertools import dropwhile
 
 import openpyxl
 import pytest
@@ -8,8 +9,6 @@ from openpyxl.comments import Comment
 
 import xltest
 from tests.support import ROOT, through_libreoffice
-from xltest.model.records import read_records
-from xltest.workbook import open_workbook
 
 ODD = "select 1.50 as a, ' x ' as b, null as c, '_x0041_' as d, '=1+1' as e, 1e20 as f, char(7) as g, 7 h, 8 i, 9 j"
 
@@ -22,9 +21,9 @@ def copy(project, new_database):
 
 def kept(path):
     copy = xltest.run(path).copy
-    texts = {each.text: each.cell for each in read_records(open_workbook(copy).suite.sheet("xltest"), "").replaced}
-    assert texts.keys() <= {cell for row in openpyxl.load_workbook(copy)["xltest Evidence"].values for cell in row}
-    return copy, texts
+    rows = list(openpyxl.load_workbook(copy)["xltest Evidence"].values)
+    listed = list(dropwhile(lambda row: row[0] != "Text that results replaced", rows))[2:]
+    return copy, {row[3]: row[1] for row in listed}
 
 
 def sign(book):
