@@ -3,9 +3,6 @@ import pytest
 
 import xltest
 from tests import servers
-from xltest.generator import generate
-from xltest.model.problems import CannotRun
-from xltest.settings import load_settings
 
 # `~` is the database's own quote. A target is made without the lines that start with +, as a bulk load often has it.
 SHOP = [
@@ -54,7 +51,7 @@ def shop(new_database):
 
 
 def generated(project, **options):
-    return generate(project.workbook, load_settings(project.folder), **options)
+    return xltest.generate(project.workbook, **options)
 
 
 def not_passed(project):
@@ -198,7 +195,7 @@ def test_a_postgresql_to_mariadb_migration_needs_no_settings_file(project, new_d
 )
 def test_bad_input_says_what_to_do_and_writes_nothing(project, new_database, names, options, message):
     project.settings(**{name: new_database("sqlite", "create table orders (id int)") for name in names})
-    with pytest.raises(CannotRun, match=message):
+    with pytest.raises(xltest.CannotRun, match=message):
         generated(project, **options)
     assert not project.workbook.exists()
 
@@ -206,7 +203,7 @@ def test_bad_input_says_what_to_do_and_writes_nothing(project, new_database, nam
 def test_generate_never_overwrites_a_file(project, new_database):
     project.settings(db=new_database("sqlite", "create table a (id int)"))
     project.file("cases.xlsx", "mine")
-    with pytest.raises(CannotRun, match="already exists"):
+    with pytest.raises(xltest.CannotRun, match="already exists"):
         generated(project)
     assert project.workbook.read_text() == "mine"
 

@@ -10,8 +10,6 @@ from openxml_audit import OpenXmlValidator
 import xltest
 from tests.support import ROOT, through_libreoffice
 from xltest.checks.expected_lines import GRAMMAR
-from xltest.generator import init
-from xltest.model.problems import CannotRun
 from xltest.settings import load_settings
 
 
@@ -29,18 +27,18 @@ def test_the_committed_workbooks_are_what_their_code_makes(folder):
 
 @pytest.mark.parametrize(("checklist", "totals"), [(False, {"Pass": 3}), (True, {"Pass": 17, "Manual": 3})])
 def test_a_new_folder_passes_with_nothing_to_remark_on(tmp_path, checklist, totals):
-    run = xltest.run(init(tmp_path / "new" / "my tests", checklist=checklist).paths[0]).run
+    run = xltest.run(xltest.init(tmp_path / "new" / "my tests", checklist=checklist).paths[0]).run
     assert (run.totals, run.notices) == (totals, ())
 
 
 def test_the_template_still_passes_after_a_save_by_libreoffice(tmp_path):
-    workbook = init(tmp_path / "a").paths[0]
+    workbook = xltest.init(tmp_path / "a").paths[0]
     through_libreoffice(workbook, tmp_path / "b").replace(workbook)
     assert xltest.run(workbook).run.totals == {"Pass": 3}
 
 
 def test_the_template_keeps_what_is_typed_as_text_and_offers_help(tmp_path):
-    book = openpyxl.load_workbook(init(tmp_path).paths[0])
+    book = openpyxl.load_workbook(xltest.init(tmp_path).paths[0])
     sheet = book["Cases"]
     assert sheet.freeze_panes == "B2"
     assert [sheet[f"{column}10"].number_format for column in "ADEF"] == ["@"] * 4
@@ -53,7 +51,7 @@ def test_the_template_keeps_what_is_typed_as_text_and_offers_help(tmp_path):
 
 
 def test_every_commented_setting_is_valid_once_its_mark_is_removed(tmp_path):
-    settings = init(tmp_path).paths[1]
+    settings = xltest.init(tmp_path).paths[1]
     settings.write_text(re.sub(r"(?m)^# (?=\[|\w+ = )", "", settings.read_text()))
     loaded = load_settings(tmp_path, env="uat")
     assert (loaded.variables, loaded.email.port, loaded.connections["target"].writable) == (
@@ -66,15 +64,15 @@ def test_every_commented_setting_is_valid_once_its_mark_is_removed(tmp_path):
 @pytest.mark.parametrize("name", ["cases.xlsx", "xltest.toml", "example/target.db"])
 def test_init_never_overwrites_a_file_and_then_writes_nothing(project, name):
     mine = project.file(name, "mine")
-    with pytest.raises(CannotRun, match="already exists"):
-        init(project.folder)
+    with pytest.raises(xltest.CannotRun, match="already exists"):
+        xltest.init(project.folder)
     assert {path: path.read_text() for path in project.folder.rglob("*") if path.is_file()} == {mine: "mine"}
 
 
 def test_init_that_cannot_finish_leaves_nothing(project):
     project.file("example", "a file where the folder should go")
-    with pytest.raises(CannotRun, match="cannot be written"):
-        init(project.folder)
+    with pytest.raises(xltest.CannotRun, match="cannot be written"):
+        xltest.init(project.folder)
     assert [path.name for path in project.folder.iterdir()] == ["example"]
 
 

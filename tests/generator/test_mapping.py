@@ -4,9 +4,6 @@ import pytest
 import xltest
 from tests import servers
 from tests.support import write_workbook
-from xltest.generator import generate
-from xltest.model.problems import CannotRun
-from xltest.settings import load_settings
 
 SOURCE = [
     "create table cust (cust_no int primary key, first varchar(9), last varchar(9), land char(2), active int)",
@@ -99,7 +96,7 @@ def target(project, new_database):
 
 def mapped(project, sheets, **options):
     mapping = write_workbook(project.folder / "mapping.xlsx", sheets)
-    return generate(project.workbook, load_settings(project.folder), mapping=mapping, **options)
+    return xltest.generate(project.workbook, mapping=mapping, **options)
 
 
 def verdicts(project):
@@ -218,10 +215,10 @@ def test_the_source_may_be_a_file(project, target):
 
 def test_a_table_is_never_compared_with_itself_for_want_of_a_source(project, new_database):
     project.settings(target=new_database("sqlite", *SOURCE))
-    with pytest.raises(CannotRun, match="cust would be compared with itself"):
+    with pytest.raises(xltest.CannotRun, match="cust would be compared with itself"):
         mapped(project, {"Mapping": [HEADER, ["cust", "land", "cust", "land", "trim(land)"]]})
 
 
 def test_a_workbook_with_no_mapping_says_what_one_needs(project):
-    with pytest.raises(CannotRun, match=r"mapping\.xlsx has no mapping.*Source Column"):
+    with pytest.raises(xltest.CannotRun, match=r"mapping\.xlsx has no mapping.*Source Column"):
         mapped(project, {"Notes": [["Name", "Value"], ["a", "b"]]})

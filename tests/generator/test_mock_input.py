@@ -3,8 +3,6 @@ import pytest
 
 import xltest
 from tests import servers
-from xltest.generator import generate
-from xltest.settings import load_settings
 
 PARENT = ["create table shop (code varchar(5) primary key)", "insert into shop values ('LDS'), ('LYO')"]
 SALE = """create table sale (id integer primary key, shop varchar(5) not null references shop (code),
@@ -19,7 +17,7 @@ OWN_TYPES = {
 
 
 def mock_input(project, table="sale"):
-    written = generate(project.folder / "mock.xlsx", load_settings(project.folder), test_data=table)
+    written = xltest.generate(project.folder / "mock.xlsx", test_data=table)
     sheets = openpyxl.load_workbook(written.paths[0])
     return written, [
         {row[0]: dict(zip(rows[0], row, strict=True)) for row in rows[1:]}

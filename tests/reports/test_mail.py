@@ -2,6 +2,8 @@
 
 import email
 import email.policy
+import json
+import re
 import ssl
 import subprocess
 from contextlib import ExitStack
@@ -9,14 +11,12 @@ from contextlib import ExitStack
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
-from msgspec.structs import replace
 
+import xltest
 from tests import servers
-from tests.reports.runs import awkward, one_of_each
+from tests.reports.running import ALL_AWKWARD, PASSES, run
 from tests.support import needed
-from xltest.model.problems import CannotRun
 from xltest.reports import mail
-from xltest.settings import load_settings
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
 
@@ -58,7 +58,7 @@ def certificate(tmp_path_factory):
 
 @pytest.fixture
 def serve(project, certificate, monkeypatch):
-    """Start a server, and give its inbox and the settings that reach it."""
+    """Start a server, and give its inbox."""
 
     def start(more=ADDRESSES, *, tls=None, trusted=True, remote=False, host="127.0.0.1"):
         inbox, port = Inbox(), servers.unused_port()
@@ -76,15 +76,22 @@ def serve(project, certificate, monkeypatch):
         if remote:
             monkeypatch.setattr(mail, "_is_local", lambda host: False)
         project.settings(f'[email]\nhost = "{host}"\nport = {port}\n{more}')
-        return inbox, load_settings(project.folder)
+        return inbox
 
     with ExitStack() as running:
         yield start
 
 
+def why_not_sent(project):
+    try:
+        return "".join(run(project, {"Cases": [PASSES]}, email=True).faults)
+    except xltest.CannotRun as refusal:
+        return str(refusal)
+
+
 def test_one_message_has_the_totals_both_logs_and_the_workbook(serve, project):
-    inbox, settings = serve()
-    mail.send(one_of_each(environment="uat"), settings, project.file("Prüfung.xlsx", b"PK\x00\xff\r\n."))
+    inbox = serve(ADDRESSES + "[environments.uat]")
+    copy = run(project, env="uat", output=project.folder / "Prüfung.xlsx", email=True).copy
     (message,) = inbox.messages
     assert inbox.recipients == ["team@example.com", "lead@example.com"]
     assert message["From"] == "QA Team <qa@example.com>"
@@ -92,8 +99,8 @@ def test_one_message_has_the_totals_both_logs_and_the_workbook(serve, project):
     body = message.get_body().get_content().replace("\r", "")
     assert "Pass: 1\nFail: 1\nError: 1\nBlocked: 1\nReview: 1\nManual: 1\nSkipped: 1\n\nFail: T2 Names match" in body
     attached = {part.get_filename(): part.get_content() for part in message.iter_attachments()}
-    assert attached["Prüfung.xlsx"] == b"PK\x00\xff\r\n."
-    assert attached["passed.txt"] == "Pass: T1 Rows load\r\nWhere: Cases, row 2\r\nActual: 3 rows\r\n"
+    assert attached["Prüfung.xlsx"] == copy.read_bytes()
+    assert attached["passed.txt"] == "Pass: T1 Rows load\r\nWhere: Cases, row 2\r\nExpected: 3 rows\r\nActual: 3 rows\r\n"
     entries = attached["failed.txt"].split("\r\n\r\n")
     assert [entry.splitlines()[0] for entry in entries] == [
         "Fail: T2 Names match",
@@ -104,9 +111,9 @@ def test_one_message_has_the_totals_both_logs_and_the_workbook(serve, project):
 
 
 @pytest.mark.parametrize("name", ["a\r\nBcc: other@example.com", "=?utf-8?q?a=0D=0ABcc:_other@example.com?="])
-def test_text_cannot_add_a_header(serve, name):
-    inbox, settings = serve()
-    mail.send(replace(awkward(), name=name), settings, None)
+def test_text_cannot_add_a_header(serve, project, name):
+    inbox = serve(f"{ADDRESSES}[environments.{json.dumps(name)}]")
+    run(project, ALL_AWKWARD, env=name, email=True)
     (message,) = inbox.messages
     assert (message["Bcc"], len(inbox.recipients)) == (None, 2)
     assert "other@example.com" in message["Subject"]
@@ -126,9 +133,9 @@ def test_text_cannot_add_a_header(serve, name):
         ("", {"tls": "starttls", "trusted": False}, [], False),
     ],
 )
-def test_when_it_encrypts_and_logs_in(serve, more, how, logins, encrypted):
-    inbox, settings = serve(ADDRESSES + more, **how)
-    mail.send(one_of_each(), settings, None)
+def test_when_it_encrypts_and_logs_in(serve, project, more, how, logins, encrypted):
+    inbox = serve(ADDRESSES + more, **how)
+    assert why_not_sent(project) == ""
     assert (inbox.logins, inbox.encrypted) == (logins, [encrypted])
 
 
@@ -143,10 +150,9 @@ def test_when_it_encrypts_and_logs_in(serve, more, how, logins, encrypted):
         ("", {"tls": "starttls", "host": "localhost"}, "cannot be trusted.*mismatch"),
     ],
 )
-def test_the_password_goes_only_to_a_verified_server(serve, more, how, message):
-    inbox, settings = serve(ADDRESSES + LOGIN + more, **how)
-    with pytest.raises(CannotRun, match=message):
-        mail.send(one_of_each(), settings, None)
+def test_the_password_goes_only_to_a_verified_server(serve, project, more, how, message):
+    inbox = serve(ADDRESSES + LOGIN + more, **how)
+    assert re.search(message, why_not_sent(project))
     assert (inbox.logins, inbox.messages) == ([], [])
 
 
@@ -158,17 +164,15 @@ def test_the_password_goes_only_to_a_verified_server(serve, more, how, message):
         ('from = "qa@example.com"\nto = "a@example.com; nobody@example.com;"', "did not reach nobody@example.com"),
     ],
 )
-def test_a_refusal_is_reported(serve, more, message):
-    _, settings = serve(more)
-    with pytest.raises(CannotRun, match=message):
-        mail.send(one_of_each(), settings, None)
+def test_a_refusal_is_reported(serve, project, more, message):
+    serve(more)
+    assert re.search(message, why_not_sent(project))
 
 
 def test_a_server_that_is_down_is_named(project):
     port = servers.unused_port()
     project.settings(f'[email]\nhost = "127.0.0.1"\nport = {port}\n{ADDRESSES}')
-    with pytest.raises(CannotRun, match=f"127.0.0.1:{port} cannot be reached"):
-        mail.send(one_of_each(), load_settings(project.folder), None)
+    assert f"127.0.0.1:{port} cannot be reached" in why_not_sent(project)
 
 
 @pytest.mark.parametrize(
@@ -184,5 +188,5 @@ def test_a_server_that_is_down_is_named(project):
 )
 def test_bad_settings_are_found_before_the_run(project, table, message):
     project.settings(f'[email]\nhost = "localhost"\n{table}' if table else "")
-    with pytest.raises(CannotRun, match=message):
-        mail.vet(load_settings(project.folder))
+    with pytest.raises(xltest.CannotRun, match=message):
+        run(project, email=True)
