@@ -100,7 +100,9 @@ def test_one_message_has_the_totals_both_logs_and_the_workbook(serve, project):
     assert "Pass: 1\nFail: 1\nError: 1\nBlocked: 1\nReview: 1\nManual: 1\nSkipped: 1\n\nFail: T2 Names match" in body
     attached = {part.get_filename(): part.get_content() for part in message.iter_attachments()}
     assert attached["Prüfung.xlsx"] == copy.read_bytes()
-    assert attached["passed.txt"] == "Pass: T1 Rows load\r\nWhere: Cases, row 2\r\nExpected: 3 rows\r\nActual: 3 rows\r\n"
+    assert (
+        attached["passed.txt"] == "Pass: T1 Rows load\r\nWhere: Cases, row 2\r\nExpected: 3 rows\r\nActual: 3 rows\r\n"
+    )
     entries = attached["failed.txt"].split("\r\n\r\n")
     assert [entry.splitlines()[0] for entry in entries] == [
         "Fail: T2 Names match",

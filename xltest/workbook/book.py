@@ -41,7 +41,6 @@ class Book:
         self._changed_at = path.stat().st_mtime
         self._to_run = to_run
         self._reader = reader = Reader(open_package(path, BytesIO(data)))
-        self._formulas = Formulas(reader)
         try:
             if (name := reader.find(RECORD_SHEET)) and name not in reader.hidden and not reader.find(SUMMARY_SHEET):
                 raise CannotRun(f"The sheet name '{name}' is kept for xltest's own records. Rename that sheet.")
@@ -73,7 +72,7 @@ class Book:
 
     @cached_property
     def _stale(self) -> set[Cell]:
-        stale = self._formulas.stale(self._changed_at).cells() if self._to_run else ()
+        stale = Formulas(self._reader).stale(self._changed_at).cells() if self._to_run else ()
         return {Cell(sheet, reference(place)) for sheet, place in stale}
 
     def _dated(self, entry: Entry) -> Entry:
@@ -143,7 +142,7 @@ class Book:
         written = ((grid.name, place) for grid, place, _ in self._writes(fillings))
         ours = {name for name in self._reader.parts if name.casefold() in OUR_SHEETS}
         found = defaultdict(list)
-        if outdated := self._formulas.reading(written, ours):
+        if outdated := Formulas(self._reader).reading(written, ours):
             # A case's own cells keep the values that it ran with.
             kept = {each.at for row in self.suite.rows for field, each in row.entries.items() if field not in RESULTS}
             for sheet, place in outdated.cells():

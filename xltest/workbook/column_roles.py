@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from xltest.model.sheets import Field, Stored
 from xltest.model.verdicts import Verdict
+from xltest.workbook.case_rows import holds_sql, may_run
 from xltest.workbook.find_tables import Block, Column
 from xltest.workbook.header_names import Kind, Unsure
 from xltest.workbook.headers import RESULTS, plain
-from xltest.workbook.runnable import holds_sql, may_run
 from xltest.workbook.verdict_words import is_status, may_be_status, read_verdict
 from xltest.xlsx.cells import Grid
 

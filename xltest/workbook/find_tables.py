@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from xltest.model.sheets import Field, Stored
+from xltest.workbook.case_rows import holds_sql, may_run
 from xltest.workbook.header_names import Kind, Unsure
 from xltest.workbook.headers import LONGEST_HEADER, QUERIES, Heading, Vocabulary, make_a_header
-from xltest.workbook.runnable import holds_sql, may_run
 from xltest.workbook.verdict_words import is_status, read_verdict
 from xltest.xlsx.areas import LAST_ROW, Area, read_area
 from xltest.xlsx.cells import Cells, Grid
@@ -208,7 +208,7 @@ def _second_table(columns: tuple[Column, ...]) -> Column | None:
 
 def _is_legend(grid: Grid, row: int, column: int) -> bool:
     """A list of the verdicts that there are, and not of those that cases earned."""
-    sources = (read_area(dropdown.source) for dropdown in grid.dropdowns)
+    sources = (read_area(source) for _, source in grid.dropdowns)
     if any(area and area.holds(row + 1, column) for area in sources):
         return True
     texts = [entry.text for entry in grid.within(Area(row + 1, column, LAST_ROW, column))]

@@ -6,8 +6,7 @@ from io import BytesIO
 from lxml import etree
 
 from xltest.model.sheets import OUR_SHEETS
-from xltest.xlsx.blank_rows import fold_blank_rows
-from xltest.xlsx.markup import MAIN, RELATION_ID, ROW, VALUE, Element, child, remove, stream
+from xltest.xlsx.markup import MAIN, RELATION_ID, ROW, VALUE, Element, child, fold_blank_rows, remove, stream
 from xltest.xlsx.package import Package, relations_part, relative, workbook_part
 from xltest.xlsx.styles import Styles
 

@@ -17,7 +17,6 @@ from msgspec.structs import replace
 from xltest.model.problems import Cell
 from xltest.model.sheets import OUR_SHEETS, Entry, Stored
 from xltest.xlsx.areas import DIGITS, Area, Place, column_number, letters, read_area, split_sheet
-from xltest.xlsx.blank_rows import fold_blank_rows
 from xltest.xlsx.markup import (
     FORMULA,
     INLINE,
@@ -27,6 +26,7 @@ from xltest.xlsx.markup import (
     VALUE,
     Element,
     decode,
+    fold_blank_rows,
     is_on,
     read_string,
     stream,
@@ -41,11 +41,6 @@ _VALIDATIONS = (
     MAIN + "dataValidation",
     "{http://schemas.microsoft.com/office/spreadsheetml/2009/9/main}dataValidation",
 )
-
-
-class Dropdown(Struct, frozen=True):
-    areas: tuple[Area, ...]
-    source: str  # "Pass,Fail" with its quotes, a range or a name.
 
 
 class Formula(Struct, frozen=True):
@@ -67,7 +62,7 @@ class Grid:
         self.part = part
         self.rows: dict[int, Cells] = {}
         self.merges: list[Area] = []
-        self.dropdowns: list[Dropdown] = []
+        self.dropdowns: list[tuple[list[Area], str]] = []  # With "Pass,Fail" in quotes, a range or a name.
         self.formulas: dict[Place, str] = {}  # As each cell spells it: only "=" where it was filled down.
         self.calculated: list[Formula] = []
         self._merged: dict[int, dict[int, Area]] = {}
@@ -168,10 +163,10 @@ class Reader:
     def choices(self, grid: Grid, cells: Area) -> list[str]:
         """What the dropdowns on these cells offer."""
         offered = []
-        for dropdown in grid.dropdowns:
-            if not any(area.meets(cells) for area in dropdown.areas):
+        for areas, typed in grid.dropdowns:
+            if not any(area.meets(cells) for area in areas):
                 continue
-            source = self.names.get(dropdown.source.casefold(), dropdown.source).rpartition("\n")[2]
+            source = self.names.get(typed.casefold(), typed).rpartition("\n")[2]
             sheet, ref = split_sheet(source)
             name = self.find(sheet or grid.name)
             if source.startswith('"'):
@@ -223,7 +218,7 @@ class Reader:
             elif element.get("type") == "list" and (source := element.find("{*}formula1")) is not None:
                 refs = element.get("sqref") or element.findtext("{*}sqref") or ""
                 text = source.findtext("{*}f") or source.text or ""
-                grid.dropdowns.append(Dropdown(tuple(filter(None, map(read_area, refs.split()))), text.lstrip("=")))
+                grid.dropdowns.append((list(filter(None, map(read_area, refs.split()))), text.lstrip("=")))
 
     def _cells(self, sheet: str, number: int, row: Element) -> tuple[Cells, list[tuple[int, Element]]]:
         """A row's cells, of which it has none if all are blank, and its formulas by column."""

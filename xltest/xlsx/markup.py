@@ -19,6 +19,11 @@ _LINES = 254  # The most in one cell.
 _CUT = "… [cut: too long for a cell]"
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+Folds = list[bytes | memoryview]  # Stretches of a sheet's XML that are kept out of its tree, and so never parsed.
+
+_BLOCK = 1 << 17
+_SHEET_DATA = re.compile(rb"<(\w+:|)sheetData>")
+_MARKER = re.compile(rb"<\?xltest-fold (\d+)\?>")
 
 
 def parse(data: bytes) -> Element:
@@ -103,3 +108,41 @@ def cut_to_cell(text: str) -> str:
     if len(text) * 2 > most and len(units := text.encode("utf-16-le")) > 2 * most:
         return units[: 2 * (most - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
     return text
+
+
+def fold_blank_rows(xml: bytes) -> tuple[bytes, Folds]:
+    """The sheet's XML with a marker in place of each long run of blank rows, and the runs."""
+    if len(xml) < 2 * _BLOCK or not (opening := _SHEET_DATA.search(xml)):
+        return xml, []
+    prefix = opening[1]
+    row = b"<%srow r=" % prefix
+    # Whatever a cell holds is in a child element, and the cell then has a closing tag.
+    filled = b"</%sc>" % prefix
+    end = xml.rfind(b"</%ssheetData>" % prefix)
+    kept: list[bytes] = []
+    folds: Folds = []
+    done, at = 0, opening.end()
+    while at < end:
+        stop = xml.find(filled, at, end)
+        stop = end if stop < 0 else stop
+        if stop - at > _BLOCK:
+            # The first few stay in the tree, where a form may add rows of its own.
+            first, last = xml.find(row, at + _BLOCK // 2, stop), xml.rfind(row, at, stop)
+            if 0 < first < last:
+                kept += [xml[done:first], b"<?xltest-fold %d?>" % len(folds)]
+                folds.append(memoryview(xml)[first:last])
+                done = last
+        at = stop + _BLOCK
+    return b"".join([*kept, xml[done:]]), folds
+
+
+def marker(folds: Folds, xml: str) -> Element:
+    """What stands for this XML until `unfold`, so that new cells never have to become elements."""
+    folds.append(xml.encode())
+    return etree.ProcessingInstruction("xltest-fold", str(len(folds) - 1))
+
+
+def unfold(xml: bytes, folds: Folds) -> bytes:
+    pieces = _MARKER.split(xml)
+    pieces[1::2] = [folds[int(index)] for index in pieces[1::2]]
+    return b"".join(pieces)

@@ -8,9 +8,23 @@ from lxml import etree
 
 from xltest.model.problems import Cell
 from xltest.xlsx.areas import DIGITS, Area, column_number, letters, read_area
-from xltest.xlsx.blank_rows import fold_blank_rows, marker, unfold
 from xltest.xlsx.cells import row_number
-from xltest.xlsx.markup import CELL, FORMULA, MAIN, ROW, Element, child, encode, is_on, parse, remove, serialise
+from xltest.xlsx.markup import (
+    CELL,
+    FORMULA,
+    MAIN,
+    ROW,
+    Element,
+    child,
+    encode,
+    fold_blank_rows,
+    is_on,
+    marker,
+    parse,
+    remove,
+    serialise,
+    unfold,
+)
 
 _AFTER_LINKS = """printOptions pageMargins pageSetup headerFooter rowBreaks colBreaks customProperties cellWatches
     ignoredErrors smartTags drawing legacyDrawing legacyDrawingHF drawingHF picture oleObjects controls
