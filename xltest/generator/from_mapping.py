@@ -9,9 +9,8 @@ from msgspec import Struct
 from xltest import sql
 from xltest.databases import database_named
 from xltest.generator.cell_text import Labels, in_prose, listed, tagged
-from xltest.generator.known_tables import Catalogue, nearest, parts_of
-from xltest.generator.mapped_table import MappedTable
-from xltest.generator.mapping_sheet import Move, read_moves
+from xltest.generator.known_tables import Catalogue, MappedTable, nearest, parts_of
+from xltest.generator.mapping_sheet import MappingRow, read_moves
 from xltest.generator.new_workbook import NewCase
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.table import plain_name
@@ -32,10 +31,10 @@ _CONSTANT = re.compile(r"'(?:[^']|'')*'|-?\d+(?:\.\d+)?|null|true|false", re.IGN
 _HARD_CODED = re.compile(r"(?i)(?:hard.?coded?|constant|always|set)(?: value)?(?: to| as)?\s*[:=]?\s*(.+?)\.?")
 
 
-def read_mapping(path: Path, picks: Sequence[str], notices: list[str]) -> dict[str, list[Move]]:
+def read_mapping(path: Path, picks: Sequence[str], notices: list[str]) -> dict[str, list[MappingRow]]:
     """The rows for each target table, or for each one that was picked."""
     suite = open_workbook(path, cases=False).suite
-    targets: dict[str, list[Move]] = {}
+    targets: dict[str, list[MappingRow]] = {}
     spelt: dict[str, str] = {}
     passed_over = []
     for sheet in filter(None, map(suite.sheet, suite.sheet_names)):
@@ -59,7 +58,7 @@ def read_mapping(path: Path, picks: Sequence[str], notices: list[str]) -> dict[s
 class _Rule(Struct, frozen=True):
     """A move that can be checked, as an expression over its source table."""
 
-    move: Move
+    move: MappingRow
     expression: str
     direct: bool = False
     aggregate: bool = False
@@ -69,14 +68,14 @@ class MappingCases:
     def __init__(self, source: Catalogue | None, target: Catalogue | None, labels: Labels, notices: list[str]) -> None:
         self._source, self._target, self._labels, self._notices = source, target, labels, notices
 
-    def cases(self, name: str, moves: Sequence[Move]) -> list[NewCase]:
+    def cases(self, name: str, moves: Sequence[MappingRow]) -> list[NewCase]:
         target = MappedTable(name, self._target, [move.target_column for move in moves], self._notices)
         columns = f"has columns {listed(dict.fromkeys(target.spell(move.target_column) for move in moves))}"
         purpose, table = f"{target.in_prose} has the mapped columns", self._labels.table(target.in_cell)
         cases = [tagged("structure", purpose, "List its columns.", table, columns)]
 
         key = {plain_name(move.target_column) for move in moves if move.is_key} or set(map(plain_name, target.key))
-        by_source: dict[str, list[Move]] = {}
+        by_source: dict[str, list[MappingRow]] = {}
         for move in moves:
             by_source.setdefault(move.source_table.casefold(), []).append(move)
         # The table that gives the target its rows: the one with its key, or else with most of its columns.
@@ -94,7 +93,9 @@ class MappingCases:
                 cases += [_manual(move, target, why) for move in own]
         return cases
 
-    def _from_one_table(self, moves: list[Move], target: MappedTable, key: set[str], whole: bool) -> list[NewCase]:
+    def _from_one_table(
+        self, moves: list[MappingRow], target: MappedTable, key: set[str], whole: bool
+    ) -> list[NewCase]:
         names = [name.strip() for move in moves for name in re.split(r"[,;+&\n]", move.source_column)]
         source = MappedTable(moves[0].source_table, self._source, names, self._notices)
         if self._source and self._source is self._target and source.in_sql == target.in_sql:
@@ -148,7 +149,7 @@ class MappingCases:
                 cases.append(compare("rule", _purpose(move, target), procedure, [rule]))
         return cases
 
-    def _rule(self, move: Move, source: MappedTable) -> _Rule | str:
+    def _rule(self, move: MappingRow, source: MappedTable) -> _Rule | str:
         """The move as SQL, or else why a person must check it."""
         if _DIRECT.fullmatch(" ".join(move.rule.casefold().split()).rstrip(".")) and move.source_column:
             if source.has(move.source_column):
@@ -164,17 +165,19 @@ class MappingCases:
             return _Rule(move, constant)
         if not (expression := source.expression(text)):
             return ""
-        if objection := source.objection(f"select {expression.sql} from {source.in_sql}"):
-            self._notices.append(f"The rule in {move.at} is a manual case, since the source cannot run it: {objection}")
+        if why_refused := source.why_refused(f"select {expression.sql} from {source.in_sql}"):
+            self._notices.append(
+                f"The rule in {move.at} is a manual case, since the source cannot run it: {why_refused}"
+            )
             return "The source database cannot run this rule as it is written."
         return _Rule(move, expression.sql, aggregate=expression.aggregate)
 
-    def _by_query(self, move: Move, target: MappedTable, labels: Labels, keys: Sequence[_Rule]) -> list[NewCase]:
+    def _by_query(self, move: MappingRow, target: MappedTable, labels: Labels, keys: Sequence[_Rule]) -> list[NewCase]:
         """A rule that is a whole query gives the column alone, or the key and then the column."""
         dialect = (self._source.database if self._source else database_named("")).dialect
         query = sql.mend(move.rule, dialect)
         shape = sql.shape(query, dialect) if sql.is_sql(query, dialect) and not sql.writes(query, dialect) else None
-        if not shape or shape.width not in (1, len(keys) + 1) or (self._source and self._source.objection(query)):
+        if not shape or shape.width not in (1, len(keys) + 1) or (self._source and self._source.why_refused(query)):
             return []
         names = [*(rule.move.target_column for rule in keys if shape.width != 1), move.target_column]
         sides = labels.sides(query, f"select {', '.join(map(target.in_sql_column, names))} from {target.in_sql}")
@@ -182,21 +185,21 @@ class MappingCases:
         return [tagged("rule", _purpose(move, target), procedure, sides, "Source and target should match")]
 
 
-def _mapped(moves: Sequence[Move], columns: set[str]) -> bool:
+def _mapped(moves: Sequence[MappingRow], columns: set[str]) -> bool:
     return bool(columns) and columns <= {plain_name(move.target_column) for move in moves}
 
 
-def _fill_the_same_columns(tables: Sequence[Sequence[Move]], key: set[str]) -> bool:
+def _fill_the_same_columns(tables: Sequence[Sequence[MappingRow]], key: set[str]) -> bool:
     """Whether each source table gives the target rows of its own, as opposed to columns that are looked up."""
     first = {plain_name(move.target_column) for move in tables[0]}
     return all(_mapped(moves, key or first) for moves in tables)
 
 
-def _purpose(move: Move, target: MappedTable) -> str:
+def _purpose(move: MappingRow, target: MappedTable) -> str:
     return f"{target.in_prose}.{in_prose([move.target_column])} follows its rule"
 
 
-def _manual(move: Move, target: MappedTable, why: str) -> NewCase:
+def _manual(move: MappingRow, target: MappedTable, why: str) -> NewCase:
     """The rule is quoted in Expected, the one cell from which nothing is ever run."""
     origin = in_prose([".".join(filter(None, (move.source_table, move.source_column)))])
     procedure = f"Check some rows by hand against the rule in {move.at} of the mapping."

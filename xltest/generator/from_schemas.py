@@ -5,11 +5,15 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xltest.generator.cell_text import Labels, in_prose, listed, tagged
+from xltest.generator.cell_text import Labels, in_cell, in_prose, listed, tagged
 from xltest.generator.known_tables import Catalogue, KnownTable, parts_of
 from xltest.generator.new_workbook import NewCase
-from xltest.generator.totals import totals
 from xltest.model.problems import CannotCheck
+from xltest.model.table import NUMBERS, Column, Kind
+
+# A sum of binary floats depends on the order of the rows.
+_FLOAT_TOLERANCE = "0.0001%"
+_MOST_EXACT_DECIMALS = 4
 
 
 class Pair(Struct, frozen=True):
@@ -69,7 +73,7 @@ class SchemaCases:
     def cases(self, pair: Pair) -> list[NewCase]:
         source, target = pair.source, pair.target
         empty = self._source.is_empty(source) if source else self._target.is_empty(target)
-        proviso = "\nmay be empty" if empty else ""
+        may_be_empty = "\nmay be empty" if empty else ""
         name, table = target.in_prose, self._labels.table(target.in_cell)
         if "\n" in target.in_cell or "${" in target.in_cell + listed(column.name for column in target.schema.columns):
             self.notices.append(
@@ -81,16 +85,18 @@ class SchemaCases:
             cases = [exists, tagged("structure", f"{name} has its columns", "List its columns.", table, columns)]
             if not empty:
                 cases.append(tagged("counts", f"{name} has rows", "Count its rows.", table, "not empty"))
-            return [*cases, *self._rules(pair, proviso)]
-        columns_match, counts_match, rows_match = self._comparisons(source, target, proviso)
+            return [*cases, *self._rules(pair, may_be_empty)]
+        columns_match, counts_match, rows_match = self._comparisons(source, target, may_be_empty)
         return [
             *(exists, columns_match, counts_match),
-            *self._rules(pair, proviso),
-            *totals(source, target, self._labels, proviso),
+            *self._rules(pair, may_be_empty),
+            *totals(source, target, self._labels, may_be_empty),
             rows_match,
         ]
 
-    def _comparisons(self, source: KnownTable, target: KnownTable, proviso: str) -> tuple[NewCase, NewCase, NewCase]:
+    def _comparisons(
+        self, source: KnownTable, target: KnownTable, may_be_empty: str
+    ) -> tuple[NewCase, NewCase, NewCase]:
         name, sides = target.in_prose, (source.in_cell, target.in_cell)
         kept = target.spell([column.name for column in source.schema.columns])
         added = [column.name for column in target.schema.columns if column.name not in kept]
@@ -112,18 +118,18 @@ class SchemaCases:
                 f"{name} has as many rows as the source",
                 "Count the rows on each side.",
                 self._labels.sides(*sides),
-                "Counts match" + proviso,
+                "Counts match" + may_be_empty,
             ),
             tagged(
                 "data",
                 f"{name} matches the source, field by field",
                 f"{pairing} and compare every field of every row.",
                 self._labels.sides(*sides, key=key, ignore=added),
-                "Source and target should match" + proviso,
+                "Source and target should match" + may_be_empty,
             ),
         )
 
-    def _rules(self, pair: Pair, proviso: str) -> Iterator[NewCase]:
+    def _rules(self, pair: Pair, may_be_empty: str) -> Iterator[NewCase]:
         """What either side's constraints promise. A target is often loaded with its own switched off."""
         target = pair.target
         name, table = target.in_prose, self._labels.table(target.in_cell)
@@ -139,7 +145,7 @@ class SchemaCases:
         for key in {frozenset(key): key for key in keys if key}.values():
             purpose = f"{name} has no repeated {in_prose(key)}"
             if set(key) <= set(required):
-                expected = f"{listed(key)} {'is' if len(key) == 1 else 'are'} unique{proviso}"
+                expected = f"{listed(key)} {'is' if len(key) == 1 else 'are'} unique{may_be_empty}"
                 yield tagged("keys", purpose, "Look for rows that share this key.", table, expected)
             else:
                 procedure = "Look for rows that share this key, apart from those where it is NULL."
@@ -147,7 +153,7 @@ class SchemaCases:
         if required:
             expected = "\n".join(f"{listed([column])} is not null" for column in dict.fromkeys(required))
             procedure = "Look for NULL in each column that must have a value."
-            yield tagged("nulls", f"{name} has its required values", procedure, table, expected + proviso)
+            yield tagged("nulls", f"{name} has its required values", procedure, table, expected + may_be_empty)
         yield from {case.input: case for each in pair.tables for case in self._references(each, target)}.values()
 
     def _references(self, declaring: KnownTable, target: KnownTable) -> Iterator[NewCase]:
@@ -185,3 +191,55 @@ def _orphans(child: KnownTable, columns: Sequence[str], parent: KnownTable, othe
         f"select {shown} from {child.in_sql} c\nwhere {filled}\n"
         f"and not exists (select 1 from {parent.in_sql} p where {joined})"
     )
+
+
+def totals(source: KnownTable, target: KnownTable, labels: Labels, may_be_empty: str) -> list[NewCase]:
+    """One case that adds up the figures on each side, or none if there are none. Keys are not figures."""
+    keys = {*source.schema.primary_key, *(name for each in source.schema.foreign_keys for name in each.columns)}
+    figures = [
+        (column, other)
+        for column in source.schema.columns
+        if column.kind in NUMBERS and column.name not in keys
+        if (other := target.column(column.name)) and other.kind in NUMBERS
+    ]
+    if not figures:
+        return []
+    # The count keeps a table whose figures are all 0 or NULL from reading as "nothing to compare".
+    outputs = (["count(*) as row_count"], ["count(*) as row_count"])
+    tolerances = []
+    for columns in figures:
+        alias = "_".join(["total", *columns[0].name.split()])
+        exact = all(map(_adds_exactly, (source, target), columns))
+        for own, table, column in zip(outputs, (source, target), columns, strict=True):
+            own.append(f"{(_exact_sum if exact else _float_sum)(table, column)} as {table.quote(alias)}")
+        if not exact:
+            tolerances.append(f"{in_cell(alias)}: {_FLOAT_TOLERANCE}")
+    sides = [
+        f"select {', '.join(own)} from {table.in_sql}" for own, table in zip(outputs, (source, target), strict=True)
+    ]
+    procedure = f"Add up {in_prose(column.name for column, _ in figures)} on each side."
+    if tolerances:
+        procedure += " Floating-point figures are added without their signs, and may differ in the last digits."
+    purpose = f"{target.in_prose} has the source's totals"
+    return [tagged("totals", purpose, procedure, labels.sides(*sides), "Match" + may_be_empty, "; ".join(tolerances))]
+
+
+def _adds_exactly(table: KnownTable, column: Column) -> bool:
+    if table.database.types.enforced:
+        return column.kind is not Kind.FLOAT
+    if column.kind is Kind.INTEGER:
+        return "big" not in column.declared.lower()  # SQLite's sum overflows at 64 bits.
+    return column.kind is Kind.DECIMAL and column.scale is not None and column.scale <= _MOST_EXACT_DECIMALS
+
+
+def _exact_sum(table: KnownTable, column: Column) -> str:
+    name = table.quote(column.name)
+    if not table.database.types.enforced and column.scale:
+        # SQLite holds decimals as floats, which add up exactly only as whole cents.
+        return f"sum(round({name} * {10**column.scale})) / {10**column.scale}"
+    return f"sum({table.database.types.integer_to_add.format(name) if column.kind is Kind.INTEGER else name})"
+
+
+def _float_sum(table: KnownTable, column: Column) -> str:
+    """Without signs, since a percentage of a sum that cancels out would allow nothing."""
+    return f"sum(abs({table.database.types.float_to_add.format(table.quote(column.name))}))"

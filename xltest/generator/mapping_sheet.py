@@ -47,7 +47,7 @@ _NOTHING = frozenset({"-", "--", "–", "—", "n/a", "na", "none", "null", "not
 _IS_KEY = re.compile(r"y|yes|x|true|1|✓|key|(?:pk|bk|nk|primary|business|natural)\b.*", re.IGNORECASE)
 
 
-class Move(Struct, frozen=True):
+class MappingRow(Struct, frozen=True):
     """One row of the mapping: how a target column is filled."""
 
     at: Cell
@@ -60,7 +60,7 @@ class Move(Struct, frozen=True):
     filter: str
 
 
-def read_moves(sheet: Sheet, notices: list[str]) -> Iterator[Move]:
+def read_moves(sheet: Sheet, notices: list[str]) -> Iterator[MappingRow]:
     """Nothing, if the sheet has no mapping on it."""
     header: dict[int, Part] = {}
     context: dict[Part, str] = {}  # From labels above the header, and from merged or blank cells' rows above.
@@ -135,7 +135,7 @@ def _labels(row: Mapping[int, Entry], *, anywhere: bool) -> Iterator[tuple[Part,
             return
 
 
-def _move(at: Cell, texts: Mapping[Part, str], sheet: str) -> Move:
+def _move(at: Cell, texts: Mapping[Part, str], sheet: str) -> MappingRow:
     def place(schema: Part, table: Part, column: Part) -> tuple[str, str]:
         within, name, field = (_named(texts.get(part, "")) for part in (schema, table, column))
         if qualified := re.fullmatch(r"([\w.]+)\.(\w+)", field):
@@ -145,4 +145,6 @@ def _move(at: Cell, texts: Mapping[Part, str], sheet: str) -> Move:
     source = place(Part.SOURCE_SCHEMA, Part.SOURCE_TABLE, Part.SOURCE_COLUMN)
     target_table, target_column = place(Part.TARGET_SCHEMA, Part.TARGET_TABLE, Part.TARGET_COLUMN)
     rule, is_key = texts.get(Part.RULE, ""), bool(_IS_KEY.fullmatch(texts.get(Part.KEY, "")))
-    return Move(at, *source, target_table or sheet, target_column, rule, is_key, _named(texts.get(Part.FILTER, "")))
+    return MappingRow(
+        at, *source, target_table or sheet, target_column, rule, is_key, _named(texts.get(Part.FILTER, ""))
+    )

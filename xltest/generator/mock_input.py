@@ -13,7 +13,7 @@ from xltest.settings.secrets import Masks
 from xltest.values.numbers import UNROUNDED, read_number
 
 Values = Mapping[str, str]  # By column. Blank is NULL.
-Trial = tuple[str, str, str]  # A label, the column that it is about, and that column's value.
+TestValue = tuple[str, str, str]  # A label, the column that it is about, and that column's value.
 
 _VALID_ROWS = 3
 _UNLIMITED_TEXT = 1000
@@ -61,28 +61,28 @@ class MockInput:
         """Each row is valid but for the one value that its label names, so a failure points at its cause."""
         free = [column for column in self._columns if column.name not in self._referring]
         optional = [column for column in self._columns if not self._required(column)]
-        trials = [
+        tests = [
             *((f"Valid row {number + 1}", "", "") for number in range(_VALID_ROWS)),
             *((f"NULL in {column.name}", column.name, "") for column in optional),
-            *(trial for column in free for trial in _long_texts(column)),
+            *(test for column in free for test in _long_texts(column)),
             # A key at its limit could leave the table no room for its next row.
-            *(trial for column in free if column.name not in self._keys for trial in self._boundaries(column)),
+            *(test for column in free if column.name not in self._keys for test in self._boundaries(column)),
         ]
-        return list(map(self._row, trials))
+        return list(map(self._row, tests))
 
     def refused(self) -> list[list[str]]:
         required = filter(self._required, self._columns)
-        trials = [
+        tests = [
             *((f"NULL in {column.name}, which needs a value", column.name, "") for column in required),
-            *(trial for column in self._columns for trial in self._impossible(column)),
+            *(test for column in self._columns for test in self._impossible(column)),
         ]
-        return list(map(self._row, trials))
+        return list(map(self._row, tests))
 
     def _required(self, column: Column) -> bool:
         return not column.nullable or column.name in self._table.schema.primary_key
 
-    def _row(self, trial: Trial) -> list[str]:
-        label, name, value = trial
+    def _row(self, test: TestValue) -> list[str]:
+        label, name, value = test
         self._made += 1
         values = {column.name: self._ordinary(column) for column in self._columns}
         for rows in self._parents:
@@ -121,7 +121,7 @@ class MockInput:
                 text = f"Test {self._made}"
                 return text[-(column.length or len(text)) :].strip() if _is_text(column) else ""
 
-    def _boundaries(self, column: Column) -> Iterator[Trial]:
+    def _boundaries(self, column: Column) -> Iterator[TestValue]:
         if span := self._span(column):
             early, late = (
                 ("Earliest", "Latest")
@@ -157,7 +157,7 @@ class MockInput:
                 return "00:00:00", "23:59:59"
         return None
 
-    def _impossible(self, column: Column) -> Iterator[Trial]:
+    def _impossible(self, column: Column) -> Iterator[TestValue]:
         name = column.name
         if column.choices:
             yield f"{name} is none of its choices", name, "no such choice"
@@ -180,7 +180,7 @@ def _is_text(column: Column) -> bool:
     return column.kind is Kind.TEXT and textual and not column.choices and not declared.endswith("]")
 
 
-def _long_texts(column: Column) -> Iterator[Trial]:
+def _long_texts(column: Column) -> Iterator[TestValue]:
     if _is_text(column):
         # MySQL's TINYTEXT is the one text type that holds less than this without stating a length.
         length = column.length or (255 if "tiny" in column.declared.lower() else _UNLIMITED_TEXT)

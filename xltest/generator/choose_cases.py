@@ -12,8 +12,8 @@ from xltest.generator.from_schemas import SchemaCases
 from xltest.generator.help_sheet import add_help
 from xltest.generator.known_tables import Catalogue, parts_of
 from xltest.generator.mock_input import MockInput
-from xltest.generator.new_files import Written, refuse_existing, write_new
 from xltest.generator.new_workbook import RUN, TAGS, Draft, Heading, NewCase
+from xltest.generator.write_files import Written, refuse_existing, write_new
 from xltest.model import LOCAL
 from xltest.model.problems import CannotCheck, CannotRun
 from xltest.settings import Settings
@@ -42,17 +42,14 @@ def generate(
         raise CannotRun("--test-data writes mock input and no cases, so it cannot go with --mapping or --tables.")
     refuse_existing([output], _REMEDY)
     settings.require("connections")
-    try:
-        with _connections(settings) as connect:
-            if test_data is not None:
-                name = _connection(settings, target or source)
-                draft, summary, notices = _mock_input(connect(name), test_data, settings, output)
-            elif mapping:
-                draft, summary, notices = _from_mapping(mapping, connect, settings, _picks(tables), source, target)
-            else:
-                draft, summary, notices = _from_schemas(connect, settings, _picks(tables), source, target)
-    except CannotCheck as problem:
-        raise CannotRun(settings.secrets.scrub(str(problem))) from None
+    with _connections(settings) as connect:
+        if test_data is not None:
+            name = _connection(settings, target or source)
+            draft, summary, notices = _mock_input(connect(name), test_data, settings, output)
+        elif mapping:
+            draft, summary, notices = _from_mapping(mapping, connect, settings, _picks(tables), source, target)
+        else:
+            draft, summary, notices = _from_schemas(connect, settings, _picks(tables), source, target)
     write_new({output: draft.content()}, _REMEDY)
     return Written((output,), summary, tuple(map(settings.secrets.scrub, dict.fromkeys(notices))))
 
