@@ -18,7 +18,7 @@ _RESULTS = (Field.ACTUAL, Field.VERDICT, Field.EXECUTED_AT, Field.DURATION)
 
 def replaced_by(run: Run, book: Book, lines: Sequence[Line]) -> Iterator[Replaced]:
     """The text of testers that this run's results are written over."""
-    if not (entries := book.replaced([result.filling() for result in run.results])):
+    if not (entries := book.replaced([result.cells() for result in run.results])):
         return
     verdicts = {result.id: result.verdict for result in run.results}
     ids = {(result.case.row.sheet, result.case.row.row): result.id for result in run.results}

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from xltest.model.cases import Case
 from xltest.model.problems import Cell
-from xltest.model.sheets import Filling
+from xltest.model.sheets import ResultCells
 from xltest.model.table import Row
 from xltest.model.verdicts import ExitCode, Verdict, exit_code
 
@@ -72,9 +72,9 @@ class Result(Struct, frozen=True):
     def id(self) -> str:
         return self.case.id
 
-    def filling(self, evidence: Cell | None = None) -> Filling:
+    def cells(self, evidence: Cell | None = None) -> ResultCells:
         row = self.case.row
-        return Filling(row.sheet, row.row, self.verdict, self.actual, self.executed_at, self.seconds, evidence)
+        return ResultCells(row.sheet, row.row, self.verdict, self.actual, self.executed_at, self.seconds, evidence)
 
 
 class Finding(Struct, frozen=True):

@@ -137,7 +137,7 @@ class Suite(Struct, frozen=True):
         return [row for table in self.tables for row in table.rows]
 
 
-class Filling(Struct, frozen=True):
+class ResultCells(Struct, frozen=True):
     """What goes into one row's result cells."""
 
     sheet: str

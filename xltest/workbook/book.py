@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from xltest.model.problems import CannotRun, Cell
 from xltest.model.records import is_sealed
-from xltest.model.sheets import OUR_SHEETS, RECORD_SHEET, SUMMARY_SHEET, Entry, Field, Filling, Sheet, Stored, Suite
+from xltest.model.sheets import OUR_SHEETS, RECORD_SHEET, SUMMARY_SHEET, Entry, Field, ResultCells, Sheet, Stored, Suite
 from xltest.model.verdicts import Verdict
 from xltest.workbook.case_rows import has_work
 from xltest.workbook.headers import HEADER_RULE, RESULTS, Vocabulary
@@ -79,44 +79,44 @@ class Book:
         stale = entry.at in self._stale and entry.stored not in (Stored.UNSAVED, Stored.ERROR)
         return replace(entry, stored=Stored.STALE) if stale else entry
 
-    def replaced(self, fillings: Sequence[Filling]) -> list[Entry]:
-        """What stands in the result cells that these fillings would overwrite. Of a formula, that is its text.
+    def replaced(self, results: Sequence[ResultCells]) -> list[Entry]:
+        """What stands in the result cells that these results would overwrite. Of a formula, that is its text.
 
         With it comes whatever was typed on xltest's own sheets.
         """
         with damage_reported(self.path):
             found = [] if self._is_unedited else list(notes(self._reader))
-        for grid, place, _ in self._writes(fillings):
+        for grid, place, _ in self._writes(results):
             if len(formula := grid.formulas.get(place, "")) > 1:
                 found.append(Entry(Cell(grid.name, reference(place)), formula, Stored.UNSAVED))
             elif entry := grid.entry(*place):
                 found.append(entry)
         return found
 
-    def verdict_cells(self, fillings: Sequence[Filling]) -> dict[tuple[str, int], tuple[int, Verdict | None]]:
-        """For the rows of forms and of merged verdicts: the verdict's row, and what these fillings write there."""
+    def verdict_cells(self, results: Sequence[ResultCells]) -> dict[tuple[str, int], tuple[int, Verdict | None]]:
+        """For the rows of forms and of merged verdicts: the verdict's row, and what these results write there."""
         shared = {
             (layout.grid.name, line.row): layout.place(line.row, Field.VERDICT)
             for layout in self._layouts
             for line in layout.lines
             if layout.form_rows or line.row in layout.grid.merged(layout.results[Field.VERDICT])
         }
-        written = {(grid.name, place): each.verdict for grid, place, each in self._writes(fillings)} if shared else {}
+        written = {(grid.name, place): each.verdict for grid, place, each in self._writes(results)} if shared else {}
         return {(sheet, row): (place[0], written.get((sheet, place))) for (sheet, row), place in shared.items()}
 
-    def _writes(self, fillings: Sequence[Filling]) -> Iterator[tuple[Grid, Place, Filling]]:
-        by_sheet = _by_sheet(fillings)
+    def _writes(self, results: Sequence[ResultCells]) -> Iterator[tuple[Grid, Place, ResultCells]]:
+        by_sheet = _by_sheet(results)
         for layout in self._layouts:
             yield from ((layout.grid, place, each) for _, place, each in writes(layout, by_sheet[layout.grid.name]))
 
-    def fill(self, fillings: Sequence[Filling], new_sheets: bytes) -> bytes:
+    def fill(self, results: Sequence[ResultCells], new_sheets: bytes) -> bytes:
         """The copy: these results in their cells, and a new workbook's sheets in place of any earlier xltest sheets."""
         with damage_reported(self.path):
             package, new = Package(BytesIO(self._data)), Package(BytesIO(new_sheets))
             main = workbook_part(package)
             styles = styles_of(package, new)
-            by_sheet = _by_sheet(fillings)
-            outdated = self._outdated(fillings)
+            by_sheet = _by_sheet(results)
+            outdated = self._outdated(results)
             tables = [layout for layout in self._layouts if layout.lines]  # An empty template is left as it is.
             lost_formulas = False
             for name in dict.fromkeys([*(layout.grid.name for layout in tables), *outdated]):
@@ -137,9 +137,9 @@ class Book:
             child(package.edit(main), "calcPr", AFTER_CALCULATION).set("fullCalcOnLoad", "1")
             return package.save()
 
-    def _outdated(self, fillings: Sequence[Filling]) -> dict[str, list[Place]]:
+    def _outdated(self, results: Sequence[ResultCells]) -> dict[str, list[Place]]:
         """By sheet, the team's formulas over what this copy changes. Previews and LibreOffice would show old totals."""
-        written = ((grid.name, place) for grid, place, _ in self._writes(fillings))
+        written = ((grid.name, place) for grid, place, _ in self._writes(results))
         ours = {name for name in self._reader.parts if name.casefold() in OUR_SHEETS}
         found = defaultdict(list)
         if outdated := Formulas(self._reader).reading(written, ours):
@@ -151,10 +151,10 @@ class Book:
         return found
 
 
-def _by_sheet(fillings: Sequence[Filling]) -> dict[str, dict[int, Filling]]:
-    by_sheet: dict[str, dict[int, Filling]] = defaultdict(dict)
-    for filling in fillings:
-        by_sheet[filling.sheet][filling.row] = filling
+def _by_sheet(results: Sequence[ResultCells]) -> dict[str, dict[int, ResultCells]]:
+    by_sheet: dict[str, dict[int, ResultCells]] = defaultdict(dict)
+    for result in results:
+        by_sheet[result.sheet][result.row] = result
     return by_sheet
 
 

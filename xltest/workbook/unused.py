@@ -6,13 +6,12 @@ from collections.abc import Collection, Iterator
 from xltest.model.problems import Cell, Problem
 from xltest.model.sheets import Entry, Field, Stored
 from xltest.model.verdicts import Verdict
-from xltest.workbook.case_rows import FoundRow, has_work
+from xltest.workbook.case_rows import FoundRow, has_work, holds_sql, is_check
 from xltest.workbook.column_roles import OTHER_STATUS
 from xltest.workbook.find_tables import Column
 from xltest.workbook.header_names import Kind, Unsure
 from xltest.workbook.headers import HEADER_RULE, QUERIES, STATUSES, Vocabulary, plain
 from xltest.workbook.layout import Layout
-from xltest.workbook.runnable import holds_sql, is_check
 from xltest.workbook.verdict_words import is_status, leading_verdict, read_verdict
 from xltest.xlsx.areas import LAST_ROW, Area, reference
 from xltest.xlsx.cells import Grid

@@ -8,7 +8,7 @@ from lxml import etree
 from msgspec.structs import replace
 
 from xltest.model.problems import Cell
-from xltest.model.sheets import EVIDENCE_SHEET, Field, Filling
+from xltest.model.sheets import EVIDENCE_SHEET, Field, ResultCells
 from xltest.model.verdicts import COLOURS, Verdict, worst
 from xltest.workbook.headers import RESULTS
 from xltest.workbook.layout import Layout
@@ -27,32 +27,32 @@ _TEXT, _SECONDS = StyleChange(fit="wrapText"), StyleChange('0.000" s"')
 _VERDICT_COLOURS = {verdict: StyleChange(colours=colours) for verdict, colours in COLOURS.items()}
 
 
-def writes(layout: Layout, fillings: Mapping[int, Filling]) -> Iterator[tuple[Field, Place, Filling]]:
-    """Each result cell that these fillings change, row by row, and the filling that it shows."""
+def writes(layout: Layout, results: Mapping[int, ResultCells]) -> Iterator[tuple[Field, Place, ResultCells]]:
+    """Each result cell that these results change, row by row, and the result that it shows."""
     grid = layout.grid
-    shared: dict[tuple[Field, Place], list[Filling | None]] = defaultdict(list)
+    shared: dict[tuple[Field, Place], list[ResultCells | None]] = defaultdict(list)
     merged = {field: grid.merged(column) for field, column in layout.results.items()}
     columns = sorted(layout.results.items(), key=lambda each: each[1])
     manual = Verdict.MANUAL
     for line in layout.lines:
-        filling = fillings.get(line.row)
-        filling = None if filling and filling.link_only else filling
+        result = results.get(line.row)
+        result = None if result and result.link_only else result
         for field, column in columns:
             if layout.form_rows or line.row in merged[field]:
-                shared[field, layout.place(line.row, field)].append(filling)
-            elif filling and (filling.verdict is not manual or _is_open(layout, field, (line.row, column))):
-                yield field, (line.row, column), filling
+                shared[field, layout.place(line.row, field)].append(result)
+            elif result and (result.verdict is not manual or _is_open(layout, field, (line.row, column))):
+                yield field, (line.row, column), result
     for (field, place), steps in shared.items():
-        filling = _as_one(steps, field)
-        if filling and (filling.verdict is not manual or _is_open(layout, field, place)):
-            yield field, place, filling
+        result = _as_one(steps, field)
+        if result and (result.verdict is not manual or _is_open(layout, field, place)):
+            yield field, place, result
 
 
 def _is_open(layout: Layout, field: Field, place: Place) -> bool:
     return field is Field.VERDICT and not layout.grid.entry(*place) and place not in layout.grid.formulas
 
 
-def _as_one(steps: list[Filling | None], field: Field) -> Filling | None:
+def _as_one(steps: list[ResultCells | None], field: Field) -> ResultCells | None:
     """What a cell that is merged over several steps shows. It says Pass only if no step is left to do."""
     given = [step for step in steps if step]
     ran = [step for step in given if step.verdict not in (Verdict.MANUAL, Verdict.SKIPPED)]
@@ -61,7 +61,7 @@ def _as_one(steps: list[Filling | None], field: Field) -> Filling | None:
     verdict = worst(step.verdict for step in ran)
     unfinished = len(given) < len(steps) or any(step.verdict is Verdict.MANUAL for step in given)
     timed = [step.seconds for step in ran if step.seconds is not None]
-    return Filling(
+    return ResultCells(
         sheet=ran[0].sheet,
         row=ran[0].row,
         verdict=Verdict.MANUAL if field is Field.VERDICT and unfinished and verdict is Verdict.PASS else verdict,
@@ -73,7 +73,12 @@ def _as_one(steps: list[Filling | None], field: Field) -> Filling | None:
 
 
 def fill_table(
-    package: Package, sheet: SheetXml, styles: Styles, layout: Layout, fillings: Mapping[int, Filling], from_1904: bool
+    package: Package,
+    sheet: SheetXml,
+    styles: Styles,
+    layout: Layout,
+    results: Mapping[int, ResultCells],
+    from_1904: bool,
 ) -> None:
     _add_columns(sheet, layout)
     added = layout.added
@@ -85,47 +90,49 @@ def fill_table(
     moment = StyleChange(_MOMENT, fit="shrinkToFit" * narrow)
     actual, verdict, executed_at, _ = RESULTS
     links: dict[Place, Cell] = {}
-    for field, (row, column), filling in writes(layout, fillings):
+    for field, (row, column), result in writes(layout, results):
         base = sheet.style(model_row or row, model) if field in added else sheet.style(row, column)
         if field is actual:
-            sheet.put(row, column, styles.changed(base, _TEXT), filling.actual)
-            if "\n" in filling.actual or len(filling.actual) > short:
-                fit_row(sheet, styles, layout.grid, (row, column), base, filling.actual)
+            sheet.put(row, column, styles.changed(base, _TEXT), result.actual)
+            if "\n" in result.actual or len(result.actual) > short:
+                fit_row(sheet, styles, layout.grid, (row, column), base, result.actual)
         elif field is verdict:
-            word = layout.words.get(filling.verdict) or filling.verdict.value
-            sheet.put(row, column, styles.changed(base, _VERDICT_COLOURS[filling.verdict]), word)
-            if filling.evidence:
-                links[row, column] = filling.evidence
+            word = layout.words.get(result.verdict) or result.verdict.value
+            sheet.put(row, column, styles.changed(base, _VERDICT_COLOURS[result.verdict]), word)
+            if result.evidence:
+                links[row, column] = result.evidence
         elif field is executed_at:
-            number = serial(filling.executed_at, from_1904) if filling.executed_at else ""
+            number = serial(result.executed_at, from_1904) if result.executed_at else ""
             sheet.put(row, column, styles.changed(base, moment), number=number)
         else:
-            number = "" if filling.seconds is None else f"{filling.seconds:.3f}"
+            number = "" if result.seconds is None else f"{result.seconds:.3f}"
             sheet.put(row, column, styles.changed(base, _SECONDS), number=number)
     if added and not layout.form_rows:
-        _continue_borders(sheet, styles, layout, fillings, model)
-    _unmerge_results(sheet, layout, fillings)
-    _link_evidence(sheet, layout, fillings, links)
+        _continue_borders(sheet, styles, layout, results, model)
+    _unmerge_results(sheet, layout, results)
+    _link_evidence(sheet, layout, results, links)
     _extend_ranges(package, sheet, layout)
 
 
-def _unmerge_results(sheet: SheetXml, layout: Layout, fillings: Mapping[int, Filling]) -> None:
+def _unmerge_results(sheet: SheetXml, layout: Layout, results: Mapping[int, ResultCells]) -> None:
     """A result that is merged into a neighbour's cell would be hidden behind it."""
     if layout.grid.merges and not layout.form_rows:
-        cells = (place for _, place, _ in writes(layout, fillings))
+        cells = (place for _, place, _ in writes(layout, results))
         merges = ((layout.grid.merged(column).get(row), column) for row, column in cells)
         sheet.unmerge({area for area, column in merges if area and not layout.can_share(area, column)})
 
 
-def _link_evidence(sheet: SheetXml, layout: Layout, fillings: Mapping[int, Filling], links: dict[Place, Cell]) -> None:
+def _link_evidence(
+    sheet: SheetXml, layout: Layout, results: Mapping[int, ResultCells], links: dict[Place, Cell]
+) -> None:
     """Link from the verdicts, in place of any links into the old Evidence sheet.
 
     Not from Actual Results, because LibreOffice shows a linked cell on one line, however long it is.
     """
     cells = {line.row: layout.place(line.row, Field.VERDICT) for line in layout.lines}
-    for row, filling in fillings.items():
-        if filling.link_only and filling.evidence and row in cells:
-            links.setdefault(cells[row], filling.evidence)
+    for row, result in results.items():
+        if result.link_only and result.evidence and row in cells:
+            links.setdefault(cells[row], result.evidence)
     ours = set(map(reference, cells.values()))
     fresh = {reference(place): evidence for place, evidence in links.items()}
     sheet.relink(fresh, lambda ref, destination: ref in ours and EVIDENCE_SHEET in destination)
@@ -143,12 +150,12 @@ def _add_columns(sheet: SheetXml, layout: Layout) -> None:
 
 
 def _continue_borders(
-    sheet: SheetXml, styles: Styles, layout: Layout, fillings: Mapping[int, Filling], model: int
+    sheet: SheetXml, styles: Styles, layout: Layout, results: Mapping[int, ResultCells], model: int
 ) -> None:
     """Rows that got no result still get the table's lines and bands in its new columns."""
     for line in layout.lines:
-        filling = fillings.get(line.row)
-        written = filling and not filling.link_only and filling.verdict is not Verdict.MANUAL
+        result = results.get(line.row)
+        written = result and not result.link_only and result.verdict is not Verdict.MANUAL
         if not written and (base := sheet.style(line.row, model)) != "0":
             for column in layout.added.values():
                 if not sheet.has(line.row, column):

@@ -2,7 +2,7 @@
 
 from xltest.model.records import Records, sealed
 from xltest.model.results import Run
-from xltest.model.sheets import RECORD_SHEET, Filling
+from xltest.model.sheets import RECORD_SHEET, ResultCells
 from xltest.model.verdicts import Verdict
 from xltest.reports.excel.evidence import EvidenceSheet
 from xltest.reports.excel.page import STYLES
@@ -25,12 +25,12 @@ def build_copy(book: Book, run: Run, records: Records) -> bytes:
     for column, texts in enumerate([records.cells(), checksum_cells(written)]):
         for row, text in enumerate(texts):
             hidden.write_string(row, column, text)
-    fillings = []
+    cells = []
     for item in items:
         link = links.get(item.row.id)
         if item.result:
-            fillings.append(item.result.filling(link))
+            cells.append(item.result.cells(link))
         if item.record and item.record.evidence and (not item.result or item.result.verdict is Verdict.MANUAL):
             # Its cells stay as they are, but its evidence has moved.
-            fillings.append(Filling(item.row.sheet, item.row.row, Verdict.MANUAL, evidence=link, link_only=True))
-    return sealed(book.fill(fillings, ours.content()))
+            cells.append(ResultCells(item.row.sheet, item.row.row, Verdict.MANUAL, evidence=link, link_only=True))
+    return sealed(book.fill(cells, ours.content()))

@@ -41,7 +41,7 @@ def shown_rows(book: Book, run: Run, records: Records) -> list[ShownRow]:
     results = {result.id: result for result in run.results}
     standing = {each.case.id: each.case for each in run.standing}
     recorded = {record.name.id: record for record in records.rows}
-    shared = book.verdict_cells([result.filling() for result in run.results])
+    shared = book.verdict_cells([result.cells() for result in run.results])
     items = []
     for table in book.suite.tables:
         for row in table.rows:
