@@ -20,6 +20,8 @@ from xltest.xlsx.patch import SheetXml
 from xltest.xlsx.row_heights import fit_row
 from xltest.xlsx.styles import StyleChange, Styles
 
+Results = Mapping[int, ResultCells]  # By row.
+
 _WIDTHS = {Field.ACTUAL: 48, Field.VERDICT: 12, Field.EXECUTED_AT: 21, Field.DURATION: 12}
 _NAMED_RANGES = ("_xlnm._FilterDatabase", "_xlnm.Print_Area")
 _MOMENT = r"yyyy\-mm\-dd\ hh:mm:ss"
@@ -27,7 +29,7 @@ _TEXT, _SECONDS = StyleChange(fit="wrapText"), StyleChange('0.000" s"')
 _VERDICT_COLOURS = {verdict: StyleChange(colours=colours) for verdict, colours in COLOURS.items()}
 
 
-def writes(layout: Layout, results: Mapping[int, ResultCells]) -> Iterator[tuple[Field, Place, ResultCells]]:
+def writes(layout: Layout, results: Results) -> Iterator[tuple[Field, Place, ResultCells]]:
     """Each result cell that these results change, row by row, and the result that it shows."""
     grid = layout.grid
     shared: dict[tuple[Field, Place], list[ResultCells | None]] = defaultdict(list)
@@ -73,12 +75,7 @@ def _as_one(steps: list[ResultCells | None], field: Field) -> ResultCells | None
 
 
 def fill_table(
-    package: Package,
-    sheet: SheetXml,
-    styles: Styles,
-    layout: Layout,
-    results: Mapping[int, ResultCells],
-    from_1904: bool,
+    package: Package, sheet: SheetXml, styles: Styles, layout: Layout, results: Results, from_1904: bool
 ) -> None:
     _add_columns(sheet, layout)
     added = layout.added
@@ -114,7 +111,7 @@ def fill_table(
     _extend_ranges(package, sheet, layout)
 
 
-def _unmerge_results(sheet: SheetXml, layout: Layout, results: Mapping[int, ResultCells]) -> None:
+def _unmerge_results(sheet: SheetXml, layout: Layout, results: Results) -> None:
     """A result that is merged into a neighbour's cell would be hidden behind it."""
     if layout.grid.merges and not layout.form_rows:
         cells = (place for _, place, _ in writes(layout, results))
@@ -122,9 +119,7 @@ def _unmerge_results(sheet: SheetXml, layout: Layout, results: Mapping[int, Resu
         sheet.unmerge({area for area, column in merges if area and not layout.can_share(area, column)})
 
 
-def _link_evidence(
-    sheet: SheetXml, layout: Layout, results: Mapping[int, ResultCells], links: dict[Place, Cell]
-) -> None:
+def _link_evidence(sheet: SheetXml, layout: Layout, results: Results, links: dict[Place, Cell]) -> None:
     """Link from the verdicts, in place of any links into the old Evidence sheet.
 
     Not from Actual Results, because LibreOffice shows a linked cell on one line, however long it is.
@@ -149,9 +144,7 @@ def _add_columns(sheet: SheetXml, layout: Layout) -> None:
             sheet.set_width(column, max(width, sheet.width(column)))
 
 
-def _continue_borders(
-    sheet: SheetXml, styles: Styles, layout: Layout, results: Mapping[int, ResultCells], model: int
-) -> None:
+def _continue_borders(sheet: SheetXml, styles: Styles, layout: Layout, results: Results, model: int) -> None:
     """Rows that got no result still get the table's lines and bands in its new columns."""
     for line in layout.lines:
         result = results.get(line.row)
