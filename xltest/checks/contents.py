@@ -5,7 +5,6 @@ import re
 from xltest.model.cases import Case
 from xltest.model.problems import CannotCheck
 from xltest.model.table import MOMENTS, Kind, Table, plain_name
-from xltest.table.column import shown_row
 from xltest.values.canonical import canonical
 from xltest.values.column_format import ColumnFormat
 from xltest.values.numbers import show_count
@@ -119,14 +118,14 @@ def _has_text(rows: Table, index: int, pattern: str) -> bool:
 
 
 def starts_blank(rows: Table) -> bool:
-    return bool(rows.head) and not any(text and text.strip() for row in rows.head for text in shown_row(rows, row))
+    return bool(rows.head) and not any(text and text.strip() for row in rows.head for text in rows.untagged(row))
 
 
 def is_nothing(rows: Table, totals: str = "") -> bool:
     """No rows, or what totals of no rows give. `totals` is their query, whose own labels are no data."""
     if not rows.in_memory or (rows.count > 1 and not totals):
         return False
-    texts = [text for row in rows.head for text in shown_row(rows, row)]
+    texts = [text for row in rows.head for text in rows.untagged(row)]
     others = [text for text in texts if text is not None and not re.fullmatch(r"-?0+(?:\.0*)?", text)]
     return not others or (len(others) < len(texts) and all(f"'{text}'" in totals for text in others))
 

@@ -13,7 +13,7 @@ from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import NUMBERS, Row, Table
 from xltest.model.verdicts import Verdict
-from xltest.table.column import Values, fetch, relation, shown_row, stream
+from xltest.table.column import Values, fetch, relation, stream
 from xltest.values.numbers import show_count
 from xltest.values.times import show_seconds
 from xltest.workspace import Workspace
@@ -55,12 +55,12 @@ def first_rows(rows: Table, title: str, space: Workspace) -> EvidenceTable:
 
     def every_row() -> Iterator[Row]:
         found = rows.head if rows.in_memory else stream(space, f"from {relation(rows)}")
-        return (shown_row(rows, row) for row in found)
+        return (rows.untagged(row) for row in found)
 
     return EvidenceTable(
         title,
         tuple(column.name for column in rows.columns),
-        tuple(shown_row(rows, row) for row in rows.head),
+        tuple(rows.untagged(row) for row in rows.head),
         rows.count,
         tuple((column.name,) for column in rows.columns),
         numeric=frozenset(index for index, column in enumerate(rows.columns) if column.kind in NUMBERS),
@@ -137,7 +137,7 @@ def _encoded(row: Row) -> str:
 def _row_sums(rows: Table, space: Workspace) -> list[str]:
     """Sums of the two halves of each row's MD5: blind to the order of rows, but not to repeats."""
     if rows.in_memory:
-        hashes = [hashlib.md5(_encoded(shown_row(rows, row)).encode(), usedforsecurity=False) for row in rows.head]
+        hashes = [hashlib.md5(_encoded(rows.untagged(row)).encode(), usedforsecurity=False) for row in rows.head]
         return [str(sum(int(each.hexdigest()[half : half + 16], 16) for each in hashes)) for half in (0, 16)]
     cells = [Values(rows, index, space).untagged_sql(f"c{index}") for index in range(len(rows.columns))]
     encoded = ", ".join(f"coalesce(strlen({cell}) || ':' || {cell}, '-')" for cell in cells)

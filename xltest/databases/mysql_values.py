@@ -5,8 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from xltest.model.table import Column, Kind
-from xltest.table.as_text import shortest_float4
-from xltest.table.row_file import PACKED_NULL, PACKED_TAB, Conversion
+from xltest.table.row_file import PACKED_NULL, PACKED_TAB, Conversion, shortest_float4
 
 _FLOAT, _BIT, _DECIMAL = 4, 16, 246
 _UNSIGNED, _ZEROFILL, _ENUM_OR_SET = 32, 64, 256 | 2048

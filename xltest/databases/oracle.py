@@ -11,7 +11,7 @@ from xltest.databases.other import DATA_WORDS, Convert, SQLAlchemyConnection
 from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.table import Column, Kind
 from xltest.sql.dialects import Dialect
-from xltest.table.as_text import shortest_float4, unpadded
+from xltest.table.row_file import shortest_float4, unpadded
 
 _CONSTRAINTS = {
     1: Constraint.UNIQUE,

@@ -24,9 +24,8 @@ from xltest.model.limits import CANCEL_SECONDS, CONNECT_SECONDS, EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Kind, Row, Table
 from xltest.sql import effects
-from xltest.table.as_text import unpadded
 from xltest.table.collect import BATCH_ROWS, collect
-from xltest.table.row_file import Conversion, Lines, converted
+from xltest.table.row_file import Conversion, Lines, converted, unpadded
 from xltest.workspace import Workspace
 
 # libpq's ExecStatusType and PGTransactionStatusType.

@@ -9,7 +9,7 @@ from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Kind
 from xltest.sql import text_literal
 from xltest.sql.dialects import Dialect
-from xltest.table.as_text import shortest_float4, unpadded
+from xltest.table.row_file import shortest_float4, unpadded
 
 
 class SQLServerConnection(SQLAlchemyConnection):

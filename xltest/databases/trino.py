@@ -16,7 +16,7 @@ from xltest.databases.other import Convert, SQLAlchemyConnection
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Kind, Table
 from xltest.sql.dialects import Dialect
-from xltest.table.as_text import unpadded
+from xltest.table.row_file import unpadded
 from xltest.workspace import Workspace
 
 _NO_TRANSACTION = "NONE"

@@ -108,10 +108,7 @@ class Catalogue:
 
     def first_rows(self, query: str, count: int) -> tuple[Row, ...]:
         rows = self._session.first_rows(f"({query}) first_rows", count, self._space)
-        return tuple(
-            tuple(text and column.untag(text)[1] for column, text in zip(rows.columns, row, strict=True))
-            for row in rows.head
-        )
+        return tuple(rows.untagged(row) for row in rows.head)
 
     def why_refused(self, query: str) -> str:
         """Why the database would refuse a query, or nothing. The query is not run."""

@@ -1,4 +1,4 @@
-"""Rows from a database or a file, in the one form that the judge takes.
+"""Rows from a database or a file, in the one form that checks take.
 
 Every value travels as text or None, so that no driver or engine rounds it on the way.
 Its column's `Kind` says how to read the text.
@@ -129,6 +129,10 @@ class Table(Struct, frozen=True):
     def rest(self) -> "Table":
         """The rows that are left to check: all of them, unless the server filtered them."""
         return self.storage.rest if isinstance(self.storage, Filtered) else self
+
+    def untagged(self, row: Row) -> Row:
+        """One of its rows as a tester sees it."""
+        return tuple(text and column.untag(text)[1] for column, text in zip(self.columns, row, strict=True))
 
     def counted(self, count: int) -> "Table":
         """These as the first of `count` rows."""

@@ -1,19 +1,38 @@
 """Filters for the rows of a table that may break a column rule."""
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
+from decimal import Decimal
 
 from msgspec.structs import replace
 
+from xltest.compare.evaluate import canonical_operand, operands
 from xltest.model.cases import Case
-from xltest.model.predicates import Predicate
+from xltest.model.options import Options
+from xltest.model.predicates import Between, Compare, IsNull, Literal, OneOf, Predicate, Sign
 from xltest.model.table import MOMENTS, NUMBERS, Filtered, Kind, Table
 from xltest.model.tolerance import Unit
 from xltest.pushdown import Filter
-from xltest.pushdown.conditions import condition_sql
-from xltest.pushdown.exact_sql import is_exact, require, unless
-from xltest.pushdown.server import Sample, Server, TaggedRows, statement
+from xltest.pushdown.server import (
+    CannotPushDown,
+    Constant,
+    Sample,
+    Server,
+    TaggedRows,
+    is_exact,
+    require,
+    statement,
+    unless,
+)
 from xltest.sources.source import Source
 from xltest.table.column import Values
+from xltest.table.settle_format import Formats
+from xltest.values.canonical import family_of
+from xltest.values.column_format import Family, Unsettled
+from xltest.values.dates import EPOCH_SHIFT
+
+# A float counts as its shortest decimal, to 15 digits. Even a 4-byte one is nearer to that than this share.
+_FLOAT_MARGIN = Decimal("1e-6")
 
 
 class Scan:
@@ -22,7 +41,7 @@ class Scan:
     def __init__(self, server: Server, sample: Sample, case: Case, tag: int) -> None:
         self.server, self.sample, self.case = server, sample, case
         self.cells = [f"r.{cell}" for cell in sample.cells]
-        self.tokens = [server.exact.token(*each) for each in zip(self.cells, sample.rows.columns, strict=True)]
+        self.tokens = [server.token(*each) for each in zip(self.cells, sample.rows.columns, strict=True)]
         self.table = f"{sample.name} r"
         self.select = f"select {tag} tag, " + ", ".join(f"{cell} v{at}" for at, cell in enumerate(self.cells))
         self.every_row = f"{self.select} from {self.table}"
@@ -42,10 +61,7 @@ class Failing(RuleFilter, frozen=True):
     tests: Sequence[tuple[Values, Predicate]]
 
     def selects(self, scan: Scan) -> list[str]:
-        conditions = (
-            condition_sql(predicate, values, scan.cells[values.index], scan.server.exact, scan.case.options)
-            for values, predicate in self.tests
-        )
+        conditions = (_condition(predicate, values, scan) for values, predicate in self.tests)
         return [f"{scan.every_row} where {unless(' and '.join(conditions))}"]
 
 
@@ -80,9 +96,9 @@ class Orphans(RuleFilter, frozen=True):
         require(filled > spare.amount and spare.unit is Unit.AMOUNT if spare else filled > 0)
         table = server.find(self.table)
         other = table.column(self.other)
-        server.exact.require_comparable(own, other)
+        server.require_comparable(own, other)
         cell = f"o.{server.quote(other.name)}"
-        known = server.exact.token(cell, other)
+        known = server.token(cell, other)
         if server.sql.sorts:
             # A full join is never a nested loop, however wrong the server's statistics are.
             orphan = unless(f"o.k is not null or {server.sql.same.format(token, 'null')}")
@@ -136,3 +152,72 @@ def filter_table(filters: Sequence[RuleFilter], sample: Sample, server: Server, 
     found = TaggedRows(server, statement(selects, width, sample))
     rests = {tag: found.rows((tag,), range(width), sample.rows) for tag in by_tag}
     return [replace(sample.rows, count=found.total, storage=Filtered(rests[tag])) for tag in tags]
+
+
+def _condition(predicate: Predicate, values: Values, scan: Scan) -> str:
+    """SQL that is true only of values that certainly meet the predicate."""
+    server, options, column, kind = scan.server, scan.case.options, values.column, values.column.kind
+    token = scan.tokens[values.index]
+    value = scan.cells[values.index] if kind in MOMENTS else token
+    match predicate:
+        case IsNull(negated=False):
+            # PostgreSQL's `is null` is also true of a composite value, and MariaDB's of a zero date.
+            return server.sql.same.format(token, "null")
+        case IsNull() if kind is Kind.TEXT and options.empty_is_null:
+            require(not options.trim)
+            return f"{value} <> {server.literal('', column)}"
+        case IsNull():
+            return f"{value} is not null"
+        case Between():
+            signs = [Sign.AT_LEAST, Sign.AT_MOST]
+        case Compare():
+            signs = [predicate.sign]
+        case OneOf():
+            signs = [Sign.UNEQUAL if predicate.negated else Sign.EQUAL] * len(operands(predicate))
+        case _:
+            raise CannotPushDown
+    ordered = signs[0] not in (Sign.EQUAL, Sign.UNEQUAL)
+    require(kind not in ((Kind.TEXT, Kind.BOOLEAN) if ordered else (Kind.FLOAT,)))
+    constants = [_constant(each, values, options) for each in operands(predicate)]
+    if kind is Kind.FLOAT:
+        constants = [_inwards(sign, Decimal(str(each))) for sign, each in zip(signs, constants, strict=True)]
+    literals = [server.literal(each, column) for each in constants]
+    if signs[0] is Sign.EQUAL:
+        conditions = [f"{value} in ({', '.join(literals)})"]
+    else:
+        require(is_exact(column, options))
+        conditions = [f"{value} {sign} {literal}" for sign, literal in zip(signs, literals, strict=True)]
+    if kind in MOMENTS:
+        conditions.append(server.sql.real_date.format(value))
+    elif server.sql.not_nan and (kind is Kind.FLOAT or column.declared.startswith("NUMERIC")):
+        conditions.append(server.sql.not_nan.format(value))
+    return " and ".join(conditions)
+
+
+def _inwards(sign: Sign, bound: Decimal) -> Decimal:
+    margin = abs(bound) * _FLOAT_MARGIN
+    return bound + margin if sign in (Sign.MORE, Sign.AT_LEAST) else bound - margin
+
+
+def _constant(operand: Literal, values: Values, options: Options) -> Constant:
+    """An operand as it is read against this column, which must be as the column's own kind."""
+    kind = values.column.kind
+    try:
+        fmt, canonical = canonical_operand(operand, values, kind, Formats(options))
+    except Unsettled:
+        raise CannotPushDown from None
+    if kind is Kind.TEXT:
+        require(not fmt.reads and operand.text.strip())
+        return operand.text
+    if kind is Kind.BOOLEAN:
+        require(canonical in ("0", "1"))
+        return canonical == "1"
+    family = family_of(canonical)
+    require({family} == values.families)
+    if family is Family.NUMBER:
+        require(Decimal(canonical).is_finite())
+        return Decimal(canonical)
+    require(family is Family.MOMENT and (kind is Kind.INSTANT or fmt.zone == fmt.clock) and canonical.endswith("000"))
+    since, epoch = timedelta(microseconds=int(canonical[1:-3]) - EPOCH_SHIFT), datetime(1970, 1, 1)
+    require(datetime.min - epoch <= since <= datetime.max - epoch)
+    return epoch + since

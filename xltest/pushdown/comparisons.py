@@ -13,8 +13,7 @@ from xltest.model.cases import Case
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.table import Filtered, Kind, Table
 from xltest.pushdown import Filter
-from xltest.pushdown.exact_sql import TEXTS, is_exact, require, unless
-from xltest.pushdown.server import Sample, Server, TaggedRows, statement
+from xltest.pushdown.server import TEXTS, Sample, Server, TaggedRows, is_exact, require, statement, unless
 from xltest.table.settle_format import Formats
 
 # A join on keys that span more than this is cut in parts: PostgreSQL gives a statement three processes by default.
@@ -66,10 +65,10 @@ class _Sides:
         self._server, self._samples, self._pairs, self._key = server, samples, pairs, key
         self._columns = [(samples[0].rows.columns[left], samples[1].rows.columns[right]) for left, right in pairs]
         for both in self._columns:
-            server.exact.require_comparable(*both)
+            server.require_comparable(*both)
         self._values = [[f"{_ALIASES[side]}.{samples[side].cells[pair[side]]}" for pair in pairs] for side in SIDES]
         self._tokens = [
-            [server.exact.token(value, both[side]) for value, both in zip(values, self._columns, strict=True)]
+            [server.token(value, both[side]) for value, both in zip(values, self._columns, strict=True)]
             for side, values in enumerate(self._values)
         ]
 

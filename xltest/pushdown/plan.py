@@ -12,8 +12,7 @@ from xltest.model.problems import CannotCheck
 from xltest.model.table import Counted, Table
 from xltest.pushdown.column_rules import Orphans, RuleFilter, filter_table
 from xltest.pushdown.comparisons import Differing, filter_sides
-from xltest.pushdown.exact_sql import CannotPushDown, require
-from xltest.pushdown.server import Server
+from xltest.pushdown.server import CannotPushDown, Server, require
 from xltest.sources.reader import Reader
 from xltest.sources.source import Source
 from xltest.workspace import Workspace

@@ -1,8 +1,10 @@
-"""Make `Table` from Python values or from a DuckDB query, and read them back."""
+"""Make a `Table` from Python values or from a DuckDB query, and read its rows back."""
 
+import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from functools import partial
 from types import NoneType
 from typing import TYPE_CHECKING, Any
@@ -11,9 +13,9 @@ from msgspec.structs import replace
 
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.table import Column, Kind, Row, Table
-from xltest.table.as_text import FORMS, kind_and_text
 from xltest.table.column import relation
 from xltest.table.row_file import ESCAPES, NULL, Lines, escape, needs_escapes, read_line
+from xltest.values.times import show_clock
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -35,6 +37,46 @@ _DUCKDB_KINDS = {
 }
 
 
+def _binary(value: bytes) -> str:
+    return "\\x" + value.hex()
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+# Each Python type's kind, and how it is written. A subclass comes before its base.
+_AS_TEXT: dict[type, tuple[Kind, Callable[[Any], str]]] = {
+    str: (Kind.TEXT, str),
+    bool: (Kind.BOOLEAN, lambda value: "true" if value else "false"),
+    int: (Kind.INTEGER, str),
+    float: (Kind.FLOAT, str),
+    Decimal: (Kind.DECIMAL, "{:f}".format),
+    datetime: (Kind.TIMESTAMP, str),
+    date: (Kind.DATE, str),
+    time: (Kind.TIME, str),
+    timedelta: (Kind.TIME, show_clock),
+    bytes: (Kind.BINARY, _binary),
+    bytearray: (Kind.BINARY, _binary),
+    memoryview: (Kind.BINARY, _binary),
+    dict: (Kind.JSON, _json),
+    list: (Kind.JSON, _json),
+}
+
+
+def _kind_and_text(value: object) -> tuple[Kind, str]:
+    """For any value but None."""
+    found = _AS_TEXT.get(type(value)) or next(
+        (found for base, found in _AS_TEXT.items() if isinstance(value, base)), None
+    )
+    if found is None:
+        return Kind.UUID if type(value).__name__ == "UUID" else Kind.TEXT, str(value)
+    kind, show = found
+    if isinstance(value, datetime | time) and value.tzinfo:
+        kind = Kind.INSTANT if kind is Kind.TIMESTAMP else Kind.TEXT
+    return kind, show(value)
+
+
 def batches_of(cursor: Any) -> Iterator[Sequence[Any]]:
     while batch := cursor.fetchmany(BATCH_ROWS):
         yield batch
@@ -45,7 +87,7 @@ def collect(
 ) -> Table:
     """Rows from batches of Python values. A column that is only a name, or is MIXED, is typed by its values.
 
-    In a column that has its kind, a `str` is taken to be in that kind's form already.
+    In a column that has its kind, a `str` is taken to be written as that kind is already.
     """
     fields = [_Field(Column(column, Kind.MIXED) if isinstance(column, str) else column) for column in columns]
     lines = Lines(space, whole=whole)
@@ -88,13 +130,13 @@ class _Field:
             self._take({Kind.INTEGER}, 0)
             types = {float}
         # Whether a time has a zone is not told by its type.
-        if len(types) != 1 or (only := types.pop()) not in FORMS or only in (datetime, time):
-            cells = [None if value is None else kind_and_text(value) for value in values]
+        if len(types) != 1 or (only := types.pop()) not in _AS_TEXT or only in (datetime, time):
+            cells = [None if value is None else _kind_and_text(value) for value in values]
             tags = self._take({cell[0] for cell in cells if cell}, len(values))
             values = [cell and (cell[0] + cell[1] if tags else cell[1]) for cell in cells]
             tag, only = "", str
         else:
-            kind, show = FORMS[only]
+            kind, show = _AS_TEXT[only]
             tag = kind.value if self._take({kind}, len(values)) else ""
             if show is not str:
                 values, only = [None if value is None else show(value) for value in values], str

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, QuotesData, did_you_mean
-from xltest.model.table import Column, Kind, OnDisk, Row, Table, plain_name
+from xltest.model.table import Column, Kind, OnDisk, Table, plain_name
 from xltest.values.column_format import FAMILY, Family
 from xltest.values.literals import text_sql
 from xltest.values.text import PADDING
@@ -103,10 +103,6 @@ def find_column(names: Sequence[str], name: str) -> list[int]:
 
 def unknown_column(name: str, names: Sequence[str], where: str = "") -> CannotCheck:
     return CannotCheck(f"There is no column '{name}'{where}. {did_you_mean(name, names)}".rstrip())
-
-
-def shown_row(rows: Table, row: Sequence[str | None]) -> Row:
-    return tuple(text and column.untag(text)[1] for column, text in zip(rows.columns, row, strict=True))
 
 
 class Values:

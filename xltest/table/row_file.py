@@ -1,11 +1,13 @@
-r"""The form in which every route hands over a result, and the file that the judge reads it from.
+r"""The form in which every route hands over a result, and the file that DuckDB reads it from.
 
 It is PostgreSQL's COPY text: a line for each row, tabs between values, \N for NULL and backslash escapes.
 Nothing is quoted, so the file can be split at any line break and read in parallel.
 """
 
 import re
+import struct
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -65,6 +67,21 @@ class Conversion(NamedTuple):
 
     apply: Callable[[str], str]
     sql: str
+
+
+def unpadded(text: str) -> str:
+    return text.rstrip(" ")
+
+
+def shortest_float4(widened: float | str) -> str:
+    """0.1 for the 0.10000000149011612 that a four-byte float becomes as a double."""
+    exact = float(widened)
+    for digits in range(1, 10):
+        short = float(f"{exact:.{digits}g}")
+        with suppress(OverflowError):
+            if struct.pack("<f", short) == struct.pack("<f", exact):
+                break
+    return repr(short)
 
 
 def converted(row: Row, conversions: Mapping[int, Conversion]) -> Row:

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from xltest.workspace.new_files import temporary_prefix
+from xltest.workspace.new_files import remove_file, temporary_prefix
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -115,7 +115,7 @@ class Workspace:
 
     def new_file(self, suffix: str = "") -> Path:
         path = self.scratch.new_path(suffix)
-        self._cleanup.callback(_remove, path)
+        self._cleanup.callback(remove_file, path)
         return path
 
     def new_table(self) -> str:
@@ -161,9 +161,3 @@ class Workspace:
                 self._cancels.remove(cancel)
             # A cancelled statement can return as if it had finished: MySQL's SLEEP does.
             self.check()
-
-
-def _remove(path: Path) -> None:
-    # On Windows a file that is still open stays, until the scratch folder goes.
-    with suppress(OSError):
-        path.unlink()

@@ -40,8 +40,13 @@ def draft(folder: Path, content: Iterable[bytes]) -> Iterator[Path]:
             os.fsync(file.fileno())
         yield path
     finally:
-        with suppress(OSError):
-            path.unlink()
+        remove_file(path)
+
+
+def remove_file(path: Path) -> None:
+    # On Windows a file that is still open stays, until its folder goes or a later run finds it.
+    with suppress(OSError):
+        path.unlink()
 
 
 def temporary_prefix(folder: Path) -> str:
@@ -64,5 +69,4 @@ def _remove_if_gone(path: Path, process: int) -> None:
 
     if not psutil.pid_exists(process):
         shutil.rmtree(path, ignore_errors=True)
-        with suppress(OSError):
-            path.unlink()
+        remove_file(path)

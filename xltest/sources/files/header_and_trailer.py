@@ -35,10 +35,7 @@ _VALUE = re.compile(r"^(?!(?:19|20)\d\d$)[-+]?[\d.,]*\d$|\w@\w|\d:\d\d|\w: \S|[A
 def check_ends(rows: Table, file: str, above: Lines, below: Lines, options: Options, space: Workspace) -> Table:
     """The rows with their columns named and any doubt noted. `above` and `below` are the lines that were skipped."""
     names = [column.name for column in rows.columns]
-    records = [
-        [column.untag(text)[1].strip() if text else "" for column, text in zip(rows.columns, row, strict=True)]
-        for row in rows.head
-    ]
+    records = [[(text or "").strip() for text in rows.untagged(row)] for row in rows.head]
     # Any skipped line may hold the file's own names, and with `columns=` so may the first record.
     for line in [*above, *(records[:1] if options.columns else ())]:
         for at, (own, name) in enumerate(zip(line, names, strict=False), 1):
