@@ -9,7 +9,6 @@ import openpyxl
 
 import xltest
 from tests.support import ROOT, Project
-from xltest.generator import init
 from xltest.settings import load_settings
 
 
@@ -69,7 +68,7 @@ def test_the_block_to_paste_is_the_recipes_above_it():
 
 
 def test_every_recipe_passes_when_pasted_into_the_template(tmp_path):
-    workbook = init(tmp_path).paths[0]
+    workbook = xltest.init(tmp_path).paths[0]
     type_in(workbook, pasted())
     results = xltest.run(workbook).results[3:]
     assert [each.verdict for each in results] == ["Pass"] * 15, [each.actual for each in results]

@@ -10,7 +10,7 @@ from xltest.workbook.case_rows import has_work, name_rows
 from xltest.workbook.find_tables import find_blocks
 from xltest.workbook.headers import HEADER_RULE, RUNS, Vocabulary, plain
 from xltest.workbook.layout import Layout, lay_out_form, lay_out_table
-from xltest.workbook.unused import NOT_CASES, note_unread_cells, unused_cases
+from xltest.workbook.unread_cells import NOT_CASES, note_unread_cells, unused_cases
 from xltest.xlsx.areas import letters, reference
 from xltest.xlsx.cells import Grid, Reader
 
