@@ -8,8 +8,8 @@ from xltest.api.first_steps import AnyPath, Several
 from xltest.history import gate
 from xltest.history.copies import read_copy
 from xltest.history.diff import changes_between
-from xltest.history.fingerprints import Present, Things
-from xltest.history.trends import read_folder, trend
+from xltest.history.fingerprints import Contents, Present
+from xltest.history.trends import read_folder, read_log, trend
 from xltest.model.problems import CannotRun
 from xltest.model.records import Stamp
 from xltest.model.release import Status, Trend
@@ -28,11 +28,11 @@ def status(copy: AnyPath, *, accept: Several = (), since: date | None = None, co
     with first_steps.refusing(settings := places[0]):
         if (settings.sheets, settings.columns) != layout:
             filled = read_copy(Path(copy), settings)
-        things = Things(filled.suite, [each.folders for each in places])
+        contents = Contents(filled.suite, [each.folders for each in places])
         seen = settings.path.exists() and (
             config is not None or settings.path.name == PureWindowsPath(latest.config).name
         )
-        present = Present(filled, things, latest, settings if seen else None)
+        present = Present(filled, contents, latest, settings if seen else None)
         cases = first_steps.cases_of(filled.suite, settings)
         return gate.status(filled, cases, present, accept=first_steps.comma_separated(accept), since=since)
 
@@ -78,7 +78,5 @@ def trends(
         if folder or not settings.log:
             outcomes, notices = read_folder(home, settings)
             return trend(outcomes), notices
-        from xltest.history.log import read_log
-
         with Scratch() as scratch, Workspace(scratch) as space:
             return trend(read_log(settings, space)), []

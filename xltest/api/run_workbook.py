@@ -17,8 +17,8 @@ from xltest.api.first_steps import AnyPath, Several
 from xltest.api.output_files import Destination, nothing_older_left, set_aside
 from xltest.api.outputs import Delivery
 from xltest.history.copies import read_copy
+from xltest.history.fingerprints import stamp_of
 from xltest.history.past import Past
-from xltest.history.stamps import stamp_of
 from xltest.model import limits
 from xltest.model.cases import Case
 from xltest.model.problems import CannotRun

@@ -92,7 +92,7 @@ def covers(approval: Approval, line: Line, result: Result, stamp: Stamp, rests_o
     return same and not _elsewhere(approval, result, stamp, rests_on)
 
 
-def judged(
+def with_approval(
     result: Result, line: Line, approvals: Sequence[Approval], settings: Settings, stamp: Stamp, rests_on: Fingerprint
 ) -> Result:
     """A Review result as a Pass if it was approved, or else with what differs from the latest approval."""
@@ -101,7 +101,7 @@ def judged(
         if covers(approval, line, result, stamp, rests_on):
             actual = f"{came_back}\nThe same as the approved result of {approval.at:%Y-%m-%d}."
             return replace(result, verdict=Verdict.PASS, approved=True, actual=actual)
-    approval = disclosed(approvals[0], result, settings)
+    approval = masked_again(approvals[0], result, settings)
     since = f"since the approved result of {approval.at:%Y-%m-%d}"
     tables = result.tables
     if approval.digest == result.digest:
@@ -115,7 +115,7 @@ def judged(
     return replace(result, actual=f"{came_back}\n{changed}\n{advice}".rstrip(), tables=tables)
 
 
-def disclosed(approval: Approval, result: Result | None, settings: Settings) -> Approval:
+def masked_again(approval: Approval, result: Result | None, settings: Settings) -> Approval:
     """An approval may be older than a mask or a secret. With masks, it keeps only what the new result shows too."""
     if not settings.masks and not settings.secrets:
         return approval

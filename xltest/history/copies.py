@@ -1,6 +1,7 @@
-"""A filled workbook: each row as it is now, beside what xltest wrote there."""
+"""A filled workbook: each row as it is now, beside what xltest wrote there, even if rows have since moved."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
@@ -8,9 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xltest.history.find_rows import names_of, pair
 from xltest.history.hashes import References
-from xltest.model.records import Name, Record, Records, is_sealed, read_records
+from xltest.model.records import Record, Records, RowName, is_sealed, read_records
 from xltest.model.sheets import RECORD_SHEET, CaseRow, Field, Suite
 from xltest.model.verdicts import Verdict, worst
 from xltest.settings import Settings
@@ -19,13 +19,27 @@ from xltest.values.numbers import read_number
 from xltest.workbook import Book, open_workbook, read_verdict
 
 BAD = frozenset({Verdict.FAIL, Verdict.ERROR, Verdict.BLOCKED})
+_PURPOSE = 200
+# From the surest sign that two rows are the same to the weakest. None means that the sign does not apply.
+_SIGNS: tuple[Callable[[RowName], Hashable], ...] = (
+    lambda name: (name.sheet, name.typed, name.step, name.purpose, name.fingerprint),
+    lambda name: (name.sheet, name.typed, name.step, name.fingerprint),
+    lambda name: name.id if name.typed and not name.step else None,
+    # The same ID was since typed on another sheet too, or no longer is.
+    lambda name: (name.sheet, name.typed) if name.typed and not name.step else None,
+    # The sheet was renamed.
+    lambda name: (name.typed, name.step, name.purpose, name.fingerprint),
+    # The row was edited.
+    lambda name: (name.sheet, name.typed, name.step, name.purpose) if name.purpose else None,
+    lambda name: name.id,
+)
 
 
 class Line(Struct, frozen=True):
     """One row of a copy."""
 
     row: CaseRow
-    name: Name
+    name: RowName
     refers: str
     verdict: Verdict | None  # What its cell says now, whoever wrote it.
     record: Record | None
@@ -113,3 +127,37 @@ def is_unedited_copy(path: Path) -> bool:
         return path.is_file() and is_sealed(path.read_bytes())
     except OSError:
         return False
+
+
+def names_of(rows: Iterable[CaseRow]) -> list[RowName]:
+    names = []
+    typed = ""
+    for row in rows:
+        step = row.id != row.case
+        if not step:
+            # The ID may stand on a row of its own, above the case.
+            made_up = row.id == f"{row.sheet}!{row.row}"
+            typed = row.text(Field.ID).strip() or ("" if made_up else row.id.removeprefix(f"{row.sheet}!"))
+        purpose = " ".join(row.text(Field.PURPOSE)[:_PURPOSE].split())
+        names.append(RowName(row.id, row.sheet, typed, step, purpose, row.fingerprint()))
+    return names
+
+
+def pair(now: Sequence[RowName], before: Sequence[RowName]) -> dict[int, int]:
+    """The place in `before` of each row of `now` that was there. Rows that look alike pair in order."""
+    pairs: dict[int, int] = {}
+    unpaired, free = list(range(len(now))), list(range(len(before)))
+    for sign in _SIGNS:
+        if not unpaired or not free:
+            break
+        waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
+        for place in free:
+            waiting[sign(before[place])].append(place)
+        waiting.pop(None, None)
+        for place in unpaired:
+            if alike := waiting.get(sign(now[place])):
+                pairs[place] = alike.popleft()
+        taken = set(pairs.values())
+        unpaired = [place for place in unpaired if place not in pairs]
+        free = [place for place in free if place not in taken]
+    return pairs

@@ -3,15 +3,21 @@
 A run stores the fingerprints. The gate looks each thing up again, and names the first that has changed.
 """
 
+import getpass
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, datetime
 from fnmatch import fnmatchcase
 from functools import cache, cached_property, partial
 from pathlib import Path, PureWindowsPath
 
+from msgspec import to_builtins
+from msgspec.structs import replace
+
 from xltest.history.copies import Copy
-from xltest.history.hashes import fits, hashed
-from xltest.history.stamps import settings_now
+from xltest.history.hashes import hashed, matches
 from xltest.model import LOCAL
 from xltest.model.cases import Case
 from xltest.model.problems import CannotCheck
@@ -23,13 +29,16 @@ from xltest.settings import Settings
 from xltest.settings.folders import Folders
 
 _SETTINGS = ("connection", "job", "variable")
+# A new password does not make another database.
+_PASSWORD = r"passw(?:or)?d|pwd|secret|token|passphrase|private_key"
+_IN_URL = re.compile(rf"(://[^:/@]*):.*(?=@)|(?:{_PASSWORD})(?:=|%3D).*?(?=[&;]|%3B|$)", re.IGNORECASE)
 
 
 def _with_saved(row: CaseRow, saved: str) -> str:
     return hashed(row.fingerprint() + saved)
 
 
-class Things:
+class Contents:
     """What a workbook's sheets and the files near it hold now."""
 
     def __init__(self, suite: Suite, folders: Sequence[Folders]) -> None:
@@ -82,8 +91,8 @@ def _connections(names: Iterable[str]) -> list[str]:
 class Fingerprints:
     """Takes the fingerprints of one run's verdicts."""
 
-    def __init__(self, things: Things, cases: Sequence[Case], settings: Settings, stamp: Stamp) -> None:
-        self._things, self._settings, self._stamp = things, settings, stamp
+    def __init__(self, contents: Contents, cases: Sequence[Case], settings: Settings, stamp: Stamp) -> None:
+        self._contents, self._settings, self._stamp = contents, settings, stamp
         self._cases = {case.id: case for case in cases}
         self._given = {variable_key(name): value for name, value in settings.variables.items()}
         self._hash = cache(self._hash_of)
@@ -97,7 +106,7 @@ class Fingerprints:
 
     def of(self, case: Case, saved: Mapping[str, str], *, files: bool = True) -> Fingerprint:
         """`saved` has the hash of each row's saved value. A run's files are known only once it is over."""
-        keys, texts = self._reach(case)
+        keys, texts = self._named_by(case)
         if files and case.automated and self._settings.folders.asked:
             text = _one_text([*case.files, *texts])
             keys += [f"file {name}" for name in self._settings.folders.asked if name.replace("\\", "/") in text]
@@ -113,25 +122,25 @@ class Fingerprints:
     def _hash_of(self, key: str) -> str:
         if key == "day":
             return str(self._stamp.day)
-        return self._stamp.settings.get(key) or hashed(self._things.text(key))
+        return self._stamp.settings.get(key) or hashed(self._contents.text(key))
 
     @cached_property
     def _unnamed_files(self) -> list[str]:
         """Those whose names were put together from variables. Any row with a variable may have read them."""
-        text = _one_text(each for case in self._cases.values() for each in (*case.files, *self._reach(case)[1]))
+        text = _one_text(each for case in self._cases.values() for each in (*case.files, *self._named_by(case)[1]))
         return [f"file {name}" for name in self._settings.folders.asked if name.replace("\\", "/") not in text]
 
-    def _reach(self, case: Case) -> tuple[list[str], list[str]]:
+    def _named_by(self, case: Case) -> tuple[list[str], list[str]]:
         """What the row names, at first or second hand, and the text of those things that may name a file."""
-        sides, things = case.every_side, self._things
+        sides, contents = case.every_side, self._contents
         # With no sides, nothing tells where a person, a job or a trace looked.
         keys = _connections([side.connection for side in sides] if sides else self._settings.connections)
         texts = []
         for name in case.sheets:
             pattern = fill_in(name, partial(self._value_in, case)).casefold().strip()
-            keys += [f"sheet {each}" for each in things.data_sheets if fnmatchcase(each.strip(), pattern)]
+            keys += [f"sheet {each}" for each in contents.data_sheets if fnmatchcase(each.strip(), pattern)]
         if "sheet stages" in keys:
-            texts.append(things.text("sheet stages"))
+            texts.append(contents.text("sheet stages"))
         if case.job:
             keys.append(f"job {case.job.name}")
             texts.append(repr(self._settings.jobs[case.job.name]))
@@ -142,23 +151,23 @@ class Fingerprints:
             if f"variable {name}" not in keys:
                 named = [f"variable {name}", f"query {name}"]
                 keys += named
-                texts.append("\n".join([self._given.get(name, ""), *map(things.text, named)]))
+                texts.append("\n".join([self._given.get(name, ""), *map(contents.text, named)]))
                 names += variable_keys(texts[-1])
         return keys, texts
 
     def _value_in(self, case: Case, name: str) -> str:
         """A wildcard, where only the run can tell."""
-        value = self._given.get(key := variable_key(name)) or self._things.text(f"variable {key}")
+        value = self._given.get(key := variable_key(name)) or self._contents.text(f"variable {key}")
         return "*" if case.for_each or case.depends_on or "${" in value else value or "*"
 
 
 class Present:
     """What things are now, for a copy whose latest run has this stamp."""
 
-    def __init__(self, copy: Copy, things: Things, latest: Stamp, settings: Settings | None = None) -> None:
+    def __init__(self, copy: Copy, contents: Contents, latest: Stamp, settings: Settings | None = None) -> None:
         """`settings` is None where they are those of the latest run, or cannot be seen."""
         self.unseen: dict[str, None] = {}  # The files that are not there to be compared.
-        self._copy, self._things, self.latest = copy, things, latest
+        self._copy, self._contents, self.latest = copy, contents, latest
         self._settings = settings_now(settings, latest) if settings else None
         self._holds = cache(self._still_holds)
 
@@ -166,7 +175,7 @@ class Present:
         """The first thing that is not as it was for a verdict of this run."""
         for key, stored in fingerprint.items():
             kind, _, name = key.partition(" ")
-            if kind == "file" and not fits(stored, "") and self._things.lacks(name, stamp.home):
+            if kind == "file" and not matches(stored, "") and self._contents.lacks(name, stamp.home):
                 return f"The file '{name}', which is no longer there,"
             if not self._holds(key, stored, key in stamp.flagged):
                 return f"The {kind} '{name}'" if name else "The day that ${today} stands for"
@@ -193,13 +202,77 @@ class Present:
         if kind in _SETTINGS:
             if settings is not None and key in settings and key not in latest.flagged:
                 if (text := settings[key]) is not None:
-                    return fits(stored, text)
+                    return matches(stored, text)
                 return stored == latest.settings.get(key)
             if key in latest.settings and (settings is None or key in latest.flagged):
                 return stored == latest.settings[key]
-        text = self._things.text(key)
-        if text or fits(stored, text):
-            return fits(stored, text)
+        text = self._contents.text(key)
+        if text or matches(stored, text):
+            return matches(stored, text)
         if kind == "file":
             self.unseen[name] = None
         return kind == "file" or flagged
+
+
+def stamp_of(settings: Settings, started: datetime, as_of: date | None, variables: Iterable[str]) -> Stamp:
+    """`variables` are the names that `--var` gave."""
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        user = ""
+    scrub = settings.secrets.scrub
+    return Stamp(
+        started,
+        user,
+        settings.environment,
+        {name: settings.address(name) for name in settings.connections},
+        _hashes(settings, settings.path.parent),
+        (
+            *(f"connection {name.casefold()}" for name in settings.flagged),
+            *(f"variable {variable_key(name)}" for name in variables),
+        ),
+        as_of,
+        scrub(str(settings.folders.home)),
+        scrub(str(settings.path)),
+    )
+
+
+def after_a_move(stamp: Stamp, settings: Settings, earlier: Stamp) -> Stamp:
+    """A folder that was moved whole has the same database files. One that was copied has others."""
+    old = Path(earlier.config).parent
+    if earlier.config == stamp.config:
+        first = earlier.moved_from
+    else:  # Looking at another drive or share could send its host the tester's login.
+        first = (
+            (earlier.moved_from or str(old)) if old.anchor == settings.path.anchor and not os.path.lexists(old) else ""
+        )
+    return replace(stamp, settings=_hashes(settings, Path(first)), moved_from=first) if first else stamp
+
+
+def _hashes(settings: Settings, folder: Path) -> dict[str, str]:
+    return {key: hashed(text, settings.secrets.scrub(text) != text) for key, text in _described(settings, folder)}
+
+
+def settings_now(settings: Settings, stamp: Stamp) -> dict[str, str | None]:
+    """None for one that needs an environment variable which is not set here.
+
+    Database files are placed as they were for the stamp's run, so that a folder can be moved whole.
+    """
+    moved = settings.secrets.scrub(str(settings.path)) != stamp.config
+    folder = Path(stamp.moved_from or (Path(stamp.config) if moved else settings.path).parent)
+    return {key: None if "${env:" in text else text for key, text in _described(settings, folder)}
+
+
+def _described(settings: Settings, folder: Path) -> Iterator[tuple[str, str]]:
+    for name, connection in settings.connections.items():
+        url = connection.address.with_file(lambda file: os.path.normpath(folder / file))
+        parts = _IN_URL.sub(r"\1", url), connection.timezone, connection.init_sql, _public(connection.connect_args)
+        yield f"connection {name.casefold()}", repr(parts)
+    for name, job in settings.jobs.items():
+        yield f"job {name}", repr(_public(to_builtins(job)))
+    for name, value in settings.variables.items():
+        yield f"variable {variable_key(name)}", value
+
+
+def _public(keys: dict[str, object]) -> list[tuple[str, object]]:
+    return sorted(item for item in keys.items() if item[1] and not re.search(_PASSWORD, item[0], re.IGNORECASE))

@@ -31,7 +31,7 @@ def _stretched(data: bytes) -> str:
     return scrypt(data, salt=b"xltest", n=2**14, r=8, p=1, dklen=8).hex()
 
 
-def fits(stored: str, text: str) -> bool:
+def matches(stored: str, text: str) -> bool:
     return stored == hashed(text, stored.startswith(_SLOW))
 
 

@@ -7,17 +7,13 @@ from itertools import filterfalse, starmap
 
 from msgspec.structs import replace
 
-from xltest.history.approvals import approval_on, covers, disclosed, is_withdrawn, judged
-from xltest.history.copies import BAD, Copy, Line, copy_in
-from xltest.history.diff import changes_between
-from xltest.history.find_rows import pair
-from xltest.history.fingerprints import Fingerprints, Present, Things
-from xltest.history.gate import holds, last_load
+from xltest.history.approvals import approval_on, covers, is_withdrawn, masked_again, with_approval
+from xltest.history.copies import BAD, Copy, Line, copy_in, pair
+from xltest.history.diff import changes_between, waiver_of
+from xltest.history.fingerprints import Contents, Fingerprints, Present, after_a_move
+from xltest.history.gate import Origin, holds, last_load, origin_of
 from xltest.history.hashes import hashed, names_sql_file, sql_hash
-from xltest.history.manual import Origin, origin_of
 from xltest.history.replaced_text import is_ours, replaced_by
-from xltest.history.stamps import moved_along
-from xltest.history.waivers import waiver_of
 from xltest.model.cases import Case
 from xltest.model.limits import CELL_CHARACTERS
 from xltest.model.problems import CannotRun
@@ -45,10 +41,10 @@ class Past:
         self._baseline = baseline
         self._input = copy_in(book)
         if before := self._input.records.stamps or (baseline.records.stamps if baseline else ()):
-            stamp = moved_along(stamp, settings, before[0])
+            stamp = after_a_move(stamp, settings, before[0])
         self._cases, self._stamp = cases, stamp
-        self._things = Things(book.suite, [settings.folders])
-        self._fingerprints = Fingerprints(self._things, cases, settings, stamp)
+        self._contents = Contents(book.suite, [settings.folders])
+        self._fingerprints = Fingerprints(self._contents, cases, settings, stamp)
         self._saved: dict[str, str] = {}
         lines = self._input.lines
         self._lines = {line.row.id: line for line in lines}
@@ -76,7 +72,7 @@ class Past:
             self._saved[result.id] = hashed(text, result.id in masked or self._settings.secrets.scrub(text) != text)
         if result.verdict is Verdict.REVIEW and result.digest and (approvals := self._approvals(result.id)):
             rests_on = self._fingerprints.of(result.case, self._saved, files=False)
-            return judged(result, self._lines[result.id], approvals, self._settings, self._stamp, rests_on)
+            return with_approval(result, self._lines[result.id], approvals, self._settings, self._stamp, rests_on)
         return result
 
     def changes(self, run: Run, records: Records) -> tuple[Change, ...] | None:
@@ -90,7 +86,7 @@ class Past:
         """What the new copy remembers: this run, and all that still stands of earlier ones."""
         results = {result.id: result for result in run.results}
         stamps = [self._stamp]
-        present = Present(self._input, self._things, self._stamp)
+        present = Present(self._input, self._contents, self._stamp)
 
         def place(stamp: Stamp) -> int:
             stamps.extend([stamp] * (stamp not in stamps))
@@ -135,7 +131,7 @@ class Past:
 
     def holds(self, run: Run, records: Records, since: date | None) -> tuple[Finding, ...]:
         filled = self._filled(run, records)
-        return holds(filled, self._cases, Present(filled, self._things, self._stamp), since)
+        return holds(filled, self._cases, Present(filled, self._contents, self._stamp), since)
 
     def _filled(self, run: Run, records: Records) -> Copy:
         """The new copy, as it will be read back."""
@@ -162,7 +158,7 @@ class Past:
         own, record = approval_on(line, self._input.records.stamps), line.record
         is_typed = record and (record.verdict, line.verdict) == (Verdict.REVIEW, Verdict.PASS) and not line.edited
         waiting = [approval for approval in self._approvals(line.row.id) if not (is_typed and approval == own)]
-        return disclosed(waiting[0], None, self._settings) if waiting else None
+        return masked_again(waiting[0], None, self._settings) if waiting else None
 
     def _record(self, result: Result, line: Line, run: Run) -> Record:
         earlier = self._earlier.get(result.id)
@@ -183,7 +179,7 @@ class Past:
             _evidence(result, self._settings),
             result.digest,
             sql_hash(result.case) if result.digest or names_sql_file(line.row) else "",
-            disclosed(approvals[0], result, self._settings) if approvals else None,
+            masked_again(approvals[0], result, self._settings) if approvals else None,
             rests_on,
             self._saved.get(result.id, ""),
             dict(result.sizes) or ({"failed": 1} if result.verdict is Verdict.FAIL else {}),

@@ -1,19 +1,31 @@
-"""Each case's verdicts and run times across runs."""
+"""Each case's verdicts and run times across runs, from a folder of copies or from the `[log]` table."""
 
+import re
 from collections.abc import Iterable
-from datetime import datetime
+from contextlib import closing
+from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
 
-from xltest.history.copies import read_copy
+from msgspec.structs import replace
+
+from xltest.history.copies import pair, read_copy
 from xltest.history.diff import RAN_THROUGH, slowed
-from xltest.history.find_rows import pair
-from xltest.model.problems import CannotRun
-from xltest.model.records import Name, Records
+from xltest.model.problems import CannotCheck, CannotRun, NotFound
+from xltest.model.records import Records, RowName
 from xltest.model.release import Trend
 from xltest.model.results import Outcome
+from xltest.model.table import Row, Table
 from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
+from xltest.table.collect import every_row
+from xltest.values.dates import read_moment
+from xltest.values.numbers import read_number
+from xltest.workspace import Workspace
+
+_LOGGED = "workbook case_id verdict executed_at run_started_at seconds environment purpose sheet_row"
+_COPY_SUFFIX = re.compile(r"(\.results-[\d-]+)*(\.xls[xm])?$", re.IGNORECASE)
+_VERDICTS = {verdict.value: verdict for verdict in Verdict}
 
 
 def trend(outcomes: Iterable[Outcome]) -> tuple[Trend, ...]:
@@ -58,7 +70,7 @@ def read_folder(folder: Path, settings: Settings) -> tuple[list[Outcome], list[s
 
 def _outcomes(latest_first: list[Records]) -> list[Outcome]:
     """Rows go by their latest names. A verdict that a later copy only carried over counts once."""
-    known: list[Name] = []
+    known: list[RowName] = []
     outcomes: dict[tuple[int, datetime], Outcome] = {}
     for records in latest_first:
         pairs = pair([record.name for record in records.rows], known)
@@ -72,3 +84,39 @@ def _outcomes(latest_first: list[Records]) -> list[Outcome]:
                 outcome = Outcome(name.id, record.verdict, at, record.seconds, stamp.environment, name.purpose)
                 outcomes[pairs[place], stamp.started] = outcome
     return list(outcomes.values())
+
+
+def read_log(settings: Settings, space: Workspace) -> list[Outcome]:
+    """Every logged result of a case that xltest runs. If several workbooks share the log, each ID names its own."""
+    connection, table = settings.log_table()
+    try:
+        with closing(settings.new_pool()) as databases:
+            session = databases.borrow(connection)
+            rows = session.run(session.table_sql(table, space, _LOGGED.split()), space, whole=True)
+        assert isinstance(rows, Table)
+        logged = [entry for row in every_row(rows, space) if (entry := _entry(rows, row))]
+    except NotFound:
+        raise CannotRun(f"There is no log table {table} on '{connection}' yet. The first run creates it.") from None
+    except CannotCheck as error:
+        message = f"The log table {table} on '{connection}' cannot be read: {error}"
+        raise CannotRun(settings.secrets.scrub(message)) from None
+    logged.sort(key=lambda entry: entry[:2])
+    if len({workbook for workbook, _, _ in logged}) == 1:
+        return [outcome for _, _, outcome in logged]
+    return [replace(outcome, id=f"{workbook}: {outcome.id}") for workbook, _, outcome in logged]
+
+
+def _entry(rows: Table, row: Row) -> tuple[str, int, Outcome] | None:
+    """A row's workbook, its place there, and its outcome."""
+    texts = [column.untag(text)[1] if text else "" for column, text in zip(rows.columns, row, strict=True)]
+    workbook, case_id, word, executed_at, started_at, seconds, environment, purpose, sheet_row = texts
+    verdict, moment, took = _VERDICTS.get(word), read_moment(executed_at or started_at), read_number(seconds)
+    if verdict is None or moment is None:
+        raise CannotCheck(
+            f"the row for '{case_id}' has no verdict or time as xltest writes them. Correct or delete it."
+        )
+    if verdict is Verdict.MANUAL:
+        return None
+    moment = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone()
+    outcome = Outcome(case_id, verdict, moment, None if took is None else float(took), environment, purpose)
+    return _COPY_SUFFIX.sub("", workbook), int(read_number(sheet_row) or 0), outcome

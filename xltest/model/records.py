@@ -105,7 +105,7 @@ class Stamp(Struct, frozen=True):
         return []
 
 
-class Name(Struct, frozen=True, array_like=True):
+class RowName(Struct, frozen=True, array_like=True):
     """All that tells one row from another, since the ID of a row that has none typed changes as it moves."""
 
     id: str
@@ -136,7 +136,7 @@ class Waiver(Struct, frozen=True):
 class Record(Struct, frozen=True, array_like=True, omit_defaults=True):
     """What xltest last wrote on one row."""
 
-    name: Name
+    name: RowName
     stamp: int  # Its place in `Records.stamps`.
     verdict: Verdict | None  # None on a manual row, and on one that was left out and only carries an approval.
     at: datetime

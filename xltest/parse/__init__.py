@@ -1,9 +1,8 @@
 """Cell text to `Case`, the same for `check` and `run`. It opens no file and no database."""
 
 from xltest.parse.describe import describe
-from xltest.parse.fill_variables import bind, bind_stage
 from xltest.parse.rows import read_cases
 from xltest.parse.stages import read_stages
-from xltest.parse.variables import Variables, for_each_rows
+from xltest.parse.variables import Variables, bind, bind_stage, for_each_rows
 
 __all__ = ["Variables", "bind", "bind_stage", "describe", "for_each_rows", "read_cases", "read_stages"]

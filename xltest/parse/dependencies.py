@@ -6,9 +6,9 @@ from xltest.model.cases import Case, RuntimeOf
 from xltest.model.faults import Fault, Reading
 from xltest.model.sheets import Field
 from xltest.model.variables import VARIABLE, variable_key, variable_keys
-from xltest.parse.earlier_rows import EarlierRows
 from xltest.parse.input_lines import Instructions
 from xltest.parse.labels import Label
+from xltest.parse.places import EarlierRows
 from xltest.parse.variables import Variables, half_typed_variable
 
 

@@ -13,7 +13,7 @@ from xltest.model.sheets import CaseRow, Entry, Field
 from xltest.parse.cell_lines import Line, Prose, Scanner, unwrapped
 from xltest.parse.labels import FIXTURES, SUBJECTS, Label, starts_with_label
 from xltest.parse.options import Run, read_run_cell, split_load
-from xltest.parse.source_names import Places
+from xltest.parse.places import Places
 from xltest.sources.files import is_file_name
 from xltest.sql.dialects import PLAIN, Dialect
 

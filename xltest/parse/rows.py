@@ -16,7 +16,7 @@ from xltest.parse.input_lines import Instructions
 from xltest.parse.labels import Label
 from xltest.parse.modifiers import with_modifiers
 from xltest.parse.options import Run
-from xltest.parse.source_names import Places
+from xltest.parse.places import Places
 from xltest.parse.subjects import Subjects
 from xltest.parse.tolerance import read_tolerance
 from xltest.parse.unused import with_unused

@@ -11,8 +11,7 @@ from xltest.model.sheets import CaseRow, Entry, Field, Suite
 from xltest.parse.input_lines import Instructions
 from xltest.parse.labels import Label, starts_with_label
 from xltest.parse.options import read_map, read_options
-from xltest.parse.source_names import Places
-from xltest.parse.stage_sheet import stage_rows
+from xltest.parse.places import Places, stage_rows
 from xltest.parse.variables import cell_text, half_typed_variable
 from xltest.settings import Settings
 
