@@ -1,6 +1,8 @@
 """A tester at work: a small shop's database, a workbook, and the copies that runs make of it."""
 
+import base64
 import sqlite3
+import zlib
 from contextlib import closing
 from itertools import count
 
@@ -85,3 +87,9 @@ def lines_of(path, sheet):
     """The saved values of each row that has any."""
     rows = openpyxl.load_workbook(path, data_only=True)[sheet].iter_rows(values_only=True)
     return [values for row in rows if (values := [value for value in row if value not in (None, "")])]
+
+
+def record_of(path):
+    """The JSON in the hidden sheet, unpacked as the manual says."""
+    cells = [cell.value for cell in openpyxl.load_workbook(path)["xltest"]["A"][2:] if cell.value]
+    return zlib.decompress(base64.b64decode("".join(cells))).decode()

@@ -4,10 +4,8 @@ from pathlib import Path
 import pytest
 
 import xltest
-from tests.history.desk import BROKEN, FAILING, PASSING, PROSE, lines_of, turn_over, verdicts
+from tests.history.desk import BROKEN, FAILING, PASSING, PROSE, lines_of, record_of, turn_over, verdicts
 from tests.support import through_libreoffice
-from xltest.history.copies import read_copy
-from xltest.settings import load_settings
 
 FIXTURE = Path(__file__).with_name("approved-format-1.xlsx")
 REPRICE = "update items set price = 50 where id = 2"
@@ -144,7 +142,7 @@ def test_a_mask_added_later_hides_the_approved_values_too(desk):
     desk.sql(REPRICE)
     report = desk.run(baseline=approved)
     assert "Chair" not in repr(report.results[0].tables) + report.results[0].actual
-    assert "Chair" not in repr(read_copy(report.copy, load_settings(desk.folder)).records)
+    assert "Chair" not in record_of(report.copy)
 
 
 def test_a_workbook_that_was_never_run_is_no_baseline(desk):

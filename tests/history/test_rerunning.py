@@ -1,14 +1,13 @@
+import shutil
 import zipfile
 
 import openpyxl
 import pytest
 
 import xltest
-from tests.history.desk import BROKEN, BY_HAND, FAILING, PASSING, PROSE, lines_of, turn_over, verdicts
+from tests.history.desk import BROKEN, BY_HAND, FAILING, PASSING, PROSE, lines_of, record_of, turn_over, verdicts
 from tests.support import through_libreoffice
 from tests.workbook.making import parts
-from xltest.history.copies import is_unedited_copy, read_copy
-from xltest.settings import load_settings
 
 
 def replaced(copy):
@@ -101,17 +100,20 @@ def test_a_record_that_cannot_be_read_is_named(desk, cell, text, message):
 
 def test_only_an_untouched_copy_counts_as_unedited(desk):
     copy = desk.copy(PASSING)
-    others = [desk.workbook, desk.edit(copy, lambda sheet: None), desk.folder, desk.folder / "none.xlsx"]
-    assert [is_unedited_copy(path) for path in (copy, *others)] == [True, False, False, False, False]
+    assert xltest.run(desk.workbook, output=copy).copy == copy
+    saved_again = desk.edit(copy, lambda sheet: None)
     with zipfile.ZipFile(copy, "a") as package:  # This keeps the comment.
         package.writestr("note.txt", "mine")
-    assert not is_unedited_copy(copy)
+    for other in (copy, saved_again, shutil.copy(desk.workbook, desk.new_path())):
+        before = other.read_bytes()
+        with pytest.raises(xltest.CannotRun, match="not an unedited copy"):
+            xltest.run(desk.workbook, output=other)
+        assert other.read_bytes() == before
 
 
 def shows(path, word):
     """In any part of the file, seen or not."""
-    records = read_copy(path, load_settings(path.parent)).records
-    return word in repr(records) or any(word.encode() in part for part in parts(path).values())
+    return word in record_of(path) or any(word.encode() in part for part in parts(path).values())
 
 
 def test_old_results_do_not_linger_after_another_programs_save(desk):

@@ -3,9 +3,7 @@
 import pytest
 
 import xltest
-from tests.history.desk import PASSING
-from xltest.history.copies import read_copy
-from xltest.settings import load_settings
+from tests.history.desk import PASSING, record_of
 
 KEPT = "create table kept as select * from items; update items set price = -price where id < 3"
 WORSE, BETTER = "update items set price = -20 where id = 3", "update items set price = 45 where id = 2"
@@ -55,7 +53,7 @@ def test_it_stays_grown_through_later_runs_until_it_has_a_new_defect(desk):
 def test_a_masked_value_cannot_be_worked_out_from_its_size(desk):
     desk.settings('mask = ["price"]')
     first = desk.copy(("select max(price) * 1001 from items", "0", "", "DW-1"), PASSING)
-    assert "120120" not in repr(read_copy(first, load_settings(desk.folder)).records)
+    assert "120120" not in record_of(first)
     assert judged(first, desk.run(first).copy) == (0, [])
     desk.sql("update items set price = 500")
     assert judged(first, desk.run(first).copy) == (1, ["Broke"])

@@ -137,10 +137,8 @@ def masked_again(approval: Approval, result: Result | None, settings: Settings) 
 def _differences(old: Table, new: EvidenceTable) -> EvidenceTable:
     if old.header != new.header or old.total > len(old.rows) or new.total > len(new.rows):
         # With only the first rows of a result, a row that is not among them may still be further down.
-        origins = tuple((name,) for name in old.header)
-        return EvidenceTable(
-            _AS_APPROVED + old.title, old.header, old.rows, old.total, origins, numeric=frozenset(old.numeric)
-        )
+        title, origins = _AS_APPROVED + old.title, tuple((name,) for name in old.header)
+        return EvidenceTable(title, old.header, old.rows, old.total, origins, numeric=frozenset(old.numeric))
     before, after = Counter(old.rows), Counter(new.rows)
     gone, added = list((before - after).elements()), list((after - before).elements())
     rows: list[Row] = []
@@ -155,12 +153,5 @@ def _differences(old: Table, new: EvidenceTable) -> EvidenceTable:
             differing = [at for at, values in enumerate(zip(row, twin, strict=True), 1) if values[0] != values[1]]
             marked.update((len(rows) - back, at) for at in differing for back in (1, 2))
     rows += [("New", *row) for row in added]
-    return EvidenceTable(
-        _CHANGED,
-        ("Change", *new.header),
-        tuple(rows),
-        len(rows),
-        ((), *new.origins),
-        frozenset(marked),
-        frozenset(at + 1 for at in new.numeric),
-    )
+    header, numeric = ("Change", *new.header), frozenset(at + 1 for at in new.numeric)
+    return EvidenceTable(_CHANGED, header, tuple(rows), len(rows), ((), *new.origins), frozenset(marked), numeric)

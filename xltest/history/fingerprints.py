@@ -220,32 +220,19 @@ def stamp_of(settings: Settings, started: datetime, as_of: date | None, variable
         user = getpass.getuser()
     except (KeyError, OSError):  # A container's user may have no name.
         user = ""
-    scrub = settings.secrets.scrub
-    return Stamp(
-        started,
-        user,
-        settings.environment,
-        {name: settings.address(name) for name in settings.connections},
-        _hashes(settings, settings.path.parent),
-        (
-            *(f"connection {name.casefold()}" for name in settings.flagged),
-            *(f"variable {variable_key(name)}" for name in variables),
-        ),
-        as_of,
-        scrub(str(settings.folders.home)),
-        scrub(str(settings.path)),
-    )
+    addresses = {name: settings.address(name) for name in settings.connections}
+    hashes = _hashes(settings, settings.path.parent)
+    flagged = (*_connections(settings.flagged), *(f"variable {variable_key(name)}" for name in variables))
+    home, config = (settings.secrets.scrub(str(path)) for path in (settings.folders.home, settings.path))
+    return Stamp(started, user, settings.environment, addresses, hashes, flagged, as_of, home, config)
 
 
 def after_a_move(stamp: Stamp, settings: Settings, earlier: Stamp) -> Stamp:
     """A folder that was moved whole has the same database files. One that was copied has others."""
     old = Path(earlier.config).parent
-    if earlier.config == stamp.config:
-        first = earlier.moved_from
-    else:  # Looking at another drive or share could send its host the tester's login.
-        first = (
-            (earlier.moved_from or str(old)) if old.anchor == settings.path.anchor and not os.path.lexists(old) else ""
-        )
+    first = earlier.moved_from
+    if earlier.config != stamp.config:  # Looking at another drive or share could send its host the tester's login.
+        first = (first or str(old)) if old.anchor == settings.path.anchor and not os.path.lexists(old) else ""
     return replace(stamp, settings=_hashes(settings, Path(first)), moved_from=first) if first else stamp
 
 

@@ -1,8 +1,7 @@
 """Cell text to `Case`, the same for `check` and `run`. It opens no file and no database."""
 
 from xltest.parse.describe import describe
-from xltest.parse.rows import read_cases
-from xltest.parse.stages import read_stages
-from xltest.parse.variables import Variables, bind, bind_stage, for_each_rows
+from xltest.parse.rows import read_cases, read_stages
+from xltest.parse.variables import Variables, bind, for_each_rows
 
-__all__ = ["Variables", "bind", "bind_stage", "describe", "for_each_rows", "read_cases", "read_stages"]
+__all__ = ["Variables", "bind", "describe", "for_each_rows", "read_cases", "read_stages"]

@@ -1,6 +1,8 @@
 """Gather a row's labelled lines from its cells, and work out which connection each one uses."""
 
+import re
 from collections.abc import Callable
+from enum import Enum
 from functools import partial
 from typing import TypeVar
 
@@ -12,7 +14,6 @@ from xltest.model.problems import CannotCheck, Problem
 from xltest.model.sheets import CaseRow, Entry, Field
 from xltest.parse.cell_lines import Line, Prose, Scanner, unwrapped
 from xltest.parse.labels import FIXTURES, SUBJECTS, Label, starts_with_label
-from xltest.parse.options import Run, read_run_cell, split_load
 from xltest.parse.places import Places
 from xltest.sources.files import is_file_name
 from xltest.sql.dialects import PLAIN, Dialect
@@ -33,6 +34,21 @@ _CONNECTIONS = frozenset({Label.CONNECTION, Label.SOURCE_CONNECTION, Label.TARGE
 OWN_CONNECTION = {Label.SOURCE: Label.SOURCE_CONNECTION, Label.TARGET: Label.TARGET_CONNECTION}
 
 
+class Run(Enum):
+    """What the Run column can say, each with the words for it."""
+
+    YES = "y yes true 1 on run enabled active auto automated ✓ ✔ ja j si sí sim oui да 是 はい"
+    NO = "n no false 0 off skip skipped disabled inactive nein non não нет 否 いいえ"
+    MANUAL = "manual"
+
+
+def _read_run_cell(text: str) -> Run:
+    for run in Run:
+        if text.strip().casefold() in run.value.split():
+            return run
+    raise Fault(f"'{text[:40]}' is neither yes nor no.", "Write Y, N or Manual.")
+
+
 class Instructions:
     """A row's lines, by label. Those of a query column come first, then Input's, then Procedure's."""
 
@@ -43,7 +59,7 @@ class Instructions:
         self.run: Run = first.run if first else Run.YES
         self.problems: list[Problem] = list(first.run_problems) if first else []
         if Field.RUN in row.entries and self.run is not Run.NO and not self.problems:
-            self.run = self.read_cell(Field.RUN, lambda entry: read_run_cell(entry.text)) or Run.YES
+            self.run = self.read_cell(Field.RUN, lambda entry: _read_run_cell(entry.text)) or Run.YES
         self.run_problems: tuple[Problem, ...] = tuple(self.problems)  # That cell may have meant no.
         self.broken = False  # A cell could not be read, so the row is an Error even if nothing was found to run.
         self.used: list[Line] = []  # Those that gave the subject, even one that has a problem.
@@ -176,3 +192,9 @@ class Instructions:
             case Label.KEY | Label.IGNORE | Label.FOR_EACH | Label.SAVE_AS | Label.RUNTIME_OF | Label.DEPENDS_ON:
                 return " " not in text.replace(", ", ",")
         return True
+
+
+def split_load(text: str) -> tuple[str, str, str] | None:
+    """`Sheet: Mock into stg` is ("sheet", "Mock", "stg")."""
+    found = re.fullmatch(r"(?i)(?:(sheet|file) *: *)?(.*\S)\s+into\s+(?:table )?(\S.*)", text[:500])
+    return ((found[1] or "").lower(), found[2], found[3]) if found and len(text) <= 500 else None

@@ -1,27 +1,40 @@
-"""Apply a row's modifier lines to its case: the job, fixtures, pairing, options, order and limits."""
+"""Read the lines that say how a row runs, and apply them to its case: job, fixtures, pairing, options and limits."""
 
 import re
+from typing import Any
 
 from msgspec.structs import replace
 
-from xltest.grammar.names import column_names
+from xltest.grammar.names import bare_name, column_names, split_outside_quotes
 from xltest.grammar.operands import without_quotes
 from xltest.model.cases import Case, JobCall, Load
 from xltest.model.faults import Fault
+from xltest.model.options import Options
 from xltest.model.problems import did_you_mean
 from xltest.model.variables import only_variable, variable_key
 from xltest.parse.cell_lines import Line
-from xltest.parse.input_lines import OWN_CONNECTION, Instructions
+from xltest.parse.input_lines import OWN_CONNECTION, Instructions, split_load
 from xltest.parse.labels import SUBJECTS, Label
-from xltest.parse.options import read_job_call, read_map, read_options, read_timeout, split_load
 from xltest.settings import Settings
 from xltest.sources.db_table import TableName
 from xltest.sources.file import FileName
 from xltest.sources.query import Query
 from xltest.sources.sheet import SheetName
+from xltest.values.times import read_clock, read_duration
 
 _REPEATED = {Label.IGNORE, Label.MAP, Label.OPTIONS, Label.SETUP, Label.TEARDOWN, Label.LOAD, Label.DEPENDS_ON}
 _CONNECTS = {label: side for side, label in OWN_CONNECTION.items()}
+_SWITCHES = {
+    **dict.fromkeys(["ignore case", "case insensitive"], "ignore_case"),
+    **dict.fromkeys(["trim", "trim spaces"], "trim"),
+    **dict.fromkeys(["empty is null", "blank is null"], "empty_is_null"),
+    **dict.fromkeys(["rollback", "roll back"], "rollback"),
+    **dict.fromkeys(["skip empty rows", "skip blank rows"], "skip_empty_rows"),
+}
+_NUMBERS = ("skip header", "skip trailer", "widths")
+_SETTINGS = ("date format", "decimal", "encoding", "delimiter", *_NUMBERS, "columns", "record")
+_CHARACTERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+_CHARACTERS |= {"point": ".", "dot": "."}
 
 
 def with_modifiers(case: Case, given: Instructions) -> Case:
@@ -66,17 +79,17 @@ def _modified(case: Case, line: Line, given: Instructions) -> Case:
         case Label.DEPENDS_ON:
             return replace(case, depends_on=(*case.depends_on, *places.earlier.listed(text, case.row)))
         case Label.TIMEOUT:
-            return replace(case, timeout=read_timeout(places.variables.fill(text)))
+            return replace(case, timeout=_read_timeout(places.variables.fill(text)))
     # A connection is looked up even if nothing comes to use it.
     given.connection(_CONNECTS.get(line.label, Label.SQL))
     return case
 
 
 def _job(text: str, settings: Settings) -> JobCall:
-    name = text.split()[0]
+    name, *rest = text.split(maxsplit=1)
     for known in sorted(settings.jobs, key=lambda each: each != name):
         if known.casefold() in (name.casefold(), name.casefold().removesuffix(".")):
-            return replace(read_job_call(text), name=known)
+            return JobCall(known, _job_parameters("".join(rest)))
     hint = did_you_mean(name[:60], settings.jobs) or f"A job is defined in {settings.path.name}, under [jobs.NAME]."
     raise Fault(f"There is no job '{name[:60]}'.", hint, name)
 
@@ -96,3 +109,84 @@ def _load(line: Line, given: Instructions) -> Load:
     table = TableName.named(into, given.connection_of(line))
     places.require_writable(table.connection, "Load: writes")
     return Load(SheetName.named(name, places.suite) if kind == "sheet" else FileName(without_quotes(name)), table)
+
+
+def read_options(text: str, options: Options) -> Options:
+    """These options on top of those."""
+    known = "|".join(name.replace(" ", "[ _-]?") for name in (*_SWITCHES, *_SETTINGS, "sheet"))
+    # A value may hold commas, as in `widths=3,10` or `delimiter=,`, so an option ends only where another starts.
+    next_one = rf" *[,;] *(?:(?:{known}) *(?:[,;]|$)|[\w -]{{1,30}}=)"
+    item = re.compile(rf"""(?i)[\s,;]*([^=,;]+)(?:= *("[^"]*"|'[^']*'|.+?(?={next_one}|$)))?""")
+    at = 0
+    while text[at:].strip(" ,;"):
+        if not (found := item.match(text, at)):
+            raise Fault("An option has no name or no value.", "Write it like: ignore case, delimiter=;", text[at:])
+        options = replace(options, **_read_option(found[1].strip(), found[2]))
+        at = found.end()
+    return options
+
+
+def _read_option(typed: str, value: str | None) -> dict[str, Any]:
+    names = {name.replace(" ", ""): name for name in (*_SWITCHES, *_SETTINGS)} | {"sheet": "record"}
+    name = names.get(re.sub(r"[\s_-]|\.$", "", typed.lower()))
+    if name is None:
+        raise Fault(f"There is no option '{typed[:40]}'.", did_you_mean(typed[:40], [*_SWITCHES, *_SETTINGS]), typed)
+    if name in _SWITCHES:
+        if value is not None:
+            raise Fault(f"The option '{name}' takes no value.", f"Write only: {name}", value)
+        return {_SWITCHES[name]: True}
+    if value is None:
+        raise Fault(f"The option '{name}' needs a value.", f"Write {name}=…", typed)
+    return {name.replace(" ", "_"): _read_setting(name, value.strip())}
+
+
+def _read_setting(name: str, value: str) -> object:
+    text = without_quotes(value)
+    if name == "columns":
+        return column_names(text.replace("|", ",")) if "," in text or "|" in text else tuple(text.split())
+    if name in _NUMBERS:
+        numbers = re.split(r"[\s,;|]+", text.strip("()[] "))
+        if not all(re.fullmatch("[0-9]{1,6}", each) for each in numbers) or (name != "widths" and len(numbers) > 1):
+            hint = "Write it like widths=4,20 or skip header=1."
+            raise Fault(f"The option '{name}' takes whole numbers.", hint, value)
+        return tuple(map(int, numbers)) if name == "widths" else int(numbers[0])
+    if name in ("delimiter", "decimal"):
+        text = _CHARACTERS.get(text.lower(), text)
+        if name == "decimal" and text not in (",", "."):
+            raise Fault(f"'{value[:40]}' is not a decimal mark.", "Write decimal=comma or decimal=point.", value)
+        if not 0 < len(text) <= 4:
+            raise Fault(f"'{value[:40]}' is not a delimiter.", "Write it like delimiter=; or delimiter=tab.", value)
+    elif name in ("date format", "encoding") and re.search(r"[,;] *[a-z]{4}(?<!yyyy)", text):
+        raise Fault(f"'{value[:60]}' is not one {name}.", "Check the spelling of the option after it.", value)
+    return text
+
+
+def read_map(text: str) -> tuple[tuple[str, str], ...]:
+    pairs = []
+    for part in split_outside_quotes(text, ",;\n"):
+        names = split_outside_quotes(re.sub(r"->|=>|→", "=", part), "=")
+        if len(names) != 2:
+            raise Fault("Map pairs a source column with a target column.", "Write it like cust_no = customer_id.", part)
+        pairs.append((bare_name(names[0]), bare_name(names[1])))
+    return tuple(pairs)
+
+
+def _job_parameters(arguments: str) -> tuple[tuple[str, str], ...]:
+    parameters: dict[str, str] = {}
+    pattern = re.compile(
+        r"""([\w$.-]+) *= *("(?:[^"]|"")*"|'(?:[^']|'')*'|“[^”]*”|(?:\$\{[^{}]*\}|[^\s"'“])\S*?),?(?:\s+|$)"""
+    )
+    at = 0
+    while at < len(arguments):
+        if not (found := pattern.match(arguments, at)) or found[1] in parameters:
+            hint = 'Write each one once, as name=value, or name="two words".'
+            raise Fault("This is not a parameter of the job.", hint, arguments[at:])
+        parameters[found[1]] = without_quotes(found[2])
+        at = found.end()
+    return tuple(parameters.items())
+
+
+def _read_timeout(text: str) -> float:
+    if length := read_duration(text.removesuffix(".")) or read_clock(text):
+        return length.total_seconds()
+    raise Fault(f"'{text[:40]}' is not a length of time.", "Write it with its unit, such as 30 s or 5 min.")

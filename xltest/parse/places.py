@@ -12,7 +12,7 @@ from xltest.model.cases import Case
 from xltest.model.faults import Fault, is_blank
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import CaseRow, Entry, Field, Suite
-from xltest.model.variables import VARIABLE, variable_key, variable_keys
+from xltest.model.variables import only_variable, variable_key, variable_keys
 from xltest.parse.cell_lines import starts_like_sql
 from xltest.parse.labels import is_typo
 from xltest.parse.variables import NamedCells, Variables, find_column
@@ -68,13 +68,10 @@ class Places:
         return tuple(Query(self._spliced(statement, dialect), connection) for statement in statements)
 
     def _sql_text(self, text: str) -> str:
-        if "${" in text and (name := VARIABLE.fullmatch(text.removesuffix(";"))):
-            text = self._queries.text(variable_key(name[1])) or text
+        if name := only_variable(text.removesuffix(";")):
+            text = self._queries.text(variable_key(name)) or text
         path = without_quotes(text.strip())
-        is_file = (
-            path[-4:].lower() == ".sql" and "\n" not in path and not re.match(r"(?i)select\s.*\sfrom\s", path[:300])
-        )
-        if not is_file:
+        if path[-4:].lower() != ".sql" or "\n" in path or re.match(r"(?i)select\s.*\sfrom\s", path[:300]):
             return text
         self.sql_files.append(self.variables.fill(path))
         return self._read_sql(self.sql_files[-1])
@@ -92,7 +89,7 @@ class Places:
         return sql.splice(statement, queries, dialect) if queries else statement
 
     def names_a_query(self, text: str) -> bool:
-        return bool((name := VARIABLE.fullmatch(text)) and self.is_query(variable_key(name[1])))
+        return bool((name := only_variable(text)) and self.is_query(variable_key(name)))
 
     def kind_of_side(self, text: str, is_sql: bool = False) -> type[Source] | None:
         """None for prose."""
@@ -111,12 +108,9 @@ class Places:
             raise Fault("A side is a query that only reads.", "Check its spelling, or move it to Setup:.")
         return query
 
-    def writes(self, query: Query) -> bool:
-        return sql.writes(query.sql, self.dialect(query.connection))
-
     def require_allowed(self, query: Query) -> bool:
         """Whether it writes, which its connection must then allow."""
-        if not self.writes(query):
+        if not sql.writes(query.sql, self.dialect(query.connection)):
             return False
         start = "".join(query.sql.split(maxsplit=1)[:1])[:40]
         if start.lower() != "select" and is_typo(start.lower(), "select"):

@@ -11,7 +11,6 @@ from xltest.grammar.names import table_name
 from xltest.grammar.operands import without_quotes
 from xltest.model.cases import Comparison, Data, RuntimeOf, Statements, Subject, Trace
 from xltest.model.faults import Fault
-from xltest.model.problems import Cell
 from xltest.model.sheets import Field
 from xltest.parse.cell_lines import Line
 from xltest.parse.input_lines import Instructions
@@ -23,7 +22,8 @@ from xltest.sources.query import Query
 from xltest.sources.source import Source, require_two_things
 from xltest.sql.dialects import PLAIN
 
-_CELLS = (Field.SOURCE_QUERY, Field.TARGET_QUERY, Field.QUERY, Field.INPUT, Field.PROCEDURE)
+# In the order in which they win. The query columns count as one.
+_CELLS = ({Field.SOURCE_QUERY, Field.TARGET_QUERY, Field.QUERY}, {Field.INPUT}, {Field.PROCEDURE})
 _NAMED = (Label.TABLE, Label.FILE, Label.RUNTIME_OF, Label.TRACE)
 
 
@@ -39,7 +39,8 @@ class Subjects:
         if len(lines) == 1 and lines[0].label is Label.SQL:
             return self._statements(lines)
         queries = [line for line in lines if line.label is Label.SQL]
-        for cells in self._cells():
+        for fields in _CELLS:
+            cells = [entry.at for field, entry in given.row.entries.items() if field in fields]
             here = [line for line in lines if line.at in cells and not self._describes(line, queries)]
             if here and ((subject := self._choose(here)) or self._given.used):
                 return subject
@@ -48,11 +49,6 @@ class Subjects:
             with given.reading(target):
                 return Data(TableName.named(name, given.connection_of(target)))
         return None
-
-    def _cells(self) -> list[list[Cell]]:
-        """In the order in which they win. The query columns count as one."""
-        at = [[entry.at] if (entry := self._given.row.entries.get(field)) else [] for field in _CELLS]
-        return [at[0] + at[1] + at[2], *at[3:]]
 
     def _describes(self, line: Line, queries: Sequence[Line]) -> bool:
         """Whether it only says what the row's SQL is about, as `Table: orders` does beside a query on orders."""

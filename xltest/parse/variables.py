@@ -12,7 +12,7 @@ from xltest import sql
 from xltest.checks.check import ForReview
 from xltest.checks.fill_operands import fill_columns
 from xltest.databases.duckdb import DuckDB
-from xltest.model.cases import Case, Comparison, Data, JobCall, Load, Pairing, Stage, Statements, Subject, Trace
+from xltest.model.cases import Case, Comparison, Data, JobCall, Load, Pairing, Statements, Subject, Trace
 from xltest.model.faults import Fault, require_value
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import Entry, Sheet, Suite
@@ -169,10 +169,6 @@ def bind(case: Case, variables: Variables) -> Case:
         loads=tuple(Load(load.data.fill(variables), load.into.fill(variables)) for load in case.loads),
         teardown=tuple(query.fill(variables) for query in case.teardown),
     )
-
-
-def bind_stage(stage: Stage, variables: Variables) -> Stage:
-    return replace(stage, side=stage.side.fill(variables))
 
 
 def _nulls(case: Case, variables: Variables) -> Iterator[ForReview]:

@@ -11,7 +11,7 @@ from xltest.model.observations import Journey
 from xltest.model.problems import CannotCheck
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.sheets import CaseRow
-from xltest.parse import Variables, bind_stage
+from xltest.parse import Variables
 from xltest.runner.context import Context
 from xltest.runner.masking import Masking
 from xltest.sources.reader import Reader
@@ -31,7 +31,8 @@ class Tracer:
         self._masking = masking
 
     def stages(self, stop_at: str | None = None) -> Sequence[Stage]:
-        return [bind_stage(stage, self._variables) for stage in trace.until(self._context.stages(), stop_at)]
+        stages = trace.until(self._context.stages(), stop_at)
+        return [replace(stage, side=stage.side.fill(self._variables)) for stage in stages]
 
     def follow(self, condition: str, stop_at: str | None = None) -> Journey:
         stages = self.stages(stop_at)
