@@ -179,7 +179,8 @@ class Check(Struct, frozen=True, kw_only=True):
         return None
 
     @property
-    def named_columns(self) -> tuple[str, ...]:
+    def columns(self) -> tuple[str, ...]:
+        """Those that the line names."""
         return ()
 
     @property

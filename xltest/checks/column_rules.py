@@ -68,7 +68,7 @@ class RuleTest:
         line, total = self.rule.line, show_count(self.total)
         if not offenders:
             return Judgement(Verdict.PASS, f"{line}: true of {total}", f"A rule held for {total}")
-        names = ", ".join(each.name for each in self.columns) if self.rule.named_columns else ""
+        names = ", ".join(each.name for each in self.columns) if self.rule.columns else ""
         said = f"{offenders:,} of {total} {how or ('breaks' if offenders == 1 else 'break') + ' the rule'}"
         return self.allowed(offenders, f"{names}: {said}" if names else said)
 
@@ -105,12 +105,12 @@ class ColumnRule(Check, frozen=True):
         return ONLY_A_COUNT if runs.only_counts else super().resolve(runs)
 
     @property
-    def named_columns(self) -> tuple[str, ...]:
+    def columns(self) -> tuple[str, ...]:
         return (column,) if (column := getattr(self, "column", None)) else ()
 
     def columns_in(self, rows: Table, space: Workspace) -> list[Values]:
         """Those that it names, or else all."""
-        named = [Values.named(rows, name, space) for name in self.named_columns]
+        named = [Values.named(rows, name, space) for name in self.columns]
         return named or [Values(rows, index, space) for index in range(len(rows.columns))]
 
     def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:

@@ -128,12 +128,12 @@ def _note_doubts(case: Case, seen: Fetched | TwoSides, space: Workspace) -> None
                 space.stop_pass(why)
     if isinstance(seen, Fetched) and seen.rows.from_file:
         for check in no_nulls:
-            _note_null_words(seen.rows, next(iter(check.named_columns), None), space)
+            _note_null_words(seen.rows, next(iter(check.columns), None), space)
 
 
 def _named(case: Case) -> list[str]:
     """The columns that the tester named, and so expects the file to have."""
-    lists = [case.pairing.key, *case.pairing.map, *(check.named_columns for check in case.expected)]
+    lists = [case.pairing.key, *case.pairing.map, *(check.columns for check in case.expected)]
     return [name for names in lists for name in names]
 
 

@@ -36,25 +36,21 @@ _SAME_AS = "[[{result}|{data}] {agrees_with} [the]]"
 
 
 class ExactRows(Check, frozen=True):
-    golden: Source
+    other_source: Source
 
     needs = Need.EVERY_ROW | Need.KEY
-    wording = "its rows are those of {golden}"
+    wording = "its rows are those of {other_source}"
 
     def look_up(self, runs: RowInput) -> Check:
-        if isinstance(self.golden, SheetName):
-            return replace(self, golden=SheetName.named(self.golden.name, runs.around.suite))
-        require_two_things(self.golden, runs.case.sides[-1], runs.around.settings)
+        if isinstance(self.other_source, SheetName):
+            return replace(self, other_source=SheetName.named(self.other_source.name, runs.around.suite))
+        require_two_things(self.other_source, runs.case.sides[-1], runs.around.settings)
         return self
-
-    @property
-    def other_source(self) -> Source:
-        return self.golden
 
     def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
         from xltest.compare.comparison import Task, compare
 
-        golden, keys = seen.others[self.golden], ((TARGET, seen.key),)
+        golden, keys = seen.others[self.other_source], ((TARGET, seen.key),)
         task = Task(golden, seen.rows, case.tolerance, keys, seen.aggregate, words=("expected", "result"))
         # Neither side is plainly the source, so Map may name them in either order.
         turned = tuple((a, b) if find_column(golden.names, a) else (b, a) for a, b in case.pairing.map)

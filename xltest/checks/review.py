@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from typing import assert_never
 
 import msgspec
 
@@ -39,8 +38,6 @@ def what_came_back(seen: Observation, space: Workspace) -> Judgement:
             return Judgement(Verdict.PASS, show_seconds(seconds), show_seconds(seconds))
         case Journey(table=table):
             return Judgement(Verdict.PASS, journey_status(seen), journey_status(seen), (table,))
-        case _:
-            assert_never(seen)
     labels = {name: f"{name}: " if len(sides) > 1 else "" for name in sides}
     return Judgement(
         Verdict.PASS,
@@ -103,8 +100,6 @@ def digest(seen: Observation, job: JobRun | None, space: Workspace) -> str:
             return ""
         case Journey(counts=counts, table=table):
             parts = [counts, table.header, sorted(map(_encoded, table.rows))]
-        case _:
-            assert_never(seen)
     if not all(rows.is_whole for rows in results):
         return ""
     parts += [(rows.names, rows.count, _row_sums(rows, space)) for rows in results]

@@ -19,22 +19,18 @@ _COLUMNS_IN_A_SENTENCE = 5
 
 
 class HasColumns(Check, frozen=True):
-    names: tuple[str, ...]
+    columns: tuple[str, ...]
 
     needs = Need.NOTHING
     ignores_empty_record = True
-    wording = "it has the columns {names}"
-
-    @property
-    def named_columns(self) -> tuple[str, ...]:
-        return self.names
+    wording = "it has the columns {columns}"
 
     def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
         return NoRows()
 
     def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
-        absent = ", ".join(name for name in self.names if not find_column(seen.rows.names, name))
-        return self.decided(not absent, f"No column {absent}" if absent else f"Has {', '.join(self.names)}")
+        absent = ", ".join(name for name in self.columns if not find_column(seen.rows.names, name))
+        return self.decided(not absent, f"No column {absent}" if absent else f"Has {', '.join(self.columns)}")
 
 
 def judge_columns(source: Reading, target: Reading, pairing: Pairing) -> Judgement:
@@ -100,7 +96,7 @@ PHRASES = topic(
     phrase(
         "[{result}] ({has}|[{should}] includes?) [the] [following] (columns?|fields?) [:] {columns}"
         "|[the] columns? {columns} ([{should}] exists?|{is} present)",
-        lambda columns: HasColumns(columns), "It has those columns, and perhaps more",
+        HasColumns, "It has those columns, and perhaps more",
         "has columns id, name · Column email should exist", "has columns id, name only · has no column ssn",
     ),
 )  # fmt: skip

@@ -50,10 +50,6 @@ class Unique(ColumnRule, frozen=True):
         return f"no {' + '.join(self.columns) or 'row'} occurs twice"
 
     @property
-    def named_columns(self) -> tuple[str, ...]:
-        return self.columns
-
-    @property
     def ignores_empty_record(self) -> bool:
         return bool(self.columns)
 
@@ -110,7 +106,7 @@ PHRASES = topic(
         "|{has} (no duplicates? [values]|[only] (unique|distinct) values)"
         "|{not} (have|contain) [any] duplicates? [values]"
         "|{isnt} (duplicated|repeated)) [{here}]|unique (on|by|:) {columns}",
-        lambda columns: Unique(columns), "No value, or combination of values, occurs twice",
+        Unique, "No value, or combination of values, occurs twice",
         "id is unique · a, b are unique · id should not have duplicates",
         "id is not unique · id is unique per country · No id is unique",
     ),

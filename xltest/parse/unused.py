@@ -323,10 +323,10 @@ def _pairs_rows(check: Check) -> bool:
 
 
 def _is_about_every_column(line: Check) -> bool:
-    return isinstance(line, Unique | EveryValue) and not line.named_columns
+    return isinstance(line, Unique | EveryValue) and not line.columns
 
 
 def _reads_files(case: Case) -> bool:
-    golden = [each.golden for each in case.expected if isinstance(each, ExactRows)]
+    golden = [each.other_source for each in case.expected if isinstance(each, ExactRows)]
     sides = [*case.sides, *golden, *(load.data for load in case.loads)]
     return not sides or any(side.connection == LOCAL or side.files() for side in sides)
