@@ -58,8 +58,9 @@ def read_stored_number(raw: str, meaning: Stored | None, from_1904: bool) -> tup
     if meaning is None and raw.isdigit() and raw[0] != "0":
         return raw, Stored.NUMBER
     try:
-        # Excel saves 17 digits of a number that it holds, and shows, to 15.
-        number = Decimal(raw if raw.lstrip("-").isdigit() else format(float(raw), ".15g"))
+        # Excel saves 17 digits of a number that it holds, and shows, to 15. From 1e13 on, 15 would lose cents.
+        digits = ".15g" if abs(float(raw)) < 1e13 else ""
+        number = Decimal(raw if raw.lstrip("-").isdigit() else format(float(raw), digits))
     except (ValueError, ArithmeticError):
         return raw, Stored.TEXT
     if not number.is_finite():

@@ -21,6 +21,7 @@ LAYOUTS = [
     ([["code"], [], ["DE"], ["FR"]], [("code",), ("DE",), ("FR",)]),
     ([["id", None, "bed"], [1, "x", "a"]], [("id", "column 2", "bed"), ("1", "x", "a")]),
     ([["id", None, "bed"], [1, None, "a", " "], [2, None, "b"]], SHOWN),
+    ([["id", "sum"], [0.1 + 0.2, 12345678901234.56]], [("id", "sum"), ("0.3", "12345678901234.56")]),
     ([*BEDS, [3, "c", "spare"]], "row 4: column 3 has a value but no name"),
     ([["code"], ["DE", "spare"], ["FR"]], "row 2: column 2 has a value but no name"),
     ([["id", "bed"], ["p", "a"], [], ["q", "b", "spare"], ["r", "c"]], "row 4: column 3 has a value but no name"),

@@ -140,13 +140,12 @@ KEPT = [
 
 @pytest.mark.parametrize("copies", [1, 150])
 def test_a_result_outlives_its_row_with_nothing_lost(project, new_database, copies):
-    project.settings(db=new_database("duckdb"))
     values = ", ".join(f"if(range < {copies}, {value}, null) v{at}" for at, (value, _) in enumerate(KEPT))
-    made = f"select {values} from range({copies + 1})"
+    project.settings(db=new_database("duckdb", f"create table made as select {values} from range({copies + 1})"))
     types = ", ".join(f"typeof(v{at})" for at in range(len(KEPT)))
     _, same, typed = project.run(
-        (made, "Not empty"),
-        (f"Source (local): select * from t1\nTarget (db): {made}", "Match"),
+        ("Table: made", "Not empty"),
+        ("Source (local): select * from t1\nTarget (db): made", "Match"),
         (f"SQL (local): select distinct {types} from t1", "Look at it"),
     )
     assert same.verdict == "Pass"
