@@ -9,9 +9,9 @@ from xltest.history import gate
 from xltest.history.copies import read_copy
 from xltest.history.diff import changes_between
 from xltest.history.fingerprints import Contents, Present
+from xltest.history.records import Stamp
 from xltest.history.trends import read_folder, read_log, trend
 from xltest.model.problems import CannotRun
-from xltest.model.records import Stamp
 from xltest.model.release import Status, Trend
 from xltest.model.results import Change
 from xltest.settings import Settings

@@ -19,10 +19,10 @@ from xltest.api.outputs import Delivery
 from xltest.history.copies import read_copy
 from xltest.history.fingerprints import stamp_of
 from xltest.history.past import Past
+from xltest.history.records import Stamp
 from xltest.model import limits
 from xltest.model.cases import Case
 from xltest.model.problems import CannotRun
-from xltest.model.records import Stamp
 from xltest.model.results import Result, Run, Standing
 from xltest.model.sheets import Field, Suite
 from xltest.model.verdicts import ExitCode

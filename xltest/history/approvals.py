@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from xltest.history.copies import Line
+from xltest.history.copies import FilledRow
 from xltest.history.hashes import sql_hash
-from xltest.model.records import Approval, Fingerprint, Stamp, Table
+from xltest.history.records import Approval, Fingerprint, Stamp, StoredTable
 from xltest.model.results import EvidenceTable, Result
 from xltest.model.sheets import Field
 from xltest.model.table import Row
@@ -33,7 +33,7 @@ _RELATIVE = "|".join(
 _CLOCK = r"current_(?:date|time\w*)|sys(?:utc)?(?:date|time)\w*|get(?:utc)?date|curdate|localtimestamp|now(?=[('])"
 
 
-def approval_on(line: Line, stamps: Sequence[Stamp]) -> Approval | None:
+def approval_on(line: FilledRow, stamps: Sequence[Stamp]) -> Approval | None:
     """The Pass typed over this row's Review, or else the approval that the row carries. `stamps` are its copy's."""
     record = line.record
     if record is None:
@@ -50,7 +50,7 @@ def approval_on(line: Line, stamps: Sequence[Stamp]) -> Approval | None:
     return carried
 
 
-def is_withdrawn(line: Line, approval: Approval) -> bool:
+def is_withdrawn(line: FilledRow, approval: Approval) -> bool:
     """Whether the row shows this very result, and a tester has since typed something other than Pass."""
     record = line.record
     if record is None or record.digest != approval.digest:
@@ -58,11 +58,11 @@ def is_withdrawn(line: Line, approval: Approval) -> bool:
     return line.verdict not in (Verdict.PASS, record.verdict) and bool(line.word)
 
 
-def _asked(line: Line) -> str:
+def _asked(line: FilledRow) -> str:
     return line.name.fingerprint + line.refers
 
 
-def _asks_the_same(approval: Approval, line: Line, result: Result, rests_on: Fingerprint) -> bool:
+def _asks_the_same(approval: Approval, line: FilledRow, result: Result, rests_on: Fingerprint) -> bool:
     if approval.rests_on is not None:
         # A stored approval may not list a variable that only a Connection or Key column names.
         then = {key: now for key, now in rests_on.items() if key.startswith(("variable", "query"))} | approval.rests_on
@@ -87,13 +87,18 @@ def _elsewhere(approval: Approval, result: Result, stamp: Stamp, rests_on: Finge
     return ""
 
 
-def covers(approval: Approval, line: Line, result: Result, stamp: Stamp, rests_on: Fingerprint) -> bool:
+def covers(approval: Approval, line: FilledRow, result: Result, stamp: Stamp, rests_on: Fingerprint) -> bool:
     same = approval.digest == result.digest and _asks_the_same(approval, line, result, rests_on)
     return same and not _elsewhere(approval, result, stamp, rests_on)
 
 
 def with_approval(
-    result: Result, line: Line, approvals: Sequence[Approval], settings: Settings, stamp: Stamp, rests_on: Fingerprint
+    result: Result,
+    line: FilledRow,
+    approvals: Sequence[Approval],
+    settings: Settings,
+    stamp: Stamp,
+    rests_on: Fingerprint,
 ) -> Result:
     """A Review result as a Pass if it was approved, or else with what differs from the latest approval."""
     came_back, _, advice = result.actual.partition("\n")
@@ -134,7 +139,7 @@ def masked_again(approval: Approval, result: Result | None, settings: Settings) 
     return replace(approval, actual="" if settings.masks else scrub(approval.actual), tables=tuple(tables))
 
 
-def _differences(old: Table, new: EvidenceTable) -> EvidenceTable:
+def _differences(old: StoredTable, new: EvidenceTable) -> EvidenceTable:
     if old.header != new.header or old.total > len(old.rows) or new.total > len(new.rows):
         # With only the first rows of a result, a row that is not among them may still be further down.
         title, origins = _AS_APPROVED + old.title, tuple((name,) for name in old.header)

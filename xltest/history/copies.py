@@ -10,13 +10,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest.history.hashes import References
-from xltest.model.records import Record, Records, RowName, is_sealed, read_records
+from xltest.history.records import Record, Records, RowName, read_records
 from xltest.model.sheets import RECORD_SHEET, CaseRow, Field, Suite
 from xltest.model.verdicts import Verdict, worst
 from xltest.settings import Settings
 from xltest.values.dates import read_moment
 from xltest.values.numbers import read_number
 from xltest.workbook import Book, open_workbook, read_verdict
+from xltest.xlsx.package import is_sealed
 
 BAD = frozenset({Verdict.FAIL, Verdict.ERROR, Verdict.BLOCKED})
 _PURPOSE = 200
@@ -35,7 +36,7 @@ _SIGNS: tuple[Callable[[RowName], Hashable], ...] = (
 )
 
 
-class Line(Struct, frozen=True):
+class FilledRow(Struct, frozen=True):
     """One row of a copy."""
 
     row: CaseRow
@@ -65,7 +66,7 @@ class Line(Struct, frozen=True):
 class Copy(Struct, frozen=True):
     path: Path
     suite: Suite
-    lines: tuple[Line, ...]
+    lines: tuple[FilledRow, ...]
     records: Records  # Empty if xltest never filled this workbook.
     deleted: tuple[Record, ...]  # Of rows that had not passed and are no longer there.
 
@@ -92,7 +93,9 @@ def copy_in(book: Book) -> Copy:
         dated, seconds = moment and moment.replace(tzinfo=None), None if number is None else float(number)
         defect = row.text(Field.DEFECT).strip().casefold()
         defect_of_case = defect_of_case if name.step else defect
-        lines.append(Line(row, name, references.of(row), verdict, record, dated, seconds, defect or defect_of_case))
+        lines.append(
+            FilledRow(row, name, references.of(row), verdict, record, dated, seconds, defect or defect_of_case)
+        )
     found = set(pairs.values())
     new = {(line.name.purpose, line.name.fingerprint) for line in lines if not line.record}
     deleted = tuple(record for place, record in enumerate(known) if place not in found and _is_open(record, new))
@@ -106,7 +109,7 @@ def _is_open(record: Record, new: Container[tuple[str, str]]) -> bool:
     return record.verdict in BAD or record.verdict is Verdict.REVIEW
 
 
-def _own_verdicts(lines: Sequence[Line]) -> Iterator[Line]:
+def _own_verdicts(lines: Sequence[FilledRow]) -> Iterator[FilledRow]:
     """A cell that is merged over several steps says the worst of them. Until it is typed over, each has its own."""
     for _, group in groupby(lines, key=lambda line: line.row.entries.get(Field.VERDICT) or line.row.id):
         steps = list(group)

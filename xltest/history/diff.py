@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from xltest.history.copies import BAD, Line, pair
-from xltest.model.records import Record, Waiver
+from xltest.history.copies import BAD, FilledRow, pair
+from xltest.history.records import Record, Waiver
 from xltest.model.results import Change, Shift
 from xltest.model.verdicts import Verdict
 from xltest.values.times import show_seconds
@@ -18,7 +18,7 @@ def slowed(before: float | None, after: float | None) -> bool:
     return before is not None and after is not None and after >= max(before * 1.5, before + 0.5)
 
 
-def changes_between(old: Sequence[Line], new: Sequence[Line]) -> tuple[Change, ...]:
+def changes_between(old: Sequence[FilledRow], new: Sequence[FilledRow]) -> tuple[Change, ...]:
     pairs = pair([line.name for line in new], [line.name for line in old])
     kept = set(pairs.values())
     changes = [
@@ -34,15 +34,15 @@ def changes_between(old: Sequence[Line], new: Sequence[Line]) -> tuple[Change, .
     return tuple(sorted(changes, key=lambda change: _ORDER.index(change.shift)))
 
 
-def _shown(line: Line) -> str:
+def _shown(line: FilledRow) -> str:
     return str(line.verdict or line.word or "No verdict")
 
 
-def _result(line: Line) -> str:
+def _result(line: FilledRow) -> str:
     return line.record.digest and line.record.digest + line.name.fingerprint if line.record and not line.edited else ""
 
 
-def _shifts(old: Line | None, new: Line) -> Iterator[tuple[Shift, str, str]]:
+def _shifts(old: FilledRow | None, new: FilledRow) -> Iterator[tuple[Shift, str, str]]:
     if old is None:
         yield Shift.APPEARED, "", _shown(new)
         return
@@ -54,7 +54,7 @@ def _shifts(old: Line | None, new: Line) -> Iterator[tuple[Shift, str, str]]:
         yield Shift.SLOWED, show_seconds(old.seconds or 0), show_seconds(new.seconds or 0)
 
 
-def _grew(old: Line, new: Line) -> bool:
+def _grew(old: FilledRow, new: FilledRow) -> bool:
     """Only a Fail with a defect can break: any other is in the way already."""
     if not (old.record and new.record and (defect := new.defect or old.defect)):
         return False
@@ -62,7 +62,7 @@ def _grew(old: Line, new: Line) -> bool:
     return bool(waiver and has_grown(waiver.sizes, new.record)) and has_grown(sizes_of(old.record), new.record)
 
 
-def _shift(old: Line, new: Line) -> Shift:
+def _shift(old: FilledRow, new: FilledRow) -> Shift:
     if old.verdict in BAD:
         return Shift.FIXED if new.verdict is Verdict.PASS else Shift.CHANGED
     if new.verdict in BAD:

@@ -18,10 +18,10 @@ from msgspec.structs import replace
 
 from xltest.history.copies import Copy
 from xltest.history.hashes import hashed, matches
+from xltest.history.records import Fingerprint, Stamp
 from xltest.model import LOCAL
 from xltest.model.cases import Case
 from xltest.model.problems import CannotCheck
-from xltest.model.records import Fingerprint, Stamp
 from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseRow, Suite
 from xltest.model.variables import TODAY, fill_in, variable_key, variable_keys
 from xltest.parse.variables import NamedCells

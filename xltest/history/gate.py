@@ -9,12 +9,12 @@ from itertools import combinations
 from msgspec import Struct
 from msgspec.structs import replace
 
-from xltest.history.copies import BAD, Copy, Line
+from xltest.history.copies import BAD, Copy, FilledRow
 from xltest.history.diff import has_grown, waiver_of
 from xltest.history.fingerprints import Present
 from xltest.history.hashes import names_sql_file, sql_hash
+from xltest.history.records import Stamp
 from xltest.model.cases import Case
-from xltest.model.records import Stamp
 from xltest.model.release import Status
 from xltest.model.results import Finding
 from xltest.model.sheets import SUMMARY_SHEET, Field
@@ -85,7 +85,7 @@ def status(
 def holds(copy: Copy, cases: Sequence[Case], present: Present, since: date | None) -> tuple[Finding, ...]:
     """For the banner: what the gate would still refuse if Pass were typed wherever a person may type it."""
 
-    def at_best(line: Line, case: Case) -> Line:
+    def at_best(line: FilledRow, case: Case) -> FilledRow:
         if line.verdict is Verdict.SKIPPED:
             return line
         if case.automated or line.ran:
@@ -104,7 +104,7 @@ def last_load(copy: Copy, cases: Sequence[Case]) -> datetime | None:
     return max(filter(None, [copy.records.loaded, *(copy.records.stamps[at].started for at in stamps)]), default=None)
 
 
-def _finding(line: Line, reason: str) -> Finding:
+def _finding(line: FilledRow, reason: str) -> Finding:
     entry = line.row.entries.get(Field.VERDICT)
     return Finding(line.row.id, entry.at if entry else None, line.word, reason)
 
@@ -118,7 +118,7 @@ def _defects(cell: str, accepted: Collection[str]) -> set[str]:
     return defects
 
 
-def _untrusted(line: Line, case: Case) -> str:
+def _untrusted(line: FilledRow, case: Case) -> str:
     """Why the word in the cell does not count, whatever it is."""
     record = line.record
     must_run = case.automated and not (case.skipped and line.verdict is Verdict.SKIPPED)
@@ -142,13 +142,15 @@ def _untrusted(line: Line, case: Case) -> str:
     return ""
 
 
-def _not_run(line: Line, case: Case) -> str:
+def _not_run(line: FilledRow, case: Case) -> str:
     """A person may pass a Review that names a line of Input, but no word stands in for a check that never ran."""
     unused = case.row.unused if case.automated else (*case.row.unused, *case.unused)
     return unused[0].brief() if unused and not case.skipped and line.verdict is not Verdict.SKIPPED else ""
 
 
-def _outdated(line: Line, case: Case, copy: Copy, present: Present, since: date | None, loaded: datetime | None) -> str:
+def _outdated(
+    line: FilledRow, case: Case, copy: Copy, present: Present, since: date | None, loaded: datetime | None
+) -> str:
     if line.verdict not in DECIDED:
         return ""
     if (record := line.record) and line.ran:
@@ -175,7 +177,7 @@ def _outdated(line: Line, case: Case, copy: Copy, present: Present, since: date 
     return f"Its verdict is from {at:{_TIME}}, before {start:{_TIME}}. Test it again." if at < start else ""
 
 
-def _still_open(line: Line) -> str:
+def _still_open(line: FilledRow) -> str:
     if line.verdict:
         return _STILL_OPEN.get(line.verdict, "")
     return f"'{line.word}' is not a verdict. Type Pass, Fail or Skipped." if line.word else "It has no verdict."
@@ -218,7 +220,7 @@ class Origin(Struct, frozen=True):
     void: str = ""  # Why it does not count.
 
 
-def origin_of(line: Line, copy: Copy, present: Present) -> Origin:
+def origin_of(line: FilledRow, copy: Copy, present: Present) -> Origin:
     """Where and when a manual verdict was given. Nothing sees a tester type, so each run notes what the cells say."""
     stamps = copy.records.stamps
     if not stamps or line.verdict not in DECIDED:
@@ -244,7 +246,7 @@ def origin_of(line: Line, copy: Copy, present: Present) -> Origin:
     return Origin(origin.stamp, origin.in_copy, void)
 
 
-def tested_at(line: Line, origin: Origin) -> datetime | None:
+def tested_at(line: FilledRow, origin: Origin) -> datetime | None:
     """By the tester's clock. A day with no time, or no date at all, is as late as the copy that it was typed in."""
     written = origin.stamp.started.replace(tzinfo=None) if origin.stamp and origin.in_copy else None
     if written and line.dated == datetime.combine(written, time()):

@@ -8,16 +8,16 @@ from itertools import filterfalse, starmap
 from msgspec.structs import replace
 
 from xltest.history.approvals import approval_on, covers, is_withdrawn, masked_again, with_approval
-from xltest.history.copies import BAD, Copy, Line, copy_in, pair
+from xltest.history.copies import BAD, Copy, FilledRow, copy_in, pair
 from xltest.history.diff import changes_between, waiver_of
 from xltest.history.fingerprints import Contents, Fingerprints, Present, after_a_move
 from xltest.history.gate import Origin, holds, last_load, origin_of
 from xltest.history.hashes import hashed, names_sql_file, sql_hash
+from xltest.history.records import Approval, Evidence, Manual, Record, Records, Stamp, StoredTable
 from xltest.history.replaced_text import is_ours, replaced_by
 from xltest.model.cases import Case
 from xltest.model.limits import CELL_CHARACTERS
 from xltest.model.problems import CannotRun
-from xltest.model.records import Approval, Evidence, Manual, Record, Records, Stamp, Table
 from xltest.model.results import Change, EvidenceTable, Finding, Result, Run
 from xltest.model.sheets import Field
 from xltest.model.verdicts import Verdict
@@ -121,7 +121,7 @@ class Past:
         records = Records(tuple(stamps), tuple(rows), deleted, tuple(replaced.values()), loaded)
         return replace(records, loaded=last_load(self._filled(run, records), self._cases))
 
-    def _origin(self, line: Line, present: Present) -> Origin:
+    def _origin(self, line: FilledRow, present: Present) -> Origin:
         """A verdict that is kept in the workbook itself is as old as the baseline that saw it."""
         earlier = self._earlier.get(line.row.id)
         record = earlier.record if earlier and not line.record else None
@@ -153,14 +153,14 @@ class Past:
         ]
         return sorted(approvals, key=lambda approval: approval.at, reverse=True)
 
-    def _waiting_approval(self, line: Line) -> Approval | None:
+    def _waiting_approval(self, line: FilledRow) -> Approval | None:
         """For a row that is left out. A Pass typed on it stays in its cell, where it can still be taken back."""
         own, record = approval_on(line, self._input.records.stamps), line.record
         is_typed = record and (record.verdict, line.verdict) == (Verdict.REVIEW, Verdict.PASS) and not line.edited
         waiting = [approval for approval in self._approvals(line.row.id) if not (is_typed and approval == own)]
         return masked_again(waiting[0], None, self._settings) if waiting else None
 
-    def _record(self, result: Result, line: Line, run: Run) -> Record:
+    def _record(self, result: Result, line: FilledRow, run: Run) -> Record:
         earlier = self._earlier.get(result.id)
         approvals = self._approvals(result.id) if line.record or earlier else []
         rests_on = self._fingerprints.of(result.case, self._saved)
@@ -188,7 +188,7 @@ class Past:
         return replace(record, waiver=waiver) if waiver else record
 
 
-def _taken_over(line: Line) -> bool:
+def _taken_over(line: FilledRow) -> bool:
     """Whether a row that is manual now no longer shows xltest's old result."""
     if line.record and line.record.verdict is Verdict.SKIPPED:
         return line.verdict is not Verdict.SKIPPED
@@ -211,10 +211,10 @@ def _evidence(result: Result, settings: Settings) -> Evidence | None:
     return Evidence(result.statements, tuple(map(_table, result.tables)), result.output, tuple(shown))
 
 
-def _table(table: EvidenceTable) -> Table:
+def _table(table: EvidenceTable) -> StoredTable:
     # One character more than a cell holds is enough to show that the rest was cut.
     rows = tuple(tuple([value and value[: CELL_CHARACTERS + 1] for value in row]) for row in table.rows)
     no_data = table.numeric | {at for at, origins in enumerate(table.origins) if not origins}
     blank = table.blank | {(number, at) for number, row in enumerate(rows) for at in no_data if row[at] == ""}
     marked, numeric = tuple(sorted(table.marked)), tuple(sorted(table.numeric))
-    return Table(table.title, table.header, rows, table.total, marked, numeric, tuple(sorted(blank)))
+    return StoredTable(table.title, table.header, rows, table.total, marked, numeric, tuple(sorted(blank)))

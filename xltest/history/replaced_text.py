@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from string import ascii_uppercase
 
-from xltest.history.copies import Line
+from xltest.history.copies import FilledRow
+from xltest.history.records import Replaced
 from xltest.model.problems import Cell
-from xltest.model.records import Replaced
 from xltest.model.results import Run
 from xltest.model.sheets import Field, Stored
 from xltest.model.verdicts import Verdict
@@ -16,13 +16,13 @@ from xltest.workbook import Book
 _RESULTS = (Field.ACTUAL, Field.VERDICT, Field.EXECUTED_AT, Field.DURATION)
 
 
-def replaced_by(run: Run, book: Book, lines: Sequence[Line]) -> Iterator[Replaced]:
+def replaced_by(run: Run, book: Book, lines: Sequence[FilledRow]) -> Iterator[Replaced]:
     """The text of testers that this run's results are written over."""
     if not (entries := book.replaced([result.cells() for result in run.results])):
         return
     verdicts = {result.id: result.verdict for result in run.results}
     ids = {(result.case.row.sheet, result.case.row.row): result.id for result in run.results}
-    cells: dict[Cell, tuple[Field, list[Line]]] = {}  # One may be merged over several steps.
+    cells: dict[Cell, tuple[Field, list[FilledRow]]] = {}  # One may be merged over several steps.
     for line, field in product(lines, _RESULTS):
         if cell := line.row.entries.get(field):
             cells.setdefault(cell.at, (field, []))[1].append(line)
@@ -36,7 +36,7 @@ def replaced_by(run: Run, book: Book, lines: Sequence[Line]) -> Iterator[Replace
         yield Replaced(id, str(entry.at), entry.text, run.started)
 
 
-def is_ours(field: Field, lines: Sequence[Line]) -> bool:
+def is_ours(field: Field, lines: Sequence[FilledRow]) -> bool:
     """Whether the cell of these rows still holds what xltest wrote, as far as another program's save keeps it."""
     first = lines[0]
     records = [line.record for line in lines if line.record and line.record.verdict]

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from xltest.history.copies import pair, read_copy
 from xltest.history.diff import RAN_THROUGH, slowed
+from xltest.history.records import Records, RowName
 from xltest.model.problems import CannotCheck, CannotRun, NotFound
-from xltest.model.records import Records, RowName
 from xltest.model.release import Trend
 from xltest.model.results import Outcome
 from xltest.model.table import Row, Table

@@ -10,7 +10,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from xltest.model.problems import CannotRun, Cell
-from xltest.model.records import is_sealed
 from xltest.model.sheets import OUR_SHEETS, RECORD_SHEET, SUMMARY_SHEET, Entry, Field, ResultCells, Sheet, Stored, Suite
 from xltest.model.verdicts import Verdict
 from xltest.workbook.case_rows import has_work
@@ -23,7 +22,7 @@ from xltest.xlsx.areas import Place, reference
 from xltest.xlsx.cells import Grid, Reader
 from xltest.xlsx.formulas import Formulas
 from xltest.xlsx.markup import child
-from xltest.xlsx.package import Package, damage_reported, open_package, workbook_part
+from xltest.xlsx.package import Package, damage_reported, is_sealed, open_package, workbook_part
 from xltest.xlsx.patch import SheetXml
 
 _FOR_PEOPLE = {Field.ID, Field.PURPOSE, Field.TAGS, Field.PRIORITY, Field.REQUIREMENT, Field.DEFECT, *RESULTS}

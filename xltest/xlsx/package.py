@@ -4,6 +4,7 @@ import posixpath
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from io import BytesIO
 from itertools import chain, count
 from pathlib import Path
@@ -22,6 +23,8 @@ _TYPES = "[Content_Types].xml"
 _TYPES_NS = "{http://schemas.openxmlformats.org/package/2006/content-types}"
 _RELATIONS_NS = "{http://schemas.openxmlformats.org/package/2006/relationships}"
 _SAVE_AS = "Open it in Excel or LibreOffice and save it as Excel Workbook (.xlsx)."
+_SEAL = b"xltest "
+_SEAL_LENGTH = len(_SEAL) + 64
 
 
 class Relation(Struct, frozen=True):
@@ -212,3 +215,13 @@ def damage_reported(path: Path) -> Iterator[None]:
         yield
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, etree.XMLSyntaxError, ValueError) as error:
         raise CannotRun(f"{path} is damaged ({str(error)[:200]}). {_SAVE_AS}") from error
+
+
+def sealed(package: bytes) -> bytes:
+    """The zip file with its own SHA-256 as its comment, which no later save can leave valid."""
+    body = package[:-2] + _SEAL_LENGTH.to_bytes(2, "little")
+    return body + _SEAL + sha256(body).hexdigest().encode()
+
+
+def is_sealed(package: bytes) -> bool:
+    return sealed(package[:-_SEAL_LENGTH]) == package

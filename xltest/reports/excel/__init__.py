@@ -1,6 +1,6 @@
 """The filled copy: results in the tester's cells, and three sheets of xltest's own."""
 
-from xltest.model.records import Records, sealed
+from xltest.history.records import Records
 from xltest.model.results import Run
 from xltest.model.sheets import RECORD_SHEET, ResultCells
 from xltest.model.verdicts import Verdict
@@ -9,6 +9,7 @@ from xltest.reports.excel.page import STYLES
 from xltest.reports.excel.shown_rows import shown_rows
 from xltest.reports.excel.summary import SummarySheet
 from xltest.workbook import Book, checksum_cells
+from xltest.xlsx.package import sealed
 from xltest.xlsx.writer import NewWorkbook
 
 

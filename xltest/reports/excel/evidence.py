@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from xltest.history.records import Evidence, Record, Replaced, StoredTable
 from xltest.model.problems import Cell
-from xltest.model.records import Evidence, Record, Replaced, Table
 from xltest.model.sheets import EVIDENCE_SHEET, SUMMARY_SHEET, Field
 from xltest.model.verdicts import Verdict
 from xltest.reports.excel.page import FONT_SIZE, LINKS, Page, brief
@@ -111,7 +111,7 @@ class EvidenceSheet(Page):
         if part:
             yield "\n".join(part), height
 
-    def _table(self, table: Table, most: int | None) -> None:
+    def _table(self, table: StoredTable, most: int | None) -> None:
         rows = table.rows[:most]
         extent = f"first {len(rows):,} of {table.total:,} rows" if table.total > len(rows) else show_count(table.total)
         if len(table.header) > _COLUMNS:
@@ -149,7 +149,7 @@ class EvidenceSheet(Page):
             self._prose(3, each.text, self.lines(each.text, 3, _LAST))
 
 
-def _widths(tables: Sequence[Table]) -> list[float]:
+def _widths(tables: Sequence[StoredTable]) -> list[float]:
     """Tables share the columns, so each is as wide as most values in it need."""
     widths = [_WIDTH] * _LAST
     for table in tables[:200]:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
+from xltest.history.records import Record, Records
 from xltest.model.cases import Case
 from xltest.model.problems import Cell
-from xltest.model.records import Record, Records
 from xltest.model.results import Result, Run
 from xltest.model.sheets import CaseRow, CaseTable, Field
 from xltest.model.verdicts import Verdict

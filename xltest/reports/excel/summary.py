@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from xltest.history.records import Records, Stamp
 from xltest.model import VERSION
 from xltest.model.problems import Cell
-from xltest.model.records import Records, Stamp
 from xltest.model.results import Run
 from xltest.model.sheets import SUMMARY_SHEET, Field, Suite
 from xltest.model.verdicts import Verdict

@@ -7,7 +7,6 @@ import json
 import zlib
 from binascii import a2b_base64, b2a_base64
 from datetime import date, datetime
-from hashlib import sha256
 
 from msgspec import Struct, convert, to_builtins
 
@@ -23,13 +22,11 @@ _NOTE = "xltest keeps what it ran and what was approved here. Do not edit or del
 _CELL = 32_000
 # Adding a connection with one of these names can move rows that name none to another database.
 _USUAL_CONNECTIONS = frozenset({"default", "source", "target"})
-_SEAL = b"xltest "
-_SEAL_LENGTH = len(_SEAL) + 64
 
 Fingerprint = dict[str, str]  # A hash of each thing, by its kind and name: `variable min_amount`, `file gold.csv`.
 
 
-class Table(Struct, frozen=True):
+class StoredTable(Struct, frozen=True):
     title: str
     header: tuple[str, ...]
     rows: tuple[Row, ...]
@@ -41,7 +38,7 @@ class Table(Struct, frozen=True):
 
 class Evidence(Struct, frozen=True, omit_defaults=True):
     statements: tuple[str, ...] = ()
-    tables: tuple[Table, ...] = ()
+    tables: tuple[StoredTable, ...] = ()
     output: str = ""
     columns: tuple[str, ...] = ()  # Those whose values it shows, since a mask may be added for one later.
 
@@ -54,7 +51,7 @@ class Approval(Struct, frozen=True):
     digest: str
     at: datetime  # When the result was fetched. Nothing tells when the tester typed.
     actual: str
-    tables: tuple[Table, ...]
+    tables: tuple[StoredTable, ...]
     stamp: "Stamp | None" = None  # Format 1 did not say where a carried approval was given.
     rests_on: Fingerprint | None = None
 
@@ -199,13 +196,3 @@ def read_records(sheet: Sheet, file: str) -> Records:
             f"{file}: the sheet '{sheet.name}', which is usually hidden, does not hold a record that xltest can read. "
             "Use an earlier copy, or rename or delete that sheet and run every case again."
         ) from None
-
-
-def sealed(package: bytes) -> bytes:
-    """The zip file with its own SHA-256 as its comment, which no later save can leave valid."""
-    body = package[:-2] + _SEAL_LENGTH.to_bytes(2, "little")
-    return body + _SEAL + sha256(body).hexdigest().encode()
-
-
-def is_sealed(package: bytes) -> bool:
-    return sealed(package[:-_SEAL_LENGTH]) == package
