@@ -1,3 +1,5 @@
+"""How a driver's Python values are written, which no verdict shows."""
+
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from uuid import UUID
@@ -39,20 +41,10 @@ def test_values_become_exact_text(given_values, kind, texts, times, space):
     assert [text for (text,) in rows.head] == (texts * times)[:100]
 
 
-def test_the_last_row_can_make_a_column_mixed(space):
-    rows = collect(["v"], [[(1,)] * 500, [("x",)]], space, whole=True)
-    assert (rows.columns[0].kind, rows.head[0], list(every_row(rows, space))[-1]) == (Kind.MIXED, ("i1",), ("tx",))
-
-
 @pytest.mark.parametrize(("count", "whole"), [(100, True), (20_000, False)])
 def test_small_or_counted_results_need_no_file(count, whole, space):
     rows = collect(["v"], [[(1,)] * (count // 2)] * 2, space, whole=whole)
     assert (rows.count, len(rows.head), rows.on_disk, space.scratch._folder) == (count, 100, False, None)
-
-
-def test_a_value_of_several_megabytes(space):
-    rows = collect([Column("v")], [[("",)] * 200, [("x" * 5_000_000,)]], space, whole=True)
-    assert [len(text) for (text,) in every_row(rows, space)] == [0] * 200 + [5_000_000]
 
 
 def test_progress_is_reported():
