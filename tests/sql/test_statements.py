@@ -11,7 +11,7 @@ from xltest.sql.analyse import Formula, formula
 
 
 @pytest.mark.parametrize(
-    ("dialect", "pasted", "mended"),
+    ("dialect", "pasted", "cleaned"),
     [
         ("sqlite", " select 1 ;; ", "select 1"),
         ("oracle", "select 1 from dual; -- done", "select 1 from dual"),
@@ -31,8 +31,8 @@ from xltest.sql.analyse import Formula, formula
         ("postgresql", "select $$‘a’$$, ':a%', 1::int", "select $$‘a’$$, ':a%', 1::int"),
     ],
 )
-def test_only_what_pasting_did_is_mended(dialect, pasted, mended):
-    assert sql.mend(pasted, dialect_named(dialect)) == mended
+def test_only_what_pasting_did_is_undone(dialect, pasted, cleaned):
+    assert sql.clean_up(pasted, dialect_named(dialect)) == cleaned
 
 
 @pytest.mark.parametrize(
@@ -146,7 +146,7 @@ SOUP = st.lists(st.sampled_from([*WORDS.split(), " ", "\n", "\r", "\xa0"]), max_
 )
 def test_no_text_makes_anything_crash(start, pieces, gap, dialect):
     text = start + gap.join(pieces)
-    for function in (sql.mend, sql.is_sql, sql.writes, sql.shape, sql.table_names, sql.union_branches, formula):
+    for function in (sql.clean_up, sql.is_sql, sql.writes, sql.shape, sql.table_names, sql.union_branches, formula):
         function(text, dialect_named(dialect))
     assert all(sql.split(text, dialect_named(dialect)))
     assert all(text[offset] == "\n" for offset in sql.sql_end(text, 0, dialect_named(dialect)))

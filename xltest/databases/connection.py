@@ -1,6 +1,5 @@
 """What every kind of connection does, and what they share."""
 
-import re
 import select
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +10,7 @@ from typing import Any, Protocol
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Table, TableSchema
-from xltest.sql import quote
+from xltest.sql import first_word, quote
 from xltest.workspace import Workspace
 
 GATHER_SECONDS = 0.001  # To wake for every packet of a long result would cost both ends more than this wait does.
@@ -19,9 +18,6 @@ QUERY_WORDS = frozenset({"select", "with", "values", "table"})
 SHOW_WORDS = frozenset({"show", "explain", "describe", "desc"})
 
 Batches = Iterable[Sequence[Sequence[object]]]
-
-# A comment that databases read in different ways, or run, ends the search.
-_FIRST_WORD = re.compile(r"(?:[\s(]|(?:--|#)[^\r\n]*+\r?\n|/\*(?![!]|M!)(?:(?!/\*|\*/).)*+\*/)*+([A-Za-z]*)", re.DOTALL)
 
 
 class Catalog(Protocol):
@@ -135,12 +131,6 @@ class Connection(ABC):
         from xltest.databases.catalog import Reflection, borrow
 
         return Reflection(self.database, lambda: borrow(self.settings, self.native))
-
-
-def first_word(sql: str) -> str:
-    """In lower case. Empty if it is not certain."""
-    found = _FIRST_WORD.match(sql)
-    return found[1].lower() if found else ""
 
 
 def has_input(socket: Any) -> bool:

@@ -12,13 +12,14 @@ from msgspec.structs import replace
 
 from xltest.databases import mysql_values as values
 from xltest.databases import mysql_wire as wire
-from xltest.databases.connection import QUERY_WORDS, SHOW_WORDS, Batches, Connection, first_word
+from xltest.databases.connection import QUERY_WORDS, SHOW_WORDS, Batches, Connection
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.errors import cut_short, not_undone, read_only, refusal, several_results
 from xltest.databases.mysql import lasting_change
 from xltest.model.limits import CANCEL_SECONDS, CONNECT_SECONDS, EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.table import Column, Table
+from xltest.sql import first_word
 from xltest.table.collect import batches_of, collect
 from xltest.table.row_file import PACKED_END, Lines, unpacked
 from xltest.workspace import Workspace

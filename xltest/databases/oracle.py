@@ -4,12 +4,12 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from xltest.databases.connection import first_word
 from xltest.databases.database import Database, Types
 from xltest.databases.errors import refusal
 from xltest.databases.other import DATA_WORDS, Convert, SQLAlchemyConnection
 from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.table import Column, Kind
+from xltest.sql import first_word
 from xltest.sql.dialects import Dialect
 from xltest.table.row_file import shortest_float4, unpadded
 

@@ -7,13 +7,14 @@ from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any
 
-from xltest.databases.connection import Batches, Catalog, Connection, first_word
+from xltest.databases.connection import Batches, Catalog, Connection
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.database import Database
 from xltest.databases.errors import CUT_SHORT, constraint_named, cut_short, refusal
 from xltest.model.limits import CONNECT_SECONDS
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Table
+from xltest.sql import first_word
 from xltest.sql.dialects import Dialect
 from xltest.table.collect import BATCH_ROWS, batches_of, collect
 from xltest.workspace import Workspace

@@ -9,21 +9,13 @@ from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any
 
-from xltest.databases.connection import (
-    GATHER_SECONDS,
-    QUERY_WORDS,
-    SHOW_WORDS,
-    Batches,
-    Connection,
-    first_word,
-    has_input,
-)
+from xltest.databases.connection import GATHER_SECONDS, QUERY_WORDS, SHOW_WORDS, Batches, Connection, has_input
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.errors import CUT_SHORT, cut_short, read_only, refusal
 from xltest.model.limits import CANCEL_SECONDS, CONNECT_SECONDS, EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Kind, Row, Table
-from xltest.sql import effects
+from xltest.sql import effects, first_word
 from xltest.table.collect import BATCH_ROWS, collect
 from xltest.table.row_file import Conversion, Lines, converted, unpadded
 from xltest.workspace import Workspace

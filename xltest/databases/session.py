@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from xltest import sql as sql_text
-from xltest.databases.connection import Connection, first_word
+from xltest.databases.connection import Connection
 from xltest.databases.errors import NoSuchTable, not_undone
 from xltest.databases.find_table import FoundTable, MissingTable, find_schema, in_catalog, parts_of
 from xltest.model.limits import EVIDENCE_ROWS
@@ -17,7 +17,7 @@ from xltest.model.observations import Executed
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Row, Table, TableSchema
-from xltest.sql import effects
+from xltest.sql import effects, first_word
 from xltest.workspace import Workspace
 
 if TYPE_CHECKING:

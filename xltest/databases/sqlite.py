@@ -6,13 +6,14 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
-from xltest.databases.connection import Batches, Connection, first_word
+from xltest.databases.connection import Batches, Connection
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.database import Database, Types
 from xltest.databases.errors import refusal
 from xltest.databases.pool import Pool
 from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.table import Table
+from xltest.sql import first_word
 from xltest.sql.dialects import Dialect
 from xltest.table.collect import batches_of, collect
 from xltest.workspace import Workspace

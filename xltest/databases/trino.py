@@ -8,13 +8,14 @@ from itertools import chain
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from xltest.databases.connection import SHOW_WORDS, Batches, first_word
+from xltest.databases.connection import SHOW_WORDS, Batches
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.database import Database, ServerSQL, Types
 from xltest.databases.errors import constraint_named, refusal
 from xltest.databases.other import Convert, SQLAlchemyConnection
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Kind, Table
+from xltest.sql import first_word
 from xltest.sql.dialects import Dialect
 from xltest.table.row_file import unpadded
 from xltest.workspace import Workspace

@@ -161,7 +161,7 @@ class MappingCases:
         else:
             text = move.rule
         constant = found[1] if (found := _HARD_CODED.fullmatch(text)) else text
-        if _CONSTANT.fullmatch(constant := sql.mend(constant, source.dialect)):
+        if _CONSTANT.fullmatch(constant := sql.clean_up(constant, source.dialect)):
             return _Rule(move, constant)
         if not (expression := source.expression(text)):
             return ""
@@ -175,7 +175,7 @@ class MappingCases:
     def _by_query(self, move: MappingRow, target: MappedTable, labels: Labels, keys: Sequence[_Rule]) -> list[NewCase]:
         """A rule that is a whole query gives the column alone, or the key and then the column."""
         dialect = (self._source.database if self._source else database_named("")).dialect
-        query = sql.mend(move.rule, dialect)
+        query = sql.clean_up(move.rule, dialect)
         shape = sql.shape(query, dialect) if sql.is_sql(query, dialect) and not sql.writes(query, dialect) else None
         if not shape or shape.width not in (1, len(keys) + 1) or (self._source and self._source.why_refused(query)):
             return []

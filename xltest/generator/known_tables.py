@@ -170,7 +170,7 @@ class MappedTable:
         """The text as SQL over this table's columns. "Trim and uppercase" parses too, but names none of them."""
         from xltest.sql.analyse import formula
 
-        text = sql.mend(text, self.dialect)
+        text = sql.clean_up(text, self.dialect)
         found = formula(text, self.dialect)
         if not found or not self._known.issuperset(map(str.casefold, found.columns)):
             return None

@@ -15,7 +15,6 @@ from xltest.parse.labels import (
     SIDES,
     SPACES,
     SUBJECTS,
-    VERBS,
     Label,
     LabelMatch,
     LineStart,
@@ -25,7 +24,6 @@ from xltest.parse.labels import (
 )
 from xltest.sql.dialects import Dialect
 
-_SQL_START = rf"(?i)(?:\(\s*){{0,9}}(?:{VERBS})\b|/\*|--"
 _AS_CODE = r"(?:select|SELECT) (?!(?i:the|an?|any|your) (?!from))"
 _LEAD_IN = (
     r"(?i)[^'\"]*?(?::(?![:=])|\b(?:query|sql|statement) +[-–—]) *"
@@ -66,10 +64,6 @@ class Prose(Struct, frozen=True):
     text: str  # Without its number or bullet.
     at: Cell
     leads_in: bool = False  # It is a numbered step, or ends where SQL starts.
-
-
-def starts_like_sql(text: str) -> bool:
-    return bool(re.match(_SQL_START, text))
 
 
 def unwrapped(text: str) -> str:
@@ -183,9 +177,9 @@ class Scanner(Struct):
         return Line(label, value, self.at, text[opening.start : end], connection, named.says_sql, misspelt), end
 
     def _is_sql(self, value: str, named: LabelMatch) -> bool:
-        if self.trusted and (not named.loose or starts_like_sql(value)):
+        if self.trusted and (not named.loose or sql.starts_like_sql(value)):
             return True
-        typed_as_code = not named.loose and starts_like_sql(value) and not value.split()[0].istitle()
+        typed_as_code = not named.loose and sql.starts_like_sql(value) and not value.split()[0].istitle()
         return typed_as_code or value.lower().endswith(".sql") or value.startswith("${") or sql.is_sql(value)
 
     def _bare(self, opening: LineStart, position: int) -> tuple[Line, int] | None:
@@ -204,7 +198,7 @@ class Scanner(Struct):
             first_line = text[start : end_of_line(text, start)]
             dialect = self.dialect_of(label, connection)
             belongs = self.beside_sql and sql.is_statement(first_line, opening.numbered)
-            if not (belongs or starts_like_sql(first_line) or sql.is_sql(first_line, dialect)):
+            if not (belongs or sql.starts_like_sql(first_line) or sql.is_sql(first_line, dialect)):
                 continue
             end = self._sql_end(start, dialect)
             statement = text[start:end].strip()
@@ -268,4 +262,4 @@ class Scanner(Struct):
 
 def _side_is_sql(first_line: str, named: LabelMatch) -> bool:
     labelled = re.match(r"(?i)(?:sql|query) *:", first_line)
-    return named.says_sql or bool(labelled) or starts_like_sql(first_line) or sql.is_sql(first_line)
+    return named.says_sql or bool(labelled) or sql.starts_like_sql(first_line) or sql.is_sql(first_line)

@@ -6,11 +6,9 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-VERBS = (
-    "select|with|insert|update|delete|merge|create|drop|alter|truncate|call|exec|execute|show|describe|desc|explain"
-    "|values|pragma|grant|revoke|replace|begin|declare|set|use|commit|rollback|copy|vacuum|analyze|from|refresh"
-)
-_KEYWORD = rf"(?i)(?:{VERBS}|where|and|or|on|join|limit|order|group|having|when|then|else|like)\b"
+from xltest.sql import VERBS
+
+_KEYWORD = rf"(?i)(?:{'|'.join(VERBS)}|where|and|or|on|join|limit|order|group|having|when|then|else|like)\b"
 _STEP = (
     r"(?i)(?:step *)?\(?[0-9]{1,2}(?:\.[0-9]{1,2})*(?:[.):](?![0-9])| [-–:])|step *[0-9]{1,2}\b|[a-h]\) "
     r"|[-*–] |[•·▪\uf0b7]"

@@ -13,7 +13,6 @@ from xltest.model.faults import Fault, is_blank
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import CaseRow, Entry, Field, Suite
 from xltest.model.variables import only_variable, variable_key, variable_keys
-from xltest.parse.cell_lines import starts_like_sql
 from xltest.parse.labels import is_typo
 from xltest.parse.variables import NamedCells, Variables, find_column
 from xltest.settings import Settings
@@ -21,6 +20,7 @@ from xltest.sources import KINDS
 from xltest.sources.db_table import TableName
 from xltest.sources.query import Query
 from xltest.sources.source import Source
+from xltest.sql import starts_like_sql
 from xltest.sql.dialects import Dialect
 from xltest.table.find_header import named_columns
 
@@ -62,7 +62,7 @@ class Places:
 
     def queries(self, text: str, connection: str) -> tuple[Query, ...]:
         dialect = self.dialect(connection)
-        statements = sql.split(sql.mend(self._sql_text(text), dialect), dialect)
+        statements = sql.split(sql.clean_up(self._sql_text(text), dialect), dialect)
         if not statements:
             raise Fault("There is no SQL statement here.", "Is it all a comment?")
         return tuple(Query(self._spliced(statement, dialect), connection) for statement in statements)
@@ -84,7 +84,7 @@ class Places:
         while waiting:
             name = waiting.pop()
             if name not in queries and (text := self._queries.text(name)):
-                queries[name] = sql.mend(text if text.startswith("${") else self._sql_text(text), dialect)
+                queries[name] = sql.clean_up(text if text.startswith("${") else self._sql_text(text), dialect)
                 waiting += variable_keys(queries[name])
         return sql.splice(statement, queries, dialect) if queries else statement
 

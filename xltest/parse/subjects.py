@@ -92,7 +92,7 @@ class Subjects:
                 return RuntimeOf(self._places.earlier.timed(line.text.removesuffix("."), self._given.row))
             if self._places.suite.sheet("Stages") is None:
                 raise Fault("A trace needs a sheet called Stages.", "Give it the columns Stage and Input.")
-            return Trace(sql.mend(line.text, PLAIN))
+            return Trace(sql.clean_up(line.text, PLAIN))
         return None
 
     def _statements(self, lines: Sequence[Line]) -> Subject | None:

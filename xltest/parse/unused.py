@@ -289,14 +289,19 @@ class _Row:
     def _is_lost_statement(self, text: str) -> bool:
         first = text.partition("\n")[0].strip()
         as_code = not first[:3].istitle() or first.endswith(";")
-        return bool(self._sql) and as_code and sql.sets_the_scene(first) and first.lower().strip(";") not in self._sql
+        return (
+            bool(self._sql)
+            and as_code
+            and sql.affects_what_follows(first)
+            and first.lower().strip(";") not in self._sql
+        )
 
     def _comes_too_late(self, line: Line) -> bool:
         """USE, SET and the like that would not run before the statements below them, or not on their connection."""
         given = self._given
         elsewhere = not line.connection and len({side.connection for side in self._case.sides if side.sql}) > 1
         fixtures = [each for each in (*given.all(Label.SETUP), *given.all(Label.LOAD)) if each.at == line.at]
-        if not (elsewhere or fixtures) or not sql.sets_the_scene(line.text.partition("\n")[0]):
+        if not (elsewhere or fixtures) or not sql.affects_what_follows(line.text.partition("\n")[0]):
             return False
         cell = next(entry.text for entry in given.row.entries.values() if entry.at == line.at)
         return elsewhere or any(cell.find(each.typed) > cell.find(line.typed) for each in fixtures)

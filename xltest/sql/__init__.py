@@ -1,6 +1,6 @@
-"""Mend, split, fill in and classify SQL, without a database.
+"""Clean up, split, fill in and classify SQL, without a database.
 
-A `dialect` is SQLAlchemy's name for the kind of database, such as postgresql, mysql, sqlite or mssql.
+Only `analyse`, `filters` and `uses` load sqlglot. The write guard rests on the lexer alone.
 """
 
 # ruff: noqa: F401
@@ -8,7 +8,18 @@ A `dialect` is SQLAlchemy's name for the kind of database, such as postgresql, m
 from xltest.sql.dialects import name_parts, quote, text_literal
 from xltest.sql.read_only import writes
 from xltest.sql.shapes import Shape, filters_of, shape, union_branches
-from xltest.sql.split import mend, split, sql_end
-from xltest.sql.sql_or_prose import PRODUCTS, is_sql, is_statement, reads_both_ways, sets_the_scene
+from xltest.sql.split import clean_up, split, sql_end
+from xltest.sql.sql_or_prose import (
+    PRODUCTS,
+    STATEMENT_START,
+    VERBS,
+    affects_what_follows,
+    first_word,
+    holds_sql,
+    is_sql,
+    is_statement,
+    reads_both_ways,
+    starts_like_sql,
+)
 from xltest.sql.statements import changes_made, rename, same_query, table_names
 from xltest.sql.variables import fill, in_conditions, splice

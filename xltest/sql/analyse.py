@@ -57,9 +57,10 @@ def parse(sql: str, dialect: Dialect, into: type[exp.Expr] | None = None) -> exp
 
 
 def _in_place_of_variable(tokens: list[Token], at: int, dialect: Dialect) -> str:
-    """It passes for a name, except in `top ${n}`, `cast(a as char(${n}))` and `order by a ${direction}`."""
+    """It passes for a name, except in `top ${n}`, `::char(${n})`, `sample (${n})` and `order by a ${direction}`."""
     third, second, last = (key_at(tokens, at - back) for back in (3, 2, 1))
-    if last == "top" or (last == "(" and third in ("as", ":") and second.isalpha()):
+    in_a_type = third in ("as", ":") and second.isalpha()
+    if last == "top" or (last == "(" and (in_a_type or third == "tablesample" or second in ("sample", "tablesample"))):
         return "1"
     sorting = second in ("by", ",", ".") and any(token.key == "order" for token in tokens[:at])
     return "asc" if sorting and tokens[at - 1].kind != Kind.SYMBOL else quote(tokens[at].text, dialect)

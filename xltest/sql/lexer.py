@@ -114,7 +114,7 @@ def _pattern(dialect: Dialect) -> re.Pattern[str]:
     texts = [_quoted("'", "'" in dialect.backslash_in)]
     names = [_quoted('"', '"' in dialect.backslash_in)]
     openers = ["['\"]"]
-    # To most databases every character past ASCII is a letter. Before mending, some are quotes and spaces.
+    # To most databases every character past ASCII is a letter. As pasted, some are quotes and spaces.
     letter, space = r"[^\x00-@\[-^`{-\x7f]", r"[\x01-\x20]"
     if dialect.pasted:
         letter, space = rf"(?![{SINGLE_CURLY}{DOUBLE_CURLY}{ODD_SPACES}]){letter}", rf"[\x01-\x20{ODD_SPACES}]"

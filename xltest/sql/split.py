@@ -40,7 +40,7 @@ _NEW_STATEMENT = (
 _NEW_LINE = r"(begin|commit|rollback|abort|start transaction|savepoint|call|exec|alter session) |use (?!index |key )"
 
 
-def mend(text: str, dialect: Dialect) -> str:
+def clean_up(text: str, dialect: Dialect) -> str:
     """Only what pasting did is undone, and the final semicolon dropped. Text inside quotes stays as it is."""
     sql = _unpaste(text, dialect).strip()
     if ";" not in sql:
@@ -53,7 +53,7 @@ def mend(text: str, dialect: Dialect) -> str:
 
 
 def split(text: str, dialect: Dialect) -> list[str]:
-    """The mended statements: parted by semicolons, or by a line break where a new statement clearly starts."""
+    """The statements, cleaned up: parted by semicolons, or by a line break where a new statement clearly starts."""
     sql = _unpaste(text, dialect)
     if sql[:1].isalpha() and ";" not in sql and "\n" not in sql:
         return [sql.rstrip()]
@@ -63,7 +63,7 @@ def split(text: str, dialect: Dialect) -> list[str]:
         after = _end_of_statement(sql, tokens, first, dialect)
         end = tokens[after - 1].end if after < len(tokens) else len(sql)
         if tokens[first].key != ";":
-            statements.append(mend(sql[start:end], dialect))
+            statements.append(clean_up(sql[start:end], dialect))
         first, start = after, end
     # MySQL runs what is inside /*! */, so a cell that holds only that is not empty.
     return statements or ([sql.strip()] if re.search(r"/\*M?!", sql) else [])

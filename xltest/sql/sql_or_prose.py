@@ -2,10 +2,24 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 from xltest.sql.dialects import PLAIN, Dialect, as_pasted
 from xltest.sql.lexer import Tokens, code, words
 from xltest.sql.patterns import Words, words_of
+
+VERBS = words("""
+    select with insert update delete merge create drop alter truncate call exec execute show describe desc explain
+    values pragma grant revoke replace begin declare set use commit rollback copy vacuum analyze from refresh
+""")
+# What to search a longer text for.
+STATEMENT_START = (
+    r"select\b|with\s+\S+\s+as\b|insert\s+into\b|update\s+\S+\s+set\b|delete\s+from\b|merge\s+into\b|truncate\s"
+    r"|(?:create|alter|drop)\s+(?:or\s+replace\s+)?(?:table|view|index|procedure)\b|call\s+[\w.]+\s*\("
+)
+_TRIES = 4
+# A comment that databases read in different ways, or run, ends the search.
+_FIRST_WORD = re.compile(r"(?:[\s(]|(?:--|#)[^\r\n]*+\r?\n|/\*(?![!]|M!)(?:(?!/\*|\*/).)*+\*/)*+(\w*)", re.DOTALL)
 
 # Each pattern's first word is the statement's. No sentence starts like one of these.
 _CERTAIN = (
@@ -69,12 +83,32 @@ def _by_verb(patterns: tuple[str, ...]) -> dict[str, list[str]]:
 
 
 _AFTER_THE_VERB = tuple(map(_by_verb, (_CERTAIN, _LIKELY, _POSSIBLE)))
-_VERBS = frozenset({"select", "explain"}).union(*_AFTER_THE_VERB)
+_KNOWN_VERBS = frozenset({"select", "explain"}).union(*_AFTER_THE_VERB)
 _OFTEN_MISTYPED = words("select insert update delete create truncate")
 _PLAINEST = re.compile(r"select\s+(?:(?:\*|count\([*1]\))\s+from\s|current_\w+\W*$)", re.IGNORECASE)
 _TYPED_LITERAL = (
     r"(?:select|SELECT) (?i:date|time|timestamp|timestamptz|interval) '[0-9][^']*' *(?:$|[-+,;<=>]|(?i:as) )"
 )
+
+
+def first_word(sql: str) -> str:
+    """In lower case. Empty if it is not certain."""
+    found = _FIRST_WORD.match(sql)
+    return found[1].lower() if found else ""
+
+
+def starts_like_sql(text: str) -> bool:
+    """By its first word alone, so "Select the country" does too."""
+    return text.startswith(("/*", "--")) or first_word(text) in VERBS
+
+
+def holds_sql(text: str) -> bool:
+    """Errs towards no: a statement runs from somewhere in the text to its end, or to the end of that line."""
+    for start in islice(re.finditer(rf"(?i)\b(?:{STATEMENT_START})", text), _TRIES):
+        rest = text[start.start() :]
+        if is_sql(rest) or ("\n" in rest and is_sql(rest.partition("\n")[0])):
+            return True
+    return False
 
 
 @lru_cache(maxsize=4096)
@@ -110,7 +144,7 @@ def reads_both_ways(text: str) -> bool:
 @lru_cache(maxsize=1024)
 def _verb(word: str) -> str:
     """The keyword that this word is, or is one slip of a finger away from."""
-    if word in _VERBS:
+    if word in _KNOWN_VERBS:
         return word
     for verb in _OFTEN_MISTYPED:
         if abs(len(word) - len(verb)) < 2 and word not in (verb + "s", verb + "d"):
@@ -245,7 +279,7 @@ _SCRIPT_VERBS = (
     "use|set|alter|begin|start|if|while|call|exec|execute|declare|create|drop|grant|revoke|copy|load|connect|end"
     "|do|prepare|waitfor|install"
 )
-_SETS_THE_SCENE = "use|set|alter {session|system}|begin|start tran*|if|while|declare"
+_AFFECTS_WHAT_FOLLOWS = "use|set|alter {session|system}|begin|start tran*|if|while|declare"
 # `Set threads = 1` and `Execute tidy_up` are code too, but not as numbered steps.
 _TECHNICAL = r"Set +(?:[\w.]+ *=|\w*[_.][\w.]* to )|Execute +\w*[_.]\w"
 
@@ -270,9 +304,9 @@ def is_statement(line: str, numbered: bool = False) -> bool:
     return bool(surely) and first.start(_SCRIPT_VERBS)
 
 
-def sets_the_scene(line: str) -> bool:
+def affects_what_follows(line: str) -> bool:
     """Whether it is a statement that settles where, how or whether the next ones run."""
-    return words_of(_first_tokens(line)[:4]).start(_SETS_THE_SCENE) and is_statement(line)
+    return words_of(_first_tokens(line)[:4]).start(_AFFECTS_WHAT_FOLLOWS) and is_statement(line)
 
 
 def _names_a_product(tokens: Tokens) -> bool:

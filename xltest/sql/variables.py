@@ -8,7 +8,7 @@ from xltest.model.problems import CannotCheck
 from xltest.model.variables import VARIABLE, fill_in, only_variable, variable_key, variable_names
 from xltest.sql.dialects import Dialect, name_parts, quote, readings_of
 from xltest.sql.lexer import SET_OPERATORS, Kind, Token, code, key_at, scan, words
-from xltest.sql.split import mend
+from xltest.sql.split import clean_up
 
 ValueOf = Callable[[str], str | None]
 
@@ -60,7 +60,7 @@ def splice(sql: str, queries: Mapping[str, str], dialect: Dialect) -> str:
             if len(trail) >= limits.QUERY_NESTING:
                 raise CannotCheck(f"Queries are nested more than {limits.QUERY_NESTING} deep, from '{trail[0]}'.")
             if (name, len(trail)) not in spliced:
-                spliced[name, len(trail)] = expand(mend(queries[name], dialect), (*trail, name))
+                spliced[name, len(trail)] = expand(clean_up(queries[name], dialect), (*trail, name))
             result += text[done : token.start] + _enclose(spliced[name, len(trail)], tokens, index, dialect)
             done = token.end
             if len(result) > _LONGEST_QUERY:

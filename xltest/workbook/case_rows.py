@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import count, islice
+from itertools import count
 
 from msgspec import Struct
 
 from xltest.model import limits
 from xltest.model.problems import CannotRun, Problem
 from xltest.model.sheets import CaseRow, Entry, Field, Stored
+from xltest.sql import STATEMENT_START, holds_sql, is_sql
 from xltest.workbook.headers import QUERIES, RUNS
 from xltest.workbook.verdict_words import is_status, read_verdict
 from xltest.xlsx.cells import Grid
@@ -23,21 +24,15 @@ _FOOTER = (
 _TOTAL_FORMULA = r'=[^"]*(?:COUNT|SUM|\d\)?[-+/*])'
 _NO_VALUE = (Stored.UNSAVED, Stored.ERROR)
 _DIGIT = re.compile(r"\d")
-_STATEMENT = (
-    r"select\b|with\s+\S+\s+as\b|insert\s+into\b|update\s+\S+\s+set\b|delete\s+from\b|merge\s+into\b|truncate\s"
-    r"|(?:create|alter|drop)\s+(?:or\s+replace\s+)?(?:table|view|index|procedure)\b|call\s+[\w.]+\s*\("
-)
 _LINE_START = (
     r"(?:show|desc|describe|exec|execute|explain|pragma|call|values|with)\s"
     r"|(?:table|file|source|target|run|runtime of|trace|setup|load|teardown)\b[^:\n]{0,40}:"
 )
 # Left for `re` to compile on first use: a plain table never needs them.
-_SQL = rf"(?i)\b(?:{_STATEMENT})"
-_LEAD = rf"(?im)\b(?:{_STATEMENT}|(?:sql|query)\b[^:\n]{{0,40}}:)|\.sql\b|^[\W\d]{{0,9}}(?:{_LINE_START})"
+_LEAD = rf"(?im)\b(?:{STATEMENT_START}|(?:sql|query)\b[^:\n]{{0,40}}:)|\.sql\b|^[\W\d]{{0,9}}(?:{_LINE_START})"
 _LABELLED = r"(?im)\A\W*(?:(?:table|file): *[\w./\\*-]+ *$|source *:.+\n\s*target *: *\S+ *$|sql: *\S+\.sql *$)"
 _OTHER_SQL = r"(?i)(?:show|desc|describe|exec|pragma|call) "
 _NOTE = r"(?i)\W*(?:notes?|comments?|e\.g\.|example|old|was|todo)\b"
-_TRIES = 4
 
 
 class FoundRow(Struct):
@@ -211,22 +206,9 @@ def is_check(text: str, alone: bool = False) -> bool:
     if len(text) < 8:
         return False
     if re.match(_OTHER_SQL, text):
-        from xltest.sql import is_sql
-
         return is_sql(text)
-    if not (start := re.search(_SQL, text)):
+    if not (start := re.search(rf"(?i)\b(?:{STATEMENT_START})", text)):
         return ":" in text and not alone and re.search(_LABELLED, text) is not None
     lead = text[: start.start()].strip(" ")
     leads_in = not lead or (not alone and (len(lead.split()) < 5 or lead[-1] in ":\n") and not re.match(_NOTE, lead))
     return leads_in and holds_sql(text)
-
-
-def holds_sql(text: str) -> bool:
-    """Errs towards no: a statement runs from somewhere in the text to its end, or to the end of that line."""
-    for start in islice(re.finditer(_SQL, text), _TRIES):
-        from xltest.sql import is_sql
-
-        rest = text[start.start() :]
-        if is_sql(rest) or ("\n" in rest and is_sql(rest.partition("\n")[0])):
-            return True
-    return False

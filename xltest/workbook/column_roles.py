@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from xltest.model.sheets import Field, Stored
 from xltest.model.verdicts import Verdict
-from xltest.workbook.case_rows import holds_sql, may_run
+from xltest.sql import holds_sql
+from xltest.workbook.case_rows import may_run
 from xltest.workbook.find_tables import Block, Column
 from xltest.workbook.header_names import Kind, Unsure
 from xltest.workbook.headers import RESULTS, plain

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from xltest.model.sheets import Field, Stored
-from xltest.workbook.case_rows import holds_sql, may_run
+from xltest.sql import holds_sql
+from xltest.workbook.case_rows import may_run
 from xltest.workbook.header_names import Kind, Unsure
 from xltest.workbook.headers import LONGEST_HEADER, QUERIES, Heading, Vocabulary, make_a_header
 from xltest.workbook.verdict_words import is_status, read_verdict

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from xltest.model.problems import Cell, Problem
 from xltest.model.sheets import Entry, Field, Stored
 from xltest.model.verdicts import Verdict
-from xltest.workbook.case_rows import FoundRow, has_work, holds_sql, is_check
+from xltest.sql import holds_sql
+from xltest.workbook.case_rows import FoundRow, has_work, is_check
 from xltest.workbook.column_roles import OTHER_STATUS
 from xltest.workbook.find_tables import Column
 from xltest.workbook.header_names import Kind, Unsure
