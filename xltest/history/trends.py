@@ -108,7 +108,7 @@ def read_log(settings: Settings, space: Workspace) -> list[Outcome]:
 
 def _entry(rows: Table, row: Row) -> tuple[str, int, Outcome] | None:
     """A row's workbook, its place there, and its outcome."""
-    texts = [column.untag(text)[1] if text else "" for column, text in zip(rows.columns, row, strict=True)]
+    texts = [text or "" for text in rows.untagged(row)]
     workbook, case_id, word, executed_at, started_at, seconds, environment, purpose, sheet_row = texts
     verdict, moment, took = _VERDICTS.get(word), read_moment(executed_at or started_at), read_number(seconds)
     if verdict is None or moment is None:
