@@ -1,6 +1,5 @@
 """`run --table`: cases that are kept in a database table, laid out as a workbook so that they run like any other."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from xltest.databases.session import Session
@@ -11,6 +10,7 @@ from xltest.model.sheets import Field
 from xltest.model.table import Column, Kind, Table, plain_name
 from xltest.table.collect import every_row
 from xltest.values.numbers import read_number, show_number
+from xltest.values.text import natural_order
 from xltest.workbook.headers import Vocabulary
 from xltest.workspace import Workspace
 from xltest.xlsx.writer import NewSheet, NewWorkbook, Style
@@ -61,7 +61,7 @@ def case_workbook(
         )
     header = [column.name for column in rows.columns]
     order = _order(header, key, Vocabulary(columns))
-    cells.sort(key=lambda row: [_naturally(row[at]) for at in order])
+    cells.sort(key=lambda row: [natural_order(row[at]) for at in order])
     return _workbook(header, cells), notices
 
 
@@ -89,12 +89,6 @@ def _order(header: Sequence[str], key: Sequence[str], vocabulary: Vocabulary) ->
     headings = {at: vocabulary.heading(name, loosely=True) for at, name in enumerate(header)}
     ids = sorted((each.rank, at) for at, each in headings.items() if each and each.kind is Field.ID)
     return [*(names.index(plain_name(name)) for name in key), *(at for _, at in ids), *range(len(header))]
-
-
-def _naturally(text: str) -> list[str | tuple[int, str]]:
-    """T2 comes before T10."""
-    parts = re.split(r"([0-9]+)", text.casefold())
-    return [(len(part.lstrip("0")), part.lstrip("0")) if at % 2 else part for at, part in enumerate(parts)]
 
 
 def _workbook(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:

@@ -33,6 +33,12 @@ def tester_pattern(pattern: str) -> Any:
         raise CannotCheck(f"The pattern {pattern} cannot be used: {cause}.") from None
 
 
+def natural_order(text: str) -> list[str | tuple[int, str]]:
+    """A key for sorting, by which T2 comes before T10."""
+    parts = re.split(r"([0-9]+)", text.casefold())
+    return [(len(part.lstrip("0")), part.lstrip("0")) if at % 2 else part for at, part in enumerate(parts)]
+
+
 def lowered(text: str) -> str:
     """As DuckDB does it: each letter alone, into one letter."""
     return text.replace("İ", "i").lower().replace("ς", "σ")

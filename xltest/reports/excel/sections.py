@@ -12,6 +12,7 @@ from xltest.model.verdicts import Verdict
 from xltest.reports.excel.counting import Counting, literal
 from xltest.reports.excel.page import Page, brief
 from xltest.reports.excel.shown_rows import ShownRow, grouped
+from xltest.values.text import natural_order
 from xltest.values.times import show_seconds
 
 WIDTHS = (1.5, 17, 11.5, *[10.5] * 7, 12)
@@ -117,7 +118,7 @@ class Sections:
         if not groups:
             return
         page = self._page
-        names = sorted(groups, key=_in_natural_order) if field else list(groups)
+        names = sorted(groups, key=natural_order) if field else list(groups)
         live = not field or len(groups) * len(self._items) <= _RECALCULATED
         formulas = {
             name: self._counting.counts(_COUNTED, groups[name], field) if live else [""] * len(_COUNTED)
@@ -185,8 +186,3 @@ def _task(item: ShownRow) -> str:
 
 def _requirements(item: ShownRow) -> list[str]:
     return [name for part in re.split(r"[,;\n]", item.row.text(Field.REQUIREMENT)) if (name := " ".join(part.split()))]
-
-
-def _in_natural_order(name: str) -> list[str]:
-    """REQ-2 before REQ-10."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"([0-9]+)", name.casefold())]
