@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from xltest.model.faults import Fault
 from xltest.model.predicates import Between, Compare, Contains, Literal, OneOf, Operand, Pending, Predicate, operands_of
 from xltest.model.problems import CannotCheck
+from xltest.model.variables import VARIABLE
 from xltest.values.dates import read_moment
 from xltest.values.numbers import read_number
 from xltest.values.text import tester_pattern
 from xltest.values.times import read_duration, read_time
 
-VARIABLE = re.compile(r"\$\{([^${}]*)\}")
 _CLOSING = {'"': '"”', "'": "'’", "“": '”"“', "”": '”"', "„": '“”"', "‘": "’'‘", "’": "’'", "«": "»"}
 _TRUTHS = {"true": True, "false": False}
 _WIDE = str.maketrans("０１２３４５６７８９．－", "0123456789.-")

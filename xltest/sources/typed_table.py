@@ -5,9 +5,9 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from xltest.grammar.operands import VARIABLE
 from xltest.model.faults import Fault
 from xltest.model.table import Column, Table
+from xltest.model.variables import VARIABLE
 from xltest.sources.source import Names, Request, Source, Variables
 from xltest.table.collect import collect
 from xltest.values.numbers import show_count
