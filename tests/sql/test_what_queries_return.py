@@ -79,6 +79,7 @@ def test_a_number_of_rows_is_a_count_or_the_rows_themselves(misread):
         ("mssql", {TOTAL: "select top ${today} stdevp(a) from #t"}),
         ("oracle", {TOTAL: "select max(a) keep (dense_rank first order by b) from t, u where t.a = u.a(+)"}),
         ("sqlite", {ROWS: "select min(a, b) from t", TOTAL: "select total(a) from t"}),
+        ("duckdb", {ROWS: "select if(range < 1, unhex('00'), null), lock from range(2)"}),
         ("duckdb", {TOTAL: "select len(list(a)) from t"}),
         ("mysql", {TOTAL: "select sql_no_cache bit_xor(crc32(a)) from `t` force index (i)"}),
         ("trino", {TOTAL: "select max(a, 3) from t"}),

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 
 import sqlglot
@@ -10,12 +11,14 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from xltest.sql.dialects import Dialect, quote
-from xltest.sql.lexer import Kind, Token, code, key_at
+from xltest.sql.lexer import Kind, Token, code, key_at, words
 from xltest.sql.shapes import AGGREGATES, NUMBERING, SCALARS, Shape
 from xltest.sql.statements import nested
 
 # It would warn on the terminal about each text that it cannot parse.
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
+# Databases let a column have one of these names, and sqlglot may then fail, as it does on `range < 1`.
+_KEYWORDS_OF_SQLGLOT = words("cube drop force grant install list lock map nullable object range rollup row struct")
 
 
 class Formula(Struct, frozen=True):
@@ -42,18 +45,26 @@ def parse(sql: str, dialect: Dialect, into: type[exp.Expr] | None = None) -> exp
     if not (outer := nested(sql, dialect)):
         return None
     tokens = [token for token in code(sql, dialect) if outer[0].start <= token.start < outer[-1].end]
-    text = ""
+    for names in (frozenset[str](), _KEYWORDS_OF_SQLGLOT):
+        with suppress(Exception):  # Its functions' builders raise all sorts for arguments that they did not expect.
+            tree = sqlglot.parse_one(_for_sqlglot(tokens, names, dialect), _sqlglot(dialect), into=into)
+            return None if tree.find(exp.Command) else tree
+    return None
+
+
+def _for_sqlglot(tokens: list[Token], names: frozenset[str], dialect: Dialect) -> str:
+    """The statement without comments and variables, and with these words quoted as names."""
+    pieces = []
     for at, token in enumerate(tokens):
-        text += " " if at and tokens[at - 1].end < token.start else ""
-        if token.key == "minus" and key_at(tokens, at + 1) in ("select", "(", "all"):
-            text += "except"  # More databases take MINUS than sqlglot knows of.
-        else:
-            text += _in_place_of_variable(tokens, at, dialect) if token.kind == Kind.FILLED else token.text
-    try:
-        tree = sqlglot.parse_one(text, _sqlglot(dialect), into=into)
-    except Exception:  # Its functions' builders raise all sorts for arguments that they did not expect.
-        return None
-    return None if tree.find(exp.Command) else tree
+        text, after = token.text, key_at(tokens, at + 1)
+        if token.kind == Kind.FILLED:
+            text = _in_place_of_variable(tokens, at, dialect)
+        elif token.key == "minus" and after in ("select", "(", "all"):
+            text = "except"  # More databases take MINUS than sqlglot knows of.
+        elif token.key in names and after != "(":
+            text = quote(token.key, dialect)
+        pieces.append(" " + text if at and tokens[at - 1].end < token.start else text)
+    return "".join(pieces)
 
 
 def _in_place_of_variable(tokens: list[Token], at: int, dialect: Dialect) -> str:
