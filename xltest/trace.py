@@ -121,7 +121,7 @@ def _at(stage: Stage) -> Iterator[None]:
     try:
         yield
     except CannotCheck as error:
-        raise CannotCheck(f"Stage {stage.name}: {error}", f"Stage {stage.name}: {error.discreet}") from error
+        raise CannotCheck(f"Stage {stage.name}: {error.message}") from error
 
 
 def _read(side: Source, stage: Stage, reader: Reader, space: Workspace, results: EarlierResults = ()) -> Table:

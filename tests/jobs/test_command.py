@@ -9,6 +9,7 @@ import xltest
 from xltest.jobs import arguments
 from xltest.model.cases import JobCall
 from xltest.model.problems import CannotCheck, CannotRun, Interrupted
+from xltest.model.quoted_data import without_data
 from xltest.settings import load_settings
 
 ECHO = "import json, sys; print(json.dumps(sys.argv[1:]))"
@@ -224,7 +225,10 @@ def test_a_stop_ends_the_whole_tree_and_quotes_the_output(job, run, project, sto
     stop_when("ready")
     with pytest.raises(CannotCheck) as error:
         run("load")
-    assert (str(error.value), error.value.discreet) == ("Timed out. Its output ended:\nloading", "Timed out.")
+    assert (str(error.value), without_data(error.value.message)) == (
+        "Timed out. Its output ended:\nloading",
+        "Timed out.",
+    )
     assert [running(int(path.stem)) for path in project.folder.glob("*.pid")] == [False] * 4
 
 

@@ -12,6 +12,7 @@ from xltest.grammar.conditions import SOME, in_words
 from xltest.model.cases import Case, Statements
 from xltest.model.observations import Fetched
 from xltest.model.predicates import Predicate
+from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
 from xltest.model.table import Kind, Table
 from xltest.model.tolerance import Tolerance
@@ -71,10 +72,9 @@ class Changes(Check, frozen=True):
             finding = compare(task, case, space)
             if finding.verdict is not Verdict.PASS or finding.tables or case.tolerance != Tolerance():
                 return finding
-            said = f"Unchanged: {show_count(after.count)}"
-            return Judgement(
-                Verdict.PASS, f"Unchanged: {shown_value(Values(after, 0, space))}" if one_value else said, said
-            )
+            count = show_count(after.count)
+            said = data(shown_value(Values(after, 0, space)), count) if one_value else count
+            return Judgement(Verdict.PASS, f"Unchanged: {said}")
         if one_value:
             return self._measure(self.difference, Values(before, 0, space), Values(after, 0, space), case)
         if seen.aggregate:
@@ -93,7 +93,7 @@ class Changes(Check, frozen=True):
         apart = gap_between(earlier, later)
         if not earlier or not apart:
             why = f"'{self.line}' needs a number before and after."
-            return self.decided(False, said, "Unchanged") if earlier == later else for_review(why)
+            return self.decided(False, data(said, "Unchanged")) if earlier == later else for_review(why)
         gap = apart[0].copy_negate() if self.decrease else apart[0]
         if family_of(earlier) is not Family.NUMBER and any(each.value for each in operands(predicate)):
             return for_review(f"'{self.line}' has no unit, and the value is a time.")
@@ -101,7 +101,7 @@ class Changes(Check, frozen=True):
         difference = Values.single(Kind.DECIMAL, show_number(gap), before.space)
         allowances = count_allowances(case.tolerance) if unit else allowances_for(case.tolerance, after.name)
         finding = measure(
-            self, predicate, difference, case, allowances, said, said if unit else "1 value, before and after"
+            self, predicate, difference, case, allowances, said if unit else data(said, "1 value, before and after")
         )
         return unless_too_loose(finding, predicate, gap, case) if unit else finding
 

@@ -19,6 +19,7 @@ from xltest.model.cases import Case, Data, Subject
 from xltest.model.observations import Absent, Executed, Fetched, Observation
 from xltest.model.predicates import Matches, Pending, Predicate
 from xltest.model.problems import CannotCheck
+from xltest.model.quoted_data import data, with_data
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.sheets import Suite
 from xltest.model.table import Table
@@ -208,13 +209,11 @@ class Check(Struct, frozen=True, kw_only=True):
         """Its finding, unless the rows show that the line may have meant something else."""
         return finding
 
-    def decided(self, held: bool, actual: str, discreet: str | None = None) -> Judgement:
-        """`actual` is taken to be free of data unless there is a `discreet` one."""
+    def decided(self, held: bool, actual: str) -> Judgement:
         if held:
-            return Judgement(Verdict.PASS, actual, actual if discreet is None else discreet)
-        expected = f" (expected: {self.line})" if self.line else ""
+            return Judgement(Verdict.PASS, actual)
         # What was expected of a masked value is as telling as the value.
-        return Judgement(Verdict.FAIL, actual + expected, actual + expected if discreet is None else discreet)
+        return Judgement(Verdict.FAIL, actual + data(f" (expected: {self.line})" if self.line else ""))
 
 
 def _in_words(part: object) -> object:
@@ -244,7 +243,7 @@ class ForReview(Check, frozen=True):
         if self.unless_value and isinstance(seen, Fetched) and is_single(seen.rows):
             value = single_value(seen.rows)
             if value and value in (self.unless_value, self.unless_value.rstrip(".;!"), self.line):
-                return self.decided(True, value, "1 value")
+                return self.decided(True, data(value, "1 value"))
         why = self.why or (f"'{self.line}' needs a person to judge it." if self.line else "Expected is blank.")
         return for_review(why + (f" To automate it, write: {self.suggestion}" if self.suggestion else ""))
 
@@ -254,7 +253,7 @@ def lacking(what: str) -> ForReview:
 
 
 def for_review(why: str) -> Judgement:
-    return Judgement(Verdict.REVIEW, why, why)
+    return Judgement(Verdict.REVIEW, why)
 
 
 def proves_nothing(what: str) -> Judgement:
@@ -273,7 +272,6 @@ def combined(findings: Sequence[Judgement]) -> Judgement:
     return Judgement(
         worst(each.verdict for each in findings),
         _joined([each.actual for each in ranked]),
-        _joined([each.discreet for each in ranked]),
         tuple({(table.title, table.rows): table for each in ranked for table in each.tables}.values()),
         next((each.comparison for each in ranked if each.comparison), None),
         next((each.first_missing for each in ranked if each.first_missing), ()),
@@ -281,13 +279,12 @@ def combined(findings: Sequence[Judgement]) -> Judgement:
 
 
 def _joined(parts: Sequence[str]) -> str:
-    kept: list[str] = []
+    kept: dict[str, str] = {}
     for part in parts:
-        if part and not any(
-            each == part or each.startswith((part + " (expected", part + " of ", part + ": ")) for each in kept
-        ):
-            kept.append(part)
-    return "\n".join(kept)
+        text = with_data(part)
+        if text and not any(each.startswith((f"{text} (expected", f"{text} of ", f"{text}: ")) for each in kept):
+            kept.setdefault(text, part)
+    return "\n".join(kept.values())
 
 
 Built = Check | tuple[Check, ...] | None  # None refuses the line.

@@ -27,6 +27,7 @@ from xltest.model.cases import Case
 from xltest.model.observations import Fetched, Observation
 from xltest.model.predicates import Operand
 from xltest.model.problems import CannotCheck
+from xltest.model.quoted_data import data
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import Kind, Table
 from xltest.model.verdicts import Verdict
@@ -67,7 +68,7 @@ class RuleTest:
     def verdict(self, offenders: int, how: str) -> Judgement:
         line, total = self.rule.line, show_count(self.total)
         if not offenders:
-            return Judgement(Verdict.PASS, f"{line}: true of {total}", f"A rule held for {total}")
+            return Judgement(Verdict.PASS, data(f"{line}: true of ", "A rule held for ") + total)
         names = ", ".join(each.name for each in self.columns) if self.rule.columns else ""
         said = f"{offenders:,} of {total} {how or ('breaks' if offenders == 1 else 'break') + ' the rule'}"
         return self.allowed(offenders, f"{names}: {said}" if names else said)
@@ -135,7 +136,7 @@ class ColumnRule(Check, frozen=True):
 
     def failure(self, test: RuleTest, held: bool, said: str, offenders: int) -> Judgement:
         """Some rows offend. The rule still `held` if the Tolerance allows that many."""
-        return replace(self.decided(held, said, said), sizes={": rows": offenders})
+        return replace(self.decided(held, said), sizes={": rows": offenders})
 
 
 class ExistsIn(ColumnRule, frozen=True):
@@ -210,7 +211,9 @@ class Latest(ColumnRule, frozen=True):
             apart = show_duration(abs(age), roughly=True)
             said = f"Latest {own.name} is {shown(latest[1])}, {apart} {'ago' if age >= 0 else 'ahead'}"
             fresh = abs(age) <= Decimal(str(self.within.total_seconds()))
-            findings.append(self.decided(fresh, said, f"Latest {own.name} is {'' if fresh else 'not '}recent enough"))
+            findings.append(
+                self.decided(fresh, data(said, f"Latest {own.name} is {'' if fresh else 'not '}recent enough"))
+            )
         else:
             findings.append(self.decided(False, f"No date in {own.name}"))
         return combined(findings)

@@ -14,6 +14,7 @@ from xltest.grammar.conditions import NOT_BLANK, NOT_NULL, in_words
 from xltest.grammar.operands import is_bare_text, is_duration
 from xltest.model.cases import JobAlone
 from xltest.model.predicates import Between, Compare, Contains, IsNull, Predicate, Sign, operands_of
+from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict
 from xltest.pushdown import Filter
@@ -69,7 +70,7 @@ class EveryValue(ColumnRule, frozen=True):
         if test.total > 1 or len(test.columns) > 1 or test.case.tolerance.rows:
             return super().failure(test, held, said, offenders)
         [own] = test.columns
-        finding = self.decided(held, f"{own.name} = {shown_value(own)}", said)
+        finding = self.decided(held, data(f"{own.name} = {shown_value(own)}", said))
         return with_distance(finding, self.predicate, own.head[0][1])
 
 

@@ -14,6 +14,7 @@ from xltest.grammar.names import column_names
 from xltest.grammar.operands import as_pattern, is_duration, is_sum, read_literal, with_operands
 from xltest.model.predicates import Compare, Contains, IsNull, Literal, Matches, Operand, Pending, Predicate, Sign
 from xltest.model.problems import CannotCheck
+from xltest.model.quoted_data import data
 from xltest.model.variables import VARIABLE
 from xltest.sources.source import Variables
 from xltest.values.numbers import read_number, show_number
@@ -66,7 +67,7 @@ def fill_operand(operand: Operand, variables: Variables, wanted: type) -> Operan
     if not isinstance(literal.value, wanted):
         needed = "a length of time, such as 5 min" if wanted is timedelta else "a number"
         raise CannotCheck(
-            f"{operand.text} is '{text[:60]}', and Expected needs {needed} there.", f"{operand.text} is not {needed}."
+            f"{operand.text} is " + data(f"'{text[:60]}', and Expected needs {needed} there.", f"not {needed}.")
         )
     return literal
 

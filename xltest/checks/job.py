@@ -17,6 +17,7 @@ from xltest.model.faults import Fault
 from xltest.model.observations import Executed, Fetched, JobRun, Observation
 from xltest.model.predicates import Contains, Operand, Predicate
 from xltest.model.problems import CannotCheck, Constraint, did_you_mean
+from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
 from xltest.model.table import Kind, Table, plain_name
 from xltest.model.verdicts import Verdict
@@ -67,7 +68,7 @@ class Succeeds(Outcome, frozen=True):
             case JobRun():
                 return self.decided(seen.succeeded, job_status(seen))
             case Executed():
-                return self.decided(not seen.rejection, *statement_status(seen))
+                return self.decided(not seen.rejection, statement_status(seen))
             case Fetched():
                 return self.decided(True, "Succeeded")
         return super().judge(seen, case, space)
@@ -100,7 +101,7 @@ class Fails(Outcome, frozen=True):
                     why = f"The error's words suggest a {self.cause} constraint, but its code does not say so."
                     space.stop_pass(why)
                     constraint = self.cause
-                return self.decided(bool(rejection) and self.cause in (None, constraint), *statement_status(seen))
+                return self.decided(bool(rejection) and self.cause in (None, constraint), statement_status(seen))
             case Fetched():
                 return self.decided(False, "Succeeded")
         return super().judge(seen, case, space)
@@ -133,7 +134,7 @@ class Says(Outcome, frozen=True):
                 return self._judge_output(seen, space)
             case Executed() if self.error or seen.rejection:
                 found = (may_contain if negated else says)(seen.rejection, self.sought_text)
-                return self.decided(bool(seen.rejection) and found != negated, *statement_status(seen))
+                return self.decided(bool(seen.rejection) and found != negated, statement_status(seen))
             case Fetched() if self.error:
                 return self.decided(False, "Succeeded")
         return super().judge(seen, case, space)
@@ -147,7 +148,7 @@ class Says(Outcome, frozen=True):
         how = " inside a word or number, or in another letter case" if text in job.resembled else ""
         how = f", except{how}" if how and not there else how
         verdict = Verdict.PASS if there != negated else Verdict.FAIL
-        return Judgement(verdict, f'{said} "{text}"{how}', f"{said} the text{how}")
+        return Judgement(verdict, said + data(f' "{text}"', " the text") + how)
 
 
 class ExitsWith(MayBeAboutColumn, frozen=True):

@@ -15,6 +15,7 @@ from xltest.model.cases import Case
 from xltest.model.observations import Absent, Executed, Fetched, JobRun, Observation, TwoSides
 from xltest.model.predicates import Compare, Contains, OneOf, Sign
 from xltest.model.problems import CannotCheck
+from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
 from xltest.model.table import NULL_WORDS, Doubt, Kind, Table, null_word_in
 from xltest.model.verdicts import Verdict
@@ -64,7 +65,7 @@ def _judge_line(check: Check, seen: Observation, case: Case, space: Workspace) -
         return check.judge(seen, case, space)
     except CannotCheck:
         if isinstance(seen, Absent) and any(isinstance(each, Exists) and not each.negated for each in case.expected):
-            return Judgement(Verdict.FAIL, "", "")  # That line's finding says it all.
+            return Judgement(Verdict.FAIL, "")  # That line's finding says it all.
         raise
 
 
@@ -83,7 +84,7 @@ def _expects_failure(checks: Sequence[Check]) -> bool:
 def _unwanted_failure(job: JobRun, lines: Sequence[Check]) -> Judgement | None:
     """A job must succeed unless Expected says otherwise. An exit code of 0 does not say so."""
     excused = _expects_failure(lines) or (job.exit_code and any(isinstance(line, ExitsWith) for line in lines))
-    return None if job.succeeded or excused else Judgement(Verdict.FAIL, job_status(job), job_status(job))
+    return None if job.succeeded or excused else Judgement(Verdict.FAIL, job_status(job))
 
 
 def _unwanted_rejection(done: Executed, lines: Sequence[Check]) -> Judgement | None:
@@ -91,7 +92,7 @@ def _unwanted_rejection(done: Executed, lines: Sequence[Check]) -> Judgement | N
     if not done.rejection or _expects_failure(lines) or (lines and all(isinstance(each, ForReview) for each in lines)):
         return None
     wanted_success = not lines or any(isinstance(line, Succeeds) for line in lines)
-    return Judgement(Verdict.FAIL if wanted_success else Verdict.ERROR, *statement_status(done))
+    return Judgement(Verdict.FAIL if wanted_success else Verdict.ERROR, statement_status(done))
 
 
 def doubts_about_failure(found: Sequence[Check]) -> list[ForReview]:
@@ -145,4 +146,4 @@ def _note_null_words(rows: Table, column: str | None, space: Workspace) -> None:
             words = ", ".join(map(text_sql, NULL_WORDS))
             found = bool(fetch(space, f"select 1 from {values.texts_sql()} where trim(x) in ({words}) limit 1"))
         if found:
-            space.stop_pass(null_word_in(values.name), null_word_in("A column"))
+            space.stop_pass(null_word_in(data(values.name, "A column")))

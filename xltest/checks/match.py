@@ -15,6 +15,7 @@ from xltest.compare.column_pair import SOURCE, TARGET
 from xltest.model.cases import Case, Comparison
 from xltest.model.observations import Fetched, Observation, Reading, TwoSides
 from xltest.model.problems import CannotCheck
+from xltest.model.quoted_data import data
 from xltest.model.results import Counts, Judgement
 from xltest.model.table import NUMBERS, Table
 from xltest.model.verdicts import Verdict
@@ -203,9 +204,10 @@ def _judge_counts(source: Reading, target: Reading, case: Case, space: Workspace
     held = [counted(side.rows) if figure else count for side, figure, count in zip(both, figures, counts, strict=True)]
     as_figures = _counts_match(held, case)
     if as_figures.verdict is Verdict.PASS:
-        return replace(as_figures, discreet="The counts match")
+        return replace(as_figures, actual=data(as_figures.actual, "The counts match"))
     if as_rows.verdict is not Verdict.PASS:
-        return as_rows if None in held else replace(as_figures, discreet="The counts do not match")
+        said = data(as_figures.actual, "The counts do not match")
+        return as_rows if None in held else replace(as_figures, actual=said)
     return for_review("A side is one row of numbers, which may be a count or a row. Write 'Match' to compare them.")
 
 
@@ -239,7 +241,7 @@ def _counts_match(counts: list[int | None], case: Case) -> Judgement:
     if verdict is Verdict.PASS and (why := too_loose(source, target, case)):
         verdict, said = Verdict.REVIEW, f"{said}. {why}"
     return Judgement(
-        verdict, said, said, comparison=Counts(source, target, max(source - target, 0), max(target - source, 0), 0)
+        verdict, said, comparison=Counts(source, target, max(source - target, 0), max(target - source, 0), 0)
     )
 
 

@@ -10,6 +10,7 @@ from xltest.compare.size_of_failure import with_distance
 from xltest.model.cases import Case
 from xltest.model.predicates import Compare, Predicate, Sign
 from xltest.model.problems import CannotCheck
+from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
 from xltest.model.table import Kind
 from xltest.model.tolerance import Allowance, Tolerance
@@ -45,13 +46,7 @@ def too_loose(expected: int | Decimal | None, found: int | Decimal | None, case:
 
 
 def measure(
-    check: Check,
-    predicate: Predicate,
-    value: Values,
-    case: Case,
-    allowances: tuple[Allowance, ...],
-    said: str,
-    discreet: str | None = None,
+    check: Check, predicate: Predicate, value: Values, case: Case, allowances: tuple[Allowance, ...], said: str
 ) -> Judgement:
     """Judge one value, which reads as `said`, and say how far off it is where there is a tolerance."""
     formats = Formats(case.options)
@@ -59,7 +54,7 @@ def measure(
     if not (isinstance(predicate, Compare) and predicate.sign is Sign.EQUAL):
         if held := holds(predicate, value, 0, formats):
             check_negative(check.line, predicate, value, formats)
-        return with_distance(check.decided(held, said, discreet), predicate, text)
+        return with_distance(check.decided(held, said), predicate, text)
     operand = literal(predicate.operand)
     held = holds(predicate, value, 0, formats, allowances)
     if allowances and text != operand.text:
@@ -74,12 +69,11 @@ def measure(
             size = show_number(gap.copy_abs()) if family is Family.NUMBER else show_duration(gap.copy_abs())
             way = ("after", "before") if family is Family.MOMENT else ("over", "under")
             base = show_seconds(operand.value.total_seconds()) if isinstance(operand.value, timedelta) else operand.text
-            discreet = said if discreet is None else discreet
-            said += f", {share if share and '%' in allowance.text else size} {way[gap < 0]} {base}"
+            said += data(f", {share if share and '%' in allowance.text else size} {way[gap < 0]} {base}")
             if not held:
-                said += f" (allowed: {allowance.text})"
-                return with_distance(Judgement(Verdict.FAIL, said, discreet), predicate, text)
-    return with_distance(check.decided(held, said, discreet), predicate, text)
+                said += data(f" (allowed: {allowance.text})")
+                return with_distance(Judgement(Verdict.FAIL, said), predicate, text)
+    return with_distance(check.decided(held, said), predicate, text)
 
 
 def measure_count(check: Check, wanted: Predicate, count: int, case: Case, space: Workspace, said: str) -> Judgement:

@@ -9,6 +9,7 @@ import msgspec
 from xltest.checks.contents import is_single, size_of
 from xltest.compare.evaluate import shown_value
 from xltest.model.observations import Absent, Executed, Fetched, JobRun, Journey, Observation, Timed, TwoSides
+from xltest.model.quoted_data import data
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import NUMBERS, Row, Table
 from xltest.model.verdicts import Verdict
@@ -28,21 +29,20 @@ def what_came_back(seen: Observation, space: Workspace) -> Judgement:
         case TwoSides(source=source, target=target):
             sides = {"Source": source.rows, "Target": target.rows}
         case Absent(message=message):
-            return Judgement(Verdict.PASS, message, message)
+            return Judgement(Verdict.PASS, message)
         case Executed():
-            return Judgement(Verdict.PASS, *statement_status(seen))
+            return Judgement(Verdict.PASS, statement_status(seen))
         case JobRun():
             said = job_status(seen) + "".join(f", {name} = {value}" for name, value in seen.figures.items())
-            return Judgement(Verdict.PASS, said, said)
+            return Judgement(Verdict.PASS, said)
         case Timed(seconds=seconds):
-            return Judgement(Verdict.PASS, show_seconds(seconds), show_seconds(seconds))
+            return Judgement(Verdict.PASS, show_seconds(seconds))
         case Journey(table=table):
-            return Judgement(Verdict.PASS, journey_status(seen), journey_status(seen), (table,))
+            return Judgement(Verdict.PASS, journey_status(seen), (table,))
     labels = {name: f"{name}: " if len(sides) > 1 else "" for name in sides}
     return Judgement(
         Verdict.PASS,
-        "; ".join(labels[name] + _in_brief(rows, space) for name, rows in sides.items()),
-        "; ".join(labels[name] + show_count(rows.count) for name, rows in sides.items()),
+        "; ".join(labels[name] + data(_in_brief(rows, space), show_count(rows.count)) for name, rows in sides.items()),
         tuple(first_rows(rows, name, space) for name, rows in sides.items() if rows.count),
     )
 
@@ -146,12 +146,10 @@ def job_status(job: JobRun) -> str:
     return f"Job {job.name} {job.status}"
 
 
-def statement_status(done: Executed) -> tuple[str, str]:
-    """In full, and without the database's words, which may quote data."""
+def statement_status(done: Executed) -> str:
     if done.rejection:
-        return f"Rejected: {done.rejection}", "Rejected by the database"
-    said = "Succeeded" if done.changed is None else f"Succeeded, {show_count(done.changed)} changed"
-    return said, said
+        return "Rejected" + data(f": {done.rejection}", " by the database")
+    return "Succeeded" if done.changed is None else f"Succeeded, {show_count(done.changed)} changed"
 
 
 def journey_status(journey: Journey) -> str:

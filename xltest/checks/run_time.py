@@ -11,6 +11,7 @@ from xltest.checks.measure import measure
 from xltest.model.cases import Case, Data, Trace
 from xltest.model.observations import Absent, Fetched, Journey, Observation
 from xltest.model.predicates import Compare, Predicate, Sign, operands_of
+from xltest.model.quoted_data import with_data
 from xltest.model.results import Judgement
 from xltest.model.sheets import Field, Stored
 from xltest.model.table import Kind
@@ -46,7 +47,7 @@ class Takes(Check, frozen=True):
         value = Values.single(Kind.TIME, show_clock(timedelta(seconds=seen.seconds)), space)
         finding = measure(self, self.predicate, value, case, case.tolerance.plain, show_seconds(seen.seconds))
         # No two runs take the same time, so its failure has no size.
-        return replace(finding, discreet=finding.actual, sizes={})
+        return replace(finding, actual=with_data(finding.actual), sizes={})
 
     def reconsider(self, finding: Judgement, seen: Fetched, case: Case, space: Workspace) -> Judgement:
         if not (what := self._timed_instead(seen, case)):

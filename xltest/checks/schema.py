@@ -61,7 +61,7 @@ def judge_columns(source: Reading, target: Reading, pairing: Pairing) -> Judgeme
     said = f"{show_count(len(paired.pairs), 'column')} {'matches' if len(paired.pairs) == 1 else 'match'}"
     if typeless:
         said += " by name (a file has no types)"
-    return Judgement(Verdict.PASS, said, said)
+    return Judgement(Verdict.PASS, said)
 
 
 def _unseen(side: Reading, index: int) -> bool:
@@ -83,7 +83,7 @@ def _failure(faults: list[str], unlike: Sequence[Row], unpaired: Sequence[Row]) 
     marked = frozenset((number, position) for number in range(len(shown)) for position in (1, 2))
     header = ("Column", "Source", "Target")
     table = EvidenceTable("Columns that differ", header, shown, len(rows), ((),) * 3, marked, every_row=rows.__iter__)
-    return Judgement(Verdict.FAIL, said, said, (table,))
+    return Judgement(Verdict.FAIL, said, (table,))
 
 
 def _words(column: Column) -> str:

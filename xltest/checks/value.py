@@ -16,6 +16,7 @@ from xltest.model.cases import Case, JobAlone, RuntimeOf
 from xltest.model.observations import Fetched
 from xltest.model.predicates import Compare, Contains, Literal, Predicate, Sign, operands_of
 from xltest.model.problems import CannotCheck
+from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
 from xltest.model.table import NUMBERS, Kind, Table
 from xltest.model.verdicts import Verdict
@@ -80,15 +81,15 @@ class Value(Check, frozen=True):
                 return self._not_understood()
             if rows.count or len(rows.columns) > 1:
                 return for_review(f"'{self.line}' is about one value. Name a column, or say how many rows.")
-            return self.decided(False, "No rows", "No rows")
+            return self.decided(False, "No rows")
         value, types = Values(rows, 0, space), {type(each.value) for each in operands(predicate)}
         if value.head[0][0] in NUMBERS and timedelta in types:
             return for_review(f"'{self.line}' is a length of time, and the value has no unit.")
         # A band such as `Negative` or `1 to 5` is unquoted text too.
         if value.head[0] == (Kind.TEXT, self.line) and types == {Decimal}:
-            return self.decided(True, shown_value(value), "1 value")
+            return self.decided(True, data(shown_value(value), "1 value"))
         allowances = allowances_on(value, predicate, case.tolerance)
-        finding = measure(self, predicate, value, case, allowances, shown_value(value), "1 value")
+        finding = measure(self, predicate, value, case, allowances, data(shown_value(value), "1 value"))
         if finding.verdict is Verdict.FAIL and not case.options.date_format:
             _require_a_century(predicate, value)
         if isinstance(predicate, Compare) and self._may_be_prose:

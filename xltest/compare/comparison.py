@@ -12,6 +12,7 @@ from xltest.compare.match_columns import Paired, choose_key, make_pairs, pair_co
 from xltest.compare.offending_rows import SideBySide, in_order, per_column, repeated_keys, variance
 from xltest.compare.tolerance_limits import excused
 from xltest.model.cases import Case
+from xltest.model.quoted_data import data, with_data
 from xltest.model.results import Counts, EvidenceTable, Judgement
 from xltest.model.table import Table
 from xltest.model.tolerance import Tolerance
@@ -41,7 +42,7 @@ def compare(task: Task, case: Case, space: Workspace) -> Judgement:
     paired = pair_columns(task.source.names, task.target.names, case.pairing, positional=task.positional)
     if not paired.pairs:
         said = "; ".join(unpaired_words(paired, task.words)) or "Every column is ignored, so nothing was compared"
-        return Judgement(Verdict.FAIL if any(paired.unpaired) else Verdict.ERROR, said, said)
+        return Judgement(Verdict.FAIL if any(paired.unpaired) else Verdict.ERROR, said)
     return with_formats(case.options, lambda formats: _Comparison(task, paired, case, formats, space).judge())
 
 
@@ -88,19 +89,14 @@ class _Comparison:
         failed = bool(faults) or not excused(offenders, allowance, total, total, self.space)
         causes = {number: diagnose(self.pairs[number], found.table, self.space) for number in found.by_column}
         by_position = ", ".join(f"{source} with {target}" for source, target in self.paired.by_position)
-
-        def words(discreet: bool) -> str:
-            said = self._counts(found, {number: cause[discreet] for number, cause in causes.items()}, offenders)
-            if self.totals and not discreet and len(self.pairs) <= _COLUMNS_IN_A_SENTENCE:
-                said = self._totals(found)
-            said += f" (allowed: {allowance.text})" if allowance and offenders else ""
-            return "\n".join([*faults, said, *[f"Paired by position: {by_position}"] * bool(by_position)])
-
+        said = self._counts(found, causes, offenders)
+        if self.totals and len(self.pairs) <= _COLUMNS_IN_A_SENTENCE:
+            said = data(self._totals(found), said)
+        said += f" (allowed: {allowance.text})" if allowance and offenders else ""
         return Judgement(
             Verdict.FAIL if failed else Verdict.PASS,
-            words(discreet=False),
-            words(discreet=True),
-            self._tables(found, offenders, {number: cause[0] for number, cause in causes.items()}),
+            "\n".join([*faults, said, *[f"Paired by position: {by_position}"] * bool(by_position)]),
+            self._tables(found, offenders, {number: with_data(cause) for number, cause in causes.items()}),
             Counts(self.task.source.count, self.task.target.count, found.missing, found.extra, found.different),
             self._first_missing(found),
         )

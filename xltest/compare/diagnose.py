@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from xltest.compare.column_pair import SIDES, Pair
+from xltest.model.quoted_data import data
 from xltest.table.column import fetch
 from xltest.table.settle_format import looks_like_dates
 from xltest.values.canonical import read_sql
@@ -13,8 +14,8 @@ from xltest.values.within import digits_of, places
 from xltest.workspace import Workspace
 
 
-def diagnose(pair: Pair, table: str, space: Workspace) -> tuple[str, str]:
-    """In words, in full and without the size of a shift. Both are empty if there is nothing to say."""
+def diagnose(pair: Pair, table: str, space: Workspace) -> str:
+    """What all the differences in a column have in common, if anything."""
     source, target = map(pair.canonical_name, SIDES)
     signs = {
         "always NULL in the target": f"{target} is null and {source} <> 't'",
@@ -51,12 +52,11 @@ def diagnose(pair: Pair, table: str, space: Workspace) -> tuple[str, str]:
         space, f"select count(*), count(shift), min(shift), max(shift) {tests} from ({rows})"
     )
     if words := next((words for words, always in zip(signs, held, strict=True) if always), ""):
-        words = words.removeprefix("always ") if count == 1 else words
-        return words, words
+        return words.removeprefix("always ") if count == 1 else words
     if count == shifted and least == most:
         size = f"{show_duration(Decimal(abs(least)).scaleb(-9))} {'later' if least > 0 else 'earlier'} in the target"
-        return (f"always {size}", "always by the same time") if count > 1 else (size, "")
-    return "", ""
+        return "always " + data(size, "by the same time") if count > 1 else data(size, "by some time")
+    return ""
 
 
 def _as_number(text: str) -> str:

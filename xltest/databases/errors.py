@@ -3,6 +3,7 @@
 import re
 
 from xltest.model.problems import CannotCheck, Constraint, Rejected
+from xltest.model.quoted_data import data
 from xltest.workspace import Workspace
 
 CUT_SHORT = r"(?i)\b01004\b|truncat|\bcut\b|incomplete|partial result"  # In a warning's code or words.
@@ -28,10 +29,10 @@ class NoSuchTable(CannotCheck):
 def refusal(
     message: str, code: object, *, rejected: bool = False, no_table: bool = False, constraint: Constraint | None = None
 ) -> CannotCheck:
-    discreet = f"The database reported error {code}. Its message is left out, as it may quote data."
+    said = data(message.strip(), f"The database reported error {code}. Its message is left out, as it may quote data.")
     if rejected:
-        return Rejected(message.strip(), discreet, constraint or _CONSTRAINT_STATES.get(str(code)))
-    return (NoSuchTable if no_table else CannotCheck)(message.strip(), discreet)
+        return Rejected(said, constraint or _CONSTRAINT_STATES.get(str(code)))
+    return (NoSuchTable if no_table else CannotCheck)(said)
 
 
 def constraint_named(message: str) -> Constraint | None:
@@ -53,9 +54,9 @@ def not_undone(why: str = "This statement would commit") -> CannotCheck:
 
 
 def cut_short(warning: object, space: Workspace) -> None:
-    said = "The server warned that it cut a result short"
+    said = "The server warned that it cut a result short" + data(f": {str(warning).rstrip('.')}")
     remedy = "Raise the server's limit in init_sql, or compare the rows themselves."
-    space.stop_pass(f"{said}: {str(warning).rstrip('.')}. {remedy}", f"{said}. {remedy}")
+    space.stop_pass(f"{said}. {remedy}")
 
 
 def several_results() -> CannotCheck:

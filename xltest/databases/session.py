@@ -16,6 +16,7 @@ from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.observations import Executed
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
+from xltest.model.quoted_data import without_data
 from xltest.model.table import Column, Row, Table, TableSchema
 from xltest.sql import effects, first_word
 from xltest.workspace import Workspace
@@ -207,7 +208,7 @@ class Session:
                     if wrote:
                         raise CannotCheck(
                             f"'{self.name}' did not confirm it, so see whether the case's changes are still there."
-                            f" {connection.explain(error).discreet}"
+                            f" {without_data(connection.explain(error).message)}"
                         ) from error
 
     def notice_loss(self) -> None:

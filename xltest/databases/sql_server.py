@@ -51,7 +51,7 @@ class SQLServerConnection(SQLAlchemyConnection):
         if "Invalid object name" in str(error) or getattr(error, "sqlstate", "") == "42S02":
             return refusal(str(error), 208, no_table=True)
         explained = super().explain(error)
-        return CannotCheck(str(explained), explained.discreet) if isinstance(explained, NoSuchTable) else explained
+        return CannotCheck(explained.message) if isinstance(explained, NoSuchTable) else explained
 
 
 class SQLServer(Database):

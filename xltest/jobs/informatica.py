@@ -101,7 +101,7 @@ class Informatica(Tool[InformaticaJob]):
             # The workflow runs on the server, so ending pmcmd does not end it.
             note = self._abort(space)
             if isinstance(stopped, CannotCheck):
-                raise CannotCheck(f"{note} {stopped}", f"{note} {stopped.discreet}") from stopped
+                raise CannotCheck(f"{note} {stopped.message}") from stopped
             if isinstance(stopped, Interrupted):
                 raise Interrupted(note) from stopped
             raise

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 
 from xltest.model.problems import CannotCheck
+from xltest.model.quoted_data import data
 from xltest.settings.secrets import Secrets
 from xltest.values.dates import read_moment
 from xltest.values.encoding import open_text
@@ -83,7 +84,7 @@ class Output:
     def explaining(self, message: str) -> CannotCheck:
         """An error that quotes the last lines, which usually give the reason."""
         lines = [line.strip() for line in self.tail()[-600:].splitlines() if line.strip()][-5:]
-        return CannotCheck("\n".join([f"{message} Its output ended:", *lines]) if lines else message, message)
+        return CannotCheck(message + data("\n".join([" Its output ended:", *lines]) if lines else ""))
 
     def unrecognised(self, what: str) -> CannotCheck:
         return self.explaining(f"The output was not recognised: {what}.")

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from xltest.model.quoted_data import with_data
+
 
 class Cell(Struct, frozen=True):
     sheet: str
@@ -43,13 +45,12 @@ class CannotRun(Exception):
 class CannotCheck(Exception):
     """One row cannot be checked. Its verdict is Error, and the message is its Actual Results.
 
-    A message that may quote data, as a database's do, comes with a `discreet` one that does not,
-    for rows that touch a masked column.
+    Any part that may quote data, as a database's words do, is marked with `data`. Only `message` keeps the marks.
     """
 
-    def __init__(self, message: str, discreet: str | None = None) -> None:
-        super().__init__(message)
-        self.discreet = message if discreet is None else discreet
+    def __init__(self, message: str) -> None:
+        super().__init__(with_data(message))
+        self.message = message
 
 
 class NotFound(CannotCheck):
@@ -70,8 +71,8 @@ class Constraint(StrEnum):
 class Rejected(QuotesData):
     """The database refused a statement over a constraint or its data, which is an answer to `Fails`."""
 
-    def __init__(self, message: str, discreet: str | None = None, constraint: Constraint | None = None) -> None:
-        super().__init__(message, discreet)
+    def __init__(self, message: str, constraint: Constraint | None = None) -> None:
+        super().__init__(message)
         self.constraint = constraint  # By the error's code, since its words may quote a name or a value.
 
 

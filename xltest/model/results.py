@@ -42,8 +42,7 @@ class Judgement(Struct, frozen=True):
     """A verdict and its reasons, before masks and scrubbing."""
 
     verdict: Verdict
-    actual: str
-    discreet: str  # `actual` with counts and column names only, and no value from the data.
+    actual: str  # Any value from the data is marked with `data`. Counts and column names are not.
     tables: tuple[EvidenceTable, ...] = ()
     comparison: Counts | None = None
     first_missing: tuple[tuple[str, str | None], ...] = ()  # Source key columns and values of the first missing row.

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from xltest.model.cases import Case
 from xltest.model.problems import CannotCheck, Interrupted
+from xltest.model.quoted_data import data, with_data, without_data
 from xltest.model.results import Judgement, Result
 from xltest.model.sheets import Field
 from xltest.model.verdicts import Verdict
@@ -70,7 +71,7 @@ class CaseRun:
             with closing(self._reader):
                 self._run_steps()
         except Exception as error:  # A row with no result would leave the run waiting for ever.
-            self._give_up(mishap(error).discreet)
+            self._give_up(without_data(mishap(error).actual))
 
     def _give_up(self, why: str) -> None:
         self._given_up = True
@@ -179,7 +180,7 @@ class CaseRun:
                 space.check()
                 judgements.append(mishap(error, space))
             if tidy_between and (fault := self._tear_down(step)):
-                judgements[-1] = combined([judgements[-1], Judgement(Verdict.ERROR, fault, fault)])
+                judgements[-1] = combined([judgements[-1], Judgement(Verdict.ERROR, fault)])
                 break
         return rounds.judgement(judgements)
 
@@ -223,7 +224,7 @@ class CaseRun:
                 if lost := self._lost():
                     # On a new connection the same name may be a real table.
                     undone = f"Teardown was not run on '{query.connection}'"
-                    left = Judgement(Verdict.ERROR, f"{undone}: {query.sql}", f"{undone}.")
+                    left = Judgement(Verdict.ERROR, undone + data(f": {query.sql}", "."))
                     masking.reads(query, space)
                     faults += [f"{lost} Test data may be left behind.", masking.words(left)]
                     continue
@@ -238,7 +239,9 @@ class CaseRun:
             try:
                 self._reader.roll_back()
             except Exception as error:
-                faults.append(f"Rollback failed: {self._context.settings.secrets.scrub(mishap(error, space).actual)}")
+                faults.append(
+                    f"Rollback failed: {self._context.settings.secrets.scrub(with_data(mishap(error, space).actual))}"
+                )
         return "\n".join(dict.fromkeys(faults))
 
 

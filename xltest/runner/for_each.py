@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from xltest.model import limits
 from xltest.model.problems import CannotCheck
+from xltest.model.quoted_data import data, with_data
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import Row
 from xltest.model.verdicts import Verdict, worst
@@ -27,17 +28,16 @@ class Rounds(Struct, frozen=True):
     def judgement(self, judgements: Sequence[Judgement]) -> Judgement:
         if not judgements:
             text = f"The sheet '{self.sheet}' has no rows, so nothing was checked."
-            return Judgement(Verdict.REVIEW, text, text)
+            return Judgement(Verdict.REVIEW, text)
         verdict = worst(each.verdict for each in judgements)
         totals = Counter(each.verdict for each in judgements)
         tally = ", ".join(f"{totals[each]:,} {each}" for each in Verdict if totals[each])
-        actual = discreet = f"{show_count(len(self.values))} of {self.sheet}: {tally}"
+        actual = f"{show_count(len(self.values))} of {self.sheet}: {tally}"
         # Rounds that did not pass come first, since only the first hundred lines are shown.
         order = sorted(range(len(judgements)), key=lambda index: judgements[index].verdict.rank)
         if verdict is not Verdict.PASS:
             first = judgements[order[0]]
-            actual += f". For {self._name(order[0])}: {first.actual}"
-            discreet += f". For its row {order[0] + 1}: {first.discreet}"
+            actual += f". For {data(self._name(order[0]), f'its row {order[0] + 1}')}: {first.actual}"
         details = [
             replace(table, title=f"Row {index + 1} of {self.sheet}: {table.title}")
             for index in order[:ROUNDS_IN_DETAIL]
@@ -49,7 +49,7 @@ class Rounds(Struct, frozen=True):
         for name, size in (item for each in judgements for item in each.sizes.items()):
             sizes[name] = sizes.get(name, 0) + size
         tables = (self._table(judgements, order), *details)
-        return Judgement(verdict, actual, discreet, tables, digest=digest, sizes=sizes)
+        return Judgement(verdict, actual, tables, digest=digest, sizes=sizes)
 
     def _name(self, index: int) -> str:
         return ", ".join(f"{name} = {value or 'blank'}" for name, value in list(self.values[index].items())[:3])
@@ -59,7 +59,7 @@ class Rounds(Struct, frozen=True):
 
         def line(index: int) -> Row:
             each = judgements[index]
-            return (str(index + 1), *self.values[index].values(), each.verdict.value, each.actual)
+            return (str(index + 1), *self.values[index].values(), each.verdict.value, with_data(each.actual))
 
         def every_row() -> Iterator[Row]:
             return map(line, order)

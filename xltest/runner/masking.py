@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from xltest import sql
 from xltest.model.cases import Case, Trace
 from xltest.model.problems import CannotCheck, QuotesData
+from xltest.model.quoted_data import with_data, without_data
 from xltest.model.results import DISTANCE, EvidenceTable, Judgement, Result, Run
 from xltest.model.table import Row, Table, plain_name
 from xltest.runner.context import Context
@@ -90,11 +91,11 @@ class Masking:
         return self._counts_only or bool(self._stand_ins())
 
     def words(self, judgement: Judgement) -> str:
-        return self._scrub(judgement.discreet if self.sensitive else judgement.actual)
+        return self._scrub((without_data if self.sensitive else with_data)(judgement.actual))
 
     def cause(self, error: CannotCheck) -> str:
         self.met(error)
-        return self._scrub(error.discreet if self.sensitive else str(error))
+        return self._scrub(without_data(error.message) if self.sensitive else str(error))
 
     def tables(self, tables: Iterable[EvidenceTable], space: Workspace) -> tuple[EvidenceTable, ...]:
         return () if self.hides_names() else tuple(self._table(table, space) for table in tables)

@@ -78,7 +78,7 @@ class Attempt:
                 reader.session(load.into.connection).insert(load.into.table, rows, case.options, space)
         except CannotCheck as error:
             # A plain error from here on: a fixture that is rejected or missing answers neither `Fails` nor `Exists`.
-            raise CannotCheck(f"{stage} failed: {error}", f"{stage} failed: {error.discreet}") from error
+            raise CannotCheck(f"{stage} failed: {error.message}") from error
 
     def _check(self) -> Judgement:
         case, subject = self._case, self._case.subject

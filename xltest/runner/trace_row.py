@@ -9,6 +9,7 @@ from xltest import trace
 from xltest.model.cases import Case, Comparison, Stage, Trace
 from xltest.model.observations import Journey
 from xltest.model.problems import CannotCheck
+from xltest.model.quoted_data import data
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.sheets import CaseRow
 from xltest.parse import Variables
@@ -54,12 +55,8 @@ class Tracer:
         if not journey.dropped_at:
             return judgement
         self._masking.uses(name for names in journey.table.origins for name in names)
-        return replace(
-            judgement,
-            actual=f"{judgement.actual}\nThe first missing row ({condition}) was dropped at {journey.dropped_at}.",
-            discreet=f"{judgement.discreet}\nThe first missing row was dropped at {journey.dropped_at}.",
-            tables=(*judgement.tables, journey.table),
-        )
+        said = f"The first missing row{data(f' ({condition})')} was dropped at {journey.dropped_at}."
+        return replace(judgement, actual=f"{judgement.actual}\n{said}", tables=(*judgement.tables, journey.table))
 
 
 def trace_record(condition: str | None, stop_at: str | None, context: Context) -> Journey:

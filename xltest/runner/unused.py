@@ -18,7 +18,6 @@ def accounted_for(judgement: Judgement, case: Case, space: Workspace) -> Judgeme
         judgement,
         verdict=Verdict.REVIEW if judgement.verdict in overruled else judgement.verdict,
         actual="\n".join([judgement.actual, *typed, *space.unused]),
-        discreet="\n".join([judgement.discreet, *typed, *space.unused.values()]),
         # An approval covers a whole result, and this may be only a part of one.
         digest="" if space.unused else judgement.digest,
     )

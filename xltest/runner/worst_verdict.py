@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 
 from xltest.model.problems import CannotCheck, Interrupted
+from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict, worst
 from xltest.workspace import Workspace
@@ -16,7 +17,6 @@ def combined(judgements: Sequence[Judgement]) -> Judgement:
     return Judgement(
         worst(each.verdict for each in judgements),
         "\n".join(f"{number}. {each.actual}" for number, each in enumerate(judgements, 1)),
-        "\n".join(f"{number}. {each.discreet}" for number, each in enumerate(judgements, 1)),
         tuple(table for each in judgements for table in each.tables),
         digest=joint_digest((str(number), each) for number, each in enumerate(judgements)),
         sizes={
@@ -41,9 +41,10 @@ def mishap(error: Exception, space: Workspace | None = None) -> Judgement:
         error = error if type(error) is type(reason) and str(reason) in str(error) else reason
     if isinstance(error, Interrupted):
         text = f"The run was interrupted before this row finished. {error}".rstrip()
-        return Judgement(Verdict.BLOCKED, text, text)
+        return Judgement(Verdict.BLOCKED, text)
     if isinstance(error, CannotCheck):
-        return Judgement(Verdict.ERROR, str(error), error.discreet)
+        return Judgement(Verdict.ERROR, error.message)
     # One bad row never stops the others, not even when the fault is xltest's or the disk's.
-    discreet = f"xltest could not finish this row ({type(error).__name__})"
-    return Judgement(Verdict.ERROR, f"{discreet}: {error}", f"{discreet}.")
+    return Judgement(
+        Verdict.ERROR, f"xltest could not finish this row ({type(error).__name__})" + data(f": {error}", ".")
+    )

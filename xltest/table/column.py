@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from xltest.model.problems import CannotCheck, QuotesData, did_you_mean
+from xltest.model.quoted_data import data
 from xltest.model.table import Column, Kind, OnDisk, Table, plain_name
 from xltest.values.column_format import FAMILY, Family
 from xltest.values.literals import text_sql
@@ -51,7 +52,7 @@ def fetch(space: Workspace, sql: str, *, frugal: bool = False) -> list[tuple[Any
     except duckdb.Error as error:
         space.check()
         cause = str(error).partition("\n")[0]
-        raise QueryFailed(f"The rows could not be checked: {cause}", "The rows could not be checked.") from error
+        raise QueryFailed("The rows could not be checked" + data(f": {cause}", ".")) from error
     # DuckDB can start to spill too late. This makes it start sooner, which would slow a result that just fits.
     space.duckdb().execute(f"set operator_memory_limit = '{_FRUGAL_MEMORY}'")
     return fetch(space, sql, frugal=True)

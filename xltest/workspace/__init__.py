@@ -86,7 +86,7 @@ class Workspace:
         self.scratch = scratch
         self.advance = on_rows  # Told of each batch of rows that is read, for the progress bar.
         self.remarks: dict[str, None] = {}
-        self.unused: dict[str, str] = {}  # Each reason for `stop_pass`, and the same without any data.
+        self.unused: dict[str, None] = {}  # Each reason for `stop_pass`.
         self.renamed: set[tuple[str, str]] = set()  # A column's name in its file, and the one that Options gave it.
         self._lock = threading.RLock()
         self._cleanup = ExitStack()
@@ -106,12 +106,9 @@ class Workspace:
         """Add a line, which quotes no data, to the row's Actual Results."""
         self.remarks[text] = None
 
-    def stop_pass(self, why: str, discreet: str | None = None) -> None:
-        """Name what a file, a server or a job said and the check did not use, or what can be read two ways.
-
-        `why` is taken to be free of data unless there is a `discreet` one.
-        """
-        self.unused[why] = why if discreet is None else discreet
+    def stop_pass(self, why: str) -> None:
+        """Name what a file, a server or a job said and the check did not use, or what can be read two ways."""
+        self.unused[why] = None
 
     def new_file(self, suffix: str = "") -> Path:
         path = self.scratch.new_path(suffix)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
+from xltest.model.quoted_data import data
 from xltest.model.table import Column, InMemory, Kind, OnDisk, Table, plain_name
 from xltest.table.collect import collect
 from xltest.table.column import relation
@@ -30,7 +31,7 @@ def named(rows: Table, file: str, space: Workspace) -> Table:
     for at, column in enumerate(rows.columns, 1):
         if (first := seen.setdefault(plain_name(column.name), at)) != at:
             fault = f"{file}: columns {first} and {at} have the same name"
-            raise CannotCheck(f"{fault}, '{column.name}'. Rename one.", f"{fault}. Rename one.")
+            raise CannotCheck(fault + data(f", '{column.name}'") + ". Rename one.")
     return rows
 
 
@@ -48,7 +49,7 @@ def stack(files: Sequence[tuple[str, Table]], space: Workspace) -> Table:
             each.name for each in (*model.columns, *rows.columns) if plain_name(each.name) in places.keys() ^ names
         ]:
             fault = f"{first} and {file} do not have the same columns"
-            raise CannotCheck(f"{fault}: only one has '{odd[0]}'.", f"{fault}.")
+            raise CannotCheck(fault + data(f": only one has '{odd[0]}'") + ".")
         orders.append((rows, [places[name] for name in names]))
     columns = []
     for at, column in enumerate(model.columns):

@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, QuotesData
+from xltest.model.quoted_data import data
 from xltest.model.table import Table
 from xltest.sources.files.columns import NO_ROWS
 from xltest.sources.files.fixed_width import read_fixed_width
@@ -207,9 +208,7 @@ class _Reader:
                 f"but there {'is' if self._named == 1 else 'are'} {show_count(self._named, 'column')}."
             )
             remedy = "Mend the line, or set 'skip header=', 'skip trailer=' or 'delimiter=' in Options."
-            raise QuotesData(
-                f"{fault} It reads: {self._layout.delimiter.join(record)[:80]}\n{remedy}", f"{fault} {remedy}"
-            )
+            raise QuotesData(fault + data(f" It reads: {self._layout.delimiter.join(record)[:80]}\n", " ") + remedy)
         return record[: self._named] + [""] * (self._width - self._named)
 
 

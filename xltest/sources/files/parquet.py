@@ -4,6 +4,7 @@ from pathlib import Path
 
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, QuotesData
+from xltest.model.quoted_data import data
 from xltest.model.table import Table
 from xltest.sources.files.columns import named
 from xltest.table.collect import from_duckdb
@@ -28,4 +29,4 @@ def read(path: Path, options: Options, space: Workspace) -> Table:
         space.check()
         fault = f"{path.name} cannot be read as Parquet"
         reason = str(error).splitlines()[0].replace(str(path), path.name)
-        raise QuotesData(f"{fault}: {reason}", f"{fault}.") from None
+        raise QuotesData(fault + data(f": {reason}", ".")) from None

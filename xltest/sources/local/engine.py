@@ -15,6 +15,7 @@ from xltest.databases.duckdb import DuckDB
 from xltest.model import LOCAL
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, QuotesData
+from xltest.model.quoted_data import data
 from xltest.model.table import Column, Counted, Doubt, Kind, Table, plain_name
 from xltest.settings import Settings
 from xltest.sources.files import read_files
@@ -41,7 +42,7 @@ class _Stored(Struct, frozen=True):
     path: Path
     # What reading them brought to light, which holds for each row that reads them again.
     renamed: set[tuple[str, str]]
-    unused: dict[str, str]
+    unused: dict[str, None]
     types: dict[Options, list[str]] = {}
 
 
@@ -220,4 +221,4 @@ def _explained(space: Workspace) -> Iterator[None]:
             raise CannotCheck(f"'{LOCAL}' has no table {missing[1]}. {_HOW_TO_READ}") from None
         if isinstance(error, duckdb.ParserException | duckdb.BinderException | duckdb.CatalogException):
             raise CannotCheck(message) from None
-        raise QuotesData(message, f"{message.partition(':')[0]} in '{LOCAL}'.") from None
+        raise QuotesData(data(message, f"{message.partition(':')[0]} in '{LOCAL}'.")) from None
