@@ -6,7 +6,7 @@ from xltest.compare.comparison import Task, compare
 from xltest.model.cases import Case, Pairing
 from xltest.model.sheets import CaseRow
 from xltest.model.table import Column, Kind, OnDisk, Table
-from xltest.parse.tolerance import read_tolerance
+from xltest.parse.modifiers import read_tolerance
 from xltest.table.column import relation
 
 

@@ -16,7 +16,7 @@ from xltest.grammar.operands import read_operand
 from xltest.model.options import Options
 from xltest.model.predicates import Between, Compare, Contains, IsNull, Matches, OneOf, Sign
 from xltest.model.table import Kind
-from xltest.parse.tolerance import read_tolerance
+from xltest.parse.modifiers import read_tolerance
 from xltest.table.column import Values, fetch, relation
 from xltest.table.settle_format import Formats
 from xltest.values.canonical import canonical, canonical_sql, quick_test_sql

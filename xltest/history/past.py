@@ -1,9 +1,11 @@
 """What a run takes over from its input, if that is a copy, and from its baseline."""
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
-from itertools import filterfalse, starmap
+from itertools import filterfalse, product, starmap
+from string import ascii_uppercase
 
 from msgspec.structs import replace
 
@@ -13,18 +15,18 @@ from xltest.history.diff import changes_between, waiver_of
 from xltest.history.fingerprints import Contents, Fingerprints, Present, after_a_move
 from xltest.history.gate import Origin, holds, last_load, origin_of
 from xltest.history.hashes import hashed, names_sql_file, sql_hash
-from xltest.history.records import Approval, Evidence, Manual, Record, Records, Stamp, StoredTable
-from xltest.history.replaced_text import is_ours, replaced_by
+from xltest.history.records import Approval, Evidence, Manual, Record, Records, Replaced, Stamp, StoredTable
 from xltest.model.cases import Case
 from xltest.model.limits import CELL_CHARACTERS
-from xltest.model.problems import CannotRun
+from xltest.model.problems import CannotRun, Cell
 from xltest.model.results import Change, EvidenceTable, Finding, Result, Run
-from xltest.model.sheets import Field
+from xltest.model.sheets import Field, Stored
 from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
 from xltest.workbook import Book
 
 _NOT_RUN = (Verdict.SKIPPED, Verdict.BLOCKED)
+_RESULTS = (Field.ACTUAL, Field.VERDICT, Field.EXECUTED_AT, Field.DURATION)
 
 
 class Past:
@@ -115,7 +117,7 @@ class Past:
         # No run tests a manual row, so none makes up for deleting it.
         deleted = tuple(carried(record) for record in self._input.deleted if run.left_out or record.manual)
         replaced = {(each.id, each.text): each for each in self._input.records.replaced}
-        for each in replaced_by(run, self._book, self._input.lines):
+        for each in _replaced_by(run, self._book, self._input.lines):
             replaced.setdefault((each.id, each.text), each)
         loaded = last_load(self._input, self._cases)
         records = Records(tuple(stamps), tuple(rows), deleted, tuple(replaced.values()), loaded)
@@ -192,7 +194,7 @@ def _taken_over(line: FilledRow) -> bool:
     """Whether a row that is manual now no longer shows xltest's old result."""
     if line.record and line.record.verdict is Verdict.SKIPPED:
         return line.verdict is not Verdict.SKIPPED
-    return not (line.row.text(Field.ACTUAL) and is_ours(Field.ACTUAL, [line]))
+    return not (line.row.text(Field.ACTUAL) and _is_ours(Field.ACTUAL, [line]))
 
 
 def _may_show(evidence: Evidence | None, settings: Settings) -> bool:
@@ -218,3 +220,47 @@ def _table(table: EvidenceTable) -> StoredTable:
     blank = table.blank | {(number, at) for number, row in enumerate(rows) for at in no_data if row[at] == ""}
     marked, numeric = tuple(sorted(table.marked)), tuple(sorted(table.numeric))
     return StoredTable(table.title, table.header, rows, table.total, marked, numeric, tuple(sorted(blank)))
+
+
+def _replaced_by(run: Run, book: Book, lines: Sequence[FilledRow]) -> Iterator[Replaced]:
+    """The text of testers that this run's results are written over."""
+    if not (entries := book.replaced([result.cells() for result in run.results])):
+        return
+    verdicts = {result.id: result.verdict for result in run.results}
+    ids = {(result.case.row.sheet, result.case.row.row): result.id for result in run.results}
+    cells: dict[Cell, tuple[Field, list[FilledRow]]] = {}  # One may be merged over several steps.
+    for line, field in product(lines, _RESULTS):
+        if cell := line.row.entries.get(field):
+            cells.setdefault(cell.at, (field, []))[1].append(line)
+    for entry in entries:
+        kind, steps = cells.get(entry.at, (None, []))
+        id = steps[0].row.id if steps else ids.get((entry.at.sheet, int(entry.at.ref.lstrip(ascii_uppercase))), "")
+        if kind and entry.stored is not Stored.UNSAVED:
+            said_again = kind is Field.VERDICT and id in verdicts and steps[0].verdict is verdicts[id]
+            if said_again or _is_ours(kind, steps):
+                continue
+        yield Replaced(id, str(entry.at), entry.text, run.started)
+
+
+def _is_ours(field: Field, lines: Sequence[FilledRow]) -> bool:
+    """Whether the cell of these rows still holds what xltest wrote, as far as another program's save keeps it."""
+    first = lines[0]
+    records = [line.record for line in lines if line.record and line.record.verdict]
+    if field is Field.VERDICT:
+        kept = all(line.verdict is line.record.verdict for line in lines if line.record)
+        return first.verdict is Verdict.MANUAL or (bool(records) and kept)
+    if field is Field.EXECUTED_AT:
+        dated = first.dated
+        return any(dated and abs(dated - record.at.replace(tzinfo=None)).total_seconds() < 2 for record in records)
+    if field is Field.DURATION:
+        seconds, times = first.seconds, [record.seconds for record in records if record.seconds is not None]
+        return seconds is not None and bool(times) and abs(seconds - sum(times)) < 0.002 * len(times)
+    ran = [record for record in records if record.verdict is not Verdict.SKIPPED] or records[:1]
+    text = first.row.text(field)
+    text = re.sub(r"(?m)^Row \d+: ", "", text) if len(ran) > 1 else text
+    written = "".join(record.actual for record in ran)
+    return text == written or _printable(text) == _printable(written)
+
+
+def _printable(text: str) -> str:
+    return "".join(filter(str.isprintable, "".join(text.split())))

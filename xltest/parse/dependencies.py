@@ -15,7 +15,7 @@ from xltest.parse.variables import Variables, half_typed_variable
 def with_dependencies(case: Case, given: Instructions) -> Case:
     earlier = given.places.earlier
     own = given.places.columns_of(case.for_each) if case.for_each else []
-    names = _variables(case, given, own) if _may_have_variables(given) else ()
+    names = _variables(case, given, own) if given.may_have_variables else ()
     needs = [*case.depends_on]
     if isinstance(case.subject, RuntimeOf):
         needs += earlier.case_of(case.subject.case_id)
@@ -32,11 +32,6 @@ def with_dependencies(case: Case, given: Instructions) -> Case:
         return case
     depends_on = tuple(dict.fromkeys([*needs, *results.values()]))
     return replace(case, variables=names, depends_on=depends_on, reads_results=tuple(results.items()))
-
-
-def _may_have_variables(given: Instructions) -> bool:
-    text = "".join([entry.text for entry in given.row.entries.values()])
-    return "$" in text or "{" in text or bool(given.places.sql_files)
 
 
 def _variables_of_job(case: Case, given: Instructions) -> list[str]:

@@ -1,9 +1,8 @@
 """Say in plain words how a row was understood."""
 
 from collections.abc import Iterator
-from typing import assert_never
 
-from xltest.model.cases import Case, Comparison, Data, JobAlone, RuntimeOf, Statements, Subject, Trace
+from xltest.model.cases import Case, Comparison, Data, RuntimeOf, Statements, Subject, Trace
 from xltest.model.options import Options
 from xltest.values.numbers import show_count
 from xltest.values.times import show_seconds
@@ -48,10 +47,6 @@ def _steps(case: Case, subject: Subject) -> Iterator[str]:
             yield f"takes the run time of {subject.case_id}"
         case Trace():
             yield f"traces {subject.condition} through the stages"
-        case JobAlone():
-            pass
-        case _:
-            assert_never(subject)
 
 
 def _details(case: Case) -> Iterator[str]:

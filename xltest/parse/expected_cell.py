@@ -13,18 +13,29 @@ from xltest.checks.judging import doubts_about_failure
 from xltest.checks.match import MayBeEmpty, SidesMatch
 from xltest.checks.offenders import Offenders, doubt_about_nothing
 from xltest.checks.value import Value
-from xltest.model.cases import Case, Comparison, JobAlone, Statements
+from xltest.model.cases import Case, Comparison, JobAlone, RuntimeOf, Statements, Subject, Trace
 from xltest.model.faults import Reading
 from xltest.model.predicates import Compare, Literal, OneOf, Pending, Sign
 from xltest.model.sheets import Field
 from xltest.parse.input_lines import Instructions
 from xltest.parse.labels import Label
-from xltest.parse.suggestions import suggest
 
 # A range, a share, money or a placeholder: one word, but no reason to fail.
 _NOT_QUITE_A_VALUE = r"[0-9.]+ ?[-–] ?[0-9.]+|[-+0-9.,]+ ?[%€k]|[$€£₹~≈][0-9.,]+|n/a|tb[dc]|-|\?+|[<>].*"
 _SPELT = r"(?i)(?:(?:the )?(?:query|result|value) )?(?:(?:should|must) (?:be|return)|returns|is) (.+)"
 _MAY_BE_EMPTY = ((MayBeEmpty(),),)
+_FOR_ROWS = (
+    ("duplicat|repeat", "No duplicates"),
+    ("uniq|distinct", "COLUMN is unique"),
+    ("null|mandatory|blank|populated", "COLUMN is not null"),
+    ("orphan|foreign|referen|parent", "COLUMN exists in TABLE.COLUMN"),
+    ("source|match|same", "Match, with a Source: and a Target: line in Input"),
+    ("format|pattern", "COLUMN matches ^PATTERN$"),
+    ("range|between", "COLUMN between 1 and 99"),
+    ("recent|latest|fresh", "latest COLUMN within 1 day"),
+    ("column|structure|schema", "has columns A, B"),
+    (r"^(?:no|none|nothing|zero)\b", "No rows"),
+)
 
 
 def allows_empty(said: Said) -> bool:
@@ -119,3 +130,22 @@ def _text(line: str, runs: RowInput) -> Check:
             return ForReview("", suggestion, line)
         return Value(OneOf((Literal(line[:-1], line[:-1]), Literal(line, line))), suggestion)
     return Value(Compare(Sign.EQUAL, Literal(line, line)), suggestion)
+
+
+def suggest(line: str, subject: Subject, writes: bool = False) -> str:
+    typed, line = line, line.lower()[:500]
+    match subject:
+        case Comparison():
+            return "Counts match" if re.search("count|number", line) else "Match"
+        case RuntimeOf():
+            return "under 5 min"
+        case Trace():
+            return "Dropped at STAGE" if re.search("drop|filter|reject", line) else "Reaches STAGE"
+    if writes or isinstance(subject, JobAlone):
+        failure = re.search("fail|error|reject|violat", line) and not re.search(r"\b(?:no|not|without)\b", line)
+        return ("Error contains TEXT" if writes else "Exit code 1") if failure else "Succeeds"
+    if count := re.search(r"\b([0-9]+) (?:\w+ )?(?:row|record)", line):
+        return f"{count[1]} rows"
+    is_name = typed.istitle() and len(typed.split()) < 4
+    usual = f'"{typed}", in quotes' if is_name else "a value, a number of rows or a rule on a column"
+    return next((phrase for cue, phrase in _FOR_ROWS if re.search(cue, line)), usual)

@@ -81,6 +81,11 @@ class Instructions:
             if line.connection:
                 self.connections[Label.SQL] = Line(Label.CONNECTION, line.connection, line.at, line.typed)
 
+    @property
+    def may_have_variables(self) -> bool:
+        text = "".join([entry.text for entry in self.row.entries.values()])
+        return "$" in text or "{" in text or bool(self.places.sql_files)
+
     def has_fixtures(self) -> bool:
         return any(self._is_instruction(line) for label in (*FIXTURES, Label.LOAD) for line in self.all(label))
 

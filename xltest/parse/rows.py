@@ -17,10 +17,9 @@ from xltest.parse.dependencies import with_dependencies
 from xltest.parse.expected_cell import allows_empty, read_checks
 from xltest.parse.input_lines import Instructions, Run
 from xltest.parse.labels import Label, starts_with_label
-from xltest.parse.modifiers import read_map, read_options, with_modifiers
+from xltest.parse.modifiers import read_map, read_options, read_tolerance, with_modifiers
 from xltest.parse.places import Places, stage_rows
 from xltest.parse.subjects import Subjects
-from xltest.parse.tolerance import read_tolerance
 from xltest.parse.unused import with_unused
 from xltest.parse.variables import cell_text, half_typed_variable
 from xltest.settings import Settings
@@ -37,18 +36,14 @@ def read_cases(suite: Suite, settings: Settings, read_sql: Callable[[str], str])
         for row in steps:
             given = Instructions(row, places, first)
             first = first or given
-            cases.append(_with_mentions(_read_case(given), places))
-            places.earlier.add(cases[-1])
+            case = _read_case(given)
+            if given.may_have_variables:
+                names = variable_keys("\n".join([row.decisive_text(), *(side.sql for side in case.every_side)]))
+                case = replace(case, mentions=tuple(names), sql_files=tuple(places.sql_files))
+                places.sql_files.clear()
+            cases.append(case)
+            places.earlier.add(case)
     return cases
-
-
-def _with_mentions(case: Case, places: Places) -> Case:
-    files = tuple(places.sql_files)
-    if not files and "${" not in "".join([entry.text for entry in case.row.entries.values()]):
-        return case
-    places.sql_files.clear()
-    names = variable_keys("\n".join([case.row.decisive_text(), *(side.sql for side in case.every_side)]))
-    return replace(case, mentions=tuple(names), sql_files=files)
 
 
 def _read_case(given: Instructions) -> Case:
