@@ -104,7 +104,7 @@ def test_an_awkward_name_stays_one_name(dialect, quoted):
 
 def test_a_condition_gets_a_stages_own_column_names():
     renamed = sql.rename(
-        "[Full Name] = 'id' and id(id) > date '2026-03-01' -- x", {"id": "No", "date": "D"}.get, "mysql"
+        "[Full Name] = 'id' and id(id) > date '2026-03-01' -- x", {"id": "No", "date": "D"}.get, dialect_named("mysql")
     )
     assert renamed == "`Full Name` = 'id' and id(`No`) > date '2026-03-01'"
 
@@ -128,7 +128,7 @@ def test_a_condition_cannot_leave_its_parentheses(condition):
     ],
 )
 def test_a_rule_in_sql_is_told_from_prose(rule, found):
-    assert formula(rule, "") == found
+    assert formula(rule, dialect_named("")) == found
 
 
 WORDS = """select from with as union all except group by order having count over insert update set create begin end
