@@ -103,7 +103,7 @@ def test_an_error_in_a_late_row_is_not_a_short_result(kind, sql, whole, new_data
 
 @contextmanager
 def relay(url):
-    """A link to the server that can be cut, or go silent, with no goodbye."""
+    """A way to the server that can be cut, or go silent, with no goodbye."""
     port, state = int(url.rpartition(":")[2].partition("/")[0]), {"bytes": float("inf"), "silent": False}
 
     def carry(source, target):
@@ -129,7 +129,7 @@ def relay(url):
 
 @pytest.mark.parametrize("whole", [True, False])
 @pytest.mark.parametrize("kind", MANY_ROWS)
-def test_a_link_that_is_cut_mid_result_is_an_error(kind, whole, new_database, connect, space):
+def test_a_connection_that_is_cut_mid_result_is_an_error(kind, whole, new_database, connect, space):
     with relay(new_database(kind)) as (url, state):
         session = connect(url)
         state["bytes"] = 500_000
@@ -221,8 +221,9 @@ def test_a_password_is_sent_and_a_wrong_one_only_once(new_database, pool, space,
         ("mariadb", "mysql+mysqldb"),
     ],
 )
-def test_urls_work_as_typed(kind, scheme, new_database, connect, values):
-    assert values(connect(f"{scheme}:{new_database(kind).partition(':')[2]}"), "select 1") == [("1",)]
+def test_urls_work_as_typed(kind, scheme, new_database, project):
+    project.settings(db=f"{scheme}:{new_database(kind).partition(':')[2]}")
+    assert project.run(("select 1 + 1", "2"))[0].verdict == "Pass"
 
 
 @pytest.mark.parametrize(

@@ -94,17 +94,17 @@ def test_a_schema_is_read_again_after_it_changes(database_kind, new_database, co
     assert len(session.schema("t", space).columns) == 2
 
 
-def test_two_names_that_differ_only_by_case(new_database, connect, space):
-    session = connect(new_database("postgres", 'create table "Ab" (x int)', 'create table "aB" (y int)'))
-    assert session.table("aB", space, whole=False).columns[0].name == "y"
-    with pytest.raises(CannotCheck, match="could be 'Ab' or 'aB'"):
-        session.table("ab", space, whole=False)
+def test_two_names_that_differ_only_by_case(new_database, project):
+    project.settings(db=new_database("postgres", 'create table "Ab" (x int)', 'create table "aB" as select 1 y'))
+    exact, unclear = project.run(("Table: aB", "Rows = 1"), ("Table: ab", "Rows = 1"))
+    assert (exact.verdict, unclear.verdict) == ("Pass", "Error")
+    assert "could be 'Ab' or 'aB'" in unclear.actual
 
 
 @pytest.mark.parametrize(
     ("kind", "name"), [("postgres", "t"), ("postgres", "private.p"), ("postgres", "p"), ("mariadb", "t")]
 )
-def test_a_table_that_may_not_be_read_is_not_absent(kind, name, new_database, connect, space):
+def test_a_table_that_may_not_be_read_is_not_absent(kind, name, new_database, project):
     url = new_database(kind, "create table t (a int)", "create table open (a int)")
     user = url.rpartition("/")[2]
     if kind == "postgres":
@@ -112,17 +112,18 @@ def test_a_table_that_may_not_be_read_is_not_absent(kind, name, new_database, co
         servers.execute(url, *more, f"alter role {user} set search_path = private, public")
     else:
         servers.execute(url, f"create user {user}@localhost", f"grant select on open to {user}@localhost")
-    with pytest.raises(CannotCheck, match=r"denied|may see") as refused:
-        connect(f"{url.partition('//')[0]}//{user}@{url.partition('@')[2]}").table(name, space, whole=False)
-    assert not isinstance(refused.value, NotFound)
+    project.settings(db=f"{url.partition('//')[0]}//{user}@{url.partition('@')[2]}")
+    [result] = project.run((f"Table: {name}", "Does not exist"))
+    assert result.verdict == "Error"
+    assert "denied" in result.actual or "may see" in result.actual
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "duckdb", "mariadb"])
-def test_a_broken_view_is_not_absent(kind, new_database, connect, space):
-    url = new_database(kind, "create table t (a int)", "create view v as select a from t", "drop table t")
-    with pytest.raises(CannotCheck) as refused:
-        connect(url).table("v", space, whole=False)
-    assert not isinstance(refused.value, NotFound)
+def test_a_broken_view_is_not_absent(kind, new_database, project):
+    project.settings(
+        db=new_database(kind, "create table t (a int)", "create view v as select a from t", "drop table t")
+    )
+    assert project.run(("Table: v", "Does not exist"))[0].verdict == "Error"
 
 
 def test_verify_checks_a_statement_without_running_it(database_kind, new_database, connect, space, values):

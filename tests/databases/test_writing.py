@@ -14,37 +14,29 @@ def url(database_kind, new_database):
     return new_database(database_kind, TABLE, "insert into t values (1, 1)")
 
 
-def test_a_write_is_committed_and_counted(url, pool, space):
-    databases = pool(url, writable=True)
-    assert databases.borrow("db").run("insert into t values (2, 1), (3, 1)", space, whole=False).changed == 2
-    databases.close()
-    assert servers.execute(url, "select count(*) from t") == [(3,)]
+def test_a_write_is_committed_and_counted(url, project):
+    project.settings(writable=True, db=url)
+    results = project.run(
+        ("insert into t values (2, 1), (3, 1)", "2 rows inserted"), ("insert into t values (4, 7) returning qty", "7")
+    )
+    assert [each.verdict for each in results] == ["Pass", "Pass"]
+    assert servers.execute(url, "select count(*) from t") == [(4,)]
 
 
-def test_a_write_can_return_rows(url, connect, values):
-    assert values(connect(url, writable=True), "insert into t values (2, 7) returning qty") == [("7",)]
-
-
-@pytest.mark.parametrize(
-    ("sql", "rejected"),
-    [
-        ("insert into t values (1, 1)", True),
-        ("insert into t values (2, null)", True),
-        ("insert into t (id) values (2)", True),
-        ("insert into t values (2, -1)", True),
-        ("insert into nowhere values (2, 1)", False),
-        ("insert into t (id, qyt) values (2, 1)", False),
-        ("insert into t values (2, 1, 1)", False),
-        ("insert itno t values (2, 1)", False),
-        ("select id from t a, t b", False),
-    ],
-)
-def test_only_a_constraint_or_bad_data_is_a_rejection(url, sql, rejected, connect, space):
-    session = connect(url, writable=True)
-    with pytest.raises(CannotCheck) as refused:
-        session.run(sql, space, whole=False)
-    assert isinstance(refused.value, Rejected) is rejected
-    assert session.table("t", space, whole=False).count == 1
+def test_only_a_constraint_or_bad_data_is_a_rejection(url, project):
+    rejected = ["values (1, 1)", "values (2, null)", "(id) values (2)", "values (2, -1)"]
+    mistaken = [
+        "insert into nowhere values (2, 1)",
+        "insert into t (id, qyt) values (2, 1)",
+        "insert into t values (2, 1, 1)",
+        "insert itno t values (2, 1)",
+        "select id from t a, t b",
+    ]
+    project.settings(writable=True, db=url)
+    statements = [*(f"insert into t {each}" for each in rejected), *mistaken]
+    results = project.run(*((f"SQL: {each}", "Fails") for each in statements))
+    assert [each.verdict for each in results] == ["Pass"] * len(rejected) + ["Error"] * len(mistaken)
+    assert servers.execute(url, "select count(*) from t") == [(1,)]
 
 
 @pytest.mark.parametrize("kind", ["postgres", "mariadb", "duckdb"])
@@ -54,13 +46,10 @@ def test_the_discreet_message_quotes_no_data(kind, new_database, connect, space)
     assert "900-11" not in refused.value.discreet
 
 
-@pytest.mark.parametrize("held", [False, True])
-def test_a_deferred_constraint_rejects_the_statement(held, new_database, connect, space):
-    session = connect(new_database("postgres", "create table t (a int unique initially deferred)"), writable=True)
-    if held:
-        session.hold()
-    with pytest.raises(Rejected):
-        session.run("insert into t values (1), (1)", space, whole=False)
+def test_a_deferred_constraint_rejects_the_statement(new_database, project):
+    project.settings(writable=True, db=new_database("postgres", "create table t (a int unique initially deferred)"))
+    results = project.run(*((f"insert into t values (1), (1){more}", "Fails") for more in ("", "\nOptions: rollback")))
+    assert [each.verdict for each in results] == ["Pass", "Pass"]
 
 
 def test_a_procedure_that_fails_after_its_result_is_an_error(new_database, connect, space):

@@ -35,8 +35,9 @@ def load(project, text, **flags):
     ],
 )
 def test_a_bad_setting_names_the_file_and_the_remedy(project, text, said):
+    project.file("xltest.toml", text)
     with pytest.raises(CannotRun) as refusal:
-        load(project, text)
+        project.run(("select 1", "1"))
     assert said in str(refusal.value)
     assert "xltest.toml" in str(refusal.value)
 
