@@ -120,13 +120,13 @@ def test_the_fast_route_gives_the_rows_of_the_plain_one(kind, fast_route, new_da
         f"insert into t values {', '.join(f'''({id}, {', '.join(literals)})''' for id in range(150))}",
     )
     session, sql = connect(url), "select t.*, id / 7, id * 1e0 / 7, round(id / 3, 1), null from t order by id desc"
-    session.connect(space)
-    taken, fast = [], getattr(session._link, fast_route)
-    monkeypatch.setattr(session._link, fast_route, lambda *given, **named: taken.append(1) or fast(*given, **named))
+    connection = session.connect(space)
+    taken, fast = [], getattr(connection, fast_route)
+    monkeypatch.setattr(connection, fast_route, lambda *given, **named: taken.append(1) or fast(*given, **named))
 
     quick = session.run(sql, space, whole=True)
-    plain = session._link.run(sql, space, whole=True, writes=True) if kind == "postgres" else None
-    plain = plain or session._link._fetch(sql, space, whole=True, only_result=True)
+    plain = connection.run(sql, space, whole=True, writes=True) if kind == "postgres" else None
+    plain = plain or connection._fetch(sql, space, whole=True, only_result=True)
 
     assert taken == [1]
     assert (quick.columns, quick.head) == (plain.columns, plain.head)

@@ -3,6 +3,7 @@ import pytest
 from tests import servers
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, Rejected
+from xltest.model.quoted_data import without_data
 from xltest.model.table import Column, Kind, Table
 from xltest.table.collect import collect, every_row
 
@@ -40,10 +41,10 @@ def test_only_a_constraint_or_bad_data_is_a_rejection(url, project):
 
 
 @pytest.mark.parametrize("kind", ["postgres", "mariadb", "duckdb"])
-def test_the_discreet_message_quotes_no_data(kind, new_database, connect, space):
+def test_the_masked_message_quotes_no_data(kind, new_database, connect, space):
     with pytest.raises(Rejected, match="900-11") as refused:
         connect(new_database(kind, TABLE), writable=True).run("insert into t values ('x900-11', 1)", space, whole=False)
-    assert "900-11" not in refused.value.discreet
+    assert "900-11" not in without_data(refused.value.message)
 
 
 def test_a_deferred_constraint_rejects_the_statement(new_database, project):
