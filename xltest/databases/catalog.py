@@ -35,6 +35,14 @@ _KINDS_BY_NAME = {
 }
 
 
+def silence_sqlalchemy() -> None:
+    """Its warnings are not for a tester: a type that it does not know is text here.
+
+    This is called before each use, as any `catch_warnings` in the process takes back the filters set inside it.
+    """
+    warnings.filterwarnings("ignore", category=sa.exc.SAWarning, module=r".*(xltest|sqlalchemy)")
+
+
 def borrow(settings: ConnectionSettings, native: Any) -> sa.Connection:
     """SQLAlchemy's way into a connection that it did not open."""
     on_loan = _OnLoan(native)
@@ -64,9 +72,7 @@ class Reflection:
 
     @contextmanager
     def _inspector(self) -> Iterator[sa.Inspector]:
-        # A type that SQLAlchemy does not know is text here, which is nothing to warn a tester of.
-        # It is said each time, as any `catch_warnings` in the process takes back the filters set inside it.
-        warnings.filterwarnings("ignore", category=sa.exc.SAWarning, module=r".*(xltest|sqlalchemy)")
+        silence_sqlalchemy()
         try:
             yield sa.inspect(self._connect())
         except sa.exc.SQLAlchemyError as error:

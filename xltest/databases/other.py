@@ -60,14 +60,8 @@ class SQLAlchemyConnection(Connection):
         super().__init__(settings)
         self.url = settings.sqlalchemy_url()
         usual = _USUAL_ARGUMENTS.get(self.url.get_driver_name(), {})
-        arguments = {key: value for key, value in usual.items() if key not in self.url.query}
-        engine = sa.create_engine(
-            self.url,
-            poolclass=sa.NullPool,
-            pool_reset_on_return=None,
-            query_cache_size=0,
-            connect_args=arguments | settings.connect_args,
-        )
+        arguments = {key: value for key, value in usual.items() if key not in self.url.query} | settings.connect_args
+        engine = sa.create_engine(self.url, poolclass=sa.NullPool, pool_reset_on_return=None, connect_args=arguments)
         self._dialect = engine.dialect
         given = {**self.url.query, **settings.connect_args}
         self._autocommits = any(
@@ -140,6 +134,9 @@ class SQLAlchemyConnection(Connection):
 
     def _rolls_back(self) -> bool:
         """A savepoint can be gone back to until a rollback ends its transaction. The last one starts the case's."""
+        from xltest.databases.catalog import silence_sqlalchemy
+
+        silence_sqlalchemy()
         mark = partial(self._dialect.do_savepoint, self._engine_connection, "xltest")
         back = partial(self._dialect.do_rollback_to_savepoint, self._engine_connection, "xltest")
         end = partial(self.end, commit=False)
