@@ -4,7 +4,7 @@ import pytest
 
 from tests.servers import execute
 from xltest.history.past import Past
-from xltest.runner import time_limit
+from xltest.runner import stop
 from xltest.workspace import Workspace
 
 SLEEPERS = "(select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep')"
@@ -65,7 +65,7 @@ def test_a_time_out_cancels_on_the_server_and_teardown_still_runs(project, url):
 
 
 def test_a_row_that_ignores_its_cancel_is_given_up_on_and_the_rest_run(project, url, monkeypatch):
-    monkeypatch.setattr(time_limit, "GRACE", 0.2)
+    monkeypatch.setattr(stop, "GRACE", 0.2)
     monkeypatch.setattr(Workspace, "stop", lambda self, reason: None)
     stuck, later = project.run(("SQL: select pg_sleep(3)\nTimeout: 1 s", "not null"), ("select 1", 1), parallel=1)
     assert (stuck.verdict, later.verdict) == ("Error", "Pass")

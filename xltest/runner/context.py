@@ -24,7 +24,7 @@ class Context(Struct):
     stages: Callable[[], tuple[Stage, ...]]
     timeout: float
     as_of: date | None = None
-    approve: Callable[[Result], Result] | None = None
+    approve: Callable[[Result], Result] = lambda result: result  # Is handed each result as it comes.
     evidence: EvidenceSink | None = None
     ran_before: Collection[str] = ()  # IDs that have a verdict from an earlier run.
 

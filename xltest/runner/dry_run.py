@@ -1,7 +1,8 @@
-"""Go through the cases as a run would, but run nothing."""
+"""Go through the cases as a run would, but run nothing: for `check`, and to learn what a run will read."""
 
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -9,10 +10,12 @@ from xltest import parse
 from xltest.checks.check import Need, needs_of
 from xltest.model.cases import Case
 from xltest.model.checked import Understood
-from xltest.model.problems import CannotCheck, Cell, NotFound, Problem
-from xltest.model.sheets import Field
+from xltest.model.problems import CannotCheck, CannotRun, Cell, NotFound, Problem, did_you_mean
+from xltest.model.sheets import Field, Suite
+from xltest.model.variables import variable_key, variable_keys
 from xltest.runner.context import Context
-from xltest.runner.for_each import rounds_of
+from xltest.runner.for_each import read_for_each
+from xltest.settings import Settings
 from xltest.sources.source import Request, Source
 from xltest.workspace import Workspace
 
@@ -88,10 +91,10 @@ class DryRun:
         """None if it needs a value that only a run can give."""
         variables = self._context.variables
         if case.for_each:
-            rounds = rounds_of(case.for_each, self._context.sources).values
-            if not rounds:
+            each_row = read_for_each(case.for_each, self._context.sources).values
+            if not each_row:
                 return None
-            variables = variables.with_values(rounds[0])
+            variables = variables.with_values(each_row[0])
         try:
             for name in case.variables:
                 variables.value(name)
@@ -105,3 +108,43 @@ def _cell_of(case: Case, side: Source | None) -> Cell:
     text = side.sql or side.table if side else ""
     candidates = [entries[field] for field in (*_RUNNABLE, Field.EXPECTED) if field in entries]
     return next((entry for entry in candidates if text in entry.text), candidates[0]).at
+
+
+def files_read(cases: Iterable[Case], context: Context) -> Iterator[Path | None]:
+    """With a None if there may be others, whose names only a run can tell."""
+    for name in set(_file_names(cases, context)):
+        if name is None:
+            yield None
+        else:
+            with suppress(CannotCheck):
+                yield from context.settings.folders.find(name)
+
+
+def _file_names(cases: Iterable[Case], context: Context) -> Iterator[str | None]:
+    for case in cases:
+        if case.problems or (case.variables and case.depends_on):  # A saved value comes before any other of its name.
+            yield None
+        try:
+            each_row = read_for_each(case.for_each, context.sources).values if case.for_each else [{}]
+            for values in each_row:
+                yield from parse.bind(case, context.variables.with_values(values)).files
+        except CannotCheck:
+            yield None
+    try:
+        for stage in context.stages() if context.sources.suite.sheet("Stages") else ():
+            yield from stage.side.fill(context.variables).files()
+    except CannotCheck:
+        yield None
+
+
+def require_variables_named(given: Iterable[str], cases: Sequence[Case], suite: Suite, settings: Settings) -> None:
+    """A mistyped `--var` would leave the usual value in force, so the run would test, or change, something else."""
+    if not (given := list(given)):
+        return
+    stages = suite.sheet("Stages")
+    cells = [entry.text for row in stages.rows.values() for entry in row.values()] if stages else []
+    named = set(variable_keys("\n".join([repr(settings.jobs), *cells]))).union(*(case.mentions for case in cases))
+    for name in given:
+        if variable_key(name) not in named:
+            hint = did_you_mean(name, sorted(named)) or "Leave it out."
+            raise CannotRun(f"--var: no row or job has ${{{name}}}, so its value would not be used. {hint}")

@@ -1,8 +1,9 @@
-"""Fetch what a row's conditions need to see, and no more."""
+"""Fetch what a row's checks need to see, and no more."""
 
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -10,193 +11,193 @@ from msgspec.structs import replace
 from xltest import sql
 from xltest.checks.check import Check, Need, needs_of
 from xltest.checks.contents import shared_counts
-from xltest.model.cases import Case, Comparison
+from xltest.model import LOCAL
+from xltest.model.cases import Comparison
 from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
-from xltest.model.problems import NotFound, Rejected
+from xltest.model.problems import CannotCheck, NotFound, Rejected
 from xltest.model.table import Counted, Table
-from xltest.runner.context import Context
-from xltest.runner.masking import Masking
 from xltest.sources.query import Query
-from xltest.sources.reader import Reader
 from xltest.sources.source import Request, Source
-from xltest.workspace import Workspace
 
 if TYPE_CHECKING:
     from xltest.pushdown.plan import AlreadyRead
+    from xltest.runner.step import Step
 
 
-class Observer:
-    def __init__(self, case: Case, reader: Reader, space: Workspace, context: Context, masking: Masking) -> None:
-        self._case = case
-        self._needs = needs_of(case)
-        self._reader = reader
-        self._space = space
-        self._context = context
-        self._masking = masking
-        self._pushed: AlreadyRead | None = None
-
-    def rows(self, side: Source, *, whole: bool) -> Table:
-        case = self._case
-        if side.sql:
-            self._masking.ran(side, self._space)
-        rows = self._pushed.sides.get(side) if self._pushed else None
-        rows = rows or side.read(Request(self._reader, self._space, whole, case.options, case.reads_results))
-        self._masking.saw(rows)
+def fetch(step: "Step", side: Source, before: Table | None) -> Fetched | Absent | Executed:
+    case, space, needs, now = step.case, step.space, needs_of(step.case), step.context.now
+    wanted_later = case.id in step.context.wanted
+    whole = Need.EVERY_ROW in needs or wanted_later
+    step.reader.connect(side, space)
+    started = time.perf_counter()
+    pushed = None
+    if whole and side.table and not wanted_later:
+        pushed = _push_down(step, [side], lambda rows: Fetched(rows, 0, now()))
+    unused = dict(space.unused)
+    try:
+        rows = (pushed and pushed.sides.get(side)) or step.execute(side, whole=whole)
+    except NotFound as error:
+        if side.sql or Need.ABSENCE not in needs:
+            raise
+        return Absent(str(error))
+    except Rejected as error:
+        step.masking.note_error(error)
+        if not (Need.REJECTION in needs or (case.writes and Need.REJECTED_WRITE in needs)):
+            raise
+        return Executed(time.perf_counter() - started, rejection=str(error), constraint=error.constraint)
+    seconds = time.perf_counter() - started
+    if isinstance(rows, Executed):
         return rows
+    if not (side.connection or whole or case.save_as) and {check.needs for check in case.expected} == {Need.ABSENCE}:
+        # That a file is there does not rest on how it was read.
+        space.unused, rows = unused, replace(rows, doubts=())
+    if not whole and any(
+        rows.count > len(rows.head) and each.needs_rest(rows, side.sql, case) for each in case.expected
+    ):
+        rows = _read_again(step, side, rows)
+    count_only = Need.RUN_TIME in needs and (shape := _shape(step, side)) is not None and shape.count_only
+    others, by_rule = _others(step, pushed), pushed.by_rule if pushed else {}
+    fetched = Fetched(rows, seconds, now(), before, others, by_rule=by_rule, query=side.sql, count_only=count_only)
+    if Need.KEY in needs:
+        reading = _described(step, side, rows)
+        return replace(fetched, key=reading.grouped_by or reading.primary_key, aggregate=reading.aggregate)
+    return fetched
 
-    def one(self, side: Source, before: Table | None) -> Fetched | Absent | Executed:
-        case = self._case
-        whole = Need.EVERY_ROW in self._needs or case.id in self._context.wanted
-        self._reader.connect(side, self._space)
-        started = time.perf_counter()
-        if whole and side.table and case.id not in self._context.wanted:
-            self._push_down([side], lambda rows: Fetched(rows, 0, self._context.now()))
-        unused = dict(self._space.unused)
-        try:
-            rows = self._statement(side, whole) if side.sql else self.rows(side, whole=whole)
-        except NotFound as error:
-            if side.sql or Need.ABSENCE not in self._needs:
+
+def fetch_both(step: "Step", comparison: Comparison) -> TwoSides:
+    sides = source, target = comparison.source, comparison.target
+    for side in sides:
+        step.reader.connect(side, step.space)
+        step.masking.note_statement(side, step.space)  # In this order, whichever is read first.
+    started = time.perf_counter()
+    pushed = None
+
+    def observe(left: Table, right: Table) -> TwoSides:
+        return TwoSides(_described(step, source, left), _described(step, target, right), 0)
+
+    def read(side: Source) -> Reading:
+        rows = (pushed and pushed.sides.get(side)) or step.read(side, whole=_needs_every_row(step, side))
+        return _described(step, side, rows)
+
+    if source.connection == target.connection != "":
+        if all(_needs_every_row(step, side) for side in sides):
+            pushed = _push_down(step, sides, observe)
+        left, right = read(source), read(target)
+    else:
+        with ThreadPoolExecutor(1) as pool:
+            coming = pool.submit(read, source)
+            try:
+                right = read(target)
+            except Exception as error:
+                step.space.stop(error)  # There is no point in waiting for the other side.
                 raise
-            return Absent(str(error))
-        except Rejected as error:
-            self._masking.met(error)
-            if not (Need.REJECTION in self._needs or (case.writes and Need.REJECTED_WRITE in self._needs)):
-                raise
-            return Executed(time.perf_counter() - started, rejection=str(error), constraint=error.constraint)
-        seconds = time.perf_counter() - started
-        if isinstance(rows, Executed):
-            return rows
-        if (
-            not side.connection
-            and {check.needs for check in case.expected} == {Need.ABSENCE}
-            and not (whole or case.save_as)
-        ):
-            # That a file is there does not rest on how it was read.
-            self._space.unused, rows = unused, replace(rows, doubts=())
-        query = side.sql
-        if (
-            not whole
-            and rows.count > len(rows.head)
-            and any(check.needs_rest(rows, query, case) for check in case.expected)
-            and not side.writes(self._context.settings)
-        ):
-            rows = self.rows(side, whole=True)
-        count_only = Need.RUN_TIME in self._needs and (shape := self._shape(side)) is not None and shape.count_only
-        fetched = Fetched(
-            rows, seconds, self._context.now(), before, self._others(), query=query, count_only=count_only
-        )
-        if self._pushed:
-            fetched = replace(fetched, by_rule=self._pushed.by_rule)
-        if Need.KEY in self._needs:
-            reading = self._described(side, rows)
-            return replace(fetched, key=reading.grouped_by or reading.primary_key, aggregate=reading.aggregate)
-        return fetched
+            left = coming.result()
+    if Need.COUNTS in needs_of(step.case) and shared_counts(step.case, left.rows, right.rows):
+        # Their figures are compared too.
+        left = replace(left, rows=_read_again(step, source, left.rows))
+        right = replace(right, rows=_read_again(step, target, right.rows))
+    return TwoSides(left, right, time.perf_counter() - started)
 
-    def two(self, comparison: Comparison) -> TwoSides:
-        source, target = comparison.source, comparison.target
-        for side in (source, target):
-            self._reader.connect(side, self._space)
-            if side.sql:
-                self._masking.ran(side, self._space)
-        started = time.perf_counter()
-        if source.connection == target.connection != "":
-            readings = self._on_one_connection(source, target)
-        else:
-            with ThreadPoolExecutor(1) as pool:
-                coming = pool.submit(self._reading, source)
-                try:
-                    target_reading = self._reading(target)
-                except Exception as error:
-                    self._space.stop(error)  # There is no point in waiting for the other side.
-                    raise
-                readings = coming.result(), target_reading
-        if Need.COUNTS in self._needs and shared_counts(self._case, readings[0].rows, readings[1].rows):
-            # Their figures are compared too.
-            readings = self._whole(source, readings[0]), self._whole(target, readings[1])
-        return TwoSides(*readings, time.perf_counter() - started)
 
-    def _whole(self, side: Source, reading: Reading) -> Reading:
-        rows = reading.rows
-        if not isinstance(rows.storage, Counted) or side.writes(self._context.settings):
-            return reading
-        return replace(reading, rows=self.rows(side, whole=True))
+def _read_again(step: "Step", side: Source, rows: Table) -> Table:
+    """Whole, if they were only counted. A statement that writes is never run twice."""
+    is_due = isinstance(rows.storage, Counted) and not side.writes(step.context.settings)
+    return step.read(side, whole=True) if is_due else rows
 
-    def _push_down(self, sides: Sequence[Source], observe: Callable[..., Fetched | TwoSides]) -> None:
-        lines = self._case.expected
-        # A count that fails has every row for its evidence.
-        lists_rows = self._context.evidence and Need.EVIDENCE in self._needs
-        if lines and not lists_rows and all(type(line).server_filter is not Check.server_filter for line in lines):
-            from xltest.pushdown.plan import push_down
 
-            self._pushed = push_down(self._case, sides, self._reader, self._space, observe)
-
-    def _on_one_connection(self, source: Source, target: Source) -> tuple[Reading, Reading]:
-        def observe(left: Table, right: Table) -> TwoSides:
-            return TwoSides(self._described(source, left), self._described(target, right), 0)
-
-        if self._needs_every_row(source) and self._needs_every_row(target):
-            self._push_down([source, target], observe)
-        return self._reading(source), self._reading(target)
-
-    def _statement(self, query: Source, whole: bool) -> Table | Executed:
-        case = self._case
-        self._masking.ran(query, self._space)
-        outcome = query.run(Request(self._reader, self._space, whole, case.options, case.reads_results))
-        if isinstance(outcome, Table):
-            self._masking.saw(outcome)
-        return outcome
-
-    def _others(self) -> dict[Source, Table]:
-        others: dict[Source, Table] = {}
-        referred: dict[Source, dict[str, None]] = {}
-        for check in self._case.expected:
-            if (source := check.other_source) and check.joined_on:
-                referred.setdefault(source, {})[check.joined_on[1]] = None
-                self._masking.renames([check.joined_on])
-            elif source:
-                others[source] = self.rows(source, whole=True)
-        if self._pushed and self._pushed.referred:
-            return dict(self._pushed.referred)
-        for table, columns in referred.items():
-            query = self._reader.session(table.connection).table_sql(table.table, self._space, list(columns))
-            others[table] = Query(query, table.connection).read(Request(self._reader, self._space, whole=True))
-        return others
-
-    def _shape(self, side: Source) -> sql.Shape | None:
-        if side.sql:
-            return sql.shape(side.sql, self._context.settings.dialect(side.connection))
+def _push_down(
+    step: "Step", sides: Sequence[Source], observe: Callable[..., Fetched | TwoSides]
+) -> "AlreadyRead | None":
+    checks = step.case.expected
+    # A count that fails has every row for its evidence.
+    lists_rows = step.context.evidence and Need.EVIDENCE in needs_of(step.case)
+    if not checks or lists_rows or any(type(check).server_filter is Check.server_filter for check in checks):
         return None
+    from xltest.pushdown.plan import push_down
 
-    def _needs_every_row(self, side: Source) -> bool:
-        shape = self._shape(side)
-        # Only a query that certainly lists plain rows can be counted without being read.
-        plain = not side.sql or (shape is not None and not _aggregates(shape))
-        enough = {Need.COUNTS, Need.SCHEMA} if plain else {Need.SCHEMA}
-        return any(check.needs not in enough for check in self._case.expected)
+    pushed = push_down(step.case, sides, step.reader, step.space, observe)
+    for rows in pushed.sides.values() if pushed else ():
+        step.masking.note_table(rows)
+    return pushed
 
-    def _reading(self, side: Source) -> Reading:
-        return self._described(side, self.rows(side, whole=self._needs_every_row(side)))
 
-    def _described(self, side: Source, rows: Table) -> Reading:
-        if not side.connection:
-            return Reading(rows)
-        reading = Reading(rows, dialect=self._context.settings.dialect(side.connection).name)
-        if side.table:
-            session = self._reader.session(side.connection)
-            if Need.SCHEMA in self._needs:
-                schema = session.schema(side.table, self._space)
-                return replace(reading, primary_key=schema.primary_key, declared=schema.columns)
-            # Only the target's key pairs rows.
-            subject = self._case.subject
-            if self._case.pairing.key or (isinstance(subject, Comparison) and side != subject.target):
-                return reading
-            return replace(reading, primary_key=session.primary_key(side.table, self._space))
-        if (shape := self._shape(side)) is None:
-            # A query that cannot be parsed may be an aggregate. Its one row must then not pass as a count of 1.
-            return replace(reading, aggregate=True)
-        grouped_by = tuple(rows.columns[position].name for position in shape.group_by)
-        return replace(reading, aggregate=_aggregates(shape), count_only=shape.count_only, grouped_by=grouped_by)
+def _others(step: "Step", pushed: "AlreadyRead | None") -> dict[Source, Table]:
+    others: dict[Source, Table] = {}
+    referred: dict[Source, dict[str, None]] = {}
+    for check in step.case.expected:
+        if (source := check.other_source) and check.joined_on:
+            referred.setdefault(source, {})[check.joined_on[1]] = None
+            step.masking.note_pairs([check.joined_on])
+        elif source:
+            others[source] = step.read(source, whole=True)
+    if pushed and pushed.referred:
+        return dict(pushed.referred)
+    for table, columns in referred.items():
+        query = step.reader.session(table.connection).table_sql(table.table, step.space, list(columns))
+        others[table] = Query(query, table.connection).read(Request(step.reader, step.space, whole=True))
+    return others
+
+
+def _shape(step: "Step", side: Source) -> sql.Shape | None:
+    return sql.shape(side.sql, step.context.settings.dialect(side.connection)) if side.sql else None
+
+
+def _needs_every_row(step: "Step", side: Source) -> bool:
+    shape = _shape(step, side)
+    # Only a query that certainly lists plain rows can be counted without being read.
+    plain = not side.sql or (shape is not None and not _aggregates(shape))
+    enough = {Need.COUNTS, Need.SCHEMA} if plain else {Need.SCHEMA}
+    return any(check.needs not in enough for check in step.case.expected)
+
+
+def _described(step: "Step", side: Source, rows: Table) -> Reading:
+    if not side.connection:
+        return Reading(rows)
+    reading = Reading(rows, dialect=step.context.settings.dialect(side.connection).name)
+    if side.table:
+        session = step.reader.session(side.connection)
+        if Need.SCHEMA in needs_of(step.case):
+            schema = session.schema(side.table, step.space)
+            return replace(reading, primary_key=schema.primary_key, declared=schema.columns)
+        # Only the target's key pairs rows.
+        subject = step.case.subject
+        if step.case.pairing.key or (isinstance(subject, Comparison) and side != subject.target):
+            return reading
+        return replace(reading, primary_key=session.primary_key(side.table, step.space))
+    if (shape := _shape(step, side)) is None:
+        # A query that cannot be parsed may be an aggregate. Its one row must then not pass as a count of 1.
+        return replace(reading, aggregate=True)
+    grouped_by = tuple(rows.columns[position].name for position in shape.group_by)
+    return replace(reading, aggregate=_aggregates(shape), count_only=shape.count_only, grouped_by=grouped_by)
 
 
 def _aggregates(shape: sql.Shape) -> bool:
     return shape.aggregate or shape.grouped or shape.count_only
+
+
+def is_one_thing(step: "Step", comparison: Comparison) -> bool:
+    """Whether both sides are one thing under two spellings or addresses, which only the databases know."""
+    case, reader, space = step.case, step.reader, step.space
+    source, target, settings = comparison.source, comparison.target, reader.sources.settings
+    if case.pairing.map:
+        return False  # It may hold one column against another.
+    if not (source.connection or target.connection) and source.files() and target.files():
+        return [*map(settings.folders.find, source.files())] == [*map(settings.folders.find, target.files())]
+    if not (source.connection and target.connection):
+        return False
+    dialect = settings.dialect(source.connection)
+    if LOCAL in (source.connection, target.connection) or dialect != settings.dialect(target.connection):
+        return False
+    first, second = reader.session(source.connection), reader.session(target.connection)
+    if first is not second and first.place(space) != second.place(space):
+        return False
+    texts = [each.sql or f"select * from {sql.quote(each.table, dialect)}" for each in (source, target)]
+    tables, others = (sql.table_names(text, dialect) for text in texts)
+    with suppress(CannotCheck):  # A name that is no table's.
+        same = (first.identity(a, space) == second.identity(b, space) for a, b in zip(tables, others, strict=True))
+        if tables and len(tables) == len(others) and all(same):
+            from xltest.sql.analyse import ask_the_same
+
+            counting = all(check.needs == Need.COUNTS for check in case.expected if check.needs_two_sides)
+            return ask_the_same(texts[0], texts[1], dialect, counting=counting)
+    return False

@@ -1,4 +1,4 @@
-"""`For each:` runs a row once for every row of a sheet, and sums the rounds up."""
+"""`For each:` runs a row once for every row of a sheet, and sums the verdicts up."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,14 +14,14 @@ from xltest.model.table import Row
 from xltest.model.verdicts import Verdict, worst
 from xltest.parse import for_each_rows
 from xltest.runner.masking import ANY_COLUMN
-from xltest.runner.worst_verdict import joint_digest
+from xltest.runner.verdict import joint_digest
 from xltest.sources.reader import Sources
 from xltest.values.numbers import show_count
 
-ROUNDS_IN_DETAIL = 5
+ROWS_IN_DETAIL = 5
 
 
-class Rounds(Struct, frozen=True):
+class ForEach(Struct, frozen=True):
     sheet: str
     values: Sequence[dict[str, str | None]]
 
@@ -33,14 +33,14 @@ class Rounds(Struct, frozen=True):
         totals = Counter(each.verdict for each in judgements)
         tally = ", ".join(f"{totals[each]:,} {each}" for each in Verdict if totals[each])
         actual = f"{show_count(len(self.values))} of {self.sheet}: {tally}"
-        # Rounds that did not pass come first, since only the first hundred lines are shown.
+        # Rows that did not pass come first, since only the first hundred lines are shown.
         order = sorted(range(len(judgements)), key=lambda index: judgements[index].verdict.rank)
         if verdict is not Verdict.PASS:
             first = judgements[order[0]]
             actual += f". For {data(self._name(order[0]), f'its row {order[0] + 1}')}: {first.actual}"
         details = [
             replace(table, title=f"Row {index + 1} of {self.sheet}: {table.title}")
-            for index in order[:ROUNDS_IN_DETAIL]
+            for index in order[:ROWS_IN_DETAIL]
             if judgements[index].verdict is not Verdict.PASS
             for table in judgements[index].tables
         ]
@@ -77,11 +77,11 @@ class Rounds(Struct, frozen=True):
         )
 
 
-def rounds_of(name: str, sources: Sources) -> Rounds:
+def read_for_each(name: str, sources: Sources) -> ForEach:
     values = for_each_rows(sources.sheet(name))
     if len(values) > limits.FOR_EACH_ROWS:
         raise CannotCheck(
             f"The sheet '{name}' has {len(values):,} rows, and 'For each' takes at most {limits.FOR_EACH_ROWS:,}. "
             f"Compare with it in one go instead: 'Source: Sheet: {name}'."
         )
-    return Rounds(name, values)
+    return ForEach(name, values)

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -31,57 +31,54 @@ class Masking:
     The two sides of a comparison report from different threads, so a flag is only ever set, never written back.
     """
 
-    def __init__(self, case: Case, context: Context, reader: Reader) -> None:
+    def __init__(self, case: Case, context: Context, reader: Reader, renamed: Collection[tuple[str, str]] = ()) -> None:
+        """`renamed` comes to hold each column's name in its file, with the one that Options gave it."""
         self.output = ""
         self._case = case
         self._context = context
         self._reader = reader
         self._masks = context.settings.masks
-        self._renamed_in_files: set[tuple[str, str]] = set()
+        self._renamed_in_files = renamed
         self._statements: dict[str, None] = {}
         self._renamed: set[str] = set()  # Columns that a Map pairs with a masked one.
         # With a masked column in the SQL, any output column may hold its values under another name.
         self._counts_only = False
-        self._discreet = False  # A masked column is among the data, so words that quote values are not shown.
+        self._hides_data = False  # A masked column is among the data, so words that quote values are not shown.
         if self._masks:
             self._counts_only = not context.masked.isdisjoint(case.depends_on) or any(
                 map(self._masks.named_in, _sql_of(case))
             )
-            self.renames(case.pairing.map)
+            self.note_pairs(case.pairing.map)
 
     @property
     def sensitive(self) -> bool:
-        return self.hides_names() or self._discreet
+        return self.hides_names() or self._hides_data
 
-    def watch(self, space: Workspace) -> None:
-        self._renamed_in_files = space.renamed
-
-    def ran(self, query: Source, space: Workspace) -> None:
-        if len(self._statements) < STATEMENTS_SHOWN:
+    def note_statement(self, query: Source, space: Workspace) -> None:
+        if query.sql and len(self._statements) < STATEMENTS_SHOWN:
             self._statements[query.sql] = None
-        self.reads(query, space)
+        self.note_query(query, space)
 
-    def reads(self, query: Source, space: Workspace) -> None:
-        if not self._masks or self._counts_only:
-            return
-        if self._masks.named_in(query.sql) or self._may_rename_masked(query, space):
+    def note_query(self, query: Source, space: Workspace) -> None:
+        is_open = self._masks and query.sql and not self._counts_only
+        if is_open and (self._masks.named_in(query.sql) or self._may_rename_masked(query, space)):
             self._counts_only = True
 
-    def saw(self, rows: Table) -> None:
+    def note_table(self, rows: Table) -> None:
         if self._masks:
-            self.uses(column.name for column in rows.columns)
+            self.note_columns(column.name for column in rows.columns)
             if any(self._nests_masked(value) for row in rows.head for value in row):
-                self._discreet = True
+                self._hides_data = True
 
-    def met(self, error: Exception) -> None:
+    def note_error(self, error: Exception | None) -> None:
         if self._masks and _quotes_data(error):
-            self._discreet = True
+            self._hides_data = True
 
-    def uses(self, columns: Iterable[str]) -> None:
+    def note_columns(self, columns: Iterable[str]) -> None:
         if any(map(self._masks.cover, columns)):
-            self._discreet = True
+            self._hides_data = True
 
-    def renames(self, pairs: Iterable[tuple[str, str]]) -> None:
+    def note_pairs(self, pairs: Iterable[tuple[str, str]]) -> None:
         for pair in pairs:
             if any(map(self._hides, pair)):
                 self._renamed.update(map(plain_name, pair))
@@ -90,12 +87,9 @@ class Masking:
         """Whether masked values may be in this row's result under other names."""
         return self._counts_only or bool(self._stand_ins())
 
-    def words(self, judgement: Judgement) -> str:
-        return self._scrub((without_data if self.sensitive else with_data)(judgement.actual))
-
-    def cause(self, error: CannotCheck) -> str:
-        self.met(error)
-        return self._scrub(without_data(error.message) if self.sensitive else str(error))
+    def shown(self, message: str, error: Exception | None = None) -> str:
+        self.note_error(error)
+        return self._scrub(without_data(message) if self.sensitive else with_data(message))
 
     def tables(self, tables: Iterable[EvidenceTable], space: Workspace) -> tuple[EvidenceTable, ...]:
         return () if self.hides_names() else tuple(self._table(table, space) for table in tables)
@@ -106,7 +100,7 @@ class Masking:
         return Result(
             self._case,
             judgement.verdict,
-            "\n".join([self.words(judgement), *map(self._scrub, space.remarks)]),
+            "\n".join([self.shown(judgement.actual), *map(self._scrub, space.remarks)]),
             executed_at,
             seconds,
             judgement.comparison,
@@ -125,7 +119,7 @@ class Masking:
 
     def _stand_ins(self) -> list[str]:
         """What Options call a file's masked columns. Below a skipped header, that is the first record's value."""
-        pairs = self._renamed_in_files.copy() if self._masks else ()
+        pairs = list(self._renamed_in_files) if self._masks else ()
         return [new for own, new in pairs if self._masks.cover(own) and not self._masks.cover(new)]
 
     def _scrub(self, text: str) -> str:
@@ -151,7 +145,7 @@ class Masking:
 
     def _hides(self, column: str) -> bool:
         if column == ANY_COLUMN:
-            return self._discreet
+            return self._hides_data
         return self._masks.cover(column) or plain_name(column) in self._renamed
 
     def _table(self, table: EvidenceTable, space: Workspace) -> EvidenceTable:

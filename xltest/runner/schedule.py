@@ -13,7 +13,7 @@ from xltest.model.cases import Case, RuntimeOf
 from xltest.model.results import Result
 from xltest.runner.case_run import CaseRun
 from xltest.runner.context import Context
-from xltest.runner.interrupts import Interrupts
+from xltest.runner.stop import Interrupts
 
 TICK = 0.03
 

@@ -1,13 +1,32 @@
-"""Judgements that do not come straight from the judge: several made one, and a row that broke off."""
+"""Settle a row's verdict: from several judgements, from what was not used, or from an error."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
+from xltest.model.cases import Case
 from xltest.model.problems import CannotCheck, Interrupted
 from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict, worst
 from xltest.workspace import Workspace
+
+
+def accounted_for(judgement: Judgement, case: Case, space: Workspace) -> Judgement:
+    """The one place where something that was not used, or that reads two ways, stops a Pass and is named."""
+    typed = [problem.brief() for problem in case.unused]
+    if not typed and not space.unused:
+        return judgement
+    # Without a line that the tester wrote, it was another check that failed. A fault in the data that was read stands.
+    overruled = (Verdict.PASS, Verdict.FAIL) if typed else (Verdict.PASS,)
+    return replace(
+        judgement,
+        verdict=Verdict.REVIEW if judgement.verdict in overruled else judgement.verdict,
+        actual="\n".join([judgement.actual, *typed, *space.unused]),
+        # An approval covers a whole result, and this may be only a part of one.
+        digest="" if space.unused else judgement.digest,
+    )
 
 
 def combined(judgements: Sequence[Judgement]) -> Judgement:
@@ -32,7 +51,7 @@ def joint_digest(named: Iterable[tuple[str, Judgement]]) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest() if reviewed and all(reviewed) else ""
 
 
-def mishap(error: Exception, space: Workspace | None = None) -> Judgement:
+def from_error(error: Exception, space: Workspace | None = None) -> Judgement:
     try:
         if space:
             space.check()  # Whatever a cancelled statement raised, the cancel is the cause.

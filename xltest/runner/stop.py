@@ -1,17 +1,20 @@
-"""Hold one piece of work to its time limit, and stop it when the run is interrupted."""
+"""Stop work at its time limit or on Ctrl-C, in such a way that teardowns still run and the copy is still written."""
 
+import signal
 import threading
 import time
+from typing import Any, Self
 
 from xltest.model.problems import CannotCheck, Interrupted
 from xltest.values.times import show_seconds
 from xltest.workspace import Workspace
 
+_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 GRACE = 30.0  # For a cancel to take effect. Over a dead network it never does.
 REPEAT = 0.5  # A cancel that arrives just before its statement starts is lost, so it is sent again.
 
 
-class Clock:
+class TimeLimit:
     def __init__(self, space: Workspace, limit: float, *, endures: int = 0) -> None:
         """The work carries on through `endures` interrupts."""
         self.started = time.perf_counter()
@@ -38,3 +41,24 @@ class Clock:
 
     def time_out(self) -> CannotCheck:
         return CannotCheck(f"Timed out after {show_seconds(self._limit)}. To allow longer, add a line 'Timeout: 2 h'.")
+
+
+class Interrupts:
+    def __init__(self) -> None:
+        self.count = 0
+        self._earlier: dict[int, Any] = {}
+
+    def __enter__(self) -> Self:
+        # Python lets only the main thread handle signals. One that is ignored, as under nohup, stays so.
+        if threading.current_thread() is threading.main_thread():
+            for number in _SIGNALS:
+                if signal.getsignal(number) not in (signal.SIG_IGN, None):
+                    self._earlier[number] = signal.signal(number, self._note)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._earlier.items():
+            signal.signal(number, handler)
+
+    def _note(self, *_: object) -> None:
+        self.count += 1
