@@ -72,3 +72,14 @@ def test_the_tests_that_the_safety_page_names_exist():
     named = set(re.findall(r"`(test_\w+)`", PAGES[ROOT / "docs/safety.md"]))
     assert named
     assert named - defined == set()
+
+
+@pytest.mark.parametrize(("number", "name"), list(enumerate(["phrase", "database", "file_format"])))
+def test_the_recipes_for_adding_are_the_tested_ones(number, name):
+    assert block("docs/architecture.md", "python", number) == (ROOT / f"tests/extending/{name}.py").read_text("utf-8")
+
+
+def test_the_files_that_the_architecture_page_names_exist():
+    named = re.findall(r"`(\w+/[\w/.-]*)`", PAGES[ROOT / "docs/architecture.md"])
+    assert named
+    assert [name for name in named if not ((ROOT / name).exists() or (ROOT / "xltest" / name).exists())] == []
