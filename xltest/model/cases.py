@@ -132,10 +132,15 @@ class Case(Struct, frozen=True):
         return [*self.sql_files, *parameters, *(name for side in self.every_side for name in side.files())]
 
     @property
+    def judged(self) -> list[Source]:
+        """The sides that must meet Expected."""
+        unjudged = self.subject.unjudged if isinstance(self.subject, Statements) else ()
+        return [side for position, side in enumerate(self.sides) if position not in unjudged]
+
+    @property
     def has_one_result(self) -> bool:
         """Whether a later row could read it, or a value be saved from it."""
-        unjudged = self.subject.unjudged if isinstance(self.subject, Statements) else ()
-        return len(self.sides) - len(unjudged) == 1 and not self.for_each
+        return len(self.judged) == 1 and not self.for_each
 
     @property
     def automated(self) -> bool:

@@ -1,7 +1,7 @@
 """Run one case: its steps in order on one set of connections, then its teardown whatever happened."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import datetime
 
@@ -17,11 +17,11 @@ from xltest.model.sheets import CaseRow, Field
 from xltest.model.verdicts import Verdict
 from xltest.parse import Variables, bind
 from xltest.runner.context import Context
+from xltest.runner.fetch import fetch_trace, stages_of
 from xltest.runner.masking import Masking
 from xltest.runner.step import Step
 from xltest.runner.stop import Interrupts, TimeLimit
 from xltest.runner.teardown import Teardown
-from xltest.runner.trace_row import follow, stages_of
 from xltest.runner.verdict import from_error
 from xltest.workspace import Workspace
 
@@ -30,19 +30,11 @@ TEARDOWN_SECONDS = 60.0  # The least that it gets, as a row's own limit may be a
 
 
 class CaseRun:
-    def __init__(
-        self,
-        steps: Sequence[Case],
-        selected: Collection[str],
-        by_id: Mapping[str, Case],
-        context: Context,
-        interrupts: Interrupts,
-    ) -> None:
+    def __init__(self, steps: Sequence[Case], selected: Collection[str], context: Context, interrupts: Interrupts):
         self.id = steps[0].row.case
         self.rows_read = 0
+        self.chosen = {step.id: step for step in steps if step.id in selected}
         self._steps = steps
-        self._selected = selected
-        self._by_id = by_id
         self._context = context
         self._interrupts = interrupts
         self._reader = context.sources.reader(rollback=any(step.options.rollback for step in steps))
@@ -52,7 +44,7 @@ class CaseRun:
         self._given_up = False
 
     def needs(self, other: "CaseRun") -> bool:
-        return any(self._by_id[name].row.case == other.id for step in self._steps for name in step.depends_on)
+        return any(name in other.chosen for step in self._steps for name in step.depends_on)
 
     def watch(self) -> bool:
         """Called from the supervising thread. False when the case is given up on, and its rows have results."""
@@ -72,18 +64,18 @@ class CaseRun:
 
     def _give_up(self, why: str) -> None:
         self._given_up = True
-        for step in self._steps:
-            if step.id in self._selected:
-                result = self._without_running(step) or Result(
-                    step, Verdict.ERROR, why, datetime.now(self._context.zone)
-                )
-                self._context.results.setdefault(step.id, result)
+        for step in self.chosen.values():
+            result = self._without_running(step) or self._result(step, Verdict.ERROR, why)
+            self._context.results.setdefault(step.id, result)
+
+    def _result(self, step: Case, verdict: Verdict, why: str) -> Result:
+        return Result(step, verdict, why, datetime.now(self._context.zone))
 
     def _run_steps(self) -> None:
         results = self._context.results
         last = None
         for step in self._steps:
-            if step.id not in self._selected:
+            if step.id not in self.chosen:
                 if _prepares(step):
                     self._unprepared = f"Its earlier step {step.id} was left out of this run."
                 continue
@@ -116,13 +108,13 @@ class CaseRun:
             return Result(step, Verdict.SKIPPED)
         if step.problems:
             text = self._context.settings.secrets.scrub("\n".join(problem.brief() for problem in step.problems))
-            return Result(step, Verdict.ERROR, text, datetime.now(self._context.zone))
+            return self._result(step, Verdict.ERROR, text)
         if step.subject is not None:
             return None
         if step.id in self._context.ran_before and step.row.text(Field.RUN).strip().casefold() != "manual":
             # Its old verdict would otherwise stand as if a tester had given it.
             text = "This row ran before, and now has nothing to run. Mend its Input, or put Manual in a Run column."
-            return Result(step, Verdict.ERROR, text, datetime.now(self._context.zone))
+            return self._result(step, Verdict.ERROR, text)
         return Result(step, Verdict.MANUAL)
 
     def _blocked(self, step: Case) -> Result | None:
@@ -136,7 +128,7 @@ class CaseRun:
                 why = why or f"It needs {name}, which was left out of this run. Select both."
             elif needed.verdict is not Verdict.PASS:
                 why = why or f"It needs {name}, which did not pass: its verdict is {needed.verdict}."
-        return Result(step, Verdict.BLOCKED, why, datetime.now(self._context.zone)) if why else None
+        return self._result(step, Verdict.BLOCKED, why) if why else None
 
     @contextmanager
     def _workspace(self, limit: float, endures: int = 0) -> Iterator[Workspace]:
@@ -162,13 +154,12 @@ class CaseRun:
         return self._workspace(max(step.timeout or self._context.timeout, TEARDOWN_SECONDS), endures=1)
 
     def _variables(self, step: Case) -> Variables:
-        saved = self._context.saved
-        earlier = sorted((self._by_id[name] for name in step.depends_on if name in saved), key=self._saved_order)
-        values = {case.save_as: saved[case.id] for case in earlier}
-        return self._context.variables.with_values(values) if values else self._context.variables
-
-    def _saved_order(self, case: Case) -> tuple[int, int]:
-        return self._context.sources.suite.sheet_names.index(case.row.sheet), case.row.row
+        context = self._context
+        earlier = [context.results[name].case for name in step.depends_on if name in context.saved]
+        # Of two values with one name, the later row's counts.
+        earlier.sort(key=lambda case: (context.sources.suite.sheet_names.index(case.row.sheet), case.row.row))
+        values = {case.save_as: context.saved[case.id] for case in earlier}
+        return context.variables.with_values(values) if values else context.variables
 
 
 def _prepares(step: Case) -> bool:
@@ -183,7 +174,7 @@ def trace_record(condition: str | None, stop_at: str | None, context: Context) -
         try:
             if condition is None:
                 return Journey(trace.count(stages_of(step, stop_at), reader, space), no_record)
-            journey = follow(step, condition, stop_at)
+            journey = fetch_trace(step, condition, stop_at)
         except CannotCheck as error:
             raise CannotCheck(step.masking.shown(error.message, error)) from None
         return replace(journey, table=next(iter(step.masking.tables([journey.table], space)), no_record))

@@ -1,15 +1,17 @@
 """What the rows of one run share."""
 
 import threading
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime, tzinfo
 
 from msgspec import Struct, field
 
 from xltest.model.cases import Stage
+from xltest.model.limits import FOR_EACH_ROWS
+from xltest.model.problems import CannotCheck
 from xltest.model.results import Result
 from xltest.model.table import Row
-from xltest.parse import Variables
+from xltest.parse import Variables, for_each_rows
 from xltest.settings import Settings
 from xltest.sources.reader import Sources
 
@@ -44,3 +46,13 @@ class Context(Struct):
     def now(self) -> datetime:
         now = datetime.now(self.zone)
         return datetime.combine(self.as_of, now.timetz()) if self.as_of else now
+
+    def for_each(self, sheet: str) -> Sequence[Mapping[str, str | None]]:
+        """The variables that each row of a `For each:` sheet gives."""
+        rows = for_each_rows(self.sources.sheet(sheet))
+        if len(rows) > FOR_EACH_ROWS:
+            raise CannotCheck(
+                f"The sheet '{sheet}' has {len(rows):,} rows, and 'For each' takes at most {FOR_EACH_ROWS:,}. "
+                f"Compare with it in one go instead: 'Source: Sheet: {sheet}'."
+            )
+        return rows

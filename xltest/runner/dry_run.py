@@ -14,7 +14,6 @@ from xltest.model.problems import CannotCheck, CannotRun, Cell, NotFound, Proble
 from xltest.model.sheets import Field, Suite
 from xltest.model.variables import variable_key, variable_keys
 from xltest.runner.context import Context
-from xltest.runner.for_each import read_for_each
 from xltest.settings import Settings
 from xltest.sources.source import Request, Source
 from xltest.workspace import Workspace
@@ -91,7 +90,7 @@ class DryRun:
         """None if it needs a value that only a run can give."""
         variables = self._context.variables
         if case.for_each:
-            each_row = read_for_each(case.for_each, self._context.sources).values
+            each_row = self._context.for_each(case.for_each)
             if not each_row:
                 return None
             variables = variables.with_values(each_row[0])
@@ -125,7 +124,7 @@ def _file_names(cases: Iterable[Case], context: Context) -> Iterator[str | None]
         if case.problems or (case.variables and case.depends_on):  # A saved value comes before any other of its name.
             yield None
         try:
-            each_row = read_for_each(case.for_each, context.sources).values if case.for_each else [{}]
+            each_row = context.for_each(case.for_each) if case.for_each else [{}]
             for values in each_row:
                 yield from parse.bind(case, context.variables.with_values(values)).files
         except CannotCheck:

@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from xltest import sql
+from xltest import sql, trace
 from xltest.checks.check import Check, Need, needs_of
 from xltest.checks.contents import shared_counts
 from xltest.model import LOCAL
-from xltest.model.cases import Comparison
-from xltest.model.observations import Absent, Executed, Fetched, Reading, TwoSides
+from xltest.model.cases import Comparison, Stage
+from xltest.model.observations import Absent, Executed, Fetched, Journey, Reading, TwoSides
 from xltest.model.problems import CannotCheck, NotFound, Rejected
+from xltest.model.quoted_data import data
+from xltest.model.results import Judgement
 from xltest.model.table import Counted, Table
 from xltest.sources.query import Query
 from xltest.sources.source import Request, Source
@@ -201,3 +203,32 @@ def is_one_thing(step: "Step", comparison: Comparison) -> bool:
             counting = all(check.needs == Need.COUNTS for check in case.expected if check.needs_two_sides)
             return ask_the_same(texts[0], texts[1], dialect, counting=counting)
     return False
+
+
+def stages_of(step: "Step", stop_at: str | None = None) -> list[Stage]:
+    stages = trace.until(step.context.stages(), stop_at)
+    return [replace(stage, side=stage.side.fill(step.variables)) for stage in stages]
+
+
+def fetch_trace(step: "Step", condition: str, stop_at: str | None = None) -> Journey:
+    stages = stages_of(step, stop_at)
+    for stage in stages:
+        step.masking.note_query(stage.side, step.space)
+    return trace.follow(stages, condition, step.reader, step.space)
+
+
+def trace_first_missing(step: "Step", judgement: Judgement, comparison: Comparison) -> Judgement:
+    """The comparison's verdict stands whatever the trace finds, also if the stages are about other data."""
+    condition = trace.condition_for(judgement.first_missing)
+    try:
+        stages = stages_of(step)
+        if not any(trace.is_a_stage(side, stages, step.reader) for side in (comparison.source, comparison.target)):
+            return judgement
+        journey = fetch_trace(step, condition)
+    except CannotCheck:
+        return judgement
+    if not journey.dropped_at:
+        return judgement
+    step.masking.note_columns(name for names in journey.table.origins for name in names)
+    said = f"The first missing row{data(f' ({condition})')} was dropped at {journey.dropped_at}."
+    return replace(judgement, actual=f"{judgement.actual}\n{said}", tables=(*judgement.tables, journey.table))

@@ -18,13 +18,11 @@ from xltest.model.results import Judgement, Result
 from xltest.model.table import Table
 from xltest.model.verdicts import Verdict
 from xltest.parse import Variables, bind
-from xltest.runner import trace_row
 from xltest.runner.context import Context
-from xltest.runner.fetch import fetch, fetch_both, is_one_thing
-from xltest.runner.for_each import read_for_each
+from xltest.runner.fetch import fetch, fetch_both, fetch_trace, is_one_thing, trace_first_missing
 from xltest.runner.masking import Masking
 from xltest.runner.teardown import Teardown
-from xltest.runner.verdict import accounted_for, combined, from_error
+from xltest.runner.verdict import accounted_for, combined, from_error, summed_up
 from xltest.sources.reader import Reader
 from xltest.sources.source import Request, Source
 from xltest.workspace import Workspace
@@ -73,9 +71,9 @@ class Step:
 
     def _run_for_each(self, teardown: Teardown) -> Judgement:
         typed, variables = self.case, self.variables
-        for_each = read_for_each(typed.for_each, self.context.sources)
+        rows = self.context.for_each(typed.for_each)
         judgements = []
-        for values in for_each.values:
+        for values in rows:
             self.variables = variables.with_values(values)
             try:
                 judgements.append(self._run_once(typed, teardown))
@@ -86,7 +84,7 @@ class Step:
             if teardown.is_due and not teardown.shared and (fault := teardown.run(typed, self.masking)):
                 judgements[-1] = combined([judgements[-1], Judgement(Verdict.ERROR, fault)])
                 break
-        return for_each.judgement(judgements)
+        return summed_up(typed.for_each, rows, judgements)
 
     def _run_once(self, typed: Case, teardown: Teardown) -> Judgement:
         self.space.check()
@@ -100,7 +98,7 @@ class Step:
         if lost := teardown.lost_connection():
             raise CannotCheck(f"{lost} This row was not run.")
         self._prepare()
-        before = {side: self.read(side, whole=True) for side in _judged(case)} if Need.BEFORE in needs_of(case) else {}
+        before = {side: self.read(side, whole=True) for side in case.judged} if Need.BEFORE in needs_of(case) else {}
         job = self._job = self._run_job()
         try:
             judgement = self._check(before)
@@ -161,12 +159,12 @@ class Step:
                         " Check each side's name and connection."
                     )
                 if judgement.verdict is Verdict.FAIL and judgement.first_missing:
-                    return trace_row.explain(self, judgement, comparison)
+                    return trace_first_missing(self, judgement, comparison)
                 return judgement
             case RuntimeOf(case_id):
                 return self._judge(Timed(case_id, self.context.timings[case_id]))
             case Trace(condition):
-                return self._judge(trace_row.follow(self, condition))
+                return self._judge(fetch_trace(self, condition))
         assert self._job is not None
         return judge(self.case, self._job, self.space)
 
@@ -200,8 +198,3 @@ class Step:
 
 def _travelled(rows: Table) -> int:
     return rows.rest.count if rows.rest.on_disk else 0
-
-
-def _judged(case: Case) -> list[Source]:
-    unjudged = case.subject.unjudged if isinstance(case.subject, Statements) else ()
-    return [side for position, side in enumerate(case.sides) if position not in unjudged]
