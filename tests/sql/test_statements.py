@@ -151,7 +151,7 @@ def test_no_text_makes_anything_crash(start, pieces, gap, dialect):
     assert all(sql.split(text, dialect_named(dialect)))
     assert all(text[offset] == "\n" for offset in sql.sql_end(text, 0, dialect_named(dialect)))
     with suppress(CannotCheck):
-        sql.fill(sql.splice(text, {"b": text}, dialect_named(dialect)), lambda name: "'\\", dialect_named(dialect))
+        sql.fill(sql.splice(text, {"b": text}.get, dialect_named(dialect)), lambda name: "'\\", dialect_named(dialect))
 
 
 @pytest.mark.parametrize(

@@ -118,7 +118,7 @@ QUERIES = {"a": "select 1;", "b": "select * from ${A} x -- kept", "loop": "selec
     ],
 )
 def test_a_reusable_query_is_put_in(typed, spliced):
-    assert splice(typed, QUERIES, dialect_named("sqlite")) == spliced
+    assert splice(typed, QUERIES.get, dialect_named("sqlite")) == spliced
 
 
 @pytest.mark.parametrize(
@@ -131,4 +131,4 @@ def test_a_reusable_query_is_put_in(typed, spliced):
 )
 def test_queries_that_never_end_are_refused(queries, message):
     with pytest.raises(CannotCheck, match=message):
-        splice("from ${q0}", queries, dialect_named("duckdb"))
+        splice("from ${q0}", queries.get, dialect_named("duckdb"))

@@ -71,9 +71,9 @@ def unwrapped(text: str) -> str:
     if "```" in text:
         text = re.sub(r"(?im)^ *```[a-z]* *$", "", text).strip()
     inside = text.strip("`") if text[:1] == text[-1:] == "`" else unquoted(text) if text[:1] in '"“' else None
-    return (
-        inside if inside and re.match(r"(?is)\s*(?:select|with)\s.*\sfrom\s", inside) and sql.is_sql(inside) else text
-    )
+    if inside and re.match(r"(?is)\s*(?:select|with)\s.*\sfrom\s", inside) and sql.is_sql(inside):
+        return inside
+    return text
 
 
 class Scanner(Struct):
@@ -229,18 +229,14 @@ class Scanner(Struct):
         plain = re.search(r"(?i) from \w", line) and not re.search(r"(?i) (?:the|your|any) ", line)
         return bool(plain) and is_about_data(read_expected(self.expected))
 
-    def _starts(self, opening: LineStart) -> Iterator[int]:
+    def _starts(self, opening: LineStart) -> list[int]:
         """Where SQL could start on this line: at once, or after words that lead up to it."""
         start = opening.start
         line = self.text[start : start + 200].partition("\n")[0].translate(SPACES)
         # `Execute SELECT …` is a SELECT, and `Select query: …` a label.
         leads = bool(opening.words and " from " not in opening.words.lower()) or line[:8].lower() == "execute "
-        if not leads:
-            yield start
-        if lead_in := re.match(_LEAD_IN, line):
-            yield start + lead_in.end()
-        if leads:
-            yield start
+        later = [start + lead_in.end()] if (lead_in := re.match(_LEAD_IN, line)) else []
+        return [*later, start] if leads else [start, *later]
 
     def _sql_end(self, start: int, dialect: Dialect) -> int:
         text = self.text

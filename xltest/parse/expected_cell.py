@@ -10,10 +10,10 @@ from xltest.checks.check import Check, ForReview, RowInput
 from xltest.checks.expected_lines import Said, expects_nothing, is_compound, readings, without_full_stop
 from xltest.checks.job import NEVER_A_VALUE, Succeeds
 from xltest.checks.judging import doubts_about_failure
-from xltest.checks.match import MayBeEmpty, SidesMatch
+from xltest.checks.match import SidesMatch
 from xltest.checks.offenders import Offenders, doubt_about_nothing
 from xltest.checks.value import Value
-from xltest.model.cases import Case, Comparison, JobAlone, RuntimeOf, Statements, Subject, Trace
+from xltest.model.cases import Case, Comparison, JobAlone, RuntimeOf, Statements, Trace
 from xltest.model.faults import Reading
 from xltest.model.predicates import Compare, Literal, OneOf, Pending, Sign
 from xltest.model.sheets import Field
@@ -23,7 +23,6 @@ from xltest.parse.labels import Label
 # A range, a share, money or a placeholder: one word, but no reason to fail.
 _NOT_QUITE_A_VALUE = r"[0-9.]+ ?[-–] ?[0-9.]+|[-+0-9.,]+ ?[%€k]|[$€£₹~≈][0-9.,]+|n/a|tb[dc]|-|\?+|[<>].*"
 _SPELT = r"(?i)(?:(?:the )?(?:query|result|value) )?(?:(?:should|must) (?:be|return)|returns|is) (.+)"
-_MAY_BE_EMPTY = ((MayBeEmpty(),),)
 _FOR_ROWS = (
     ("duplicat|repeat", "No duplicates"),
     ("uniq|distinct", "COLUMN is unique"),
@@ -38,15 +37,11 @@ _FOR_ROWS = (
 )
 
 
-def allows_empty(said: Said) -> bool:
-    return said.readings == _MAY_BE_EMPTY
-
-
-def read_checks(case: Case, lines: Sequence[Said], writing: Sequence[bool], given: Instructions) -> tuple[Check, ...]:
+def read_checks(case: Case, lines: Sequence[Said], given: Instructions) -> tuple[Check, ...]:
     subject = case.subject
     if subject is None or (case.job is None and Label.RUN in given.lines):
         return ()
-    first, *others = _inputs(case, writing, given)
+    first, *others = _inputs(case, given)
     found: list[Check] = []
     for said in lines:
         entry = case.row.entries[Field.EXPECTED]
@@ -62,17 +57,17 @@ def read_checks(case: Case, lines: Sequence[Said], writing: Sequence[bool], give
         return (*found, *doubts_about_failure(found)) if case.job and not first.writes else tuple(found)
     if first.writes or subject in (JobAlone(), Statements(())):
         return (Succeeds(),)
-    return (ForReview("Expected is blank.", suggest("", subject)),)
+    return (ForReview("Expected is blank.", _suggestion("", first)),)
 
 
-def _inputs(case: Case, writing: Sequence[bool], given: Instructions) -> list[RowInput]:
-    subject, places, table_connection = case.subject, given.places, partial(given.connection, Label.TABLE)
+def _inputs(case: Case, given: Instructions) -> list[RowInput]:
+    subject, places, connection = case.subject, given.places, partial(given.connection, Label.TABLE)
     if not isinstance(subject, Statements) or not subject.queries:
-        return [RowInput(case, places, table_connection)]
+        return [RowInput(case, places, connection)]
+    judged = [query for position, query in enumerate(subject.queries) if position not in subject.unjudged]
     return [
-        RowInput(case, places, table_connection, query.sql, places.dialect(query.connection), writing[position])
-        for position, query in enumerate(subject.queries)
-        if position not in subject.unjudged
+        RowInput(case, places, connection, each.sql, places.dialect(each.connection), each.writes(places.settings))
+        for each in judged
     ]
 
 
@@ -96,10 +91,6 @@ def resolve(said: Said, runs: RowInput) -> tuple[Check, ...]:
     doubt = ForReview("It can be read in two ways.") if sound else next(doubts, ForReview())
     why = f"'{line[:80]}'{doubt.why[2:]}" if doubt.why.startswith("It ") else doubt.why
     return (ForReview(why, doubt.suggestion or _suggestion(line, runs), line if runs.reads else "", line=line),)
-
-
-def _suggestion(line: str, runs: RowInput) -> str:
-    return "each condition on a line of its own" if is_compound(line) else suggest(line, runs.subject, runs.writes)
 
 
 def _is_text(said: Said, query: str, suits: bool) -> bool:
@@ -132,18 +123,20 @@ def _text(line: str, runs: RowInput) -> Check:
     return Value(Compare(Sign.EQUAL, Literal(line, line)), suggestion)
 
 
-def suggest(line: str, subject: Subject, writes: bool = False) -> str:
-    typed, line = line, line.lower()[:500]
-    match subject:
+def _suggestion(typed: str, runs: RowInput) -> str:
+    if is_compound(typed):
+        return "each condition on a line of its own"
+    line = typed.lower()[:500]
+    match runs.subject:
         case Comparison():
             return "Counts match" if re.search("count|number", line) else "Match"
         case RuntimeOf():
             return "under 5 min"
         case Trace():
             return "Dropped at STAGE" if re.search("drop|filter|reject", line) else "Reaches STAGE"
-    if writes or isinstance(subject, JobAlone):
+    if runs.writes or isinstance(runs.subject, JobAlone):
         failure = re.search("fail|error|reject|violat", line) and not re.search(r"\b(?:no|not|without)\b", line)
-        return ("Error contains TEXT" if writes else "Exit code 1") if failure else "Succeeds"
+        return ("Error contains TEXT" if runs.writes else "Exit code 1") if failure else "Succeeds"
     if count := re.search(r"\b([0-9]+) (?:\w+ )?(?:row|record)", line):
         return f"{count[1]} rows"
     is_name = typed.istitle() and len(typed.split()) < 4

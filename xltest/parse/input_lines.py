@@ -63,7 +63,6 @@ class Instructions:
         self.run_problems: tuple[Problem, ...] = tuple(self.problems)  # That cell may have meant no.
         self.broken = False  # A cell could not be read, so the row is an Error even if nothing was found to run.
         self.used: list[Line] = []  # Those that gave the subject, even one that has a problem.
-        self.writing: list[bool] = []  # For each of the subject's statements.
         self.lines: dict[Label, list[Line]] = {}
         self.prose: list[Prose] = []
         self._gather()
@@ -104,6 +103,10 @@ class Instructions:
     def reading(self, line: Line) -> Reading:
         return Reading(self.problems, line.at, line.typed, line.text)
 
+    def report(self, line: Line, message: str, hint: str, part: str = "") -> None:
+        with self.reading(line):
+            raise Fault(message, hint, part)
+
     def all(self, label: Label) -> list[Line]:
         return self.lines.get(label, [])
 
@@ -116,8 +119,7 @@ class Instructions:
         lines = self.all(label)
         for other in lines[1:]:
             if (other.at == lines[0].at or label in _CONNECTIONS) and other.text.casefold() != lines[0].text.casefold():
-                with self.reading(other):
-                    raise Fault(f"The row has a second {label}: line.", "Keep one, or give each a step of its own.")
+                self.report(other, f"The row has a second {label}: line.", "Keep one, or give each a step of its own.")
         return lines[0] if lines else None
 
     def connection(self, label: Label, named: str = "") -> str:
@@ -151,8 +153,13 @@ class Instructions:
             lines = self.read_cell(field, partial(self._lines_in, field))
             self.broken |= lines is None and field in _MAY_HOLD_SQL
             for line in lines or ():
-                if line.label is not Label.NOTE and (field is not Field.PROCEDURE or self._is_instruction(line)):
-                    self._add(line, field)
+                if line.label is Label.NOTE or (field is Field.PROCEDURE and not self._is_instruction(line)):
+                    continue
+                if typo := line.misspelt:
+                    self.broken |= field is not Field.PROCEDURE
+                    self.report(line, f"There is no label '{typo}:'.", f"Did you mean '{line.label}:'?", typo)
+                elif not is_blank(line.text) and (line.text.lower() != "none" or line.label in _CONNECTIONS):
+                    self.lines.setdefault(line.label, []).append(line)
 
     def _lines_in(self, field: Field, entry: Entry) -> list[Line]:
         if is_blank(text := entry.text.strip()):
@@ -167,14 +174,6 @@ class Instructions:
         lines = scanner.lines()
         self.prose += scanner.prose
         return lines
-
-    def _add(self, line: Line, field: Field) -> None:
-        if line.misspelt:
-            self.broken |= field is not Field.PROCEDURE
-            with self.reading(line):
-                raise Fault(f"There is no label '{line.misspelt}:'.", f"Did you mean '{line.label}:'?", line.misspelt)
-        elif not is_blank(line.text) and (line.text.lower() != "none" or line.label in _CONNECTIONS):
-            self.lines.setdefault(line.label, []).append(line)
 
     def _is_instruction(self, line: Line) -> bool:
         """Procedure is written for people, so `Run: the workflow` or `Setup: log in` is prose there."""

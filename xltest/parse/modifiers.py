@@ -17,7 +17,7 @@ from xltest.model.options import Options
 from xltest.model.problems import did_you_mean
 from xltest.model.sheets import Stored
 from xltest.model.tolerance import Allowance, Tolerance, Unit
-from xltest.model.variables import only_variable, variable_key
+from xltest.model.variables import VARIABLE, only_variable, variable_key
 from xltest.parse.cell_lines import Line
 from xltest.parse.input_lines import OWN_CONNECTION, Instructions, split_load
 from xltest.parse.labels import SUBJECTS, Label
@@ -42,6 +42,8 @@ _NUMBERS = ("skip header", "skip trailer", "widths")
 _SETTINGS = ("date format", "decimal", "encoding", "delimiter", *_NUMBERS, "columns", "record")
 _CHARACTERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _CHARACTERS |= {"point": ".", "dot": "."}
+_VALUE = rf""""(?:[^"]|"")*"|'(?:[^']|'')*'|“[^”]*”|(?:{VARIABLE.pattern}|[^\s"'“])\S*?"""
+_PARAMETER = rf"([\w$.-]+) *= *({_VALUE}),?(?:\s+|$)"
 _EXACT = ("exact", "exactly", "exact match", "none", "nil", "zero", "no tolerance", "zero tolerance")
 _FORMS = "Write it like 0.01, 10%, ±10%, 5 s, 10% above, amount: 0.01; tax: 1%, or 5 rows."
 _ALLOWANCE = (
@@ -60,8 +62,8 @@ def with_modifiers(case: Case, given: Instructions) -> Case:
             with given.reading(line):
                 case = _modified(case, line, given)
     if case.save_as and case.subject and not case.has_one_result:
-        with given.reading(given.all(Label.SAVE_AS)[0]):
-            raise Fault("Save as: keeps the one value of one query, run once.", "Give that query a row of its own.")
+        message = "Save as: keeps the one value of one query, run once."
+        given.report(given.all(Label.SAVE_AS)[0], message, "Give that query a row of its own.")
     return case
 
 
@@ -188,12 +190,9 @@ def read_map(text: str) -> tuple[tuple[str, str], ...]:
 
 def _job_parameters(arguments: str) -> tuple[tuple[str, str], ...]:
     parameters: dict[str, str] = {}
-    pattern = re.compile(
-        r"""([\w$.-]+) *= *("(?:[^"]|"")*"|'(?:[^']|'')*'|“[^”]*”|(?:\$\{[^{}]*\}|[^\s"'“])\S*?),?(?:\s+|$)"""
-    )
     at = 0
     while at < len(arguments):
-        if not (found := pattern.match(arguments, at)) or found[1] in parameters:
+        if not (found := re.compile(_PARAMETER).match(arguments, at)) or found[1] in parameters:
             hint = 'Write each one once, as name=value, or name="two words".'
             raise Fault("This is not a parameter of the job.", hint, arguments[at:])
         parameters[found[1]] = without_quotes(found[2])

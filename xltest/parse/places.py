@@ -12,7 +12,7 @@ from xltest.model.cases import Case
 from xltest.model.faults import Fault, is_blank
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import CaseRow, Entry, Field, Suite
-from xltest.model.variables import only_variable, variable_key, variable_keys
+from xltest.model.variables import only_variable, variable_key
 from xltest.parse.labels import is_typo
 from xltest.parse.variables import NamedCells, Variables, find_column
 from xltest.settings import Settings
@@ -20,8 +20,6 @@ from xltest.sources import KINDS
 from xltest.sources.db_table import TableName
 from xltest.sources.query import Query
 from xltest.sources.source import Source
-from xltest.sql import starts_like_sql
-from xltest.sql.dialects import Dialect
 from xltest.table.find_header import named_columns
 
 _HEADERS = {
@@ -65,7 +63,7 @@ class Places:
         statements = sql.split(sql.clean_up(self._sql_text(text), dialect), dialect)
         if not statements:
             raise Fault("There is no SQL statement here.", "Is it all a comment?")
-        return tuple(Query(self._spliced(statement, dialect), connection) for statement in statements)
+        return tuple(Query(sql.splice(each, self._kept_query, dialect), connection) for each in statements)
 
     def _sql_text(self, text: str) -> str:
         if name := only_variable(text.removesuffix(";")):
@@ -73,20 +71,13 @@ class Places:
         path = without_quotes(text.strip())
         if path[-4:].lower() != ".sql" or "\n" in path or re.match(r"(?i)select\s.*\sfrom\s", path[:300]):
             return text
-        self.sql_files.append(self.variables.fill(path))
-        return self._read_sql(self.sql_files[-1])
+        if (path := self.variables.fill(path)) not in self.sql_files:
+            self.sql_files.append(path)
+        return self._read_sql(path)
 
-    def _spliced(self, statement: str, dialect: Dialect) -> str:
-        if "${" not in statement or not self._queries.cells:
-            return statement
-        queries: dict[str, str] = {}
-        waiting = variable_keys(statement)
-        while waiting:
-            name = waiting.pop()
-            if name not in queries and (text := self._queries.text(name)):
-                queries[name] = sql.clean_up(text if text.startswith("${") else self._sql_text(text), dialect)
-                waiting += variable_keys(queries[name])
-        return sql.splice(statement, queries, dialect) if queries else statement
+    def _kept_query(self, key: str) -> str | None:
+        text = self._queries.text(key)
+        return self._sql_text(text) if text and not text.startswith("${") else text
 
     def names_a_query(self, text: str) -> bool:
         return bool((name := only_variable(text)) and self.is_query(variable_key(name)))
@@ -115,7 +106,7 @@ class Places:
         start = "".join(query.sql.split(maxsplit=1)[:1])[:40]
         if start.lower() != "select" and is_typo(start.lower(), "select"):
             raise Fault(f"'{start}' does not start an SQL statement.", "Did you mean SELECT?", start)
-        doing = "This is more than a query" if starts_like_sql(query.sql) else f"'{start}' starts no query"
+        doing = "This is more than a query" if sql.starts_like_sql(query.sql) else f"'{start}' starts no query"
         if start.lower() in ("use", "set"):
             doing = f"{start.upper()} is more than a query (it can go in the connection's init_sql instead)"
         self.require_writable(query.connection, doing)
@@ -159,24 +150,20 @@ class EarlierRows:
             self.savers[case.save_as] = case.row.id
 
     @cached_property
-    def _named(self) -> dict[str, list[str]]:
-        named: dict[str, list[str]] = {}
+    def _named(self) -> dict[str, list[CaseRow]]:
+        named: dict[str, list[CaseRow]] = {}
         for row in self._rows:
             step = f"{row.id}.1" if row.id == row.case else row.id
             for name in (row.case, step):
-                named.setdefault(name.casefold(), []).append(row.id)
+                named.setdefault(name.casefold(), []).append(row)
         return named
 
     def _find(self, name: str, row: CaseRow) -> list[str]:
         sheet, _, plain = name.casefold().rpartition("!")
         found = self._named.get(f"{row.sheet}!{name}".casefold()) or self._named.get(name.casefold())
         if not found and sheet:
-            found = [each for each in self._named.get(plain, []) if self._sheets[each] == sheet.strip("'")]
-        return found or []
-
-    @cached_property
-    def _sheets(self) -> dict[str, str]:
-        return {row.id: row.sheet.casefold() for row in self._rows}
+            found = [each for each in self._named.get(plain, []) if each.sheet.casefold() == sheet.strip("'")]
+        return [each.id for each in found or ()]
 
     def steps(self, name: str, row: CaseRow) -> list[str]:
         """The rows that an ID stands for. A step that names its own case means the steps before it."""
@@ -211,7 +198,7 @@ class EarlierRows:
 
     def case_of(self, step: str) -> list[str]:
         """A step, and the automated steps of its case that have been read so far."""
-        steps = self._named[self.cases[step].row.case.casefold()]
+        steps = [row.id for row in self._named[self.cases[step].row.case.casefold()]]
         return [each for each in steps if each == step or (each in self.cases and self.cases[each].automated)]
 
     def result(self, name: str, row: CaseRow) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from xltest import sql
 from xltest.checks.expected_lines import Said, says, wants_two_sides
@@ -28,7 +29,7 @@ _NAMED = (Label.TABLE, Label.FILE, Label.RUNTIME_OF, Label.TRACE)
 
 
 class Subjects:
-    """Fills in `used` and `writing` of the row's instructions."""
+    """Notes the lines that it uses in `used` of the row's instructions."""
 
     def __init__(self, given: Instructions, expected: Sequence[Said]) -> None:
         self._given, self._places, self._expected = given, given.places, expected
@@ -42,10 +43,10 @@ class Subjects:
         for fields in _CELLS:
             cells = [entry.at for field, entry in given.row.entries.items() if field in fields]
             here = [line for line in lines if line.at in cells and not self._describes(line, queries)]
-            if here and ((subject := self._choose(here)) or self._given.used):
+            if here and ((subject := self._choose(here)) or given.used):
                 return subject
         if (target := given.one(Label.TARGET)) and (name := table_name(target.text)):
-            self._given.used += [target]
+            given.used += [target]
             with given.reading(target):
                 return Data(TableName.named(name, given.connection_of(target)))
         return None
@@ -73,9 +74,8 @@ class Subjects:
         rivals = [*queries[:1], *named, *[line for line in sides if line.is_sql or sql.is_sql(line.text)][:1]]
         if len(rivals) > 1:
             self._given.used += rivals
-            with self._given.reading(rivals[1]):
-                message = f"The row names two things to check: {rivals[0].label}: and {rivals[1].label}:."
-                raise Fault(message, "Keep one, or give each a step of its own.")
+            message = f"The row names two things to check: {rivals[0].label}: and {rivals[1].label}:."
+            self._given.report(rivals[1], message, "Keep one, or give each a step of its own.")
             return None
         if queries:
             return self._statements(queries)
@@ -99,21 +99,20 @@ class Subjects:
         self._given.used += lines
         given, places = self._given, self._places
         queries: list[Query] = []
+        writing: list[bool] = []
         for line in lines:
             with given.reading(line):
                 for query in places.queries(line.text, given.connection_of(line)):
                     queries.append(query)
-                    self._given.writing.append(places.require_allowed(query))
-        if len(self._given.writing) < max(len(queries), 1):
+                    writing.append(places.require_allowed(query))
+        if len(writing) < max(len(queries), 1):
             return None
-        if (pair := self._pair(queries)) is None:
-            return Statements(
-                tuple(queries), _unjudged(self._given.writing, self._expected, Label.SAVE_AS in given.lines)
-            )
-        return self._comparison(*pair, lines[-1])
+        if not any(writing) and (pair := self._pair(queries)):
+            return self._comparison(*pair, lines[-1])
+        return Statements(tuple(queries), _unjudged(writing, self._expected, Label.SAVE_AS in given.lines))
 
     def _pair(self, queries: Sequence[Query]) -> tuple[Query, Query] | None:
-        if any(self._given.writing) or len(queries) > 2 or not wants_two_sides(self._expected):
+        if len(queries) > 2 or not wants_two_sides(self._expected):
             return None
         first, dialect = queries[0], self._places.dialect(queries[0].connection)
         matching = says(self._expected, SidesMatch)
@@ -136,28 +135,21 @@ class Subjects:
         both = [line for line in (source, target) if line]
         kinds = [self._places.kind_of_side(line.text, line.is_sql) for line in both]
         queries = [line for line, kind in zip(both, kinds, strict=True) if kind is Query]
-        if source and target and all(kinds):
-            self._given.used += both
-            first, second = self._side(source), self._side(target)
-            return self._comparison(first, second, target) if first and second else None
-        if any(kinds) and (wants_two_sides(self._expected) or (target and queries == [source])):
-            self._given.used += both
-            unread = next((line for line, kind in zip(both, kinds, strict=True) if not kind), None)
-            with given.reading(unread or both[0]):
-                if unread:
+        is_pair = source and target and all(kinds)
+        if not (is_pair or (any(kinds) and (wants_two_sides(self._expected) or (target and queries == [source])))):
+            return self._statements(queries) if queries else None
+        given.used += both
+        sides = []
+        for line, kind in zip(both, kinds, strict=True):
+            with given.reading(line):
+                if not kind:
                     hint = "A side is a query, a table, a file or Sheet: Name. Put a name with spaces in [brackets]."
-                    raise Fault(f"'{unread.text[:60]}' cannot be compared.", hint)
-                raise Fault("A comparison needs two sides.", f"Add a {'Target' if source else 'Source'}: line.")
-            return None
-        return self._statements(queries) if queries else None
-
-    def _side(self, line: Line) -> Source | None:
-        given = self._given
-        with given.reading(line):
-            side = self._places.side(line.text, lambda: given.connection_of(line), line.is_sql)
-            self._given.writing.append(side.writes(self._places.settings))
-            return side
-        return None
+                    raise Fault(f"'{line.text[:60]}' cannot be compared.", hint)
+                if len(both) == 1:
+                    raise Fault("A comparison needs two sides.", f"Add a {'Target' if source else 'Source'}: line.")
+                if is_pair:
+                    sides.append(self._places.side(line.text, partial(given.connection_of, line), line.is_sql))
+        return self._comparison(sides[0], sides[1], both[1]) if len(sides) == 2 else None
 
 
 def _unjudged(writing: Sequence[bool], lines: Sequence[Said], saves: bool) -> frozenset[int]:

@@ -142,7 +142,7 @@ class _Row:
         match line.label:
             case Label.KEY | Label.IGNORE if not compares and any(map(prose.is_about_rows, column_names(line.text))):
                 return _NARROWS
-            case Label.IGNORE if any(map(_is_about_every_column, expected)):
+            case Label.IGNORE if any(isinstance(each, Unique | EveryValue) and not each.columns for each in expected):
                 return "Ignore: is for comparisons. Name the columns in Expected, or select them in a query."
             case Label.OPTIONS if re.search("(?i)skip", line.text) and not _reads_files(self._case):
                 return "Lines are skipped only in a file. To leave out rows, write a query."
@@ -325,10 +325,6 @@ def _squeezed(line: Line) -> str:
 
 def _pairs_rows(check: Check) -> bool:
     return Need.KEY in check.needs or (check.needs_two_sides and check.needs != Need.COUNTS)
-
-
-def _is_about_every_column(line: Check) -> bool:
-    return isinstance(line, Unique | EveryValue) and not line.columns
 
 
 def _reads_files(case: Case) -> bool:

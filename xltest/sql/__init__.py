@@ -6,6 +6,8 @@ Only `analyse`, `filters` and `uses` load sqlglot. The write guard rests on the 
 # ruff: noqa: F401
 # mypy: implicit-reexport
 from xltest.sql.dialects import name_parts, quote, text_literal
+from xltest.sql.effects import changes_made, table_names
+from xltest.sql.lexer import same_query
 from xltest.sql.read_only import writes
 from xltest.sql.shapes import Shape, filters_of, shape, union_branches
 from xltest.sql.split import clean_up, split, sql_end
@@ -21,5 +23,4 @@ from xltest.sql.sql_or_prose import (
     reads_both_ways,
     starts_like_sql,
 )
-from xltest.sql.statements import changes_made, rename, same_query, table_names
-from xltest.sql.variables import fill, in_conditions, splice
+from xltest.sql.substitute import fill, in_conditions, rename, splice

@@ -11,9 +11,8 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from xltest.sql.dialects import Dialect, quote
-from xltest.sql.lexer import Kind, Token, code, key_at, words
+from xltest.sql.lexer import Kind, Token, code, key_at, nested, words
 from xltest.sql.shapes import AGGREGATES, NUMBERING, SCALARS, Shape
-from xltest.sql.statements import nested
 
 # It would warn on the terminal about each text that it cannot parse.
 logging.getLogger("sqlglot").setLevel(logging.ERROR)

@@ -1,13 +1,16 @@
-"""What a statement may touch: the tables that it writes, the functions that it calls, and its own connection."""
+"""What a statement may touch: the tables that it reads or writes, the functions that it calls, and its own connection.
+
+It goes by the tokens, so it holds for any SQL that a database runs, as sqlglot may not.
+"""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from xltest.sql.dialects import Dialect
-from xltest.sql.lexer import Kind, code, words
+from xltest.sql.lexer import BRACKETS, QUERY_STARTS, SET_OPERATORS, Kind, Tokens, code, key_at, nested, words
 from xltest.sql.read_only import connects, writes
-from xltest.sql.shapes import AGGREGATES, NUMBERING, SCALARS
+from xltest.sql.shapes import AGGREGATES, NUMBERING, SCALARS, common_tables
 
 _RUNS_TEXT = words("exec execute prepare")
 _LASTING = words("""
@@ -20,6 +23,14 @@ _BEFORE_BRACKETS = words("""
     not on or over select then union using values when where
 """)
 _MODIFIERS = words("into ignore low_priority high_priority delayed quick table only")
+_BEFORE_A_TABLE = words("from table describe summarize pivot unpivot")
+_AFTER_THE_TABLES = SET_OPERATORS | words("select where group having window qualify order connect limit fetch into")
+_CHANGES = {
+    **dict.fromkeys(["insert", "create", "select", "copy", "load", "bulk"], ("inserted",)),
+    **dict.fromkeys(["replace", "upsert"], ("inserted", "updated")),
+    **dict.fromkeys(["delete", "truncate"], ("deleted",)),
+    "update": ("updated",),
+}
 
 
 def names_in(sql: str, dialect: Dialect) -> list[str]:
@@ -68,7 +79,7 @@ def leaves_state(sql: str, dialect: Dialect, *, writable: bool) -> bool:
     if "@" in sql and ":=" in sql:
         return True
     if not writes(sql, dialect):
-        return (writable and dialect.stored_functions) and _calls_a_stored_function(sql, dialect)
+        return writable and dialect.stored_functions and _calls_a_stored_function(sql, dialect)
     if not keys or keys[0] not in _LASTING:
         return True
     if keys[0] in ("create", "alter"):
@@ -86,3 +97,50 @@ def _calls_a_stored_function(sql: str, dialect: Dialect) -> bool:
             if not is_built_in(name, dialect):
                 return True
     return False
+
+
+def changes_made(sql: str, dialect: Dialect) -> set[str]:
+    """Which of inserted, updated and deleted its rows may be. Empty if that is not known, as for a procedure."""
+    _, tokens = common_tables(nested(sql, dialect))
+    verbs = [key_at(tokens, 0)]
+    for at, token in enumerate(tokens[1:], 1):
+        # MERGE's THEN DELETE, ON CONFLICT DO UPDATE, ON DUPLICATE KEY UPDATE and INSERT OR REPLACE.
+        clause = tokens[at - 1].key in ("then", "do", "key") and token.key in ("insert", "update", "delete")
+        if clause or (at, verbs[0], token.key) == (2, "insert", "replace"):
+            verbs.append(token.key)
+    return {change for verb in verbs for change in _CHANGES.get(verb, ())}
+
+
+def table_names(sql: str, dialect: Dialect) -> list[str]:
+    """The tables that a query reads, without their quotes. A file in `from 'in/orders.csv'` is one too."""
+    return list(dict.fromkeys(_tables(nested(sql, dialect), frozenset())))
+
+
+def _tables(tokens: Tokens, defined: frozenset[str], in_from: bool = False) -> Iterator[str]:
+    """`defined` are the names that a WITH has given to its queries."""
+    named, body = common_tables(tokens)
+    if key_at(tokens, 1) == "recursive":
+        defined |= set(named)
+    for name, query in named.items():
+        yield from _tables(query, defined)
+        defined |= {name}
+    # The FROM of extract(year from day) names no table.
+    is_query = key_at(body, 0) in QUERY_STARTS | _BEFORE_A_TABLE | {BRACKETS}
+    table_next = in_from
+    for at, token in enumerate(body):
+        key = "" if key_at(body, at - 1) in (".", "as", "distinct") else token.key
+        if token.inside:
+            yield from _tables(token.inside, defined, table_next)
+        elif key in _AFTER_THE_TABLES | {"values"}:
+            in_from = False
+        elif is_query and key in _BEFORE_A_TABLE and (table_next or not in_from):
+            in_from = table_next = True
+            continue
+        elif table_next and key != "lateral" and token.kind in (Kind.WORD, Kind.NAME, Kind.FILLED, Kind.TEXT):
+            end = at + 1
+            while key_at(body, end) == ".":
+                end += 2
+            name = "".join(part.name for part in body[at:end])
+            if key_at(body, at + 1) != BRACKETS and name.lower() not in defined:
+                yield name
+        table_next = in_from and key in (",", "join", "apply", "lateral")

@@ -1,4 +1,4 @@
-"""Cut SQL into tokens, as its database would."""
+"""Cut SQL into tokens, as its database would, and nest them by their brackets."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,8 @@ DOUBLE_CURLY = "“”„‟"
 ODD_SPACES = "\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
 QUERY_STARTS = frozenset({"select", "with", "values", "table", "from"})
 SET_OPERATORS = frozenset({"union", "except", "minus", "intersect"})
+BRACKETS = "()"
+_DEEPEST = 60
 
 
 class Kind:
@@ -82,7 +84,7 @@ def _tokens(sql: str, dialect: Dialect, end: int) -> Iterator[Token]:
         yield Token(kind, text, text.lower() if kind in (Kind.WORD, Kind.SYMBOL) else "", start, end)
 
 
-def without_final_semicolons(tokens: tuple[Token, ...]) -> tuple[Token, ...]:
+def without_final_semicolons(tokens: Tokens) -> Tokens:
     end = len(tokens)
     while end and tokens[end - 1].key == ";":
         end -= 1
@@ -152,3 +154,31 @@ def _pattern(dialect: Dialect) -> re.Pattern[str]:
     }
     choices = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in groups.items())
     return re.compile(f"(?:{space})*+(?:{choices})", re.DOTALL)
+
+
+@lru_cache(maxsize=64)
+def nested(sql: str, dialect: Dialect) -> Tokens:
+    """The tokens, with a pair of brackets as one. Empty unless it is one statement whose quotes and brackets close."""
+    levels: list[list[Token]] = [[]]
+    for token in without_final_semicolons(code(sql, dialect)):
+        if token.key == ";" and levels == [[]]:  # ;WITH is a habit on SQL Server.
+            continue
+        if token.kind == Kind.UNCLOSED or token.key == ";" or len(levels) > _DEEPEST:
+            return ()
+        if token.key in ("(", "[", "{"):
+            levels.append([token])
+        elif token.key in (")", "]", "}"):
+            if len(levels) == 1:
+                return ()
+            first, *inside = levels.pop()
+            key = first.key + token.key
+            levels[-1].append(Token(BRACKETS, key, key, first.start, token.end, tuple(inside)))
+        else:
+            levels[-1].append(token)
+    return tuple(levels[0]) if len(levels) == 1 else ()
+
+
+def same_query(first: str, second: str, dialect: Dialect) -> bool:
+    """The same but for spacing, comments and the case of unquoted words."""
+    one, other = (without_final_semicolons(code(sql, dialect)) for sql in (first, second))
+    return [token.key or token.text for token in one] == [token.key or token.text for token in other]

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from xltest.sql.dialects import Dialect
-from xltest.sql.lexer import QUERY_STARTS, SET_OPERATORS, Kind, code, key_at, words
-from xltest.sql.statements import BRACKETS, common_tables, nested
+from xltest.sql.lexer import BRACKETS, QUERY_STARTS, SET_OPERATORS, Kind, Tokens, code, key_at, nested, words
 
 if TYPE_CHECKING:
     from xltest.sql.filters import Filters
@@ -112,6 +111,7 @@ def _without_label(sql: str, dialect: Dialect) -> tuple[str, str] | None:
     commas = [at for at in range(end) if keys[at] == ","]
     group_by = tokens[keys.index("group") :] if "group" in keys else ()
     group_by = tuple(takewhile(lambda token: token.key not in ("having", "order", "limit"), group_by))
+    grouped_by = {token.key for token in group_by}
     if not commas or keys[0] != "select" or any(token.kind == Kind.NUMBER for token in group_by):
         return None
     if not (found := shape(sql, dialect)) or not (found.aggregate or found.grouped):
@@ -121,11 +121,21 @@ def _without_label(sql: str, dialect: Dialect) -> tuple[str, str] | None:
         (tokens[commas[-1] + 1 : end], tokens[commas[-1] - 1].end, tokens[end - 1].end),
     ):
         alias = [token.name.lower() for token in column[1:] if token.key != "as"]
-        if (
-            column
-            and column[0].kind == Kind.TEXT
-            and len(alias) < 2
-            and not {token.key for token in group_by} & {*alias}
-        ):
+        if column and column[0].kind == Kind.TEXT and len(alias) < 2 and grouped_by.isdisjoint(alias):
             return column[0].text, sql[:start] + sql[stop:]
     return None
+
+
+def common_tables(tokens: Tokens) -> tuple[dict[str, Tokens], Tokens]:
+    """The queries that a WITH names, by lower-case name, and the statement that follows them."""
+    named: dict[str, Tokens] = {}
+    if key_at(tokens, 0) != "with":
+        return named, tokens
+    name = 2 if key_at(tokens, 1) == "recursive" else 1
+    for index, token in enumerate(tokens):
+        if token.key == BRACKETS and tokens[index - 1].key in ("as", "materialized") and name < index:
+            named[tokens[name].name.lower()] = token.inside
+            if key_at(tokens, index + 1) != ",":
+                return named, tokens[index + 1 :]
+            name = index + 2
+    return named, ()

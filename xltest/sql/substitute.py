@@ -1,18 +1,19 @@
-"""Put reusable queries and the values of variables into SQL. A value never changes the structure."""
+"""Put reusable queries, variables' values and other column names into SQL. A value never changes the structure."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from xltest.model import limits
 from xltest.model.problems import CannotCheck
 from xltest.model.variables import VARIABLE, fill_in, only_variable, variable_key, variable_names
 from xltest.sql.dialects import Dialect, name_parts, quote, readings_of
-from xltest.sql.lexer import SET_OPERATORS, Kind, Token, code, key_at, scan, words
+from xltest.sql.lexer import SET_OPERATORS, Kind, Token, code, key_at, nested, scan, words
 from xltest.sql.split import clean_up
 
 ValueOf = Callable[[str], str | None]
 
 _LONGEST_QUERY = 1_000_000
+_ANY_QUOTES = Dialect(brackets=r"[^\]]|\]\]", backticks=True, nested_comments=True)
 _NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _KEYWORDS = SET_OPERATORS | words("""
     all alter and any as begin between by call case commit create cross declare delete distinct drop else end exec
@@ -43,9 +44,9 @@ def in_conditions(sql: str, dialect: Dialect) -> list[str]:
     return [name for name in compared if name not in handled]
 
 
-def splice(sql: str, queries: Mapping[str, str], dialect: Dialect) -> str:
+def splice(sql: str, query_named: ValueOf, dialect: Dialect) -> str:
     """Replace each `${name}` of a reusable query by that query, in parentheses where it needs them."""
-    if not queries or "${" not in sql:
+    if "${" not in sql:
         return sql
     spliced: dict[tuple[str, int], str] = {}
 
@@ -53,14 +54,15 @@ def splice(sql: str, queries: Mapping[str, str], dialect: Dialect) -> str:
         tokens = code(text, dialect)
         result, done = "", 0
         for index, token in enumerate(tokens):
-            if token.kind != Kind.FILLED or (name := variable_key(only_variable(token.text) or "")) not in queries:
+            name = variable_key(only_variable(token.text) or "")
+            if not name or (query := query_named(name)) is None:
                 continue
             if name in trail:
                 raise CannotCheck(f"The query '{name}' uses itself: {' → '.join((*trail, name))}.")
             if len(trail) >= limits.QUERY_NESTING:
                 raise CannotCheck(f"Queries are nested more than {limits.QUERY_NESTING} deep, from '{trail[0]}'.")
             if (name, len(trail)) not in spliced:
-                spliced[name, len(trail)] = expand(clean_up(queries[name], dialect), (*trail, name))
+                spliced[name, len(trail)] = expand(clean_up(query, dialect), (*trail, name))
             result += text[done : token.start] + _enclose(spliced[name, len(trail)], tokens, index, dialect)
             done = token.end
             if len(result) > _LONGEST_QUERY:
@@ -191,3 +193,24 @@ def _quoted(token: Token, before: Token, value_of: ValueOf, dialect: Dialect) ->
 def _unsafe(text: str, why: str) -> CannotCheck:
     """The value is left out, as it may be masked or secret."""
     return CannotCheck(f"The value of {' or '.join(f'${{{name}}}' for name in variable_names(text))} {why}.")
+
+
+def rename(condition: str, new_name: Callable[[str], str | None], dialect: Dialect) -> str:
+    """The condition with other names for its columns, ready to stand in parentheses. Comments are dropped."""
+    tokens = code(condition, _ANY_QUOTES)
+    pieces = []
+    for index, token in enumerate(tokens):
+        text = token.text
+        # The `date` of date '2026-03-01' is a type.
+        typed = token.kind == Kind.WORD and index + 1 < len(tokens) and tokens[index + 1].kind == Kind.TEXT
+        if token.kind in (Kind.WORD, Kind.NAME) and key_at(tokens, index + 1) != "(" and not typed:
+            name = new_name(token.name) or (token.name if token.kind == Kind.NAME else None)
+            text = quote(name, dialect) if name else text
+        pieces.append(" " + text if index and tokens[index - 1].end < token.start else text)
+    renamed = "".join(pieces)
+    whole = all(token.key != ";" and token.kind != Kind.UNCLOSED for token in tokens)
+    if not (whole and nested(renamed, dialect) and len(nested(f"({renamed})", dialect)) == 1):
+        raise CannotCheck(
+            "The record must be one condition, such as name = 'Desk', with its quotes and brackets closed."
+        )
+    return renamed
