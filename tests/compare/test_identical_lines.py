@@ -32,7 +32,7 @@ def text_file(rows, space):
 @pytest.fixture
 def dropped(monkeypatch):
     """How many rows each comparison dropped. The limits are so low that a few hundred rows reach every route."""
-    limits = {"_BUFFER_BYTES": 512, "_STRIDE_BYTES": 64, "_HELD_BYTES": 8000, "_PART_BYTES": 1000}
+    limits = {"_BUFFER_BYTES": 512, "_SKIP_BYTES": 64, "_HELD_BYTES": 8000, "_PART_BYTES": 1000}
     limits |= {"_MOST_PART_BYTES": 3000, "_CELLS_TO_SCATTER": 100, "_KEYED_CELLS_TO_SCATTER": 100}
     for name, limit in limits.items():
         monkeypatch.setattr(identical_lines, name, limit)

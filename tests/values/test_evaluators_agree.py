@@ -161,7 +161,7 @@ def test_a_comparison_counts_what_python_would(space, data):
     ]
     options = Options(date_format="DD/MM/YYYY", decimal=data.draw(some(".|,")), trim=data.draw(st.booleans()))
     pair = Pair(0, *(Values(side, 1, space) for side in sides), Formats(options))
-    assume(not any(map(pair.shadowed, SIDES)))
+    assume(not any(map(pair.meets_mixed, SIDES)))
     canonicals = [[pair.canonical(side, cell) for cell in cells[side]] for side in SIDES]
     unequal = [(source, target) for source, target in zip(*canonicals, strict=True) if source != target]
     in_duckdb = [on_disk(side) for side in sides]

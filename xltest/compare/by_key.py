@@ -13,7 +13,6 @@ from xltest.compare import without_key
 from xltest.compare.column_pair import SIDES, SOURCE, TARGET, Pair, Sides, cells_of, keyed, keys, same_keys
 from xltest.compare.identical_lines import drop_identical
 from xltest.table.column import COLUMNS_THAT_SPILL, fetch, relation, store, store_sliced
-from xltest.workspace import Workspace
 
 _ALONE = ("not in_target", "not in_source")  # A row that only the source has, and one that only the target has.
 _UNPAIRED = ", ".join(f"count(*) filter ({alone})" for alone in _ALONE)
@@ -28,35 +27,31 @@ class Differences(Struct, frozen=True):
     different: int = 0
     by_column: dict[int, int] = {}
     tolerated: int = 0  # Rows that would differ but for the tolerance.
-    repeated: tuple[tuple[str, int], ...] = (("", 0), ("", 0))  # For each side, a table of keys and their number.
+    repeated: dict[int, tuple[str, int]] = {}  # By side, a table of the keys that repeat there, and their number.
 
 
 class _Joined(Struct, frozen=True):
     suspects: str  # A subquery with the rows that may differ.
     count: int
-    rows: tuple[int, int]  # Of each side, in the whole join.
+    rows: list[int]  # Of each side, in the whole join.
     alone: tuple[int, int]
 
 
 class RowMatcher:
-    def __init__(self, pairs: Sequence[Pair], space: Workspace) -> None:
-        self.pairs, self.space = pairs, space
-        source, target = (each.rows for each in pairs[0].values)
-        self.counts = source.count, target.count
-        self.whole = self.sides = self._sides([relation(source), relation(target)])
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        self.pairs, self.space = pairs, pairs[0].space
+        self.counts = [each.rows.count for each in pairs[0].values]
+        self.whole = self.sides = [self._cells(side, relation(pairs[0].values[side].rows)) for side in SIDES]
         self.dropped = 0  # Rows that each of `whole` has and `sides` has not, as they are identical.
 
-    def _sides(self, relations: Sequence[str]) -> Sides:
-        source, target = (
-            f"(select {', '.join(f'c{pair.values[side].index} {pair.cells[side]}' for pair in self.pairs)} from {rows})"
-            for side, rows in enumerate(relations)
-        )
-        return source, target
+    def _cells(self, side: int, rows: str) -> str:
+        cells = ", ".join(f"c{pair.values[side].index} {pair.cells[side]}" for pair in self.pairs)
+        return f"(select {cells} from {rows})"
 
     def _drop_identical_lines(self, *, keyed: bool) -> None:
         if rest := drop_identical(self.pairs, self.space, keyed=keyed):
-            self.sides, self.dropped = self._sides(rest[0]), rest[1]
-            self.counts = self.counts[SOURCE] - self.dropped, self.counts[TARGET] - self.dropped
+            self.sides, self.dropped = list(map(self._cells, SIDES, rest[0])), rest[1]
+            self.counts = [count - self.dropped for count in self.counts]
 
     def by_key(self, key: Sequence[Pair], *, keep_equal: bool = False) -> Differences:
         """With no key at all, each side must have one row."""
@@ -64,9 +59,7 @@ class RowMatcher:
             self._drop_identical_lines(keyed=True)
         compared = [pair for pair in self.pairs if pair not in key]
         canonicals = [[pair.canonical_sql(side) for pair in key] for side in SIDES]
-        joined = self._join(
-            [keyed(self.sides[side], canonicals[side]) for side in SIDES], len(key), compared, keep_equal
-        )
+        joined = self._join(list(map(keyed, self.sides, canonicals)), len(key), compared, keep_equal)
         # A repeated key that has a partner makes the join repeat that partner. The others are among the suspects.
         repeats = joined.rows != self.counts or any(
             fetch(self.space, _repeated(key, side, f"(from {joined.suspects} where {_ALONE[side]})") + " limit 1")
@@ -75,7 +68,8 @@ class RowMatcher:
         )
         if not (repeats or (self.dropped and self._may_repeat_a_dropped_key(canonicals, joined))):
             return self._decide(joined, compared)
-        repeated = tuple(store(self.space, _repeated(key, side, self.whole[side])) for side in SIDES)
+        stored = [store(self.space, _repeated(key, side, self.whole[side])) for side in SIDES]
+        repeated = {side: (table, count) for side, (table, count) in enumerate(stored) if count}
         surplus = without_key.surplus(self.pairs, self.sides, sum(self.counts), self.space)
         if not surplus:
             return Differences(repeated=repeated)
@@ -126,7 +120,7 @@ class RowMatcher:
         # Pairing equal rows first can strand others: 1 and 2 against 2 and 3, within 1. Either pairing is sound.
         return min(found, nearest(without_key.with_same_exact_values(self.pairs, self.whole, surplus)), key=offenders)
 
-    def _join(self, sides: Sequence[str], width: int, compared: Sequence[Pair], keep_equal: bool = False) -> _Joined:
+    def _join(self, sides: Sides, width: int, compared: Sequence[Pair], keep_equal: bool = False) -> _Joined:
         cells = [cell for pair in self.pairs for cell in pair.cells]
         suspect = [str(keep_equal), "in_source is null", "in_target is null", *map(Pair.suspect_sql, compared)]
         narrow = len(self.pairs) <= COLUMNS_THAT_SPILL
@@ -154,7 +148,7 @@ class RowMatcher:
         [(count, source_rows, target_rows, missing, extra)] = fetch(self.space, f"{tally} from {table}")
         unpacked = ", ".join(f"cells[{position}] {cell}" for position, cell in enumerate(cells, 1))
         suspects = f"(select in_source, in_target, {unpacked} from {table} where cells is not null)"
-        return _Joined(suspects, count, (source_rows, target_rows), (missing, extra))
+        return _Joined(suspects, count, [source_rows, target_rows], (missing, extra))
 
     def _decide(self, joined: _Joined, compared: Sequence[Pair]) -> Differences:
         """Decide exactly, in the columns that have a suspect."""

@@ -23,7 +23,7 @@ from xltest.values.within import MEASURED, allowance_for, within_sql
 
 SOURCE, TARGET = 0, 1
 SIDES = (SOURCE, TARGET)
-Sides = tuple[str, str]  # A subquery for each side, with the cells of its pairs.
+Sides = Sequence[str]  # A subquery for each side, with the cells of its pairs.
 
 
 class Pair:
@@ -33,7 +33,7 @@ class Pair:
         self, number: int, source: Values, target: Values, formats: Formats, allowances: tuple[Allowance, ...] = ()
     ) -> None:
         self.number = number
-        self.values = (source, target)
+        self.values, self.space = (source, target), source.space
         self.cells = (f"s{number}", f"t{number}")
         self.names = tuple(dict.fromkeys((source.name, target.name)))
         self.name = source.name if plain_name(source.name) == plain_name(target.name) else " / ".join(self.names)
@@ -57,7 +57,7 @@ class Pair:
                 return {Family.MOMENT}
         return set()
 
-    def shadowed(self, side: int) -> bool:
+    def meets_mixed(self, side: int) -> bool:
         """Whether this side's text may meet both text and typed values, in a mixed column."""
         other = self.values[1 - side]
         return bool(self.formats[side].reads) and Kind.TEXT in other.kinds and len(other.families) > 1
@@ -73,7 +73,7 @@ class Pair:
 
         def of(kind: Kind, text: str) -> str:
             usual = canonical_sql(kind, text, fmt)
-            if kind is not Kind.TEXT or not self.shadowed(side):
+            if kind is not Kind.TEXT or not self.meets_mixed(side):
                 return usual
             return f"if({self._stays_text_sql(side, text)}, {canonical_text_sql(text, fmt)}, {usual})"
 
@@ -128,9 +128,7 @@ class Pair:
         if source.mixed or target.mixed or (len(typed) > 1 and typed != {Family.NUMBER, Family.BOOLEAN}):
             return f"case {branches} else true end"
         if not typed:
-            return (
-                f"case {branches} else {self.canonical_sql(SOURCE)} is distinct from {self.canonical_sql(TARGET)} end"
-            )
+            return f"case {branches} else {' is distinct from '.join(map(self.canonical_sql, SIDES))} end"
         quick = [
             quick_test_sql(min(typed), self.values[side].column.kind, self.cells[side], self.formats[side])
             for side in SIDES
@@ -144,7 +142,7 @@ class Pair:
         return f"if({source} is not distinct from {target}, false, not ({' or '.join(within) or 'false'}))"
 
     def canonical_name(self, side: int) -> str:
-        return f"{self.cells[side]}_form"
+        return f"{self.cells[side]}_canonical"
 
 
 def cells_of(pairs: Sequence[Pair], side: int) -> str:

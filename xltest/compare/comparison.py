@@ -6,10 +6,9 @@ from msgspec import Struct
 
 from xltest.compare.by_key import Differences, RowMatcher
 from xltest.compare.column_pair import SIDES, SOURCE, TARGET, Pair
-from xltest.compare.diagnose import diagnose
 from xltest.compare.evaluate import shown_value
 from xltest.compare.match_columns import Paired, choose_key, make_pairs, pair_columns
-from xltest.compare.offending_rows import SideBySide, in_order, per_column, repeated_keys, variance
+from xltest.compare.offending_rows import diagnose, in_order, per_column, repeated_keys, side_by_side, variance
 from xltest.compare.tolerance_limits import excused
 from xltest.model.cases import Case
 from xltest.model.quoted_data import data, with_data
@@ -79,15 +78,13 @@ class _Comparison:
         found = self._differences()
         offenders = found.missing + found.different + found.extra * self.task.extra_offends
         allowance = None if self.totals else self.task.tolerance.rows
-        repeats = [
-            f"{show_count(count, 'key')} repeated in the {word} ({', '.join(pair.name for pair in self.key)})"
-            for (_, count), word in zip(found.repeated, self.task.words, strict=True)
-            if count
-        ]
-        faults = unpaired_words(self.paired, self.task.words) + repeats
+        faults = unpaired_words(self.paired, self.task.words)
+        for side, (_, count) in found.repeated.items():
+            names = ", ".join(pair.name for pair in self.key)
+            faults.append(f"{show_count(count, 'key')} repeated in the {self.task.words[side]} ({names})")
         total = self.task.source.count
         failed = bool(faults) or not excused(offenders, allowance, total, total, self.space)
-        causes = {number: diagnose(self.pairs[number], found.table, self.space) for number in found.by_column}
+        causes = {number: diagnose(self.pairs[number], found.table) for number in found.by_column}
         by_position = ", ".join(f"{source} with {target}" for source, target in self.paired.by_position)
         said = self._counts(found, causes, offenders)
         if self.totals and len(self.pairs) <= _COLUMNS_IN_A_SENTENCE:
@@ -97,14 +94,14 @@ class _Comparison:
             Verdict.FAIL if failed else Verdict.PASS,
             "\n".join([*faults, said, *[f"Paired by position: {by_position}"] * bool(by_position)]),
             self._tables(found, offenders, {number: with_data(cause) for number, cause in causes.items()}),
-            Counts(self.task.source.count, self.task.target.count, found.missing, found.extra, found.different),
+            Counts(total, self.task.target.count, found.missing, found.extra, found.different),
             self._first_missing(found),
         )
 
     def _differences(self) -> Differences:
         if not self.shows_groups and self._equal_in_python():
             return Differences()
-        matcher = RowMatcher(self.pairs, self.space)
+        matcher = RowMatcher(self.pairs)
         if self.key or self.totals:
             return matcher.by_key(self.key, keep_equal=self.shows_groups)
         return matcher.without_key(extra_offends=self.task.extra_offends)
@@ -113,7 +110,7 @@ class _Comparison:
         """Two short results whose values are all the same need no DuckDB, which takes longer to start than they do."""
         if self.rows[SOURCE].count != self.rows[TARGET].count or not all(rows.in_memory for rows in self.rows):
             return False
-        if any(pair.shadowed(side) for pair in self.pairs for side in SIDES):
+        if any(pair.meets_mixed(side) for pair in self.pairs for side in SIDES):
             return False
         source, target = (
             Counter(
@@ -161,21 +158,20 @@ class _Comparison:
         return "; ".join(parts)
 
     def _tables(self, found: Differences, offenders: int, causes: dict[int, str]) -> tuple[EvidenceTable, ...]:
+        pairs, words = self.pairs, self.task.words
+        once = self.key if self.key or self.totals else [pair for pair in pairs if not pair.allowances]
         tables = []
-        rows = SideBySide(self.pairs, self.key, found, self.task.words, paired=bool(self.key) or self.totals)
         if offenders:
             where = "differs or not in_target" + " or not in_source" * self.task.extra_offends
-            tables.append(rows.table("Rows that differ", where, offenders, self.space))
+            tables.append(side_by_side("Rows that differ", where, offenders, pairs, once, found, words))
         if found.by_column and not self.totals:
-            tables.append(per_column(self.pairs, found, causes))
-        for side, (table, count) in enumerate(found.repeated):
-            if count:
-                tables.append(repeated_keys(self.key, side, table, count, self.task.words[side], self.space))
+            tables.append(per_column(pairs, found, causes))
+        for side, (table, count) in found.repeated.items():
+            tables.append(repeated_keys(self.key, side, table, count, words[side]))
         agreeing = self.task.source.count - found.missing - found.different
-        if self.shows_groups and agreeing and not any(count for _, count in found.repeated):
-            tables.append(
-                rows.table("Rows that agree", "in_source and in_target and not differs", agreeing, self.space)
-            )
+        if self.shows_groups and agreeing and not found.repeated:
+            where = "in_source and in_target and not differs"
+            tables.append(side_by_side("Rows that agree", where, agreeing, pairs, once, found, words))
         return tuple(tables)
 
     def _first_missing(self, found: Differences) -> tuple[tuple[str, str | None], ...]:

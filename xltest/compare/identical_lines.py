@@ -21,8 +21,8 @@ from xltest.table.row_file import FIRST_LINE
 from xltest.workspace import Workspace
 
 _BUFFER_BYTES = 2**18
-_STRIDE_BYTES = 2**12
-_LINES_BEFORE_A_STRIDE = 8
+_SKIP_BYTES = 2**12
+_LINES_BEFORE_A_SKIP = 8
 _HELD_BYTES = 2**24  # Of the lines that wait for their twins.
 _LINE_OVERHEAD_BYTES = 200
 _PART_BYTES = 2**20
@@ -94,30 +94,30 @@ def _in_step(sides: list[_Side], space: Workspace) -> list[_Side]:
         # Only a side that needs no rewriting can be read by the other's length.
         turn = -1 if sides[0].plain is bytes else 1
         first, second = sides[::turn]
-        walk = _Walk(files.enter_context(first.open()), files.enter_context(second.open()), first.plain)
+        reader = _Lockstep(files.enter_context(first.open()), files.enter_context(second.open()), first.plain)
         paying = True
         while paying:
-            before = walk.dropped
-            paying = walk.go(space) and walk.dropped - before > max(map(len, walk.waiting))
-            for file, waiting in zip(kept[::turn], walk.waiting, strict=True):
+            before = reader.dropped
+            paying = reader.read(space) and reader.dropped - before > max(map(len, reader.waiting))
+            for file, waiting in zip(kept[::turn], reader.waiting, strict=True):
                 file.writelines(chain.from_iterable(waiting.values()))
                 waiting.clear()
-        if walk.dropped * 4 <= min(side.rows for side in sides):
+        if reader.dropped * 4 <= min(side.rows for side in sides):
             return sides
-        for file, rest in zip(kept[::turn], walk.files, strict=True):
+        for file, rest in zip(kept[::turn], reader.files, strict=True):
             copyfileobj(rest, file, _BUFFER_BYTES)
-    return [_Side(path, side.rows - walk.dropped, side.plain) for path, side in zip(paths, sides, strict=True)]
+    return [_Side(path, side.rows - reader.dropped, side.plain) for path, side in zip(paths, sides, strict=True)]
 
 
-class _Walk:
-    """Reads two files abreast. A line without its twin waits, and the side that brings the twin later catches up."""
+class _Lockstep:
+    """Reads two files in step. A line without its twin waits, and the side that brings the twin later catches up."""
 
     def __init__(self, first: BinaryIO, second: BinaryIO, plain: Callable[[bytes], bytes]) -> None:
         self.files, self._plain = (first, second), plain
         self.waiting: tuple[dict[bytes, list[bytes]], ...] = ({}, {})
         self.dropped = 0
 
-    def go(self, space: Workspace) -> bool:
+    def read(self, space: Workspace) -> bool:
         """Until too much is waiting, or else to the end, where it gives False."""
         (first, second), (firsts, seconds), plain = self.files, self.waiting, self._plain
         held = run = 0
@@ -126,8 +126,8 @@ class _Walk:
             text = plain(line)
             if text == other:
                 self.dropped += 1
-                if (run := run + 1) == _LINES_BEFORE_A_STRIDE:
-                    self._stride(space)
+                if (run := run + 1) == _LINES_BEFORE_A_SKIP:
+                    self._skip_equal_lines(space)
                 line, other = first.readline(), second.readline()
                 continue
             run = 0
@@ -156,11 +156,11 @@ class _Walk:
             del waiting[text]
         return len(text) + _LINE_OVERHEAD_BYTES
 
-    def _stride(self, space: Workspace) -> None:
+    def _skip_equal_lines(self, space: Workspace) -> None:
         """Pass many lines at a time, and stop a little before the next that differ."""
         first, second = self.files
         while True:
-            lines = first.read(_STRIDE_BYTES) + first.readline()
+            lines = first.read(_SKIP_BYTES) + first.readline()
             text = self._plain(lines)
             others = second.read(len(text))
             if text != others or not text:
@@ -220,7 +220,8 @@ class _Parts:
     def __init__(self, side: _Side, count: int, file: BinaryIO, space: Workspace) -> None:
         self._file, self._count = file, count
         self._ends = array("q", [0])
-        for blocks in _batched(side.blocks(space), max(count // 16, 1)):
+        unread = side.blocks(space)
+        while blocks := list(islice(unread, max(count // 16, 1))):
             parts: list[list[bytes]] = [[] for _ in range(count)]
             for block in blocks:
                 lines, plain = _lines(block), side.plain(block)
@@ -239,8 +240,3 @@ class _Parts:
         for start, end in self._stretches(number):
             self._file.seek(start)
             yield self._file.read(end - start)
-
-
-def _batched(blocks: Iterator[bytes], size: int) -> Iterator[list[bytes]]:
-    while batch := list(islice(blocks, size)):
-        yield batch

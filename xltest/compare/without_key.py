@@ -70,12 +70,11 @@ def with_same_exact_values(pairs: Sequence[Pair], sides: Sides, some: Sides) -> 
     canonicals = [[pair.canonical_sql(side) for pair in pairs if not pair.allowances] for side in SIDES]
     width = len(canonicals[SOURCE])
     known = " union ".join(f"select {keys(width)} from {keyed(some[side], canonicals[side])}" for side in SIDES)
-    source, target = (
+    return [
         f"""(select {cells_of(pairs, side)} from {keyed(sides[side], canonicals[side])} s
             semi join ({known}) t on {same_keys(width)})"""
         for side in SIDES
-    )
-    return source, target
+    ]
 
 
 def by_size(pairs: Sequence[Pair], sides: Sides, space: Workspace) -> Sides:
@@ -88,9 +87,8 @@ def by_size(pairs: Sequence[Pair], sides: Sides, space: Workspace) -> Sides:
     halves = []
     for side in SIDES:
         sizes = ", ".join(f"{_size(pair, side)} z{pair.number}" for pair in tolerant)
-        halves.append(
-            f"select {side} side, *, {sizes} from {keyed(sides[side], [each.canonical_sql(side) for each in exact])}"
-        )
+        rows = keyed(sides[side], [pair.canonical_sql(side) for pair in exact])
+        halves.append(f"select {side} side, *, {sizes} from {rows}")
     whole, _ = store(space, " union all by name ".join(halves))
     sizes = ", ".join(f"z{pair.number}" for pair in tolerant)
     rows = f"select rowid id, side, {sizes}, dense_rank() over (order by {keys(len(exact))}) cluster from {whole}"
@@ -105,12 +103,11 @@ def by_size(pairs: Sequence[Pair], sides: Sides, space: Workspace) -> Sides:
                 from ({rows}) window w as ({order}))"""
     place = f"row_number() over (partition by cluster, side order by {sizes}, id)"
     places, _ = store(space, f"select id, side, cluster, {place} place from ({rows})")
-    source, target = (
+    return [
         f"""(select {cells_of(pairs, side)}, cluster k0, place k1
             from {whole} w join {places} p on p.id = w.rowid where w.side = {side} and p.side = {side})"""
         for side in SIDES
-    )
-    return source, target
+    ]
 
 
 def _size(pair: Pair, side: int) -> str:

@@ -48,11 +48,8 @@ def canonical(kind: Kind, text: str | None, fmt: ColumnFormat) -> str | None:
 
 def canonical_sql(kind: Kind, text: str, fmt: ColumnFormat) -> str:
     if kind is Kind.TEXT:
-        return (
-            f"coalesce({read_sql(text, fmt)}, {canonical_text_sql(text, fmt)})"
-            if fmt.reads
-            else canonical_text_sql(text, fmt)
-        )
+        as_text = canonical_text_sql(text, fmt)
+        return f"coalesce({read_sql(text, fmt)}, {as_text})" if fmt.reads else as_text
     if kind is Kind.INTEGER:
         # Keys are mostly these, and one that starts with 1 to 9 is already canonical.
         return rf"""case when {text} >= '1' and {text} < ':' then {text}

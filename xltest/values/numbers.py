@@ -71,9 +71,9 @@ def ungrouped(text: str, mark: str) -> str | None:
     """1.234,50 as 1234.50, if it is a number with this decimal mark."""
     if text.isascii() and text.replace(".", "", mark == ".").isdigit():
         return text
-    return (
-        compiled(_THOUSANDS[mark]).sub("", text).replace(",", ".") if compiled(NUMBER[mark]).fullmatch(text) else None
-    )
+    if not compiled(NUMBER[mark]).fullmatch(text):
+        return None
+    return compiled(_THOUSANDS[mark]).sub("", text).replace(",", ".")
 
 
 def ungrouped_sql(number: str, mark: str) -> str:

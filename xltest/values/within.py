@@ -27,12 +27,12 @@ _FINITE = r"-?\d.*"
 
 def allowance_for(allowances: tuple[Allowance, ...], family: Family) -> Allowance | None:
     """A time is for moments and times, an amount for numbers, and a percentage for numbers and times."""
-    fits = {
+    units = {
         Family.NUMBER: (Unit.AMOUNT, Unit.PERCENT),
         Family.MOMENT: (Unit.SECONDS,),
         Family.TIME: (Unit.SECONDS, Unit.PERCENT),
     }
-    return next((each for unit in fits.get(family, ()) for each in allowances if each.unit is unit), None)
+    return next((each for unit in units.get(family, ()) for each in allowances if each.unit is unit), None)
 
 
 def equal(expected: str, actual: str, allowances: tuple[Allowance, ...]) -> bool:
