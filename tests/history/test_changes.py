@@ -81,17 +81,16 @@ def test_a_folder_gives_each_verdict_once(desk):
     assert ["torn.xlsx" in notice for notice in notices] == [True]
 
 
-def test_a_trend_counts_flips_and_notices_a_slow_last_run():
+def test_a_trend_counts_passes_and_notices_a_slow_last_run():
     runs = [("Pass", 1), ("Skipped", None), ("Pass", 2), ("Error", 90), ("Fail", 3), ("Pass", 8)]
     outcomes = [
         Outcome("T1", Verdict(verdict), datetime(2026, 3, day, tzinfo=UTC), seconds)
         for day, (verdict, seconds) in enumerate(runs, 1)
     ]
     [found] = trend(reversed(outcomes))
-    assert (found.outcomes, found.passes, found.flips, found.usual_seconds, found.slowed) == (
+    assert (found.outcomes, found.passes, found.usual_seconds, found.slowed) == (
         tuple(outcomes),
         3,
-        2,
         2.5,
         True,
     )

@@ -10,12 +10,12 @@ from xltest.history.copies import read_copy
 from xltest.history.diff import changes_between
 from xltest.history.fingerprints import Contents, Present
 from xltest.history.records import Stamp
-from xltest.history.trends import read_folder, read_log, trend
+from xltest.history.trends import read_folder, trend
 from xltest.model.problems import CannotRun
 from xltest.model.release import Status, Trend
 from xltest.model.results import Change
+from xltest.reports.log_table import read_log
 from xltest.settings import Settings
-from xltest.workspace import Scratch, Workspace
 
 
 def status(copy: AnyPath, *, accept: Several = (), since: date | None = None, config: AnyPath | None = None) -> Status:
@@ -78,5 +78,4 @@ def trends(
         if folder or not settings.log:
             outcomes, notices = read_folder(home, settings)
             return trend(outcomes), notices
-        with Scratch() as scratch, Workspace(scratch) as space:
-            return trend(read_log(settings, space)), []
+        return trend(read_log(settings)), []

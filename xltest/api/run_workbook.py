@@ -2,35 +2,28 @@
 
 import re
 import socket
-from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from xltest import runner
 from xltest.api import first_steps
 from xltest.api.first_steps import AnyPath, Several
-from xltest.api.output_files import Destination, nothing_older_left, set_aside
-from xltest.api.outputs import Delivery
+from xltest.api.outputs import Delivery, Destination, nothing_older_left, set_aside
 from xltest.history.copies import read_copy
 from xltest.history.fingerprints import stamp_of
 from xltest.history.past import Past
-from xltest.history.records import Stamp
 from xltest.model import limits
 from xltest.model.cases import Case
 from xltest.model.problems import CannotRun
-from xltest.model.results import Result, Run, Standing
-from xltest.model.sheets import Field, Suite
+from xltest.model.results import Result, Run
+from xltest.model.sheets import Suite
 from xltest.model.verdicts import ExitCode
 from xltest.reports.excel import build_copy
-from xltest.settings import Settings
 from xltest.sources.reader import Sources
-from xltest.workbook import Book, read_verdict
-from xltest.workspace import Scratch, Workspace
 
 
 class Report(Struct, frozen=True):
@@ -93,7 +86,12 @@ def run(
     ):
         settings.require("connections", "variables", "folders")
         path = Path(workbook) if workbook else home / (re.sub(r"\W+", "_", table or "") + ".xlsx")
-        book, notices = _table_as_book(table, settings) if table else (first_steps.open_book(path, settings), ())
+        if table:
+            from xltest.history.case_table import open_table
+
+            book, notices = open_table(table, settings)
+        else:
+            book, notices = first_steps.open_book(path, settings), ()
         cases = first_steps.cases_of(book.suite, settings)
         inputs += [settings.path, *(first_steps.files_read(cases, book.suite, settings, as_of) if outputs else ())]
         runner.require_variables_named(variables or (), cases, book.suite, settings)
@@ -116,18 +114,23 @@ def run(
                 context.approve = partial(past.approve, context.saved, context.masked)
                 context.ran_before, context.evidence = past.ran_before, delivery.evidence
                 results = runner.run_cases(cases, selected, context, interrupts, parallel=parallel, progress=progress)
-            done = replace(
-                _described(table or path.name, results, stamp),
-                standing=_standing(cases, selected),
+            done = Run(
+                table or path.name,
+                results,
+                started,
+                finished=datetime.now().astimezone(),
+                user=stamp.user,
+                host=socket.gethostname(),
+                environment=stamp.environment,
+                connections=stamp.connections,
                 left_out=len(cases) - len(selected),
                 sha256=book.sha256,
                 notices=(*notices, *book.suite.notices, *_not_run(book.suite, cases)),
                 interrupted=interrupts.count > 0,
             )
-            records = past.records(done)
-            done = replace(done, changes=past.changes(done, records), holds=past.holds(done, records, since))
+            done, records = past.conclude(done, since)
             try:
-                copy, fault = destination.save(build_copy(book, done, records))
+                copy, fault = destination.save(build_copy(book, cases, done, records))
             except CannotRun as error:
                 copy, fault = None, str(error)  # The other outputs may still get through.
             if fault and output:
@@ -135,45 +138,7 @@ def run(
         return Report(done, copy, tuple(filter(None, [fault, *delivery.deliver(done, copy)])))
 
 
-def _table_as_book(table: str, settings: Settings) -> tuple[Book, tuple[str, ...]]:
-    from xltest.history.case_table import case_workbook
-
-    with Scratch() as scratch, Workspace(scratch) as space, closing(settings.new_pool()) as databases:
-        session = databases.borrow(settings.connection_name())
-        try:
-            content, notices = case_workbook(session, table, space, settings.columns)
-        finally:
-            databases.give_back(session)
-        path = space.new_file(".xlsx")
-        path.write_bytes(content)
-        try:
-            return first_steps.open_book(path, replace(settings, sheets=())), notices
-        except CannotRun as error:
-            raise CannotRun(str(error).replace(str(path), table).replace(path.name, table)) from error
-
-
-def _described(name: str, results: tuple[Result, ...], stamp: Stamp) -> Run:
-    return Run(
-        name,
-        results,
-        stamp.started,
-        datetime.now().astimezone(),
-        user=stamp.user,
-        host=socket.gethostname(),
-        environment=stamp.environment,
-        connections=stamp.connections,
-    )
-
-
 def _not_run(suite: Suite, cases: Sequence[Case]) -> list[str]:
     """What no row's Actual Results will tell."""
     manual = (case for case in cases if not (case.automated or case.skipped))
     return [each.brief() for each in (*suite.unused, *(problem for case in manual for problem in case.unused))]
-
-
-def _standing(cases: Sequence[Case], selected: Collection[str]) -> tuple[Standing, ...]:
-    return tuple(
-        Standing(case, read_verdict(case.row.text(Field.VERDICT)))
-        for case in cases
-        if case.id not in selected or not (case.automated or case.skipped)
-    )

@@ -1,4 +1,4 @@
-"""The commands."""
+"""The commands. A flag has the name of the API's argument, so the flags are passed on whole."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +9,7 @@ from typer import Argument, Option
 import xltest
 from xltest.cli import flags
 from xltest.cli.flags import AsOf, Config, Db, Env, Json, Since, Var
-from xltest.cli.printing import complain, exiting, progress_bar, screen, show
+from xltest.cli.printing import complain, exiting, progress_bar, show
 from xltest.model import limits
 from xltest.model.verdicts import ExitCode
 
@@ -26,7 +26,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 
-Workbook = Annotated[Path, Argument(help="The workbook of cases.", show_default=False)]
+Workbook = Annotated[Path, Argument(help="The workbook of cases.", show_default=False, path_type=Path)]
 
 
 def _print_version(asked: bool) -> None:
@@ -46,21 +46,24 @@ def _options(
 
 @app.command(epilog="Example: xltest run cases.xlsx --env uat --tag smoke --html results.html")
 def run(
-    workbook: Annotated[Path | None, Argument(help="The workbook of cases. It is never changed.")] = None,
-    output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Where to write the copy.")] = None,
+    context: typer.Context,
+    workbook: Annotated[
+        Path | None, Argument(help="The workbook of cases. It is never changed.", path_type=Path)
+    ] = None,
+    output: Annotated[Path | None, flags.path("Where to write the copy.", "-o", "--output")] = None,
     table: Annotated[str | None, Option(metavar="NAME", help="Take the cases from this database table.")] = None,
     db: Db = None,
     config: Config = None,
     env: Env = None,
-    var: Var = None,
+    variables: Var = None,
     as_of: AsOf = None,
     only: Annotated[list[str] | None, Option(metavar="ID,ID", help="Run only these cases.")] = None,
-    tag: Annotated[list[str] | None, Option(metavar="TAG,TAG", help="Run only cases with one of these tags.")] = None,
+    tags: Annotated[
+        list[str] | None, Option("--tag", metavar="TAG,TAG", help="Run only cases with one of these tags.")
+    ] = None,
     failed: Annotated[bool, Option("--failed", help="In a copy, run only the Fail, Error and Blocked cases.")] = False,
     since: Since = None,
-    baseline: Annotated[
-        Path | None, Option(metavar="FILE", help="An earlier copy: use its approvals, and show what changed.")
-    ] = None,
+    baseline: Annotated[Path | None, flags.path("An earlier copy: use its approvals, and show what changed.")] = None,
     parallel: Annotated[
         int, Option("-j", "--parallel", metavar="N", help="How many read-only cases may run at once.")
     ] = limits.PARALLEL,
@@ -68,40 +71,17 @@ def run(
         float, Option(metavar="TIME", parser=flags.seconds, show_default="30min", help="The time limit for each row.")
     ] = limits.ROW_SECONDS,
     json: Json = None,
-    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML, for a CI server.")] = None,
-    html: Annotated[Path | None, Option(metavar="FILE", help="Also write a web page.")] = None,
-    evidence: Annotated[Path | None, Option(metavar="DIR", help="Write every offending row here, as CSV.")] = None,
+    junit: Annotated[Path | None, flags.path("Also write JUnit XML, for a CI server.")] = None,
+    html: Annotated[Path | None, flags.path("Also write a web page.")] = None,
+    evidence: Annotated[Path | None, flags.path("Write every offending row here, as CSV.", metavar="DIR")] = None,
     email: Annotated[bool, Option("--email", help="Mail the results as [email] in the settings says.")] = False,
 ) -> None:
     """Run the cases and write the results into a copy of the workbook."""
     from xltest.reports.terminal import run_lines
 
-    variables = flags.variables(var)
     with exiting(), progress_bar() as progress:
-        report = xltest.run(
-            workbook,
-            table=table,
-            output=output,
-            config=config,
-            env=env,
-            db=db or (),
-            variables=variables,
-            as_of=as_of,
-            only=only or (),
-            tags=tag or (),
-            failed=failed,
-            since=since,
-            baseline=baseline,
-            parallel=parallel,
-            timeout=timeout,
-            json=json,
-            junit=junit,
-            html=html,
-            evidence=evidence,
-            email=email,
-            progress=progress,
-        )
-    show(run_lines(report.run, report.copy, screen()))
+        report = xltest.run(**context.params, progress=progress)
+    show(run_lines(report.run, report.copy))
     for fault in report.faults:
         complain(fault)
     raise typer.Exit(report.exit_code)
@@ -109,23 +89,21 @@ def run(
 
 @app.command(epilog="Example: xltest check cases.xlsx --connect")
 def check(
+    context: typer.Context,
     workbook: Workbook,
     connect: Annotated[bool, Option("--connect", help="Try each connection, and have it verify each query.")] = False,
     db: Db = None,
     config: Config = None,
     env: Env = None,
-    var: Var = None,
+    variables: Var = None,
     json: Json = None,
 ) -> None:
     """Say how each row is understood, and list every problem. Runs nothing."""
     from xltest.reports.terminal import check_lines
 
-    variables = flags.variables(var)
     with exiting():
-        checked = xltest.check(
-            workbook, config=config, env=env, db=db or (), variables=variables, connect=connect, json=json
-        )
-    show(check_lines(checked, screen()))
+        checked = xltest.check(**context.params)
+    show(check_lines(checked))
     raise typer.Exit(checked.exit_code)
 
 
@@ -144,11 +122,12 @@ def init(
     epilog="Example: xltest generate -o cases.xlsx --db source=postgresql://qa@old/crm --db target=mysql://qa@new/crm"
 )
 def generate(
-    output: Annotated[Path, Option("-o", "--output", metavar="FILE", help="The new workbook.")] = Path("cases.xlsx"),
+    context: typer.Context,
+    output: Annotated[Path, flags.path("The new workbook.", "-o", "--output")] = Path("cases.xlsx"),
     tables: Annotated[
         list[str] | None, Option(metavar="A,B=C", help="Only these tables. B=C pairs source B with target C.")
     ] = None,
-    mapping: Annotated[Path | None, Option(metavar="FILE", help="A source-to-target mapping workbook.")] = None,
+    mapping: Annotated[Path | None, flags.path("A source-to-target mapping workbook.")] = None,
     test_data: Annotated[str | None, Option(metavar="TABLE", help="Write edge-case input for this table.")] = None,
     source: Annotated[str | None, Option(metavar="NAME", help="The source connection.")] = None,
     target: Annotated[str | None, Option(metavar="NAME", help="The target connection.")] = None,
@@ -158,17 +137,7 @@ def generate(
 ) -> None:
     """Write cases from the databases' own tables, or from a mapping sheet."""
     with exiting():
-        written = xltest.generate(
-            output,
-            tables=tables or (),
-            mapping=mapping,
-            test_data=test_data,
-            source=source,
-            target=target,
-            config=config,
-            env=env,
-            db=db or (),
-        )
+        written = xltest.generate(**context.params)
     again = " and ".join(flag for flag, given in (("--db", db), ("--config", config), ("--env", env)) if given)
     _show_written(written, None if test_data else again and f", with the same {again}")
 
@@ -176,7 +145,7 @@ def generate(
 def _show_written(written: "Written", more: str | None) -> None:
     from xltest.reports.wording import printable
 
-    lines = [*(f"Note: {notice}" for notice in written.notices)]
+    lines = [f"Note: {notice}" for notice in written.notices]
     lines.append(f"Wrote {', '.join(map(str, written.paths))}: {written.summary.rstrip('.')}.")
     if more is not None:
         path = str(written.paths[0])
@@ -186,24 +155,24 @@ def _show_written(written: "Written", more: str | None) -> None:
 
 @app.command(epilog="""Example: xltest trace cases.xlsx "name = 'Desk'" --stop-at Staging""")
 def trace(
+    context: typer.Context,
     workbook: Workbook,
-    record: Annotated[str | None, Argument(help="A condition that picks the record. None counts rows.")] = None,
+    condition: Annotated[
+        str | None, Argument(metavar="record", help="A condition that picks the record. None counts rows.")
+    ] = None,
     stop_at: Annotated[str | None, Option(metavar="STAGE", help="Go no further than this stage.")] = None,
     db: Db = None,
     config: Config = None,
     env: Env = None,
-    var: Var = None,
+    variables: Var = None,
     as_of: AsOf = None,
 ) -> None:
     """Show a record at each stage of a load, and where it changed or vanished."""
     from xltest.reports.terminal import count_lines, journey_lines
 
-    variables = flags.variables(var)
     with exiting():
-        journey = xltest.trace_record(
-            workbook, record, stop_at=stop_at, config=config, env=env, db=db or (), variables=variables, as_of=as_of
-        )
-    show((count_lines if record is None else journey_lines)(journey, screen()))
+        journey = xltest.trace_record(**context.params)
+    show((count_lines if condition is None else journey_lines)(journey))
 
 
 @app.command(epilog='Example: xltest status results.xlsx --accept DW-412 --since "2026-03-01 14:30"')
@@ -218,7 +187,7 @@ def status(
 
     with exiting():
         gate = xltest.status(copy, accept=accept or (), since=since, config=config)
-    show(status_lines(gate, screen()))
+    show(status_lines(gate))
     raise typer.Exit(gate.exit_code)
 
 
@@ -234,7 +203,7 @@ def diff(
 
     with exiting():
         changes = xltest.diff(old, new, config=config)
-    show(diff_lines(changes, screen()))
+    show(diff_lines(changes))
     raise typer.Exit(ExitCode.FAILED if any(change.shift is Shift.BROKE for change in changes) else ExitCode.PASSED)
 
 
@@ -249,4 +218,4 @@ def history(
 
     with exiting():
         trends, notices = xltest.trends(folder, config=config, env=env)
-    show(history_lines(trends, notices, screen()))
+    show(history_lines(trends, notices))

@@ -3,9 +3,9 @@
 import re
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import typer
+from typer import BadParameter, Option
 
 from xltest.values.dates import read_moment
 from xltest.values.numbers import read_number
@@ -16,7 +16,7 @@ def day(text: str, example: str = ": 2026-03-01.") -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:
-        raise typer.BadParameter(f"'{text}' is not a date. Write it as year-month-day{example}") from None
+        raise BadParameter(f"'{text}' is not a date. Write it as year-month-day{example}") from None
 
 
 def moment(text: str) -> datetime:
@@ -30,32 +30,32 @@ def seconds(text: str) -> float:
         return float(number)
     if (duration := read_duration(text)) is not None:
         return duration.total_seconds()
-    raise typer.BadParameter(f"'{text}' is not a length of time. Write 90s, 5min or 2h.")
+    raise BadParameter(f"'{text}' is not a length of time. Write 90s, 5min or 2h.")
 
 
-def variables(pairs: list[str] | None) -> dict[str, str]:
+def _variables(pairs: list[str] | None) -> dict[str, str]:
     if any("=" not in pair.lstrip("=") for pair in pairs or ()):
-        raise typer.BadParameter("write it as NAME=VALUE.", param_hint="--var")
+        raise BadParameter("write it as NAME=VALUE.", param_hint="--var")
     return {name.strip(): value for name, _, value in (pair.partition("=") for pair in pairs or ())}
 
 
-Config = Annotated[
-    Path | None, typer.Option("--config", metavar="FILE", help="The settings, if not xltest.toml beside the workbook.")
-]
-Env = Annotated[str | None, typer.Option("--env", metavar="NAME", help="Apply this environment from the settings.")]
+def path(help: str, *names: str, metavar: str = "FILE") -> Any:
+    return Option(*names, metavar=metavar, help=help, parser=Path)
+
+
+Config = Annotated[Path | None, path("The settings, if not xltest.toml beside the workbook.")]
+Env = Annotated[str | None, Option("--env", metavar="NAME", help="Apply this environment from the settings.")]
 Db = Annotated[
     list[str] | None,
-    typer.Option("--db", metavar="URL", help="A read-only connection, as URL or NAME=URL. May be repeated."),
+    Option("--db", metavar="URL", help="A read-only connection, as URL or NAME=URL. May be repeated."),
 ]
-Var = Annotated[list[str] | None, typer.Option("--var", metavar="NAME=VALUE", help="Set a variable. May be repeated.")]
-AsOf = Annotated[date | None, typer.Option("--as-of", metavar="DATE", parser=day, help="Take this day for ${today}.")]
+Var = Annotated[
+    list[str] | None,
+    Option("--var", metavar="NAME=VALUE", callback=_variables, help="Set a variable. May be repeated."),
+]
+AsOf = Annotated[date | None, Option("--as-of", metavar="DATE", parser=day, help="Take this day for ${today}.")]
 Since = Annotated[
     datetime | None,
-    typer.Option(
-        "--since",
-        metavar="WHEN",
-        parser=moment,
-        help="The data was not reloaded after this. Older verdicts are refused.",
-    ),
+    Option(metavar="WHEN", parser=moment, help="The data was not reloaded after this. Older verdicts are refused."),
 ]
-Json = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Also write the findings as JSON.")]
+Json = Annotated[Path | None, path("Also write the findings as JSON.")]

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import typer
@@ -12,16 +13,9 @@ from xltest.model.problems import CannotRun
 from xltest.model.verdicts import ExitCode
 
 if TYPE_CHECKING:
-    from xltest.reports.terminal import Screen
     from xltest.runner import Progress
 
 QUIET_SECONDS = 1.0  # A run shorter than this shows no bar.
-
-
-def screen() -> "Screen":
-    from xltest.reports.terminal import Screen
-
-    return Screen(sys.stdout)
 
 
 def show(lines: Iterable[str]) -> None:
@@ -54,26 +48,19 @@ def exiting() -> Iterator[None]:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[["Progress"], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
     started = time.monotonic()
-    update: Callable[..., None] | None = None
     with ExitStack() as stack:
+        bar = cache(partial(_start_bar, stack))
 
         def report(progress: "Progress") -> None:
-            nonlocal update
             if time.monotonic() - started > QUIET_SECONDS:
-                update = update or _start_bar(stack)
                 read = f", {progress.rows_read:,} rows read" if progress.rows_read else ""
-                update(completed=progress.done, total=progress.total, description=", ".join(progress.running) + read)
+                bar()(completed=progress.done, total=progress.total, description=", ".join(progress.running) + read)
 
-        yield report
+        yield report if sys.stderr.isatty() else None
 
 
 def _start_bar(stack: ExitStack) -> Callable[..., None]:
-    from functools import partial
-
     from rich import progress
     from rich.console import Console
 

@@ -1,6 +1,7 @@
 """`run --table`: cases that are kept in a database table, laid out as a workbook so that they run like any other."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 
 from xltest.databases.session import Session
 from xltest.model import limits
@@ -8,14 +9,14 @@ from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, CannotRun, NotFound
 from xltest.model.sheets import Field
 from xltest.model.table import Column, Kind, Table, plain_name
+from xltest.settings import Settings
 from xltest.table.collect import every_row
 from xltest.values.numbers import read_number, show_number
 from xltest.values.text import natural_order
+from xltest.workbook import Book, open_workbook
 from xltest.workbook.headers import Vocabulary
-from xltest.workspace import Workspace
+from xltest.workspace import Scratch, Workspace
 from xltest.xlsx.writer import NewSheet, NewWorkbook, Style
-
-SHEET = "Cases"
 
 _STYLES: Mapping[str, Style] = {
     "": {},
@@ -33,10 +34,21 @@ _COLUMNS = (
 )
 
 
-def case_workbook(
-    session: Session, name: str, space: Workspace, columns: Mapping[Field, str] = {}
+def open_table(name: str, settings: Settings) -> tuple[Book, tuple[str, ...]]:
+    """The table as a workbook, and a notice if it had to be created."""
+    with Scratch() as scratch, Workspace(scratch) as space, closing(settings.new_pool()) as databases:
+        content, notices = _as_xlsx(databases.borrow(settings.connection_name()), name, space, settings.columns)
+        path = space.new_file(".xlsx")
+        path.write_bytes(content)
+        try:
+            return open_workbook(path, columns=settings.columns, to_run=True), notices
+        except CannotRun as error:
+            raise CannotRun(str(error).replace(str(path), name).replace(path.name, name)) from error
+
+
+def _as_xlsx(
+    session: Session, name: str, space: Workspace, columns: Mapping[Field, str]
 ) -> tuple[bytes, tuple[str, ...]]:
-    """The table as an xlsx file, and a notice if it had to be created."""
     notices: tuple[str, ...] = ()
     try:
         try:
@@ -93,7 +105,7 @@ def _order(header: Sequence[str], key: Sequence[str], vocabulary: Vocabulary) ->
 
 def _workbook(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:
     book = NewWorkbook(_STYLES)
-    page = NewSheet(book, SHEET)
+    page = NewSheet(book, "Cases")
     for at, texts in enumerate(zip(header, *rows[:200], strict=True)):
         longest = max(len(line) for text in texts for line in text.split("\n"))
         page.sheet.set_column(at, at, min(max(longest + 2, 10), 60))

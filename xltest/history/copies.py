@@ -17,7 +17,6 @@ from xltest.settings import Settings
 from xltest.values.dates import read_moment
 from xltest.values.numbers import read_number
 from xltest.workbook import Book, open_workbook, read_verdict
-from xltest.xlsx.package import is_sealed
 
 BAD = frozenset({Verdict.FAIL, Verdict.ERROR, Verdict.BLOCKED})
 _PURPOSE = 200
@@ -122,14 +121,6 @@ def _own_verdicts(lines: Sequence[FilledRow]) -> Iterator[FilledRow]:
                     for step in steps
                 ]
         yield from steps
-
-
-def is_unedited_copy(path: Path) -> bool:
-    """Whether the file is, byte for byte, as xltest wrote it."""
-    try:
-        return path.is_file() and is_sealed(path.read_bytes())
-    except OSError:
-        return False
 
 
 def names_of(rows: Iterable[CaseRow]) -> list[RowName]:

@@ -19,7 +19,7 @@ from xltest.history.records import Approval, Evidence, Manual, Record, Records, 
 from xltest.model.cases import Case
 from xltest.model.limits import CELL_CHARACTERS
 from xltest.model.problems import CannotRun, Cell
-from xltest.model.results import Change, EvidenceTable, Finding, Result, Run
+from xltest.model.results import EvidenceTable, Result, Run
 from xltest.model.sheets import Field, Stored
 from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
@@ -77,14 +77,18 @@ class Past:
             return with_approval(result, self._lines[result.id], approvals, self._settings, self._stamp, rests_on)
         return result
 
-    def changes(self, run: Run, records: Records) -> tuple[Change, ...] | None:
-        if self._baseline is None:
-            return None
-        changes = changes_between(self._baseline.lines, self._filled(run, records).lines)
-        left_out = self._lines.keys() - {result.id for result in run.results}
-        return tuple(change for change in changes if change.id not in left_out or not change.after)
+    def conclude(self, run: Run, since: date | None) -> tuple[Run, Records]:
+        """The run with what the gate and the baseline say of its copy, and that copy's records."""
+        records = self._records(run)
+        filled = self._filled(run, records)
+        run = replace(run, holds=holds(filled, self._cases, Present(filled, self._contents, self._stamp), since))
+        if self._baseline:
+            left_out = self._lines.keys() - {result.id for result in run.results}
+            changes = changes_between(self._baseline.lines, filled.lines)
+            run = replace(run, changes=tuple(each for each in changes if each.id not in left_out or not each.after))
+        return run, replace(records, loaded=last_load(filled, self._cases))
 
-    def records(self, run: Run) -> Records:
+    def _records(self, run: Run) -> Records:
         """What the new copy remembers: this run, and all that still stands of earlier ones."""
         results = {result.id: result for result in run.results}
         stamps = [self._stamp]
@@ -120,8 +124,7 @@ class Past:
         for each in _replaced_by(run, self._book, self._input.lines):
             replaced.setdefault((each.id, each.text), each)
         loaded = last_load(self._input, self._cases)
-        records = Records(tuple(stamps), tuple(rows), deleted, tuple(replaced.values()), loaded)
-        return replace(records, loaded=last_load(self._filled(run, records), self._cases))
+        return Records(tuple(stamps), tuple(rows), deleted, tuple(replaced.values()), loaded)
 
     def _origin(self, line: FilledRow, present: Present) -> Origin:
         """A verdict that is kept in the workbook itself is as old as the baseline that saw it."""
@@ -130,10 +133,6 @@ class Past:
         if self._baseline and record and record.manual and record.manual.verdict is line.verdict:
             return origin_of(replace(line, record=record), self._baseline, present)
         return origin_of(line, self._input, present)
-
-    def holds(self, run: Run, records: Records, since: date | None) -> tuple[Finding, ...]:
-        filled = self._filled(run, records)
-        return holds(filled, self._cases, Present(filled, self._contents, self._stamp), since)
 
     def _filled(self, run: Run, records: Records) -> Copy:
         """The new copy, as it will be read back."""

@@ -26,6 +26,5 @@ class Trend(Struct, frozen=True):
     purpose: str
     outcomes: tuple[Outcome, ...]  # Oldest first.
     passes: int
-    flips: int  # How often it went from passing to not passing, or back.
     usual_seconds: float | None
     slowed: bool  # In its last run, against the usual time of those before.

@@ -85,13 +85,6 @@ class Finding(Struct, frozen=True):
     reason: str
 
 
-class Standing(Struct, frozen=True):
-    """A row that this run gave no verdict, being manual or left out, and what its verdict cell says."""
-
-    case: Case
-    verdict: Verdict | None
-
-
 class Shift(StrEnum):
     BROKE = "Broke"
     FIXED = "Fixed"
@@ -127,7 +120,6 @@ class Run(Struct, frozen=True):
     results: tuple[Result, ...]  # The selected rows in sheet order, manual and skipped ones too.
     started: datetime
     finished: datetime
-    standing: tuple[Standing, ...] = ()
     left_out: int = 0
     user: str = ""
     host: str = ""

@@ -15,8 +15,9 @@ from xltest.model import VERSION
 from xltest.model.results import EvidenceTable, Result, Run
 from xltest.model.sheets import Field
 from xltest.model.verdicts import COLOURS, Verdict
-from xltest.reports.wording import PASS_FIRST, facts, headline, not_passed
+from xltest.reports.wording import facts, headline, not_passed, pass_first
 from xltest.values.times import show_seconds
+from xltest.workbook import read_verdict
 
 LISTED_WITHOUT_SCRIPTS = 200
 CHART_ROWS = 6
@@ -37,20 +38,18 @@ def html_page(run: Run) -> bytes:
         (files("xltest.reports") / "page" / f"page.{kind}").read_text(encoding="utf-8")
         for kind in ("html", "css", "js")
     )
-    by_hand = {each.case.id: each.verdict for each in run.standing}
-    cases = msgspec.json.encode([_case(result, by_hand.get(result.id)) for result in run.results])
+    cases = msgspec.json.encode([_case(result) for result in run.results])
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["seconds"] = show_seconds
     environment.filters["count"] = "{:,}".format
-    totals = run.totals
     page = environment.from_string(template).render(
         run=run,
         version=VERSION,
         headline=headline(run),
         facts=facts(run),
         colours=COLOURS,
-        totals={verdict: totals[verdict] for verdict in PASS_FIRST if totals[verdict]},
-        arcs=list(_arcs(totals)),
+        totals=pass_first(run.totals),
+        arcs=list(_arcs(run.totals)),
         sheets=_by_sheet(run),
         worst_first=list(Verdict),
         tags=sorted({tag for result in run.results for tag in result.case.tags}, key=str.casefold),
@@ -68,7 +67,7 @@ def html_page(run: Run) -> bytes:
 
 def _arcs(totals: Counter[Verdict]) -> Iterator[tuple[Verdict, float, float]]:
     """Each verdict's start and length on a ring of 100. One failure in 10,000 must still be seen."""
-    weights = {verdict: max(totals[verdict] / totals.total(), 0.015) for verdict in PASS_FIRST if totals[verdict]}
+    weights = {verdict: max(count / totals.total(), 0.015) for verdict, count in pass_first(totals).items()}
     start = 0.0
     for verdict, weight in weights.items():
         length = 100 * weight / sum(weights.values())
@@ -80,13 +79,12 @@ def _by_sheet(run: Run) -> dict[str, dict[Verdict, int]]:
     counts: defaultdict[str, Counter[Verdict]] = defaultdict(Counter)
     for result in run.results:
         counts[result.case.row.sheet][result.verdict] += 1
-    return {
-        sheet: {verdict: each[verdict] for verdict in PASS_FIRST if each[verdict]} for sheet, each in counts.items()
-    }
+    return {sheet: pass_first(totals) for sheet, totals in counts.items()}
 
 
-def _case(result: Result, by_hand: Verdict | None) -> dict[str, object]:
+def _case(result: Result) -> dict[str, object]:
     row = result.case.row
+    by_hand = result.verdict is Verdict.MANUAL and read_verdict(row.text(Field.VERDICT))
     typed = f"Entered by hand: {by_hand}" if by_hand and by_hand is not Verdict.MANUAL else ""
     case = {
         "id": row.id,

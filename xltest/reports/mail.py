@@ -17,7 +17,7 @@ from pathlib import Path
 from xltest.model.problems import CannotRun
 from xltest.model.results import Result, Run
 from xltest.model.verdicts import Verdict
-from xltest.reports.wording import PASS_FIRST, account, facts, headline, not_passed, one_line, printable, title
+from xltest.reports.wording import account, facts, headline, not_passed, one_line, pass_first, printable, title
 from xltest.settings import Settings
 from xltest.settings.settings import Email
 
@@ -49,7 +49,7 @@ def vet(settings: Settings) -> Email:
     return email
 
 
-def send(run: Run, settings: Settings, attachment: Path | None) -> None:
+def send(settings: Settings, run: Run, attachment: Path | None) -> None:
     email = vet(settings)
     try:
         message = _message(run, attachment)
@@ -58,9 +58,9 @@ def send(run: Run, settings: Settings, attachment: Path | None) -> None:
         message["Message-ID"] = make_msgid(domain=sender.domain)
         refused = _deliver(message, email)
     except (OSError, UnicodeError) as error:
-        raise CannotRun(settings.secrets.scrub(f"The mail was not sent: {_reason(error, email)}")) from None
+        raise CannotRun(f"The mail was not sent: {_reason(error, email)}") from None
     if refused:
-        raise CannotRun(settings.secrets.scrub(f"The mail did not reach {', '.join(refused)}. Check email.to."))
+        raise CannotRun(f"The mail did not reach {', '.join(refused)}. Check email.to.")
 
 
 def _addresses(settings: Settings, key: str, typed: str | list[str]) -> list[Address]:
@@ -70,7 +70,7 @@ def _addresses(settings: Settings, key: str, typed: str | list[str]) -> list[Add
     if not found or any("\n" in text or "\r" in text for text in texts):
         raise CannotRun(f'{settings.path}: email.{key} needs an address on one line, such as "qa@example.com".')
     if not all(re.fullmatch(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w.-]+", address, re.ASCII) for _, address in found):
-        raise CannotRun(settings.secrets.scrub(f"{settings.path}: email.{key} is not a mail address: {typed}."))
+        raise CannotRun(f"{settings.path}: email.{key} is not a mail address: {typed}.")
     return [Address(name, *address.split("@")) for name, address in found]
 
 
@@ -98,13 +98,12 @@ def _header_text(text: str) -> str:
 
 
 def _body(run: Run, failed: list[Result]) -> str:
-    totals = run.totals
     listed = [f"{result.verdict}: {title(result)}\n    {one_line(result.actual, 200)}" for result in failed[:LISTED]]
     if len(failed) > LISTED:
         listed.append(f"… and {len(failed) - LISTED:,} more in failed.txt")
     sections: list[Iterable[str]] = [
         [headline(run) + "."],
-        [f"{verdict}: {totals[verdict]:,}" for verdict in PASS_FIRST if totals[verdict]],
+        [f"{verdict}: {count:,}" for verdict, count in pass_first(run.totals).items()],
         listed,
         run.notices,
         [f"{label}: {value}" for label, value in facts(run).items()],

@@ -2,19 +2,20 @@
 
 import os
 import shutil
+import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import TextIO
+from typing import Any
 
 from xltest.model.checked import Checked, Understood
 from xltest.model.observations import Journey
 from xltest.model.release import Status, Trend
-from xltest.model.results import Change, Finding, Run, Shift
+from xltest.model.results import Change, Run, Shift
 from xltest.model.sheets import CaseTable, Field
 from xltest.model.verdicts import Verdict
-from xltest.reports.wording import PASS_FIRST, not_passed, one_line, printable, shortened
+from xltest.reports.wording import not_passed, one_line, pass_first, printable, shortened
 from xltest.values.numbers import show_count
 from xltest.values.times import show_seconds
 
@@ -29,40 +30,37 @@ ROWS_LISTED = 100
 RUNS_SHOWN = 15
 
 
-class Screen:
-    def __init__(self, stream: TextIO) -> None:
-        self._colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        self._width = shutil.get_terminal_size().columns if stream.isatty() else None
+def _paint(text: str, like: str = "") -> str:
+    """In the colour of the verdict or change that it is, or is like."""
+    code = _COLOURS.get(like or text)
+    in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return f"\x1b[{code}m{text}\x1b[0m" if code and in_colour else text
 
-    def paint(self, text: str, like: str = "") -> str:
-        """In the colour of the verdict or change that it is, or is like."""
-        code = _COLOURS.get(like or text)
-        return f"\x1b[{code}m{text}\x1b[0m" if code and self._colour else text
 
-    def totals(self, totals: Mapping[Verdict, int]) -> str:
-        return ", ".join(self.paint(f"{totals[each]:,} {each}", each) for each in PASS_FIRST if totals.get(each))
+def _totals(totals: Mapping[Any, int]) -> str:
+    return ", ".join(_paint(f"{count:,} {verdict}", verdict) for verdict, count in pass_first(totals).items())
 
-    def table(self, header: Sequence[str], rows: Sequence[Sequence[str]], *, painted: int | None = None) -> str:
-        """Text from a cell or a database cannot steer the terminal: control characters are spelt out."""
-        from tabulate import tabulate
 
-        header = [one_line(name, LONGEST_CELL) for name in header]
-        cells = [[_flat(cell) for cell in row] for row in rows]
-        widths = self._widths(header, cells)
-        if painted is not None:
-            for row in cells:
-                row[painted] = self.paint(row[painted])
-        return tabulate(cells, header, disable_numparse=True, maxcolwidths=widths, preserve_whitespace=True)
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]], *, painted: int | None = None) -> str:
+    """Text from a cell or a database cannot steer the terminal: control characters are spelt out."""
+    from tabulate import tabulate
 
-    def _widths(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int | None] | None:
-        """Wrap the widest columns until the table fits."""
-        if self._width is None or not rows:
-            return None
-        natural = [max(len(name) + 2, *(len(row[index]) for row in rows)) for index, name in enumerate(header)]
-        limit = max(natural)
-        while limit > NARROWEST_COLUMN and sum(min(width, limit) + 2 for width in natural) > self._width:
-            limit -= 1
-        return [limit if width > limit else None for width in natural]
+    header = [one_line(name, LONGEST_CELL) for name in header]
+    cells = [[_flat(cell) for cell in row] for row in rows]
+    widths = _widths(header, cells) if cells and sys.stdout.isatty() else None
+    if painted is not None:
+        for row in cells:
+            row[painted] = _paint(row[painted])
+    return tabulate(cells, header, disable_numparse=True, maxcolwidths=widths, preserve_whitespace=True)
+
+
+def _widths(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int | None]:
+    """Wrap the widest columns until the table fits."""
+    natural = [max(len(name) + 2, *(len(row[index]) for row in rows)) for index, name in enumerate(header)]
+    limit, room = max(natural), shutil.get_terminal_size().columns
+    while limit > NARROWEST_COLUMN and sum(min(width, limit) + 2 for width in natural) > room:
+        limit -= 1
+    return [limit if width > limit else None for width in natural]
 
 
 def _flat(cell: str) -> str:
@@ -73,7 +71,7 @@ def _notes(notices: Sequence[str]) -> list[str]:
     return [f"Note: {printable(notice)}" for notice in notices]
 
 
-def run_lines(run: Run, copy: Path | None, screen: Screen) -> Iterator[str]:
+def run_lines(run: Run, copy: Path | None) -> Iterator[str]:
     totals = run.totals
     unpassed = not_passed(run)
     if unpassed:
@@ -83,18 +81,18 @@ def run_lines(run: Run, copy: Path | None, screen: Screen) -> Iterator[str]:
             for result in unpassed
             if result.id in worst
         ]
-        yield screen.table(("ID", "Verdict", "Purpose", "Actual Results"), rows, painted=1)
+        yield _table(("ID", "Verdict", "Purpose", "Actual Results"), rows, painted=1)
         if len(unpassed) > len(rows):
             yield f"… and {len(unpassed) - len(rows):,} more in the copy."
         yield ""
     yield from _notes(run.notices)
     if run.interrupted:
-        yield screen.paint("Interrupted. Rows that did not finish are Blocked.", Verdict.BLOCKED)
+        yield _paint("Interrupted. Rows that did not finish are Blocked.", Verdict.BLOCKED)
     elif not unpassed and not totals[Verdict.PASS]:
-        yield screen.paint("No automated row ran, so nothing was checked.", Verdict.REVIEW)
+        yield _paint("No automated row ran, so nothing was checked.", Verdict.REVIEW)
     approved = sum(result.approved for result in run.results)
     parts = [
-        f"{screen.totals(totals) or 'No rows'} in {show_seconds((run.finished - run.started).total_seconds())}.",
+        f"{_totals(totals) or 'No rows'} in {show_seconds((run.finished - run.started).total_seconds())}.",
         f"{approved:,} passed as approved." if approved else "",
         f"{show_count(run.left_out)} left out." if run.left_out else "",
     ]
@@ -103,13 +101,13 @@ def run_lines(run: Run, copy: Path | None, screen: Screen) -> Iterator[str]:
         yield f"Results: {copy}"
 
 
-def check_lines(checked: Checked, screen: Screen) -> Iterator[str]:
+def check_lines(checked: Checked) -> Iterator[str]:
     cases = {each.case.id: each for each in checked.cases}
     for table in checked.tables:
         yield from _table_lines(table, [cases[row.id] for row in table.rows])
         yield ""
     for name, fault in checked.connections.items():
-        state = screen.paint(printable(fault), Verdict.ERROR) if fault else screen.paint("connected", Verdict.PASS)
+        state = _paint(printable(fault), Verdict.ERROR) if fault else _paint("connected", Verdict.PASS)
         yield f"Connection {name}: {state}"
     yield from _notes(checked.notices)
     for each in checked.cases:
@@ -117,7 +115,7 @@ def check_lines(checked: Checked, screen: Screen) -> Iterator[str]:
             yield f"Note: {printable(doubt.brief())} A job or a Setup may yet create it."
     problems = checked.problems
     for problem in problems:
-        yield screen.paint(printable(str(problem)), Verdict.ERROR) + "\n"
+        yield _paint(printable(str(problem)), Verdict.ERROR) + "\n"
     skipped = sum(each.case.skipped for each in checked.cases)
     automated = sum(each.case.automated and not each.case.skipped for each in checked.cases)
     manual = len(cases) - automated - skipped
@@ -138,7 +136,7 @@ def _table_lines(table: CaseTable, cases: list[Understood]) -> Iterator[str]:
         yield f"  {one_line(each.case.id, 80):<{width}}  {meaning}"
 
 
-def status_lines(status: Status, screen: Screen) -> Iterator[str]:
+def status_lines(status: Status) -> Iterator[str]:
     sections = {
         "Typed over xltest's verdict": status.typed_over,
         "Accepted": status.waived,
@@ -146,40 +144,35 @@ def status_lines(status: Status, screen: Screen) -> Iterator[str]:
     }
     for title, findings in sections.items():
         if findings:
-            yield from (f"{title}:", _findings(findings, screen), "")
+            rows = [(each.id, str(each.at or ""), each.verdict, each.reason) for each in findings]
+            yield from (f"{title}:", _table(("ID", "Cell", "Verdict", "Why"), rows, painted=2), "")
     yield from _notes(status.notices)
-    totals = screen.totals({verdict: count for verdict, count in status.totals.items() if verdict})
     blank = status.totals.get(None, 0)
-    yield ", ".join(filter(None, [totals, (blank and f"{blank:,} with no verdict") or ""])) + "."
+    yield ", ".join(filter(None, [_totals(status.totals), f"{blank:,} with no verdict" if blank else ""])) + "."
     if status.passed:
-        yield screen.paint("Ready to release.", Verdict.PASS)
+        yield _paint("Ready to release.", Verdict.PASS)
     else:
-        yield screen.paint("Not ready to release.", Verdict.FAIL)
+        yield _paint("Not ready to release.", Verdict.FAIL)
 
 
-def _findings(findings: Sequence[Finding], screen: Screen) -> str:
-    rows = [(each.id, str(each.at or ""), each.verdict, each.reason) for each in findings]
-    return screen.table(("ID", "Cell", "Verdict", "Why"), rows, painted=2)
-
-
-def diff_lines(changes: Sequence[Change], screen: Screen) -> Iterator[str]:
+def diff_lines(changes: Sequence[Change]) -> Iterator[str]:
     if not changes:
         yield "Nothing changed."
         return
     rows = [(each.shift.value, each.id, one_line(each.purpose, 50), each.before, each.after) for each in changes]
-    yield screen.table(("Change", "ID", "Purpose", "Before", "After"), rows, painted=0)
+    yield _table(("Change", "ID", "Purpose", "Before", "After"), rows, painted=0)
     totals = Counter(each.shift for each in changes)
     yield ""
-    yield ", ".join(screen.paint(f"{totals[each]:,} {each.lower()}", each) for each in Shift if totals[each]) + "."
+    yield ", ".join(_paint(f"{totals[each]:,} {each.lower()}", each) for each in Shift if totals[each]) + "."
 
 
-def history_lines(trends: Sequence[Trend], notices: Sequence[str], screen: Screen) -> Iterator[str]:
+def history_lines(trends: Sequence[Trend], notices: Sequence[str]) -> Iterator[str]:
     yield from _notes(notices)
     if not trends:
         yield "There are no results yet."
         return
     header = ("ID", "Purpose", "Runs", "Passed", "Last", "On", "Last time", "Usual time")
-    yield screen.table(header, [_trend(trend) for trend in trends], painted=4)
+    yield _table(header, [_trend(trend) for trend in trends], painted=4)
     yield ""
     letters = ", ".join(f"{verdict[0]} {verdict}" for verdict in Verdict if verdict is not Verdict.MANUAL)
     yield f"{show_count(len(trends), 'case')}. Runs shows the last {RUNS_SHOWN}, oldest first: {letters}."
@@ -199,14 +192,14 @@ def _trend(trend: Trend) -> tuple[str, ...]:
     )
 
 
-def count_lines(journey: Journey, screen: Screen) -> Iterator[str]:
+def count_lines(journey: Journey) -> Iterator[str]:
     counts = [count for _, count in journey.counts]
     changes = ["", *(f"{after - before:+,}" * (after != before) for before, after in pairwise(counts))]
     rows = [(stage, f"{count:,}", change) for (stage, count), change in zip(journey.counts, changes, strict=True)]
-    yield screen.table(("Stage", "Rows", "Change"), rows)
+    yield _table(("Stage", "Rows", "Change"), rows)
 
 
-def journey_lines(journey: Journey, screen: Screen) -> Iterator[str]:
+def journey_lines(journey: Journey) -> Iterator[str]:
     table = journey.table
     found = [stage for stage, count in journey.counts if count]
     if found and table.rows:
@@ -217,15 +210,15 @@ def journey_lines(journey: Journey, screen: Screen) -> Iterator[str]:
 
         lines = range(len(table.rows))
         rows = [(name, *(cell(line, column) for line in lines)) for column, name in enumerate(table.header) if column]
-        yield screen.table(("", *(table.rows[line][0] or "" for line in lines)), rows)
+        yield _table(("", *(table.rows[line][0] or "" for line in lines)), rows)
         if any(column for _, column in table.marked):
             yield "* changed since the stage before"
     else:
-        yield from count_lines(journey, screen)
+        yield from count_lines(journey)
     yield ""
     if journey.dropped_at:
-        yield screen.paint(f"Dropped at {printable(journey.dropped_at)}.", Verdict.FAIL)
+        yield _paint(f"Dropped at {printable(journey.dropped_at)}.", Verdict.FAIL)
     elif found:
-        yield screen.paint(f"Reaches {printable(found[-1])}.", Verdict.PASS)
+        yield _paint(f"Reaches {printable(found[-1])}.", Verdict.PASS)
     else:
-        yield screen.paint("Not found at any stage.", Verdict.REVIEW)
+        yield _paint("Not found at any stage.", Verdict.REVIEW)

@@ -1,13 +1,13 @@
 """What the page, the mail, the JUnit file and the log all say in the same way."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from xltest.model.results import Result, Run
 from xltest.model.sheets import Field
 from xltest.model.verdicts import UNDECIDED, Verdict
 from xltest.values.numbers import show_count
-
-PASS_FIRST = (Verdict.PASS, *(verdict for verdict in Verdict if verdict is not Verdict.PASS))
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -23,6 +23,11 @@ def one_line(text: str, limit: int) -> str:
 
 def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def pass_first(totals: Mapping[Any, int]) -> dict[Verdict, int]:
+    """The totals that are not 0, in the order in which they are shown."""
+    return {verdict: totals[verdict] for verdict in (Verdict.PASS, *Verdict) if totals.get(verdict)}
 
 
 def not_passed(run: Run) -> list[Result]:

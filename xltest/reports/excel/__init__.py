@@ -1,6 +1,9 @@
 """The filled copy: results in the tester's cells, and three sheets of xltest's own."""
 
+from collections.abc import Sequence
+
 from xltest.history.records import Records
+from xltest.model.cases import Case
 from xltest.model.results import Run
 from xltest.model.sheets import RECORD_SHEET, ResultCells
 from xltest.model.verdicts import Verdict
@@ -13,8 +16,8 @@ from xltest.xlsx.package import sealed
 from xltest.xlsx.writer import NewWorkbook
 
 
-def build_copy(book: Book, run: Run, records: Records) -> bytes:
-    items = shown_rows(book, run, records)
+def build_copy(book: Book, cases: Sequence[Case], run: Run, records: Records) -> bytes:
+    items = shown_rows(book, cases, run, records)
     ours = NewWorkbook(STYLES)
     summary = SummarySheet(ours, book.suite, run, items)
     evidence = EvidenceSheet(ours, items) if records.replaced or any(each.evidence for each in records.rows) else None

@@ -37,9 +37,9 @@ class ShownRow(Struct, frozen=True):
         return self.result.actual if self.result and self.result.actual else self.row.text(Field.ACTUAL)
 
 
-def shown_rows(book: Book, run: Run, records: Records) -> list[ShownRow]:
+def shown_rows(book: Book, cases: Iterable[Case], run: Run, records: Records) -> list[ShownRow]:
     results = {result.id: result for result in run.results}
-    standing = {each.case.id: each.case for each in run.standing}
+    by_id = {case.id: case for case in cases}
     recorded = {record.name.id: record for record in records.rows}
     shared = book.verdict_cells([result.cells() for result in run.results])
     items = []
@@ -53,8 +53,7 @@ def shown_rows(book: Book, run: Run, records: Records) -> list[ShownRow]:
                 word = table.words.get(verdict, verdict)
             elif word:
                 verdict = read_verdict(word)
-            case = result.case if result else standing[row.id]
-            items.append(ShownRow(table, row, case, result, recorded.get(row.id), verdict, word, verdict_row))
+            items.append(ShownRow(table, row, by_id[row.id], result, recorded.get(row.id), verdict, word, verdict_row))
     return items
 
 

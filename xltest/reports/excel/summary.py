@@ -51,9 +51,7 @@ class SummarySheet(Page):
         Sections(self, self._counting, self._items, links).write(run.changes)
         self._about(records)
 
-    def _banner(
-        self,
-    ) -> None:
+    def _banner(self) -> None:
         """One sentence, as a formula and as the text that the formula gives now. No typing lifts the gate's `holds`."""
         totals, holds = self._counts, self._run.holds
         automated = {item.row.id for item in self._items if item.case.automated}
@@ -91,9 +89,7 @@ class SummarySheet(Page):
             self.colour_if((self.row, FIRST, self.row, LAST), verdict, how)
         self.down(34)
 
-    def _remarks(
-        self,
-    ) -> None:
+    def _remarks(self) -> None:
         run, items = self._run, self._items
         places = "; ".join(f"{name} ({address})" for name, address in run.connections.items())
         remarks = [f"Against {brief(places, 200)}."] * bool(places) + ["The run was interrupted."] * run.interrupted
@@ -114,9 +110,7 @@ class SummarySheet(Page):
         self.text(FIRST, text, "grey wrap", LAST)
         self.down_lines(self.lines(text, FIRST, LAST) if text else 0, 8 if text else 6)
 
-    def _totals(
-        self,
-    ) -> None:
+    def _totals(self) -> None:
         totals, items, left_out = self._counts, self._items, self._run.left_out
         ran = Counter(item.verdict for item in items if item.result)
         formulas: dict[Verdict | None, str] = dict(zip(_ORDER, self._counting.counts(_ORDER, items), strict=True))
@@ -142,9 +136,7 @@ class SummarySheet(Page):
             self.number(column, count, "count bold" if column == FIRST + 1 else "count grey")
         self.down(19)
 
-    def _chart(
-        self,
-    ) -> None:
+    def _chart(self) -> None:
         last = _TOP + len(_CELL) - 1
         font = {"name": "Calibri", "size": 9, "color": GREY}
         chart = self.workbook.book.add_chart({"type": "bar"})
