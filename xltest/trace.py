@@ -160,43 +160,35 @@ def _find(stage: Stage, condition: str, fields: Fields, reader: Reader, space: W
 
 def _side_by_side(found: Sequence[tuple[Stage, Table]], fields: Fields, space: Workspace) -> EvidenceTable:
     """A line for each row found at each stage. A value is marked if no row had it when its field was last seen."""
-    lines: list[Row] = []
+    lines: list[dict[int, str | None]] = []  # By column, for those that the stage has.
     marked: set[tuple[int, int]] = set()
-    blank: set[tuple[int, int]] = set()
     last_seen: dict[int, list[Values]] = {}
     for stage, rows in found:
+        here = {
+            column: [_cell(rows, row, field.positions[stage.name], space) for row in rows.head]
+            for column, field in enumerate(fields.all, 1)
+            if rows.count and stage.name in field.positions
+        }
         if not rows.count:
             marked.add((len(lines), 0))
-            blank.update((len(lines), index + 1) for index in range(len(fields.all)))
-            lines.append((f"{stage.name} {ABSENT}", *[""] * len(fields.all)))
-        here = {
-            index: [_cell(rows, row, position, space) for row in rows.head]
-            for index, field in enumerate(fields.all)
-            if rows.count and (position := field.positions.get(stage.name)) is not None
-        }
+            lines.append({0: f"{stage.name} {ABSENT}"})
         for number in range(min(rows.count, ROWS_A_STAGE)):
-            line: list[str | None] = [
-                stage.name if rows.count == 1 else f"{stage.name} ({number + 1} of {rows.count:,})"
-            ]
-            for index in range(len(fields.all)):
-                if index not in here:
-                    blank.add((len(lines), len(line)))
-                    line.append("")
-                    continue
-                cell, earlier = here[index][number], last_seen.get(index)
+            lines.append({0: stage.name if rows.count == 1 else f"{stage.name} ({number + 1} of {rows.count:,})"})
+            for column, cells in here.items():
+                cell, earlier = cells[number], last_seen.get(column)
+                lines[-1][column] = cell.head[0][1]
                 if earlier and not any(_same(each, cell, Formats(stage.options)) for each in earlier):
-                    marked.add((len(lines), len(line)))
-                line.append(cell.head[0][1])
-            lines.append(tuple(line))
+                    marked.add((len(lines) - 1, column))
         last_seen |= here
+    columns = range(len(fields.all) + 1)
     return EvidenceTable(
         "The record at each stage",
         ("Stage", *(" → ".join(field.names) for field in fields.all)),
-        tuple(lines),
+        tuple(tuple(line.get(column, "") for column in columns) for line in lines),
         len(lines),
         ((), *(tuple(field.names) for field in fields.all)),
         frozenset(marked),
-        blank=frozenset(blank),
+        blank=frozenset((at, column) for at, line in enumerate(lines) for column in columns if column not in line),
     )
 
 

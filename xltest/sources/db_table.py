@@ -1,9 +1,6 @@
 """A table or view in a database."""
 
 from collections.abc import Callable
-from typing import Self
-
-from msgspec.structs import replace
 
 from xltest.grammar.names import table_name
 from xltest.model.faults import Fault
@@ -34,12 +31,12 @@ class TableName(Source, frozen=True):
             return cls(name, connection)
         raise Fault(f"'{text[:60]}' is not the name of one table.", "Put a name with spaces in [brackets].")
 
-    def fill(self, variables: Variables) -> Self:
+    def fill(self, variables: Variables) -> "TableName":
         name = variables.fill(self.table)
         if name != self.table and table_name(name) != name:
             hint = "Put a name with spaces in [brackets]."
             raise CannotCheck(f"{self.table} does not give the name of one table. {hint}")
-        return replace(self, table=name)
+        return TableName(name, self.connection)
 
     def describe(self) -> str:
         return f"the table {self.table} on {self.connection}"

@@ -2,9 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from posixpath import normpath
-from typing import Self
-
-from msgspec.structs import replace
 
 from xltest.grammar.operands import without_quotes
 from xltest.model.table import Table
@@ -26,8 +23,8 @@ class FileName(Source, frozen=True):
     def parse(cls, text: str, names: Names, connection: Callable[[], str]) -> "FileName":
         return cls(without_quotes(text))
 
-    def fill(self, variables: Variables) -> Self:
-        return replace(self, pattern=variables.fill(self.pattern))
+    def fill(self, variables: Variables) -> "FileName":
+        return FileName(variables.fill(self.pattern))
 
     def describe(self) -> str:
         return f"the file {self.pattern}"

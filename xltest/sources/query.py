@@ -2,9 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Self
-
-from msgspec.structs import replace
 
 from xltest import sql
 from xltest.databases.duckdb import DuckDB
@@ -35,8 +32,8 @@ class Query(Source, frozen=True):
     def parse(cls, text: str, names: Names, connection: Callable[[], str]) -> "Query":
         return names.one_query(text, connection())
 
-    def fill(self, variables: Variables) -> Self:
-        return replace(self, sql=sql.fill(self.sql, variables.value, variables.settings.dialect(self.connection)))
+    def fill(self, variables: Variables) -> "Query":
+        return Query(sql.fill(self.sql, variables.value, variables.settings.dialect(self.connection)), self.connection)
 
     def describe(self) -> str:
         text = " ".join(self.sql.split())
@@ -58,14 +55,12 @@ class Query(Source, frozen=True):
     def same_as(self, other: Source, settings: Settings) -> bool:
         if not other.connection:
             return False
-        first, second = (settings.connections.get(each.connection) for each in (self, other))
-        same_database = self.connection == other.connection or bool(
-            first
-            and second
-            and (first.url, first.connect_args, first.init_sql) == (second.url, second.connect_args, second.init_sql)
-        )
+        databases = [
+            (known.url, known.connect_args, known.init_sql) if (known := settings.connections.get(name)) else name
+            for name in (self.connection, other.connection)
+        ]
         theirs = other.sql or f"select * from {other.table}"
-        return same_database and sql.same_query(self.sql, theirs, settings.dialect(self.connection))
+        return databases[0] == databases[1] and sql.same_query(self.sql, theirs, settings.dialect(self.connection))
 
     def writes(self, settings: Settings) -> bool:
         return sql.writes(self.sql, settings.dialect(self.connection))

@@ -1,9 +1,6 @@
 """A sheet of the tester's own workbook."""
 
 from collections.abc import Callable, Sequence
-from typing import Self
-
-from msgspec.structs import replace
 
 from xltest.grammar.operands import without_quotes
 from xltest.model.faults import Fault
@@ -30,8 +27,8 @@ class SheetName(Source, frozen=True):
             return cls(found)
         raise Fault(f"There is no sheet '{name[:60]}'.", did_you_mean(name[:60], suite.sheet_names), name)
 
-    def fill(self, variables: Variables) -> Self:
-        return replace(self, name=variables.fill(self.name))
+    def fill(self, variables: Variables) -> "SheetName":
+        return SheetName(variables.fill(self.name))
 
     def describe(self) -> str:
         return f"the sheet {self.name}"

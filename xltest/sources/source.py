@@ -51,6 +51,7 @@ class Source(Struct, frozen=True):
     """A subclass's fields hold what the tester typed. It needs `parse`, `describe` and `read`."""
 
     labels: ClassVar[tuple[str, ...]] = ()  # In lower case: "sheet" for `Source: Sheet: Golden`.
+    connection = sql = table = ""  # A source that has one of these makes it a field.
 
     @classmethod
     def recognises(cls, text: str, names: Names) -> bool:
@@ -91,20 +92,6 @@ class Source(Struct, frozen=True):
 
     def sheets(self) -> Sequence[str]:
         return ()
-
-    # Each of these is empty for a source that has none.
-
-    @property
-    def connection(self) -> str:
-        return ""
-
-    @property
-    def sql(self) -> str:
-        return ""
-
-    @property
-    def table(self) -> str:
-        return ""
 
 
 def require_two_things(source: Source, target: Source, settings: Settings) -> None:

@@ -45,7 +45,7 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
-# Each Python type's kind, and how it is written. A subclass comes before its base.
+# Each Python type's kind, and how it is written.
 _AS_TEXT: dict[type, tuple[Kind, Callable[[Any], str]]] = {
     str: (Kind.TEXT, str),
     bool: (Kind.BOOLEAN, lambda value: "true" if value else "false"),
@@ -66,15 +66,13 @@ _AS_TEXT: dict[type, tuple[Kind, Callable[[Any], str]]] = {
 
 def _kind_and_text(value: object) -> tuple[Kind, str]:
     """For any value but None."""
-    found = _AS_TEXT.get(type(value)) or next(
-        (found for base, found in _AS_TEXT.items() if isinstance(value, base)), None
-    )
-    if found is None:
-        return Kind.UUID if type(value).__name__ == "UUID" else Kind.TEXT, str(value)
-    kind, show = found
-    if isinstance(value, datetime | time) and value.tzinfo:
-        kind = Kind.INSTANT if kind is Kind.TIMESTAMP else Kind.TEXT
-    return kind, show(value)
+    for base in type(value).__mro__:
+        if base in _AS_TEXT:
+            kind, show = _AS_TEXT[base]
+            if isinstance(value, datetime | time) and value.tzinfo:
+                kind = Kind.INSTANT if kind is Kind.TIMESTAMP else Kind.TEXT
+            return kind, show(value)
+    return Kind.UUID if type(value).__name__ == "UUID" else Kind.TEXT, str(value)
 
 
 def batches_of(cursor: Any) -> Iterator[Sequence[Any]]:

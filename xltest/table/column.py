@@ -76,9 +76,8 @@ def store_sliced(space: Workspace, query: Callable[[str], str], keys: str, rows:
             count = 0
             for number in range(slices):
                 start = f"insert into {name}" if number else f"create or replace table {name} as"
-                count += fetch(
-                    space, f"{start} {query(f'hash({keys}) % {slices} = {number}' if slices > 1 else 'true')}"
-                )[0][0]
+                in_slice = f"hash({keys}) % {slices} = {number}" if slices > 1 else "true"
+                count += fetch(space, f"{start} {query(in_slice)}")[0][0]
             return name, count
         except OutOfMemory:
             if slices >= _MOST_SLICES:

@@ -50,6 +50,14 @@ class Scratch:
                 self._folder = Path(tempfile.mkdtemp(prefix=temporary_prefix(Path(tempfile.gettempdir()))))
             return self._folder / (self.new_name() + suffix)
 
+    def new_duckdb(self, **config: str | int) -> "DuckDBPyConnection":
+        """One in memory, which spills into this folder, fetches no extension and sees no Python variable."""
+        import duckdb
+
+        closed = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
+        connection = duckdb.connect(config={"temp_directory": str(self.new_path()), **closed, **config})
+        return connection.execute("set global TimeZone = 'UTC'")
+
     def warm_up(self) -> None:
         """Start DuckDB while rows are still arriving, now that they are too many to judge without it."""
         with self._lock:
@@ -64,18 +72,8 @@ class Scratch:
     def cursor(self) -> "DuckDBPyConnection":
         with self._starting:
             if self._duckdb is None:
-                import duckdb
-
-                self._duckdb = duckdb.connect(
-                    config={
-                        "memory_limit": MEMORY_LIMIT,
-                        "threads": min(os.cpu_count() or 1, _MOST_THREADS),
-                        "temp_directory": str(self.new_path()),
-                        "autoinstall_known_extensions": False,
-                        "python_enable_replacements": False,
-                    }
-                )
-                self._duckdb.execute("set global TimeZone = 'UTC'")
+                threads = min(os.cpu_count() or 1, _MOST_THREADS)
+                self._duckdb = self.new_duckdb(memory_limit=MEMORY_LIMIT, threads=threads)
             return self._duckdb.cursor()
 
 
@@ -116,13 +114,13 @@ class Workspace:
         return path
 
     def new_table(self) -> str:
-        """A free name for a table in the judge's DuckDB."""
+        """A free name for a table in the run's DuckDB."""
         name = self.scratch.new_name()
         self._cleanup.callback(self.duckdb().execute, f"drop table if exists {name}")
         return name
 
     def duckdb(self) -> "DuckDBPyConnection":
-        """This thread's cursor on the judge's DuckDB. `stop` interrupts it."""
+        """This thread's cursor on the run's DuckDB. `stop` interrupts it."""
         with self._lock:
             thread = threading.get_ident()
             if thread not in self._cursors:

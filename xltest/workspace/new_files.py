@@ -60,13 +60,9 @@ def temporary_prefix(folder: Path) -> str:
     ours = f".xltest-{zlib.crc32(machine.encode()):08x}-"
     for path in folder.glob(f"{ours}*"):
         if owner := re.fullmatch(r"(\d{1,9})-.+", path.name.removeprefix(ours)):
-            _remove_if_gone(path, int(owner[1]))
+            import psutil
+
+            if not psutil.pid_exists(int(owner[1])):
+                shutil.rmtree(path, ignore_errors=True)
+                remove_file(path)
     return f"{ours}{os.getpid()}-"
-
-
-def _remove_if_gone(path: Path, process: int) -> None:
-    import psutil
-
-    if not psutil.pid_exists(process):
-        shutil.rmtree(path, ignore_errors=True)
-        remove_file(path)

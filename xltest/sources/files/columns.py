@@ -1,7 +1,8 @@
 """Settle a file's columns, and put several files together by column name."""
 
+import re
 from collections.abc import Sequence
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 from msgspec.structs import replace
 
@@ -10,23 +11,22 @@ from xltest.model.problems import CannotCheck
 from xltest.model.quoted_data import data
 from xltest.model.table import Column, InMemory, Kind, OnDisk, Table, plain_name
 from xltest.table.collect import collect
-from xltest.table.column import relation
+from xltest.table.column import fetch, relation
 from xltest.workspace import Workspace
 
 NO_ROWS = Table((), 0, (), from_file=True)
+WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # One in a name: OrderID and order_id each have two.
 
 
 def named(rows: Table, file: str, space: Workspace) -> Table:
     """A column with no name is left out if it is empty, and is called `column 3` if not. No two may share a name."""
     if unnamed := [at for at, column in enumerate(rows.columns) if not column.name]:
-        used = [any(row[at] is not None for row in rows.head) for at in unnamed]
-        if rows.on_disk and not all(used):
-            counts = ", ".join(f"count(c{at}) > 0" for at in unnamed)
-            used = list(space.duckdb().execute(f"select {counts} from {relation(rows)}").fetchall()[0])
-        empty = {at for at, in_use in zip(unnamed, used, strict=True) if not in_use}
-        columns = tuple(replace(each, name=each.name or f"column {at}") for at, each in enumerate(rows.columns, 1))
-        kept = [at for at in range(len(columns)) if at not in empty]
-        rows = _pick(replace(rows, columns=columns), kept, [columns[at] for at in kept])
+        used = {at for at in unnamed if any(row[at] is not None for row in rows.head)}
+        if rows.on_disk and len(used) < len(unnamed):
+            [counts] = fetch(space, f"select {', '.join(f'count(c{at})' for at in unnamed)} from {relation(rows)}")
+            used = set(compress(unnamed, counts))
+        kept = {at: each for at, each in enumerate(rows.columns) if each.name or at in used}
+        rows = pick(rows, [*kept], [replace(each, name=each.name or f"column {at + 1}") for at, each in kept.items()])
     seen: dict[str, int] = {}
     for at, column in enumerate(rows.columns, 1):
         if (first := seen.setdefault(plain_name(column.name), at)) != at:
@@ -44,24 +44,17 @@ def stack(files: Sequence[tuple[str, Table]], space: Workspace) -> Table:
     names = [plain_name(column.name) for column in model.columns]
     orders = []
     for file, rows in files:
-        places = {plain_name(column.name): at for at, column in enumerate(rows.columns)}
-        if odd := [
-            each.name for each in (*model.columns, *rows.columns) if plain_name(each.name) in places.keys() ^ names
-        ]:
+        places = {plain_name(name): at for at, name in enumerate(rows.names)}
+        if odd := [name for name in (*model.names, *rows.names) if plain_name(name) in places.keys() ^ names]:
             fault = f"{first} and {file} do not have the same columns"
             raise CannotCheck(fault + data(f": only one has '{odd[0]}'") + ".")
         orders.append((rows, [places[name] for name in names]))
     columns = []
     for at, column in enumerate(model.columns):
-        kinds = {rows.columns[order[at]].kind for rows, order in orders if _has_values(rows, order[at])} or {
-            column.kind
-        }
-        columns.append(
-            column
-            if kinds == {column.kind}
-            else Column(column.name, Kind.MIXED if kinds - {min(kinds)} else min(kinds))
-        )
-    parts = [_pick(rows, order, columns) for rows, order in orders]
+        kinds = {rows.columns[order[at]].kind for rows, order in orders if _has_values(rows, order[at])}
+        kind = Kind.MIXED if len(kinds) > 1 else min(kinds, default=column.kind)
+        columns.append(column if kinds <= {column.kind} else Column(column.name, kind))
+    parts = [pick(rows, order, columns) for rows, order in orders]
     count = sum(part.count for part in parts)
     return Table(
         tuple(columns),
@@ -78,13 +71,12 @@ def _has_values(rows: Table, at: int) -> bool:
     return rows.on_disk or any(row[at] is not None for row in rows.head)
 
 
-def _pick(rows: Table, order: Sequence[int], columns: Sequence[Column]) -> Table:
+def pick(rows: Table, order: Sequence[int], columns: Sequence[Column]) -> Table:
     """These of its columns, with their values tagged where they join a column of mixed kinds."""
-    kinds = [rows.columns[at].kind for at in order]
-    tags = [
-        kind.value if column.kind is Kind.MIXED != kind else "" for kind, column in zip(kinds, columns, strict=True)
-    ]
-    picks = list(zip(order, tags, strict=True))
+    picks = []
+    for at, column in zip(order, columns, strict=True):
+        own = rows.columns[at].kind
+        picks.append((at, own.value if column.kind is Kind.MIXED and own is not Kind.MIXED else ""))
     head = tuple(tuple(None if row[at] is None else f"{tag}{row[at]}" for at, tag in picks) for row in rows.head)
     outputs = (f"'{tag}' || c{at} as c{to}" if tag else f"c{at} as c{to}" for to, (at, tag) in enumerate(picks))
     storage = OnDisk(f"(select {', '.join(outputs)} from {relation(rows)})") if rows.on_disk else rows.storage

@@ -19,7 +19,7 @@ from xltest.model.quoted_data import data
 from xltest.model.table import Table
 from xltest.sources.files.columns import NO_ROWS
 from xltest.sources.files.fixed_width import read_fixed_width
-from xltest.sources.files.header_and_trailer import check_ends, note_trailer
+from xltest.sources.files.header_and_trailer import check_ends
 from xltest.sources.files.text_files import (
     BLANK,
     Records,
@@ -75,9 +75,8 @@ def read(path: Path, options: Options, space: Workspace) -> Table:
     rows = reader.records.rows(names)
     if len(names) > 1 or not options.columns:
         note_other_delimiter(rows, path.name, layout.header[: len(names)], space)
-    note_trailer(rows, path.name, reader.records.last, space)
     rows = with_empty_lines(rows, path.name, reader.empty + len(last), may_be_records, options)
-    return check_ends(rows, path.name, above, below, options, space)
+    return check_ends(rows, path.name, above, reader.records.last, below, options, space)
 
 
 def _fields(line: str, layout: _Layout) -> list[str]:
@@ -155,13 +154,13 @@ class _Reader:
             if checker and (regular := checker.clean(text.encode())):
                 block, records, lines = regular
                 self.empty_among_records = self.empty
-                self.records.add_clean(block, records)
+                self.records.add_lines(block, records)
                 self._line += lines
             else:
-                self._parse(text, texts)
+                self.records.add(self._parse(text, texts))
 
-    def _parse(self, text: str, later: Iterator[str]) -> None:
-        """Take the block's records, and those of as many more blocks as an open quote runs into."""
+    def _parse(self, text: str, later: Iterator[str]) -> Iterator[list[str]]:
+        """The block's records, and those of as many more blocks as an open quote runs into."""
         delimiter, mark = self._layout.delimiter, _mark(self._layout.delimiter)
         lines = lines_of(text.replace(delimiter, mark))
         last = len(lines)
@@ -174,7 +173,6 @@ class _Reader:
                 yield from extra
 
         reader = csv.reader(chain(lines, more()), delimiter=mark, skipinitialspace=self._layout.spaced, strict=True)
-        records: list[list[str]] = []
         while (done := reader.line_num) < last:
             try:
                 record = next(reader)
@@ -194,11 +192,7 @@ class _Reader:
             if not len(record) == self._named == self._width:
                 record = self._to_width(record or [""], self._line + done + 1)
             self.empty_among_records = self.empty
-            records.append(record)
-            if len(records) >= 10_000:
-                self.records.add(records)
-                records = []
-        self.records.add(records)
+            yield record
         self._line += last
 
     def _to_width(self, record: list[str], line: int) -> list[str]:

@@ -1,17 +1,15 @@
 """What JSON and XML share: records that each name their own fields, and names that tell which part holds the rows."""
 
 import re
-from collections import deque
 from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from types import NoneType
 
 from msgspec import json
 
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Kind, Table
-from xltest.sources.files.columns import named
+from xltest.sources.files.columns import WORD, named
 from xltest.table.collect import collect
 from xltest.workspace import Workspace
 
@@ -27,50 +25,39 @@ def rows_of_fields(read: Callable[[], Iterator[Fields]], file: str, space: Works
 
     The records are read a second time if the first of them did not show every column.
     """
-    found = _Columns(file)
-    while True:
-        batches = found.batches(read(), space)
-        first = list(islice(batches, 1))
-        columns, found.changed = found.columns, False
-        steady = takewhile(lambda _: not found.changed, chain(first, batches))
-        rows = collect(columns, map(partial(_rows, columns), steady) if columns else (), space, whole=True)
-        deque(batches, maxlen=0)
-        if not found.changed:
-            if first and not columns:
-                raise CannotCheck(f"{file} has records, but none of them has a field.")
-            return named(rows, file, space)
+    types: dict[str, set[type]] = {}
 
-
-class _Columns:
-    """The columns of the records so far."""
-
-    def __init__(self, file: str) -> None:
-        self._file = file
-        self._types: dict[str, set[type]] = {}
-        self.columns: list[Column] = []
-        self.changed = False
-
-    def batches(self, records: Iterator[Fields], space: Workspace) -> Iterator[list[Fields]]:
-        types = self._types
+    def read_batches() -> Iterator[list[Fields]]:
+        records = read()
         while batch := list(islice(records, BATCH)):
             space.check()
             for fields, kinds in dict.fromkeys([(tuple(each), tuple(map(type, each.values()))) for each in batch]):
                 for field, kind in zip(fields, kinds, strict=True):
                     types.setdefault(field, set()).add(kind)
             if len(types) > MOST_COLUMNS:
-                raise CannotCheck(
-                    f"{self._file} has over {MOST_COLUMNS:,} different fields. Name its rows with 'record='."
-                )
-            # `"address": null` only says that address.city is null.
-            parents = {name[:at] for name in types for at, sign in enumerate(name) if sign == "."}
-            columns = [
-                Column(name, Kind.JSON if list in seen else Kind.MIXED)
-                for name, seen in types.items()
-                if seen != {NoneType} or name not in parents
-            ]
-            self.changed |= columns != self.columns
-            self.columns = columns
+                raise CannotCheck(f"{file} has over {MOST_COLUMNS:,} different fields. Name its rows with 'record='.")
             yield batch
+
+    columns: list[Column] | None = None
+    while columns != _columns(types):
+        batches = read_batches()
+        first = list(islice(batches, 1))
+        columns = _columns(types)
+        steady = (_rows(columns, batch) for batch in chain(first, batches) if columns and _columns(types) == columns)
+        rows = collect(columns, steady, space, whole=True)
+    if first and not columns:
+        raise CannotCheck(f"{file} has records, but none of them has a field.")
+    return named(rows, file, space)
+
+
+def _columns(types: dict[str, set[type]]) -> list[Column]:
+    # `"address": null` only says that address.city is null.
+    parents = {name[:at] for name in types for at, sign in enumerate(name) if sign == "."}
+    return [
+        Column(name, Kind.JSON if list in seen else Kind.MIXED)
+        for name, seen in types.items()
+        if seen != {NoneType} or name not in parents
+    ]
 
 
 def _rows(columns: list[Column], batch: list[Fields]) -> list[tuple[object, ...]]:
@@ -83,15 +70,14 @@ def _rows(columns: list[Column], batch: list[Fields]) -> list[tuple[object, ...]
 
 
 def _words(name: str) -> str:
-    return " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name.rpartition(".")[2])).lower()
+    return " ".join(WORD.findall(name.rpartition(".")[2])).lower()
 
 
 def is_about_the_rows(name: str) -> bool:
     """A header, links or paging, which come with the rows and are not rows."""
     about = "head|header|hdr|trailer|footer|meta|metadata|info|summary|control|totals?|links?|pages?|paging|pagination"
-    return bool(
-        re.search(rf"\b(?:{about}|columns?|fields?|schema|parameters?|params?|filters?|facets?)$", _words(name))
-    )
+    layout = "columns?|fields?|schema|parameters?|params?|filters?|facets?"
+    return bool(re.search(rf"\b(?:{about}|{layout})$", _words(name)))
 
 
 def is_a_complaint(name: str) -> bool:

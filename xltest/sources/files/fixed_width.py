@@ -8,7 +8,7 @@ from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Table
 from xltest.sources.files.columns import NO_ROWS
-from xltest.sources.files.header_and_trailer import check_ends, note_trailer
+from xltest.sources.files.header_and_trailer import check_ends
 from xltest.sources.files.text_files import BLANK, Records, blocks, first_lines, lines_of, with_empty_lines
 from xltest.table.find_header import names_in
 from xltest.values.numbers import show_count
@@ -59,12 +59,10 @@ def read_fixed_width(path: Path, options: Options, space: Workspace) -> Table:
         if len(kept) < len(lines):
             empty += sum(len(line) >= full and not line.strip(BLANK) for line in lines)
         records.add(zip(*([line[place].strip(" ") for line in kept] for place in places), strict=True))
-    rows, among_records = records.rows(names), empty
-    empty += sum(len(line) >= full and not line.strip(BLANK) for line in _bare(left))
-    note_trailer(rows, path.name, records.last, space)
-    rows = with_empty_lines(rows, path.name, empty, among_records, options)
+    at_the_end = sum(len(line) >= full and not line.strip(BLANK) for line in _bare(left))
+    rows = with_empty_lines(records.rows(names), path.name, empty + at_the_end, empty, options)
     below = [fields(line) for line in _bare(left) if len(line) >= shortest and not line[full:].strip(BLANK)]
-    return check_ends(rows, path.name, skipped, below, options, space)
+    return check_ends(rows, path.name, skipped, records.last, below, options, space)
 
 
 def _bare(lines: list[str]) -> list[str]:

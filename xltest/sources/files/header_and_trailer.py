@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from xltest.model.options import Options
 from xltest.model.table import Doubt, Table, plain_name
-from xltest.sources.files.columns import named
+from xltest.sources.files.columns import WORD, named
 from xltest.workspace import Workspace
 
 Lines = Sequence[Sequence[str]]
@@ -32,9 +32,16 @@ _COMPLAINT = re.compile(
 _VALUE = re.compile(r"^(?!(?:19|20)\d\d$)[-+]?[\d.,]*\d$|\w@\w|\d:\d\d|\w: \S|[A-Z]-?\d{4}|(?:\S+ ){6}")
 
 
-def check_ends(rows: Table, file: str, above: Lines, below: Lines, options: Options, space: Workspace) -> Table:
+def check_ends(
+    rows: Table, file: str, above: Lines, last: Sequence[str | None], below: Lines, options: Options, space: Workspace
+) -> Table:
     """The rows with their columns named and any doubt noted. `above` and `below` are the lines that were skipped."""
-    names = [column.name for column in rows.columns]
+    # A last record that starts with a word such as Total, where the others start with a number, may be none.
+    firsts = [rows.columns[0].untag(row[0] or "t")[1] for row in rows.head[: rows.count - 1]]
+    word = _RECORD_TYPE.fullmatch((last[0] or "").strip(" :")) if len(last) > 1 else None
+    if word and (firsts or len(word[0]) > 1) and all(map(str.isdigit, firsts)):
+        space.stop_pass(f"{file}: the last record reads as a trailer or a total. Count it in 'Options: skip trailer='.")
+    names = rows.names
     records = [[(text or "").strip() for text in rows.untagged(row)] for row in rows.head]
     # Any skipped line may hold the file's own names, and with `columns=` so may the first record.
     for line in [*above, *(records[:1] if options.columns else ())]:
@@ -53,11 +60,8 @@ def check_ends(rows: Table, file: str, above: Lines, below: Lines, options: Opti
         )
     if records and all(re.fullmatch(r"[-=]{2,}[-= ]*", field) for field in records[0]):
         space.stop_pass(f"{file}: the first record only underlines the names. Use 'columns=' with 'skip header=2'.")
-    if (
-        records
-        and sum(map(_usual_names, zip(records[0]))) * 2 > len(names)
-        and _are_names(records[0], records[1:], typed=True)
-    ):
+    mostly_names = records and sum(map(_usual_names, zip(records[0]))) * 2 > len(names)
+    if mostly_names and _heads_figures(records[0], records[1:]) and not _holds_values(records[0], records[1:]):
         space.stop_pass(
             f"{file}: the first record reads as column names. Set 'Options: skip header=' to what is not data."
         )
@@ -72,14 +76,6 @@ def check_ends(rows: Table, file: str, above: Lines, below: Lines, options: Opti
         )
         rows = replace(rows, doubts=(*rows.doubts, (Doubt.NAMES, why)))
     return named(rows, file, space)
-
-
-def note_trailer(rows: Table, file: str, last: Sequence[str | None], space: Workspace) -> None:
-    """A last record that starts with a word such as Total, where the others start with a number, may be none."""
-    firsts = [rows.columns[0].untag(row[0] or "t")[1] for row in rows.head[: rows.count - 1]]
-    word = _RECORD_TYPE.fullmatch((last[0] or "").strip(" :")) if len(last) > 1 else None
-    if word and (firsts or len(word[0]) > 1) and all(map(str.isdigit, firsts)):
-        space.stop_pass(f"{file}: the last record reads as a trailer or a total. Count it in 'Options: skip trailer='.")
 
 
 def repeats_header(file: str, space: Workspace) -> None:
@@ -108,7 +104,7 @@ def _usual_names(fields: Sequence[str]) -> bool:
     """Whether the first, or most of them, are words that columns are called by."""
     usual = []
     for field in filter(None, fields):
-        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", field)
+        words = WORD.findall(field)
         known = bool(words and _USUAL.fullmatch(words[-1].lower())) or bool(re.fullmatch("[a-z]", field))
         usual.append(known and len(words) < 5 and not re.search(r"[ #-]\d|\d\d", field))
     return (any(usual[:1]) or sum(usual) * 2 > len(usual)) and not any(map(_COMPLAINT.search, fields))
@@ -126,12 +122,12 @@ def _holds_values(line: Sequence[str], records: Lines) -> bool:
     return False
 
 
-def _are_names(line: Sequence[str], records: Lines, *, typed: bool = False) -> bool:
-    """Whether something shows it. With `typed`, only words above a column of figures do."""
+def _are_names(line: Sequence[str], records: Lines) -> bool:
+    """Whether something shows it."""
     if _holds_values(line, records):
         return False
-    if typed or _heads_figures(line, records):
-        return _heads_figures(line, records)
+    if _heads_figures(line, records):
+        return True
     if not records:
         # Several words alone in a file are more likely a message.
         if len(line) == 1 and not re.fullmatch(r"(?i)\S+(?: (?:id|no|number|name|code))?", line[0]):

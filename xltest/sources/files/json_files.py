@@ -29,7 +29,7 @@ from xltest.sources.files.documents import (
 from xltest.sources.files.text_files import LONGEST_RECORD, blocks, decoded, lines_of
 from xltest.workspace import Workspace
 
-_SPACE = re.compile(r"[ \t\r\n]*")
+_NOT_A_SPACE = re.compile(r"[^ \t\r\n]")
 
 
 class _Unreadable(Exception):
@@ -59,9 +59,7 @@ def _records(path: Path, options: Options, doubts: dict[str, Doubt], space: Work
         return _Stream(path.name, pieces, options, space)
 
     stream = opened()
-    if stream.peek() == "{" and (
-        options.record or not (path.suffix.lower() != ".json" or opened().has_a_second_value())
-    ):
+    if stream.peek() == "{" and (options.record or (path.suffix.lower() == ".json" and not stream.has_two_values())):
         lists: dict[str, bool] = {}
         others: dict[str, type] = {}
         while stream.peek():
@@ -113,11 +111,8 @@ def _in_doubt(lists: dict[str, bool], others: dict[str, type]) -> str:
     if not lists[name] or _is_aside(name):
         rivals += [each for each in nested if not name.startswith(each + ".")]
     else:
-        rivals += [
-            each
-            for each in nested
-            if others[each] is NoneType and is_a_collection(each) and "count" not in each.lower()
-        ]
+        nulls = [each for each in nested if others[each] is NoneType]
+        rivals += [each for each in nulls if is_a_collection(each) and "count" not in each.lower()]
     doubtful = (rivals and (any(lists.values()) or set(rivals) - set(lists))) or is_a_record or is_about_the_rows(name)
     return f"its list '{name}' was taken for the rows" if doubtful else ""
 
@@ -137,11 +132,7 @@ def _lists_in(
     for _ in stream.members("{}"):
         name = prefix + str(stream.value())
         stream.take(":")
-        if stream.peek() == "{":
-            if len(others) < MOST_COLUMNS:
-                others[name] = dict
-            yield from _lists_in(stream, name + ".", record, lists, others)
-        elif stream.peek() == "[":
+        if stream.peek() == "[":
             items = stream.items()
             first = list(islice(items, 1))
             if record or all(isinstance(item, dict) for item in first):
@@ -151,10 +142,12 @@ def _lists_in(
             else:
                 others[name] = list
             deque(items, maxlen=0)
-        else:
-            kind = type(stream.value())
-            if len(others) < MOST_COLUMNS:
-                others[name] = kind
+            continue
+        kind = dict if stream.peek() == "{" else type(stream.value())
+        if len(others) < MOST_COLUMNS:
+            others[name] = kind
+        if kind is dict:
+            yield from _lists_in(stream, name + ".", record, lists, others)
 
 
 def _fields(record: object) -> Fields:
@@ -187,13 +180,13 @@ def _number(text: str) -> Decimal:
     return Decimal(text)
 
 
+_decode = json.JSONDecoder(parse_float=_number, parse_constant=Decimal, object_pairs_hook=_object).raw_decode
+
+
 class _Stream:
     def __init__(self, file: str, pieces: Iterator[str], options: Options, space: Workspace) -> None:
         self._file, self._pieces, self._space = file, pieces, space
         self._text, self._at, self._lines_passed = "", 0, 0
-        self._decode = json.JSONDecoder(
-            parse_float=_number, parse_constant=Decimal, object_pairs_hook=_object
-        ).raw_decode
         self._more()
         for _ in range(options.skip_header or 0):
             self._at = self._text.find("\n", self._at) + 1 or len(self._text)
@@ -210,11 +203,12 @@ class _Stream:
         return len(self._text) > held
 
     def peek(self) -> str:
-        while True:
-            space = _SPACE.match(self._text, self._at)
-            self._at = space.end() if space else self._at
-            if self._at < len(self._text) or not self._more():
-                return self._text[self._at : self._at + 1]
+        while not (sign := _NOT_A_SPACE.search(self._text, self._at)):
+            self._at = len(self._text)
+            if not self._more():
+                return ""
+        self._at = sign.start()
+        return sign[0]
 
     def take(self, signs: str) -> str:
         sign = self.peek()
@@ -227,7 +221,7 @@ class _Stream:
         self.peek()
         while True:
             try:
-                value, end = self._decode(self._text, self._at)
+                value, end = _decode(self._text, self._at)
             except json.JSONDecodeError as error:
                 offset = error.pos - self._at
                 too_long = len(self._text) - self._at > LONGEST_RECORD
@@ -257,11 +251,10 @@ class _Stream:
     def items(self) -> Iterator[object]:
         return (self.value() for _ in self.members("[]"))
 
-    def has_a_second_value(self) -> bool:
+    def has_two_values(self) -> bool:
         """Which makes it JSON Lines, whatever the file is called."""
-        self.peek()
         try:
-            return bool(self._text[self._decode(self._text, self._at)[1] :].strip())
+            return bool(self._text[_decode(self._text, self._at)[1] :].strip())
         except (_Unreadable, ValueError):
             return False
 

@@ -4,13 +4,15 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
-from xltest.model.table import Column, Doubt, OnDisk, Row, Table
+from xltest.model.table import Column, Doubt, Row, Table
+from xltest.sources.files.columns import pick
 from xltest.sources.files.header_and_trailer import repeats_header
 from xltest.table.row_file import Lines, escape, needs_escapes, read_line
 from xltest.values.encoding import open_text
@@ -114,26 +116,14 @@ class Records:
         self._header = re.compile(f"\n(?:\ufeff)?(?:{'|'.join(lines) or '(?!)'})[ \t]*\n".encode(), re.IGNORECASE)
         self._needles = [[escape(name.strip()).encode().lower() for name in reversed(each)] for each in headers]
 
-    def add_clean(self, block: bytes, count: int) -> None:
-        self._look_at(block)
-        self._lines.add(block, count)
-
     def add(self, records: Iterable[Sequence[str]]) -> None:
-        if records := list(records):
-            if needs_escapes("".join(map("".join, records))):
-                records = [list(map(escape, record)) for record in records]
-            self.add_clean("\n".join([*map("\t".join, records), ""]).encode(), len(records))
+        records = iter(records)
+        while batch := list(islice(records, 10_000)):
+            if needs_escapes("".join(map("".join, batch))):
+                batch = [list(map(escape, record)) for record in batch]
+            self.add_lines("\n".join([*map("\t".join, batch), ""]).encode(), len(batch))
 
-    def rows(self, names: Sequence[str]) -> Table:
-        """Fields past the last of the `names` are left out."""
-        rows = self._lines.rows((Column(""),) * self._width, {})
-        storage = rows.storage
-        if isinstance(storage, OnDisk) and len(names) < self._width:
-            storage = OnDisk(f"(select {', '.join(f'c{at}' for at in range(len(names)))} from {storage.sql})")
-        head = tuple(row[: len(names)] for row in rows.head)
-        return Table(tuple(map(Column, names)), rows.count, head, storage, from_file=True, delimiter=self._delimiter)
-
-    def _look_at(self, block: bytes) -> None:
+    def add_lines(self, block: bytes, count: int) -> None:
         self.last = read_line(block[block.rfind(b"\n", 0, -1) + 1 : -1].decode())
         lower = block.lower()
         if any(all(name in lower for name in each) for each in self._needles) and self._header.search(b"\n" + block):
@@ -142,6 +132,14 @@ class Records:
             for line in block.split(b"\n"):
                 if rb"\n" in line or rb"\r" in line:
                     self.note_stray_quotes([field or "" for field in read_line(line.decode())])
+        self._lines.add(block, count)
+
+    def rows(self, names: Sequence[str]) -> Table:
+        """Fields past the last of the `names` are left out."""
+        rows, columns = self._lines.rows((Column(""),) * self._width, {}), tuple(map(Column, names))
+        if len(names) < self._width:
+            rows = pick(rows, range(len(names)), columns)
+        return replace(rows, columns=columns, from_file=True, delimiter=self._delimiter)
 
     def note_stray_quotes(self, fields: Sequence[str]) -> None:
         """Between two stray quotes stand the end of one record and the start of another."""

@@ -17,7 +17,7 @@ from xltest.model.sheets import STALE, Entry, Sheet, Stored
 from xltest.model.table import Table, plain_name
 from xltest.sources.files.columns import NO_ROWS, named
 from xltest.sources.files.documents import BATCH
-from xltest.sources.files.header_and_trailer import check_ends, note_trailer, repeats_header
+from xltest.sources.files.header_and_trailer import check_ends, repeats_header
 from xltest.table.collect import collect
 from xltest.table.find_header import SAMPLE_LINES, SheetRow, extent, header_row, names_in, texts_of
 from xltest.workspace import Workspace
@@ -88,8 +88,7 @@ def _read_file(book: Reader, sheet: str, path: Path, options: Options, space: Wo
             space.stop_pass(f"{file}, row {row}: column {column} {STALE} Open the file in Excel and save it.")
     table, last = _table(chain(first, rows), [names, *above[-1:]], file, file, space)
     below = [texts_of(cells) + [""] * len(names) for _, cells in trailer if max(cells) > 1 or len(names) == 1]
-    note_trailer(table, file, ["" if value is None else str(value) for value in last], space)
-    return check_ends(table, file, above, below, options, space)
+    return check_ends(table, file, above, last, below, options, space)
 
 
 def _without_trailer(rows: Iterator[SheetRow], trailer: int, held: deque[SheetRow]) -> Iterator[SheetRow]:
@@ -101,8 +100,8 @@ def _without_trailer(rows: Iterator[SheetRow], trailer: int, held: deque[SheetRo
 
 def _table(
     rows: Iterator[SheetRow], headers: Sequence[Sequence[str]], file: str, what: str, space: Workspace
-) -> tuple[Table, list[object]]:
-    """The rows under the first of the headers, and the last row's values. No row should be one of the headers again."""
+) -> tuple[Table, list[str]]:
+    """The rows under the first of the headers, and the last row's texts. No row should be one of the headers again."""
     names, known = headers[0], [[*map(plain_name, header)] for header in headers]
     last: list[object] = []
 
@@ -118,7 +117,8 @@ def _table(
         return found
 
     batches = iter(lambda: [*map(values, islice(rows, BATCH))], [])
-    return replace(collect(names, batches, space, whole=True), from_file=True), last
+    table = replace(collect(names, batches, space, whole=True), from_file=True)
+    return table, ["" if value is None else str(value) for value in last]
 
 
 def _value(entry: Entry, file: str) -> object:

@@ -44,9 +44,8 @@ class Element:
         return self.count == 1 and records and is_a_collection(self.name) and not self.has_a_key()
 
     def has_a_key(self) -> bool:
-        return any(
-            map(is_a_key, [*self.attributes, *(each.name for each in self.children.values() if not each.has_fields)])
-        )
+        plain = [each.name for each in self.children.values() if not each.has_fields]
+        return any(map(is_a_key, [*self.attributes, *plain]))
 
     def descendants(self) -> Iterator["Element"]:
         for child in self.children.values():
@@ -118,10 +117,9 @@ def _records(
         trail.append(element)
         if opened or element in wanted:
             opened.append((column(element.name) if opened else "", len(texts)))
-            if attributes:
-                for name, value in attributes.items():
-                    if not name.startswith(_ABOUT_THE_SCHEMA):
-                        record[column(_local(name))] = value or None
+            for name in attributes:
+                if not name.startswith(_ABOUT_THE_SCHEMA):
+                    record[column(_local(name))] = attributes[name] or None
 
     def end(_: str) -> None:
         nonlocal record
@@ -210,18 +208,14 @@ def _doubts_about(row: Element, root: Element, file: str, space: Workspace) -> I
     beside = [child for each in path[:-1] for child in each.children.values() if child not in path]
     beside = [each for each in beside if not (is_about_the_rows(each.name) or is_a_complaint(each.name))]
     outside = [inner for each in beside for inner in (each, *each.descendants())]
-    why = may_be_elsewhere(
-        file,
-        f"<{row.name}> in <{path[-2].name}> was taken for a row"
-        if path[:-1]
-        else "the whole document was taken for one row",
-    )
+    why, listed = may_be_elsewhere(file, "the whole document was taken for one row"), False
+    if row is not root:
+        parent = path[-2].name
+        why = may_be_elsewhere(file, f"<{row.name}> in <{parent}> was taken for a row")
+        listed = parent.lower().startswith(row.name.lower()[:-1]) and is_a_collection(parent)
     # Records under another parent are left out whichever columns the tester names.
     if any(each.name == row.name or (each.has_fields and each.count > 1) for each in outside):
         space.stop_pass(why)
-    listed = (
-        len(path) > 1 and path[-2].name.lower().startswith(row.name.lower()[:-1]) and is_a_collection(path[-2].name)
-    )
     keyed = row.has_a_key() and not is_a_collection(row.name)
     holds_records = any(each.count > row.count and (each.has_fields or row.count == 1) for each in row.descendants())
     wraps = row.count == 1 and any(

@@ -80,11 +80,10 @@ class Local:
         for _, table in tables.values():
             space.renamed |= table.renamed
             space.unused |= table.unused
+        uses, digits = Uses(sql, DuckDB.dialect), set[str]()
         with self._cursor(space) as cursor:
-            uses = Uses(sql, DuckDB.dialect)
-            digits = {
-                each for name, table in tables.values() for each in _show(cursor, name, table, options, uses, space)
-            }
+            for name, table in tables.values():
+                digits |= _create_view(cursor, name, table, options, uses, space)
             cursor.execute("begin transaction read only")
             rows = from_duckdb(cursor, sql, space, whole=request.whole)
         # A file's 420 was only lent a type. Handed back as a number it would equal a database's text 00420.
@@ -95,9 +94,8 @@ class Local:
         )
         read = [table.rows for _, table in tables.values()]
         doubts = tuple(doubt for each in read for doubt in _doubts(each, sql))
-        return replace(
-            rows, columns=columns, from_file=bool(read) and all(each.from_file for each in read), doubts=doubts
-        )
+        from_file = bool(read) and all(each.from_file for each in read)
+        return replace(rows, columns=columns, from_file=from_file, doubts=doubts)
 
     def close(self) -> None:
         if self._duckdb:
@@ -128,34 +126,20 @@ class Local:
         """What is created on it is its own, and goes with it."""
         with self._lock:
             if self._duckdb is None:
-                self._duckdb = _locked_down(self._tables, self._scratch.new_path())
+                connection = self._scratch.new_duckdb(
+                    memory_limit=MEMORY_LIMIT, autoload_known_extensions=False, allow_persistent_secrets=False
+                )
+                # An allowed folder can also be written to and listed, so the tester's folders are never among them.
+                self._duckdb = connection.execute(
+                    f"set allowed_directories = [{duckdb_text(self._tables)}];"
+                    " set enable_external_access = false; set lock_configuration = true"
+                )
             cursor = self._duckdb.cursor()
         with cursor, space.cancelling(cursor.interrupt), _explained(space):
             yield cursor
 
 
-def _locked_down(tables: Path, spill: Path) -> "DuckDBPyConnection":
-    import duckdb
-
-    connection = duckdb.connect(
-        config={
-            "memory_limit": MEMORY_LIMIT,
-            "temp_directory": str(spill),
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "allow_persistent_secrets": False,
-            "python_enable_replacements": False,
-        }
-    )
-    # An allowed folder can also be written to and listed, so the tester's folders are never among them.
-    connection.execute(
-        f"set global TimeZone = 'UTC'; set allowed_directories = [{duckdb_text(tables)}];"
-        " set enable_external_access = false; set lock_configuration = true"
-    )
-    return connection
-
-
-def _show(
+def _create_view(
     cursor: "DuckDBPyConnection", name: str, table: _Stored, options: Options, uses: Uses, space: Workspace
 ) -> set[str]:
     """Make the table a view of that name. Gives the columns of text that it shows as whole numbers."""

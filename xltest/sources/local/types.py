@@ -11,7 +11,7 @@ from xltest.model.table import NULL_WORDS, Column, Kind, Table, null_word_in
 from xltest.sql.uses import EQUATES, GROUPS, ORDERS, SEEKS_NULL, Uses
 from xltest.values.dates import date_order, date_rewrites
 from xltest.values.literals import duckdb_text, fits
-from xltest.values.numbers import ANY_NUMBER, GROUPED, NUMBER, WHOLE_NUMBER, ungrouped_sql
+from xltest.values.numbers import GROUPED, NUMBER, WHOLE_NUMBER, ungrouped_sql
 from xltest.workspace import Workspace
 
 # Runs a select list over the column's table, and gives the first row.
@@ -78,16 +78,17 @@ def _by_values(first: str, value: str, delimiter: str, options: Options, ask: As
     may_be_a_date = options.date_format.isalpha() or not first.isdigit()
     if may_be_a_date and (date := _written_date(first, value, options.date_format, ask)):
         return date
-    return _written_number(value, delimiter, options.decimal, ask) if re.fullmatch(ANY_NUMBER, first) else None
+    return _written_number(first, value, delimiter, options.decimal, ask)
 
 
-def _written_number(value: str, delimiter: str, option: str, ask: Ask) -> str | None:
+def _written_number(first: str, value: str, delimiter: str, option: str, ask: Ask) -> str | None:
     for grouped, mark in product((False, True), option or ".,"):
         if grouped:
             whole, digits = f"{WHOLE_NUMBER}|-0|-?(?:{GROUPED[mark]})", ungrouped_sql(value, mark)
         else:
             whole, digits = f"{WHOLE_NUMBER}|-0", value if mark == "." else f"replace({value}, ',', '.')"
-        if not (number := _number(digits, rf"(?:{whole})(?:[{mark}]\d+)?", ask, value)):
+        pattern = rf"(?:{whole})(?:[{mark}]\d+)?"
+        if not re.fullmatch(pattern, first) or not (number := _number(digits, pattern, ask, value)):
             continue
         if "::decimal" not in number:
             # Groups of digits with no decimals anywhere may be a list, an address or a phone number.
