@@ -1,6 +1,7 @@
 """Mark the parts of a message that quote data, so that one message serves rows with and without masked columns."""
 
 import re
+from operator import itemgetter
 
 # Unicode keeps these code points for a program's own use.
 _START, _INSTEAD, _END = _MARKS = "\ufdd0\ufdd1\ufdd2"
@@ -15,8 +16,8 @@ def data(text: str, instead: str = "") -> str:
 
 
 def with_data(message: str) -> str:
-    return _MARKED.sub(r"\1", message)
+    return _MARKED.sub(itemgetter(1), message)
 
 
 def without_data(message: str) -> str:
-    return _MARKED.sub(r"\2", message)
+    return _MARKED.sub(itemgetter(2), message)

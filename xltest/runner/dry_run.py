@@ -124,9 +124,9 @@ def _file_names(cases: Iterable[Case], context: Context) -> Iterator[str | None]
         if case.problems or (case.variables and case.depends_on):  # A saved value comes before any other of its name.
             yield None
         try:
-            each_row = context.for_each(case.for_each) if case.for_each else [{}]
-            for values in each_row:
-                yield from parse.bind(case, context.variables.with_values(values)).files
+            rows = context.for_each(case.for_each) if case.for_each else None
+            for variables in [context.variables] if rows is None else map(context.variables.with_values, rows):
+                yield from parse.bind(case, variables).files
         except CannotCheck:
             yield None
     try:

@@ -119,7 +119,8 @@ class Masking:
 
     def _stand_ins(self) -> list[str]:
         """What Options call a file's masked columns. Below a skipped header, that is the first record's value."""
-        pairs = list(self._renamed_in_files) if self._masks else ()
+        if not (pairs := list(self._renamed_in_files)):
+            return []
         return [new for own, new in pairs if self._masks.cover(own) and not self._masks.cover(new)]
 
     def _scrub(self, text: str) -> str:

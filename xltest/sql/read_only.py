@@ -71,7 +71,7 @@ def _writes(tokens: Tokens, dialect: Dialect) -> bool:
     tokens = without_final_semicolons(tokens)
     while key_at(tokens, 0) == ";":  # ;WITH is a habit on SQL Server.
         tokens = tokens[1:]
-    if any(token.key == ";" for token in tokens) or _calls_out(tokens, dialect):
+    if ";" in [token.key for token in tokens] or _calls_out(tokens, dialect):
         return True
     if not dialect.batches:  # There, a first word that is not a keyword runs the procedure of that name.
         if key_at(tokens, 0) == "pragma":
@@ -113,8 +113,13 @@ def _is_name(tokens: Tokens) -> bool:
     return bool(re.fullmatch(r"n(?:\.n)*n?", kinds))
 
 
+def _keys(tokens: Tokens) -> list[str]:
+    """With two blanks at each end, so that every token has neighbours."""
+    return ["", "", *[token.key for token in tokens], "", ""]
+
+
 def _holds_a_statement(tokens: Tokens, dialect: Dialect) -> bool:
-    keys = ["", "", *(token.key for token in tokens), "", ""]
+    keys = _keys(tokens)
     line = " ".join(keys)
     if _PHRASES.search(line) or (dialect.pipes and " - > > " in line):
         return True
@@ -154,12 +159,13 @@ def _is_batch(tokens: Tokens) -> bool:
 
 
 def _calls_out(tokens: Tokens, dialect: Dialect) -> bool:
+    keys = _keys(tokens)
     for index, token in enumerate(tokens):
-        if token.kind not in (Kind.WORD, Kind.NAME, Kind.TEXT):
-            continue
-        before, after = key_at(tokens, index - 1), key_at(tokens, index + 1)
-        if token.kind == Kind.NAME and (key_at(tokens, index - 2), before) == ("u", "&"):
+        earlier, before, _, after = keys[index : index + 4]
+        if before == "&" and earlier == "u" and token.kind == Kind.NAME:
             return True  # U&"…" can spell any name.
+        if (before != "." and after not in ("(", ".")) or token.kind not in (Kind.WORD, Kind.NAME, Kind.TEXT):
+            continue
         name = token.name.lower()
         if after == "(" and _reaches_out(name, dialect):
             return True
