@@ -12,8 +12,7 @@ from xltest.history.fingerprints import Contents, Present
 from xltest.history.records import Stamp
 from xltest.history.trends import read_folder, trend
 from xltest.model.problems import CannotRun
-from xltest.model.release import Status, Trend
-from xltest.model.results import Change
+from xltest.model.results import Change, Status, Trend
 from xltest.reports.log_table import read_log
 from xltest.settings import Settings
 

@@ -9,8 +9,8 @@ from xltest import runner
 from xltest.api import first_steps
 from xltest.api.first_steps import AnyPath, Several
 from xltest.api.outputs import vet_report, write_report
-from xltest.model.checked import Checked
 from xltest.model.observations import Journey
+from xltest.model.results import Checked
 from xltest.runner.dry_run import DryRun
 from xltest.sources.reader import Sources
 

@@ -15,8 +15,7 @@ from xltest.history.fingerprints import Present
 from xltest.history.hashes import names_sql_file, sql_hash
 from xltest.history.records import Stamp
 from xltest.model.cases import Case
-from xltest.model.release import Status
-from xltest.model.results import Finding
+from xltest.model.results import Finding, Status
 from xltest.model.sheets import SUMMARY_SHEET, Field
 from xltest.model.verdicts import ExitCode, Verdict
 from xltest.values.numbers import show_count

@@ -9,8 +9,7 @@ from xltest.history.copies import pair, read_copy
 from xltest.history.diff import RAN_THROUGH, slowed
 from xltest.history.records import Records, RowName
 from xltest.model.problems import CannotRun
-from xltest.model.release import Trend
-from xltest.model.results import Outcome
+from xltest.model.results import Outcome, Trend
 from xltest.model.verdicts import Verdict
 from xltest.settings import Settings
 

@@ -10,9 +10,8 @@ from xltest.model.problems import CannotCheck
 from xltest.model.quoted_data import data
 from xltest.settings.secrets import Secrets
 from xltest.values.dates import read_moment
-from xltest.values.encoding import open_text
 from xltest.values.numbers import read_number
-from xltest.values.text import says
+from xltest.values.text import open_text, says
 
 PIECE = 1 << 20
 OVERLAP = 1 << 16  # More than a cell can hold, so no text that is looked for falls between two pieces.

@@ -1,4 +1,4 @@
-"""What a run found. Reports read nothing else."""
+"""What a run, a check, the release gate and the history of runs found. Reports read nothing else."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -8,8 +8,8 @@ from enum import StrEnum
 from msgspec import Struct
 
 from xltest.model.cases import Case
-from xltest.model.problems import Cell
-from xltest.model.sheets import ResultCells
+from xltest.model.problems import Cell, Problem
+from xltest.model.sheets import CaseTable, ResultCells
 from xltest.model.table import Row
 from xltest.model.verdicts import ExitCode, Verdict, exit_code
 
@@ -138,3 +138,48 @@ class Run(Struct, frozen=True):
     @property
     def exit_code(self) -> ExitCode:
         return ExitCode.INTERRUPTED if self.interrupted else exit_code(self.totals)
+
+
+class Understood(Struct, frozen=True):
+    case: Case
+    meaning: str  # In plain words.
+    problems: tuple[Problem, ...]
+    doubts: tuple[Problem, ...] = ()  # What the database refused, but an earlier row or fixture may yet put right.
+
+
+class Checked(Struct, frozen=True):
+    tables: tuple[CaseTable, ...]
+    cases: tuple[Understood, ...]
+    notices: tuple[str, ...] = ()
+    connections: Mapping[str, str] = {}  # With `--connect`: why each one could not be reached, or nothing.
+    unused: tuple[Problem, ...] = ()  # Checks or verdicts that belong to no case.
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [*(problem for each in self.cases for problem in each.problems), *self.unused]
+
+    @property
+    def exit_code(self) -> ExitCode:
+        return ExitCode.UNDECIDED if self.problems or any(self.connections.values()) else ExitCode.PASSED
+
+
+class Status(Struct, frozen=True):
+    totals: Mapping[Verdict | None, int]
+    refusals: tuple[Finding, ...]
+    waived: tuple[Finding, ...]
+    typed_over: tuple[Finding, ...]
+    notices: tuple[str, ...]
+    exit_code: ExitCode
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code is ExitCode.PASSED
+
+
+class Trend(Struct, frozen=True):
+    id: str
+    purpose: str
+    outcomes: tuple[Outcome, ...]  # Oldest first.
+    passes: int
+    usual_seconds: float | None
+    slowed: bool  # In its last run, against the usual time of those before.

@@ -3,9 +3,8 @@
 import msgspec
 
 from xltest.model import VERSION
-from xltest.model.checked import Checked
 from xltest.model.problems import Problem
-from xltest.model.results import Result, Run
+from xltest.model.results import Checked, Result, Run
 from xltest.model.sheets import Field
 from xltest.model.verdicts import Verdict
 

@@ -9,10 +9,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from xltest.model.checked import Checked, Understood
 from xltest.model.observations import Journey
-from xltest.model.release import Status, Trend
-from xltest.model.results import Change, Run, Shift
+from xltest.model.results import Change, Checked, Run, Shift, Status, Trend, Understood
 from xltest.model.sheets import CaseTable, Field
 from xltest.model.verdicts import Verdict
 from xltest.reports.wording import not_passed, one_line, pass_first, printable, shortened

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from xltest import parse
 from xltest.checks.check import Need, needs_of
 from xltest.model.cases import Case
-from xltest.model.checked import Understood
 from xltest.model.problems import CannotCheck, CannotRun, Cell, NotFound, Problem, did_you_mean
+from xltest.model.results import Understood
 from xltest.model.sheets import Field, Suite
 from xltest.model.variables import variable_key, variable_keys
 from xltest.runner.context import Context

@@ -6,12 +6,14 @@ from typing import TypeVar
 from xltest.model.options import Options
 from xltest.model.table import Kind
 from xltest.table.column import QueryFailed, Values, fetch
-from xltest.values.column_format import FAMILY, Clue, ColumnFormat, Family, Unsettled, tally, tally_sql
+from xltest.values.column_format import FAMILY, ColumnFormat, Family, Unsettled
 from xltest.values.dates import ISO_MOMENT, ORDER_CLUES, date_order, order_shown
+from xltest.values.literals import fits
 from xltest.values.numbers import ANY_MARK, ANY_NUMBER, DECIMAL_CLUES, decimal_mark
 from xltest.values.text import compiled, trim_sql
 
 T = TypeVar("T")
+Clue = tuple[str, str]  # Text that fits the first pattern and not the second.
 
 
 class Formats:
@@ -80,12 +82,20 @@ class Formats:
         return tally_column(values, clues), True
 
 
+def tally(texts: Collection[str], clues: Sequence[Clue]) -> list[int]:
+    """How many of the texts show each clue."""
+    matches = {pattern: compiled(pattern).fullmatch for clue in clues for pattern in clue}
+    having = {has: list(filter(matches[has], texts)) for has in dict(clues)}
+    return [len(having[has]) - len(list(filter(matches[lacks], having[has]))) for has, lacks in clues]
+
+
 def tally_column(values: Values, clues: Sequence[Clue]) -> list[int]:
     """How many of all its texts show each clue."""
     if values.rows.in_memory or Kind.TEXT not in values.kinds:
         return tally(values.first_texts, clues)
     trimmed = f"select {trim_sql('x')} y from {values.texts_sql()}"
-    return list(fetch(values.space, f"select {tally_sql('y', clues)} from ({trimmed})")[0])
+    counts = ", ".join(f"count(*) filter ({fits('y', has)} and not {fits('y', lacks)})" for has, lacks in clues)
+    return list(fetch(values.space, f"select {counts} from ({trimmed})")[0])
 
 
 def with_formats(options: Options, work: Callable[[Formats], T]) -> T:

@@ -1,17 +1,13 @@
-"""How a column's values are to be read, and the evidence that settles it."""
+"""How a column's values are to be read."""
 
-from collections.abc import Collection, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
 
 from xltest.model.table import MOMENTS, NUMBERS, Kind
-from xltest.values.literals import fits
-from xltest.values.text import compiled
 
 # No value is read by a guess. The query fails instead, and can be run again once the whole column has been looked at.
 UNSETTLED_SQL = "error('a decimal mark or date order is not known')"
-Clue = tuple[str, str]  # Text that fits the first pattern and not the second.
 
 
 class Family(StrEnum):
@@ -57,14 +53,3 @@ class ColumnFormat(Struct, frozen=True):
 def typed(fmt: ColumnFormat) -> ColumnFormat:
     """For values that are not text, which have one format whatever the options say."""
     return ColumnFormat(zone=fmt.zone, clock=fmt.clock, has_floats=fmt.has_floats)
-
-
-def tally(texts: Collection[str], clues: Sequence[Clue]) -> list[int]:
-    """How many of the texts show each clue."""
-    matches = {pattern: compiled(pattern).fullmatch for clue in clues for pattern in clue}
-    having = {has: list(filter(matches[has], texts)) for has in dict(clues)}
-    return [len(having[has]) - len(list(filter(matches[lacks], having[has]))) for has, lacks in clues]
-
-
-def tally_sql(text: str, clues: Sequence[Clue]) -> str:
-    return ", ".join(f"count(*) filter ({fits(text, has)} and not {fits(text, lacks)})" for has, lacks in clues)

@@ -15,8 +15,8 @@ from xltest.model.table import Column, Doubt, Row, Table
 from xltest.sources.files.columns import pick
 from xltest.sources.files.header_and_trailer import repeats_header
 from xltest.table.row_file import Lines, escape, needs_escapes, read_line
-from xltest.values.encoding import open_text
 from xltest.values.numbers import show_count
+from xltest.values.text import open_text
 from xltest.workspace import Workspace
 
 BLOCK = 256 * 1024
