@@ -17,7 +17,7 @@ from xltest.grammar.synonyms import SYNONYMS
 
 T = TypeVar("T")
 
-_TOKEN = re.compile(r"[][()|]|[^][()|\s]+")
+_tokens = cache(re.compile(r"[][()|]|[^][()|\s]+").findall)
 _WORD = re.compile(r"[a-z]+|[^\w\s]")
 # Unlike str.lower this keeps the length, so that a placeholder's span fits the line as typed.
 _FOLD = str.maketrans(ascii_uppercase + "’", ascii_lowercase + "'")
@@ -36,27 +36,6 @@ class Phrase(Struct, Generic[T], frozen=True):
     examples: tuple[str, ...] = ()
     near_misses: tuple[str, ...] = ()  # They must not be understood as this phrase.
     topic: str = ""
-
-
-class _Choice(Struct, frozen=True):
-    branches: tuple[tuple["_Choice | str", ...], ...]
-    optional: bool = False
-
-
-@cache
-def _parse(template: str) -> _Choice:
-    def choice(tokens: Iterator[str], optional: bool) -> _Choice:
-        branches: list[list[_Choice | str]] = [[]]
-        for token in tokens:
-            if token in ")]":
-                break
-            if token == "|":
-                branches.append([])
-            else:
-                branches[-1].append(choice(tokens, token == "[") if token in "([" else token)
-        return _Choice(tuple(map(tuple, branches)), optional)
-
-    return choice(iter(_TOKEN.findall(template)), False)
 
 
 class Grammar(Generic[T]):
@@ -112,25 +91,27 @@ class Grammar(Generic[T]):
         return frozenset((*_WORD.findall(own), *singulars)).union(*map(self._vocabulary, synonyms))
 
     def _pattern_of(self, template: str, words: frozenset[str]) -> str | None:
-        return self._choice(_parse(template), words, count())
-
-    def _choice(self, choice: _Choice, words: frozenset[str], groups: Iterator[int]) -> str | None:
         """None if it cannot match a line that has only these words."""
-        branches = []
-        for branch in choice.branches:
-            pattern = ""
-            for part in branch:
-                piece = self._token(part, words, groups) if isinstance(part, str) else self._choice(part, words, groups)
-                if piece is None:
+        tokens, groups = iter(_tokens(template)), count()
+
+        def choice(optional: bool) -> str | None:
+            """Up to its closing bracket."""
+            branches: list[list[str | None]] = [[]]
+            for token in tokens:
+                if token in ")]":
                     break
-                pattern += piece
-            else:
-                branches.append(pattern)
-        if choice.optional and any(branches):
-            return f"(?:{'|'.join(branches)})?"
-        if len(branches) > 1:
-            return f"(?:{'|'.join(branches)})"
-        return branches[0] if branches else "" if choice.optional else None
+                if token == "|":
+                    branches.append([])
+                elif token in "([":
+                    branches[-1].append(choice(optional=token == "["))
+                elif None not in branches[-1]:
+                    branches[-1].append(self._token(token, words, groups))
+            possible = ["".join(filter(None, branch)) for branch in branches if None not in branch]
+            if optional:
+                return f"(?:{'|'.join(possible)})?" if any(possible) else ""
+            return f"(?:{'|'.join(possible)})" if len(possible) > 1 else next(iter(possible), None)
+
+        return choice(optional=False)
 
     def _token(self, token: str, words: frozenset[str], groups: Iterator[int]) -> str | None:
         if token.isalpha():
