@@ -20,7 +20,7 @@ from xltest.model.observations import Absent, Executed, Fetched, Observation
 from xltest.model.predicates import Matches, Pending, Predicate
 from xltest.model.problems import CannotCheck
 from xltest.model.quoted_data import data, with_data
-from xltest.model.results import EvidenceTable, Judgement
+from xltest.model.results import Judgement
 from xltest.model.sheets import Suite
 from xltest.model.table import Table
 from xltest.model.verdicts import Verdict, worst
@@ -258,10 +258,6 @@ def for_review(why: str) -> Judgement:
 
 def proves_nothing(what: str) -> Judgement:
     return for_review(f"{what}, which proves nothing. If that is right, add the line 'may be empty'.")
-
-
-def with_tables(finding: Judgement, *tables: EvidenceTable) -> Judgement:
-    return replace(finding, tables=finding.tables + tables)
 
 
 def combined(findings: Sequence[Judgement]) -> Judgement:

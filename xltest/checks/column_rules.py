@@ -7,17 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from xltest.checks.check import (
-    Check,
-    ForReview,
-    RowInput,
-    combined,
-    for_review,
-    phrase,
-    proves_nothing,
-    topic,
-    with_tables,
-)
+from xltest.checks.check import Check, ForReview, RowInput, combined, for_review, phrase, proves_nothing, topic
 from xltest.compare.column_pair import SOURCE, TARGET, Pair
 from xltest.compare.evaluate import literal, null_sql, shown
 from xltest.compare.tolerance_limits import excused
@@ -63,7 +53,7 @@ class RuleTest:
         names = [f"f{position}" for position in range(len(faults))]
         table, count = store(self.space, f"from (select *, {flags} from ({rows})) where {' or '.join(names)}")
         finding = self.verdict(count, how)
-        return with_tables(finding, self.table(table, names, count)) if count else finding
+        return replace(finding, tables=(self.table(table, names, count),)) if count else finding
 
     def verdict(self, offenders: int, how: str) -> Judgement:
         line, total = self.rule.line, show_count(self.total)
@@ -77,7 +67,7 @@ class RuleTest:
         allowance = self.case.tolerance.rows
         said += f", {allowance.text} allowed" if allowance else ""
         held = excused(offenders, allowance, self.total, self.could_offend, self.space)
-        return self.rule.failure(self, held, said, offenders)
+        return replace(self.rule.decided(held, said), sizes={": rows": offenders})
 
     def table(self, rows: str, flags: Sequence[str], total: int, grouped: bool = False) -> EvidenceTable:
         from xltest.compare.offending_rows import ShownRow, heading_of, in_order, table_of
@@ -133,10 +123,6 @@ class ColumnRule(Check, frozen=True):
     def judge_values(self, test: RuleTest) -> Judgement:
         """There is at least one row."""
         raise NotImplementedError
-
-    def failure(self, test: RuleTest, held: bool, said: str, offenders: int) -> Judgement:
-        """Some rows offend. The rule still `held` if the Tolerance allows that many."""
-        return replace(self.decided(held, said), sizes={": rows": offenders})
 
 
 class ExistsIn(ColumnRule, frozen=True):
@@ -206,17 +192,13 @@ class Latest(ColumnRule, frozen=True):
         sql = f"select max((k, {text})) filter (not ({undated})), count(*) filter ({undated}) from ({dated})"
         [(latest, faults)] = fetch(test.space, sql)
         findings = [test.offenders(dated, [undated], "with no date")] if faults else []
-        if latest:
-            age = amount(canonical(*now.head[0], test.formats.of(now, own)) or "") - amount(latest[0])
-            apart = show_duration(abs(age), roughly=True)
-            said = f"Latest {own.name} is {shown(latest[1])}, {apart} {'ago' if age >= 0 else 'ahead'}"
-            fresh = abs(age) <= Decimal(str(self.within.total_seconds()))
-            findings.append(
-                self.decided(fresh, data(said, f"Latest {own.name} is {'' if fresh else 'not '}recent enough"))
-            )
-        else:
-            findings.append(self.decided(False, f"No date in {own.name}"))
-        return combined(findings)
+        if not latest:
+            return combined([*findings, self.decided(False, f"No date in {own.name}")])
+        age = amount(canonical(*now.head[0], test.formats.of(now, own)) or "") - amount(latest[0])
+        fresh = abs(age) <= Decimal(str(self.within.total_seconds()))
+        when = f"{shown(latest[1])}, {show_duration(abs(age), roughly=True)} {'ago' if age >= 0 else 'ahead'}"
+        said = f"Latest {own.name} is " + data(when, "recent enough" if fresh else "not recent enough")
+        return combined([*findings, self.decided(fresh, said)])
 
 
 class ValuesFrom(ColumnRule, frozen=True):
@@ -235,7 +217,7 @@ class ValuesFrom(ColumnRule, frozen=True):
     def filter_on(self, columns: list[Values]) -> Filter | None:
         from xltest.pushdown.column_rules import Misnumbered
 
-        return Misnumbered(columns[0], whole_number(self.low), whole_number(self.high)) if len(columns) == 1 else None
+        return Misnumbered(columns[0], _whole_number(self.low), _whole_number(self.high)) if len(columns) == 1 else None
 
     def judge_values(self, test: RuleTest) -> Judgement:
         from xltest.compare.offending_rows import Heading, ShownRow, in_order, table_of
@@ -243,7 +225,7 @@ class ValuesFrom(ColumnRule, frozen=True):
         if len(test.columns) > 1:
             return for_review(f"'{self.line}' does not say which column it is about.")
         [own] = test.columns
-        low, high = whole_number(self.low), whole_number(self.high)
+        low, high = _whole_number(self.low), _whole_number(self.high)
         if low > high:
             raise CannotCheck(f"In '{self.line}' the first number is larger than the last.")
         fmt = test.formats.of(own, Values.single(Kind.INTEGER, "0", test.space))
@@ -274,10 +256,10 @@ class ValuesFrom(ColumnRule, frozen=True):
                 table_of("Missing values", headings, sql, total, test.space, lambda row: ShownRow(row, (0, 1)))
             )
         said = f"{own.name}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-        return with_tables(test.allowed(sum(counts.values()), said), *tables)
+        return replace(test.allowed(sum(counts.values()), said), tables=tuple(tables))
 
 
-def whole_number(operand: Operand) -> int:
+def _whole_number(operand: Operand) -> int:
     value = literal(operand).value
     if not isinstance(value, Decimal) or value != int(value) or abs(value) >= 10**38:
         raise CannotCheck(f"'Values from' needs whole numbers of up to 38 digits, and '{operand.text}' is not one.")

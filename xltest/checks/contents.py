@@ -34,8 +34,7 @@ def single_value(rows: Table) -> str | None:
     """The value that `Save as:` keeps."""
     if not is_single(rows):
         raise CannotCheck(f"'Save as:' needs one value, but the result has {size_of(rows)}.")
-    text = rows.head[0][0]
-    return text and rows.columns[0].untag(text)[1]
+    return column_texts(rows, 0)[0]
 
 
 def counted(rows: Table) -> int | None:

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from xltest.checks.check import Built, Check, ForReview, RowInput, for_review, phrase, topic
 from xltest.checks.column_rules import ONLY_A_COUNT, ColumnRule, RuleTest
 from xltest.checks.job import Figure
@@ -64,14 +66,12 @@ class EveryValue(ColumnRule, frozen=True):
             return test.verdict(0, "")
         faults = [f"not {holds_sql(self.predicate, each, test.formats, room)}" for each, room in allowed]
         null = isinstance(self.predicate, IsNull) and self.predicate.negated
-        return test.offenders(f"from {relation(test.rows)}", faults, "with NULL" if null else "")
-
-    def failure(self, test: RuleTest, held: bool, said: str, offenders: int) -> Judgement:
-        if test.total > 1 or len(test.columns) > 1 or test.case.tolerance.rows:
-            return super().failure(test, held, said, offenders)
+        finding = test.offenders(f"from {relation(test.rows)}", faults, "with NULL" if null else "")
+        if finding.verdict is Verdict.PASS or test.total > 1 or len(test.columns) > 1 or test.case.tolerance.rows:
+            return finding
         [own] = test.columns
-        finding = self.decided(held, data(f"{own.name} = {shown_value(own)}", said))
-        return with_distance(finding, self.predicate, own.head[0][1])
+        named = self.decided(False, data(f"{own.name} = {shown_value(own)}", finding.actual))
+        return with_distance(replace(named, tables=finding.tables), self.predicate, own.head[0][1])
 
 
 class Named(Check, frozen=True):

@@ -28,9 +28,8 @@ class Exists(Check, frozen=True):
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         if isinstance(seen, Absent):
             return self.decided(self.negated, seen.message)
-        return super().judge(seen, case, space)
-
-    def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
+        if not isinstance(seen, Fetched):
+            return super().judge(seen, case, space)
         return self.decided(not self.negated, "Exists")
 
 

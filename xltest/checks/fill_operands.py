@@ -15,7 +15,7 @@ from xltest.grammar.operands import as_pattern, is_duration, is_sum, read_litera
 from xltest.model.predicates import Compare, Contains, IsNull, Literal, Matches, Operand, Pending, Predicate, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.quoted_data import data
-from xltest.model.variables import VARIABLE
+from xltest.model.variables import ANY_VARIABLE, VARIABLE, only_variable
 from xltest.sources.source import Variables
 from xltest.values.numbers import read_number, show_number
 from xltest.values.times import read_clock, read_duration
@@ -42,7 +42,7 @@ def fill_predicate(predicate: Predicate, variables: Variables, wanted: type) -> 
                 raise CannotCheck(f"{text} is empty, and any text contains that.")
             return replace(predicate, operand=Literal(part, part, quoted=True))
         case Compare(Sign.EQUAL, Pending(text, quoted=False)) if wanted is object:
-            if (alone := VARIABLE.fullmatch(text)) and variables.value(alone[1]) is None:
+            if (name := only_variable(text)) and variables.value(name) is None:
                 return IsNull()
     return with_operands(predicate, lambda operand: fill_operand(operand, variables, wanted))
 
@@ -90,7 +90,7 @@ def _total(text: str, variables: Variables) -> Decimal:
         return numbers[int(ast.unparse(node))]
 
     try:
-        total = value(ast.parse(re.sub(r"\$\{[^{}]*\}|[0-9.]+", numbered, text).strip(), mode="eval").body)
+        total = value(ast.parse(re.sub(f"{ANY_VARIABLE}|[0-9.]+", numbered, text).strip(), mode="eval").body)
     except SyntaxError:
         raise CannotCheck(f"The brackets of {text} do not pair up.") from None
     except ZeroDivisionError:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from xltest.checks.check import Built, Check, ForReview, Need, RowInput, for_review, lacking, phrase, topic
 from xltest.checks.contents import column_texts, is_single
 from xltest.checks.measure import allowances_for, measure
-from xltest.checks.review import job_status, statement_status
+from xltest.checks.review import status
 from xltest.checks.row_count import MayBeAboutColumn, RowCount
 from xltest.compare.evaluate import literal, shown
 from xltest.grammar.conditions import NONE, in_words
@@ -15,7 +15,7 @@ from xltest.grammar.operands import is_about, is_number
 from xltest.model.cases import Case, Statements
 from xltest.model.faults import Fault
 from xltest.model.observations import Executed, Fetched, JobRun, Observation
-from xltest.model.predicates import Contains, Operand, Predicate
+from xltest.model.predicates import Contains, Predicate
 from xltest.model.problems import CannotCheck, Constraint, did_you_mean
 from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
@@ -64,18 +64,13 @@ class Succeeds(Outcome, frozen=True):
         return NoRows() if case.job else None
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
-        match seen:
-            case JobRun():
-                return self.decided(seen.succeeded, job_status(seen))
-            case Executed():
-                return self.decided(not seen.rejection, statement_status(seen))
-            case Fetched():
-                return self.decided(True, "Succeeded")
-        return super().judge(seen, case, space)
+        if not isinstance(seen, JobRun | Executed | Fetched):
+            return super().judge(seen, case, space)
+        return self.decided(not _failed(seen), status(seen))
 
     def reconsider(self, finding: Judgement, seen: Fetched, case: Case, space: Workspace) -> Judgement:
-        if finding.verdict is Verdict.PASS and case.job and _is_unjudged(case) and (status := _status_column(seen)):
-            why = f"'{self.line}' may be about the job or about {status}. Add a line for what that should be."
+        if finding.verdict is Verdict.PASS and case.job and _is_unjudged(case) and (what := _status_column(seen)):
+            why = f"'{self.line}' may be about the job or about {what}. Add a line for what that should be."
             return for_review(why)
         return finding
 
@@ -93,18 +88,14 @@ class Fails(Outcome, frozen=True):
         return bool(re.search(r"(?i)\bfails?\b", self.line))
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
-        match seen:
-            case JobRun():
-                return self.decided(not seen.succeeded, job_status(seen))
-            case Executed(rejection=rejection, constraint=constraint):
-                if self.cause and not constraint and re.search(_WORDED[self.cause], rejection, re.IGNORECASE):
-                    why = f"The error's words suggest a {self.cause} constraint, but its code does not say so."
-                    space.stop_pass(why)
-                    constraint = self.cause
-                return self.decided(bool(rejection) and self.cause in (None, constraint), statement_status(seen))
-            case Fetched():
-                return self.decided(False, "Succeeded")
-        return super().judge(seen, case, space)
+        if not isinstance(seen, JobRun | Executed | Fetched):
+            return super().judge(seen, case, space)
+        held = _failed(seen)
+        if isinstance(seen, Executed) and self.cause and self.cause != seen.constraint:
+            held = not seen.constraint and bool(re.search(_WORDED[self.cause], seen.rejection, re.IGNORECASE))
+            if held:
+                space.stop_pass(f"The error's words suggest a {self.cause} constraint, but its code does not say so.")
+        return self.decided(held, status(seen))
 
 
 class Says(Outcome, frozen=True):
@@ -128,15 +119,13 @@ class Says(Outcome, frozen=True):
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         negated = self.predicate.negated
         match seen:
-            case JobRun() if self.error and seen.succeeded and not negated:
-                return self.decided(False, job_status(seen))
-            case JobRun():
+            case JobRun() if negated or not (self.error and seen.succeeded):
                 return self._judge_output(seen, space)
             case Executed() if self.error or seen.rejection:
                 found = (may_contain if negated else says)(seen.rejection, self.sought_text)
-                return self.decided(bool(seen.rejection) and found != negated, statement_status(seen))
-            case Fetched() if self.error:
-                return self.decided(False, "Succeeded")
+                return self.decided(bool(seen.rejection) and found != negated, status(seen))
+            case JobRun() | Fetched() if self.error:
+                return self.decided(False, status(seen))
         return super().judge(seen, case, space)
 
     def _judge_output(self, job: JobRun, space: Workspace) -> Judgement:
@@ -225,6 +214,10 @@ class Affected(Check, frozen=True):
         return RowCount(self.predicate)
 
 
+def _failed(seen: Observation) -> bool:
+    return (isinstance(seen, JobRun) and not seen.succeeded) or (isinstance(seen, Executed) and bool(seen.rejection))
+
+
 def _is_unjudged(case: Case) -> bool:
     """Whether no line speaks of the rows that the row reads."""
     return not case.save_as and all(check.about_job for check in case.expected)
@@ -237,9 +230,7 @@ def _status_column(seen: Fetched) -> str:
     return "the query's value" if is_single(seen.rows) and (column_texts(seen.rows, 0)[0] or "").isalpha() else ""
 
 
-def _fails(amount: Predicate | None = None, said: Operand | None = None) -> Built:
-    if said:
-        return Says(Contains(said), error=True)
+def _fails(amount: Predicate | None = None) -> Built:
     return (Fails(), ExitsWith(amount)) if amount else Fails()
 
 
@@ -290,12 +281,12 @@ PHRASES = topic(
     phrase(
         "([the] error [message|text] {says}|[{job}] [{should}] fails? with [an|the] (error|message) (containing|:))"
         " [:] {said}",
-        _fails, "It fails, and the error has that text", "Error contains UNIQUE", "Error contains no password",
+        lambda said: Says(Contains(said), error=True), "It fails, and the error has that text",
+        "Error contains UNIQUE", "Error contains no password",
     ),
     phrase(
         "[query ok ,] (no|{amount}) {rows} [{is}] (affected|inserted|updated|deleted|changed) [successfully]",
         lambda amount=NONE: Affected(amount), "The statement changed that many rows",
-        "1 row inserted · 3 rows affected",
-        "3 rows updated twice",
+        "1 row inserted · 3 rows affected", "3 rows updated twice",
     ),
 )  # fmt: skip

@@ -8,7 +8,7 @@ from xltest.checks.check import Check, ForReview, Need, combined, for_review, ne
 from xltest.checks.contents import single_value
 from xltest.checks.exists import Exists
 from xltest.checks.job import ExitsWith, Fails, Says, Succeeds
-from xltest.checks.review import digest, job_status, statement_status, what_came_back
+from xltest.checks.review import digest, status, what_came_back
 from xltest.compare.size_of_failure import sizes_of
 from xltest.grammar.conditions import NOT_NULL
 from xltest.model.cases import Case
@@ -84,7 +84,7 @@ def _expects_failure(checks: Sequence[Check]) -> bool:
 def _unwanted_failure(job: JobRun, lines: Sequence[Check]) -> Judgement | None:
     """A job must succeed unless Expected says otherwise. An exit code of 0 does not say so."""
     excused = _expects_failure(lines) or (job.exit_code and any(isinstance(line, ExitsWith) for line in lines))
-    return None if job.succeeded or excused else Judgement(Verdict.FAIL, job_status(job))
+    return None if job.succeeded or excused else Judgement(Verdict.FAIL, status(job))
 
 
 def _unwanted_rejection(done: Executed, lines: Sequence[Check]) -> Judgement | None:
@@ -92,7 +92,7 @@ def _unwanted_rejection(done: Executed, lines: Sequence[Check]) -> Judgement | N
     if not done.rejection or _expects_failure(lines) or (lines and all(isinstance(each, ForReview) for each in lines)):
         return None
     wanted_success = not lines or any(isinstance(line, Succeeds) for line in lines)
-    return Judgement(Verdict.FAIL if wanted_success else Verdict.ERROR, statement_status(done))
+    return Judgement(Verdict.FAIL if wanted_success else Verdict.ERROR, status(done))
 
 
 def doubts_about_failure(found: Sequence[Check]) -> list[ForReview]:

@@ -1,7 +1,7 @@
 """Lines about two results: a source and a target, or a result and the very rows that it should have."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from msgspec.structs import replace
 
@@ -66,6 +66,7 @@ class SidesMatch(Check, frozen=True):
 
     needs_two_sides = True
     wording = "every row and field matches"
+    extra_offends: ClassVar[bool] = True  # A row that only the target has.
 
     def resolve(self, runs: RowInput) -> Check:
         return self if isinstance(runs.subject, Comparison) else lacking("two sides: Source: and Target: in Input")
@@ -78,8 +79,9 @@ class SidesMatch(Check, frozen=True):
         if source.count_only and target.count_only:
             tolerance = replace(tolerance, plain=count_allowances(tolerance), rows=None)
         keys = ((SOURCE, source.grouped_by), (TARGET, target.grouped_by), (TARGET, target.primary_key))
-        aggregate = source.aggregate or target.aggregate
-        return Task(source.rows, target.rows, tolerance, keys, aggregate, positional=all(queries_of(case)))
+        aggregate, positional = source.aggregate or target.aggregate, all(queries_of(case))
+        task = Task(source.rows, target.rows, tolerance, keys, aggregate, positional=positional)
+        return replace(task, extra_offends=self.extra_offends)
 
     def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
         from xltest.pushdown.comparisons import Differing
@@ -120,10 +122,7 @@ class SidesMatch(Check, frozen=True):
 
 class SourceInTarget(SidesMatch, frozen=True):
     wording = "every source row is in the target"
-
-    def task(self, seen: TwoSides, case: Case) -> "Task | None":
-        task = super().task(seen, case)
-        return task and replace(task, extra_offends=False)
+    extra_offends = False
 
 
 class CountsMatch(SidesMatch, frozen=True):
@@ -179,7 +178,7 @@ class MayBeEmpty(Check, frozen=True):
 
 def _judge_counts(source: Reading, target: Reading, case: Case, space: Workspace) -> Judgement:
     """`Counts match`, where at least one side is plain rows."""
-    both, queries = (source, target), queries_of(case)
+    both = (source, target)
     if any(side.aggregate and not side.count_only for side in both):
         return for_review("One side gives figures and the other plain rows. Group both alike, or write 'Match'.")
     if case.tolerance.columns:
@@ -187,14 +186,10 @@ def _judge_counts(source: Reading, target: Reading, case: Case, space: Workspace
     counts = [counted(side.rows) if side.count_only else side.rows.count for side in both]
     as_rows = _counts_match(counts, case)
     # `select row_count from audit` holds a count without being one, and one row always matches one row.
-    figures = [
-        query and not side.count_only and _is_figures(side.rows) for side, query in zip(both, queries, strict=True)
-    ]
+    queries = [(side, "" if side.count_only else query) for side, query in zip(both, queries_of(case), strict=True)]
+    figures = [query and _is_figures(side.rows) for side, query in queries]
     if not any(figures):
-        counting = (
-            query and not side.count_only and count_columns(side.rows, query)
-            for side, query in zip(both, queries, strict=True)
-        )
+        counting = (query and count_columns(side.rows, query) for side, query in queries)
         if as_rows.verdict is not Verdict.PASS or not source.rows.count or not any(counting):
             return as_rows
         if shared_counts(case, source.rows, target.rows) and _same_figures(source, target, case, space):
@@ -240,9 +235,8 @@ def _counts_match(counts: list[int | None], case: Case) -> Judgement:
     verdict = Verdict.PASS if equal(str(source), str(target), allowances) else Verdict.FAIL
     if verdict is Verdict.PASS and (why := too_loose(source, target, case)):
         verdict, said = Verdict.REVIEW, f"{said}. {why}"
-    return Judgement(
-        verdict, said, comparison=Counts(source, target, max(source - target, 0), max(target - source, 0), 0)
-    )
+    missing, extra = max(source - target, 0), max(target - source, 0)
+    return Judgement(verdict, said, comparison=Counts(source, target, missing, extra, 0))
 
 
 PHRASES = topic(

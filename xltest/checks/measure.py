@@ -51,13 +51,12 @@ def measure(
     """Judge one value, which reads as `said`, and say how far off it is where there is a tolerance."""
     formats = Formats(case.options)
     kind, text = value.head[0]
-    if not (isinstance(predicate, Compare) and predicate.sign is Sign.EQUAL):
-        if held := holds(predicate, value, 0, formats):
-            check_negative(check.line, predicate, value, formats)
-        return with_distance(check.decided(held, said), predicate, text)
-    operand = literal(predicate.operand)
     held = holds(predicate, value, 0, formats, allowances)
-    if allowances and text != operand.text:
+    if not (isinstance(predicate, Compare) and predicate.sign is Sign.EQUAL):
+        if held:
+            check_negative(check.line, predicate, value, formats)
+    elif allowances and text != literal(predicate.operand).text:
+        operand = literal(predicate.operand)
         fmt, expected = canonical_operand(operand, value, kind, formats)
         gap, share = gap_between(expected, canonical(kind, text, fmt)) or (Decimal(0), "")
         if gap:

@@ -87,23 +87,20 @@ def doubt_about_nothing(line: str, query: str, dialect: Dialect) -> ForReview | 
     return None
 
 
-def _offenders(offenders: tuple[str, ...] = ("such",), columns: tuple[str, ...] = ()) -> Offenders:
-    return Offenders(offenders, columns)
-
-
 PHRASES = topic(
     "Offenders",
     phrase(
         "([{returns}|{should} be] (no|zero|0)|without"
-        "|([{result}] {not} (return|have|contain|show)|there {isnt}) [any]) {offenders}"
-        " [{found}|[{is}] allowed] [{here}|(in|on|for) [the] [columns?] {columns} [columns?|fields?]] [{found}]",
-        _offenders, "A query finds no rows. In a table or a file, no row repeats or no value is NULL",
+        "|([{result}] {not} (return|have|contain|show)|there {isnt}) [any]) {words:offenders}"
+        " [{found}|[{is}] allowed] [{here}|(in|on|for) [the] [columns?] {where:columns} [columns?|fields?]]"
+        " [{found}]",
+        Offenders, "A query finds no rows. In a table or a file, no row repeats or no value is NULL",
         "No duplicates · No nulls · No orphan records · No invalid emails · No duplicate Employee IDs"
         " · There should be no NULL values in the email column",
         "No duplicates were removed · No invalid emails except test accounts · No valid emails · No complaints",
     ),
     phrase(
-        "[[there] {is}] none [{found}]|{offenders} ({not} exist|{isnt} (found|present|returned)) [{here}]",
-        _offenders, "The same", "None · Duplicates should not exist", "None of the totals differ · Duplicates exist",
+        "[[there] {is}] none [{found}]|{words:offenders} ({not} exist|{isnt} (found|present|returned)) [{here}]",
+        Offenders, "The same", "None · Duplicates should not exist", "None of the totals differ · Duplicates exist",
     ),
 )  # fmt: skip

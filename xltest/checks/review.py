@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
 
 import msgspec
 
@@ -13,7 +12,8 @@ from xltest.model.quoted_data import data
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import NUMBERS, Row, Table
 from xltest.model.verdicts import Verdict
-from xltest.table.column import Values, fetch, relation, stream
+from xltest.table.collect import every_row
+from xltest.table.column import Values, fetch, relation
 from xltest.values.numbers import show_count
 from xltest.values.times import show_seconds
 from xltest.workspace import Workspace
@@ -21,24 +21,38 @@ from xltest.workspace import Workspace
 _VALUES_IN_A_SENTENCE = 6
 
 
+def status(seen: Observation) -> str:
+    """How it went, in a few words."""
+    match seen:
+        case Absent():
+            return seen.message
+        case JobRun():
+            return f"Job {seen.name} {seen.status}"
+        case Executed() if seen.rejection:
+            return "Rejected" + data(f": {seen.rejection}", " by the database")
+        case Executed() if seen.changed is not None:
+            return f"Succeeded, {show_count(seen.changed)} changed"
+        case Timed():
+            return show_seconds(seen.seconds)
+        case Journey() if any(count for _, count in seen.counts):
+            counts = ", ".join(f"{stage}: {count:,}" for stage, count in seen.counts)
+            return f"Dropped at {seen.dropped_at} ({counts})" if seen.dropped_at else f"Found ({counts})"
+        case Journey():
+            return "Not found at any stage"
+    return "Succeeded"
+
+
 def what_came_back(seen: Observation, space: Workspace) -> Judgement:
-    sides: dict[str, Table] = {}
     match seen:
         case Fetched(rows=rows, before=before):
             sides = {"Before": before, "After": rows} if before else {"Rows returned": rows}
         case TwoSides(source=source, target=target):
             sides = {"Source": source.rows, "Target": target.rows}
-        case Absent(message=message):
-            return Judgement(Verdict.PASS, message)
-        case Executed():
-            return Judgement(Verdict.PASS, statement_status(seen))
         case JobRun():
-            said = job_status(seen) + "".join(f", {name} = {value}" for name, value in seen.figures.items())
+            said = status(seen) + "".join(f", {name} = {value}" for name, value in seen.figures.items())
             return Judgement(Verdict.PASS, said)
-        case Timed(seconds=seconds):
-            return Judgement(Verdict.PASS, show_seconds(seconds))
-        case Journey(table=table):
-            return Judgement(Verdict.PASS, journey_status(seen), (table,))
+        case _:
+            return Judgement(Verdict.PASS, status(seen), (seen.table,) if isinstance(seen, Journey) else ())
     labels = {name: f"{name}: " if len(sides) > 1 else "" for name in sides}
     return Judgement(
         Verdict.PASS,
@@ -48,20 +62,14 @@ def what_came_back(seen: Observation, space: Workspace) -> Judgement:
 
 
 def first_rows(rows: Table, title: str, space: Workspace) -> EvidenceTable:
-    """A result's head."""
-
-    def every_row() -> Iterator[Row]:
-        found = rows.head if rows.in_memory else stream(space, f"from {relation(rows)}")
-        return (rows.untagged(row) for row in found)
-
     return EvidenceTable(
         title,
-        tuple(column.name for column in rows.columns),
-        tuple(rows.untagged(row) for row in rows.head),
+        tuple(rows.names),
+        tuple(map(rows.untagged, rows.head)),
         rows.count,
         tuple((column.name,) for column in rows.columns),
         numeric=frozenset(index for index, column in enumerate(rows.columns) if column.kind in NUMBERS),
-        every_row=every_row if rows.is_whole else None,
+        every_row=(lambda: map(rows.untagged, every_row(rows, space))) if rows.is_whole else None,
     )
 
 
@@ -100,12 +108,10 @@ def digest(seen: Observation, job: JobRun | None, space: Workspace) -> str:
             return ""
         case Journey(counts=counts, table=table):
             parts = [counts, table.header, sorted(map(_encoded, table.rows))]
-    if not all(rows.is_whole for rows in results):
+    if not all(rows.is_whole for rows in results) or (job and job.cut_short):
         return ""
     parts += [(rows.names, rows.count, _row_sums(rows, space)) for rows in results]
     if job:
-        if job.cut_short:
-            return ""
         parts += [job.name, job.exit_code, job.succeeded, sorted(job.figures.items()), _all_output(job)]
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
 
@@ -137,23 +143,5 @@ def _row_sums(rows: Table, space: Workspace) -> list[str]:
     cells = [Values(rows, index, space).untagged_sql(f"c{index}") for index in range(len(rows.columns))]
     encoded = ", ".join(f"coalesce(strlen({cell}) || ':' || {cell}, '-')" for cell in cells)
     sums = "sum(('0x' || h[:16])::ubigint), sum(('0x' || h[17:])::ubigint)"
-    return list(
-        map(str, fetch(space, f"select {sums} from (select md5(concat({encoded})) h from {relation(rows)})")[0])
-    )
-
-
-def job_status(job: JobRun) -> str:
-    return f"Job {job.name} {job.status}"
-
-
-def statement_status(done: Executed) -> str:
-    if done.rejection:
-        return "Rejected" + data(f": {done.rejection}", " by the database")
-    return "Succeeded" if done.changed is None else f"Succeeded, {show_count(done.changed)} changed"
-
-
-def journey_status(journey: Journey) -> str:
-    counts = ", ".join(f"{stage}: {count:,}" for stage, count in journey.counts)
-    if not any(count for _, count in journey.counts):
-        return "Not found at any stage"
-    return f"Dropped at {journey.dropped_at} ({counts})" if journey.dropped_at else f"Found ({counts})"
+    [halves] = fetch(space, f"select {sums} from (select md5(concat({encoded})) h from {relation(rows)})")
+    return list(map(str, halves))

@@ -3,7 +3,9 @@
 import re
 from decimal import Decimal
 
-from xltest.checks.check import Check, ForReview, Need, RowInput, for_review, phrase, topic, with_tables
+from msgspec.structs import replace
+
+from xltest.checks.check import Check, ForReview, Need, RowInput, for_review, phrase, topic
 from xltest.checks.contents import count_columns, counted, counts_nothing, is_one_number, is_single, starts_blank
 from xltest.checks.measure import measure_count
 from xltest.checks.review import first_rows
@@ -100,7 +102,7 @@ class RowCount(MayBeAboutColumn, frozen=True):
         finding = measure_count(self, self.predicate, count, case, space, _rows(count))
         if finding.verdict is Verdict.PASS or self.counted or not count:
             return finding
-        return with_tables(finding, first_rows(seen.rows, "Rows returned", space))
+        return replace(finding, tables=(first_rows(seen.rows, "Rows returned", space),))
 
     def reconsider(self, finding: Judgement, seen: Fetched, case: Case, space: Workspace) -> Judgement:
         if finding.verdict is Verdict.PASS and self._asks_for_data(seen.rows) and not _has_a_value(seen.rows, space):

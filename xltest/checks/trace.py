@@ -2,13 +2,14 @@
 
 from msgspec.structs import replace
 
-from xltest.checks.check import Check, ForReview, RowInput, combined, for_review, lacking, phrase, topic, with_tables
-from xltest.checks.review import journey_status
+from xltest.checks.check import Check, ForReview, RowInput, combined, for_review, lacking, phrase, topic
+from xltest.checks.review import status
 from xltest.model.cases import Case, Trace
 from xltest.model.faults import Fault
 from xltest.model.observations import Journey, Observation
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.results import Judgement
+from xltest.model.variables import VARIABLE, variable_names
 from xltest.table.column import find_column
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
@@ -25,7 +26,7 @@ class Reaches(Check, frozen=True):
         typed, stages = self.stage, {name.casefold(): name for name in runs.around.stage_names}
         if stage := stages.get(typed.casefold()):
             return replace(self, stage=stage)
-        if "${" in typed and " " not in typed:
+        if variable_names(typed) and " " not in VARIABLE.sub("", typed):
             return self
         if len(typed.split()) > 2 or any(typed.casefold().startswith(f"{name} ") for name in stages):
             return ForReview()
@@ -40,12 +41,12 @@ class Reaches(Check, frozen=True):
         if not (found := find_column(stages, self.stage)):
             raise CannotCheck(f"There is no stage '{self.stage}'. {did_you_mean(self.stage, stages)}".rstrip())
         held = self.holds_at(found[0], seen)
-        finding = self.decided(held, journey_status(seen))
+        finding = self.decided(held, status(seen))
         there = [number for _, number in seen.counts[: found[0] + 1] if number]
         if held and min(there) < there[0]:
             why = f"{show_count(there[0], 'record')} set out and only {min(there):,} arrived. Trace one by its key."
             return combined([finding, for_review(why)])
-        return finding if held else with_tables(finding, seen.table)
+        return finding if held else replace(finding, tables=(seen.table,))
 
 
 class DroppedAt(Reaches, frozen=True):

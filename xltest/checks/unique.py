@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from xltest import sql
-from xltest.checks.check import Check, ForReview, RowInput, phrase, topic, with_tables
+from xltest.checks.check import Check, ForReview, RowInput, phrase, topic
 from xltest.checks.column_rules import ColumnRule, RuleTest
 from xltest.checks.every_value import Named
 from xltest.checks.fill_operands import fill_columns
@@ -81,8 +81,8 @@ class Unique(ColumnRule, frozen=True):
         [(involved,)] = fetch(test.space, f"select sum(n) from {table}")
         same = " and ".join(f"a.{key} is not distinct from b.{key}" for key in keys)
         rows = f"select a.* from {keyed} a semi join {table} b on {same}"
-        finding = test.verdict(involved - count, "repeating another")
-        return with_tables(finding, test.table(f"({rows})", ["true"] * len(test.columns), involved, grouped=True))
+        evidence = test.table(f"({rows})", ["true"] * len(test.columns), involved, grouped=True)
+        return replace(test.verdict(involved - count, "repeating another"), tables=(evidence,))
 
 
 def doubt_about_having(columns: tuple[str, ...], query: str, dialect: Dialect) -> ForReview | None:

@@ -94,7 +94,7 @@ class Value(Check, frozen=True):
             _require_a_century(predicate, value)
         if isinstance(predicate, Compare) and self._may_be_prose:
             exact = predicate.sign is Sign.EQUAL and finding.verdict is Verdict.PASS
-            if not exact and not (value.families & MEASURED and _reads(predicate, value, case)):
+            if not exact and not _is_same_type(predicate, value, case):
                 return self._not_understood()
         return finding
 
@@ -114,24 +114,21 @@ def _require_a_century(predicate: Predicate, value: Values) -> None:
                 raise CannotCheck(f"The date in Expected does not show which part is the year. {remedy}")
 
 
-def _reads(predicate: Compare, value: Values, case: Case) -> bool:
+def _is_same_type(predicate: Compare, value: Values, case: Case) -> bool:
     """Whether words such as `4 March 2026` are a value of the same type."""
-    return (
-        family_of(canonical_operand(predicate.operand, value, value.head[0][0], Formats(case.options))[1]) in MEASURED
-    )
-
-
-def value_or_time(predicate: Predicate) -> Check:
-    return Takes(predicate) if is_about(predicate, is_duration) else Value(predicate)
+    if not value.families & MEASURED:
+        return False
+    _, expected = canonical_operand(predicate.operand, value, value.head[0][0], Formats(case.options))
+    return family_of(expected) in MEASURED
 
 
 PHRASES = topic(
     "One value",
     phrase(
-        "{predicate}", value_or_time, "The one value meets the condition",
+        "{predicate}", lambda predicate: Takes(predicate) if is_about(predicate, is_duration) else Value(predicate),
+        "The one value meets the condition",
         '> 0 · at least 3 · between 1 and 5 · NULL · not null · Should be 107 · one of (A, B) · contains x'
-        " · starts with ABC"
-        " · matches ^[A-Z]{3}$ · = ${loaded} + ${rejected}",
+        " · starts with ABC · matches ^[A-Z]{3}$ · = ${loaded} + ${rejected}",
         "about 107 · at least 3 per day · between 5 and 1 · not correct · does not contain spaces · matches the design",
     ),
     phrase(

@@ -21,6 +21,7 @@ from xltest.model.predicates import (
     Predicate,
     Sign,
 )
+from xltest.model.variables import VARIABLE
 from xltest.values.dates import read_written_date
 
 ZERO = Literal("0", Decimal(0))
@@ -48,7 +49,8 @@ def _read_word(text: str) -> Operand | None:
     operand = read_operand(text)
     if not is_bare_text(operand):
         return operand
-    plain = re.fullmatch(r"[\w@$][\w@.$/{}+-]*", text) and (len(text) == 1 or text.lower() not in SMALL_WORDS)
+    is_word = re.fullmatch(r"[\w@$][\w@.$/{}+-]*", VARIABLE.sub("x", text))
+    plain = is_word and (len(text) == 1 or text.lower() not in SMALL_WORDS)
     return operand if plain and text.lower() not in ("source", "target", "src", "tgt") else None
 
 
@@ -66,11 +68,9 @@ def read_part(text: str) -> Operand:
 
 def _read_wanted(text: str) -> Operand | None:
     first, *rest = text.lower().split()
-    prose = (rest and first in SMALL_WORDS | JUDGING_WORDS) or not WHOLE_WORDS.isdisjoint([first, *rest][-1:])
-    counts_rows = rest and not WHOLE_WORDS.isdisjoint(rest)
-    return (
-        None if (prose or counts_rows or first in ("nulls", "duplicates")) and not unquoted(text) else read_part(text)
-    )
+    prose = first in (SMALL_WORDS | JUDGING_WORDS if rest else WHOLE_WORDS)
+    of_rows = first in ("nulls", "duplicates") or not WHOLE_WORDS.isdisjoint(rest)
+    return None if (prose or of_rows) and not unquoted(text) else read_part(text)
 
 
 def _read_unwanted(text: str) -> Operand | None:
@@ -128,10 +128,10 @@ def _edge(pattern: str, operand: Operand) -> Matches | None:
     return Matches(pattern.format(as_pattern(operand.text))) if fixed else None
 
 
-def _like(operand: Operand) -> Matches | None:
-    if not (isinstance(operand, Literal) and operand.quoted and "%" in operand.text):
+def _like(value: Operand) -> Matches | None:
+    if not (isinstance(value, Literal) and value.quoted and "%" in value.text):
         return None
-    return Matches(f"^(?s:{as_pattern(operand.text).replace('%', '.*').replace('_', '.')})$")
+    return Matches(f"^(?s:{as_pattern(value.text).replace('%', '.*').replace('_', '.')})$")
 
 
 def _sign(sign: Sign) -> Callable[[Operand], Compare]:
@@ -179,12 +179,9 @@ PREDICATES: tuple[Phrase[Predicate], ...] = (
     Phrase("[{should}] (contains?|includes?) [the (text|word|string)] {wanted}", lambda wanted: Contains(wanted)),
     Phrase("[{should}] (starts?|begins?) with {value:code}", lambda value: _edge("^{}", value)),
     Phrase("[{should}] ends? with {value:code}", lambda value: _edge("{}$", value)),
-    Phrase("[{is}] like {value:exact}", lambda value: _like(value)),
+    Phrase("[{is}] like {value:exact}", _like),
     Phrase("{not} (contain|include) {unwanted}", lambda unwanted: Contains(unwanted, negated=True)),
-    Phrase(
-        "[{should}] (match|matches) [[the] (pattern|regex|regular expression)] {pattern}",
-        lambda pattern: Matches(pattern),
-    ),
+    Phrase("[{should}] (match|matches) [[the] (pattern|regex|regular expression)] {pattern}", Matches),
 )
 
 VALUE_PLACEHOLDERS = {
@@ -242,9 +239,8 @@ def in_words(predicate: Predicate) -> str:
         case IsNull():
             return "is not NULL" if predicate.negated else "is NULL"
         case OneOf():
-            return (
-                f"is {'none' if predicate.negated else 'one'} of {', '.join(map(operand_in_words, predicate.operands))}"
-            )
+            listed = ", ".join(map(operand_in_words, predicate.operands))
+            return f"is {'none' if predicate.negated else 'one'} of {listed}"
         case Contains():
             return f"{'does not contain' if predicate.negated else 'contains'} {operand_in_words(predicate.operand)}"
         case Matches():

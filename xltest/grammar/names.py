@@ -3,8 +3,9 @@
 import re
 
 from xltest.grammar.operands import without_quotes
+from xltest.model.variables import ANY_VARIABLE
 
-NAME = r"""\[[^]]+\]|"(?:[^"]|"")+"|`[^`]+`|“[^”]+”|(?:[^\W\d]|\$\{\w+\})(?:[\w#]|\$\{[\w+-]+\}|\$(?!\{))*"""
+NAME = rf"""\[[^]]+\]|"(?:[^"]|"")+"|`[^`]+`|“[^”]+”|(?:[^\W\d]|{ANY_VARIABLE})(?:[\w#]|{ANY_VARIABLE}|\$(?!\{{))*"""
 TABLE_NAME = rf"(?:{NAME}|#\w+)(?:\.\.?(?:{NAME}))*"
 
 

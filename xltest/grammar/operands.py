@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from xltest.model.faults import Fault
 from xltest.model.predicates import Between, Compare, Contains, Literal, OneOf, Operand, Pending, Predicate, operands_of
 from xltest.model.problems import CannotCheck
-from xltest.model.variables import VARIABLE
+from xltest.model.variables import VARIABLE, variable_names
 from xltest.values.dates import read_moment
 from xltest.values.numbers import read_number
 from xltest.values.text import tester_pattern
@@ -48,7 +48,7 @@ def read_literal(text: str) -> Literal:
 
 def read_operand(text: str) -> Operand:
     inside = unquoted(text)
-    if "${" in text and VARIABLE.search(text):
+    if variable_names(text):
         return Pending(text) if inside is None else Pending(inside, quoted=True)
     if inside is not None:
         return Literal(inside, inside, quoted=True)

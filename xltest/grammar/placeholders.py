@@ -9,8 +9,10 @@ from xltest.grammar.names import NAME, TABLE_NAME, bare_name
 from xltest.grammar.operands import is_about, is_duration, is_number, with_operands, without_quotes
 from xltest.grammar.synonyms import FAULTS, NUMBERS, SMALL_WORDS, THINGS, WHOLE_WORDS
 from xltest.model.predicates import Literal, Operand, Predicate
+from xltest.model.variables import only_variable
 from xltest.values.times import read_clock
 
+_NEVER_A_COLUMN = SMALL_WORDS - {"a", "i"} | {*NUMBERS, "true", "false"}
 _COLUMN = rf"(?:{NAME}|'\w+')(?:\.\w+)*(?: (?:id|key|code|name|date|number))??"
 _COLUMNS = rf"\(?{_COLUMN}(?:(?:\s*[,+]\s*(?:and )?| and ){_COLUMN})*?\)?"
 
@@ -19,12 +21,7 @@ def _read_column(text: str) -> str | None:
     if (name := bare_name(text)) != text:
         return name
     first = text.split()[0].lower()
-    prose = (
-        (first in SMALL_WORDS and first not in ("a", "i"))
-        or text.lower() in WHOLE_WORDS
-        or first in (*NUMBERS, "true", "false")
-    )
-    return None if prose else text
+    return None if first in _NEVER_A_COLUMN or text.lower() in WHOLE_WORDS else text
 
 
 def _read_columns(text: str) -> tuple[str, ...] | None:
@@ -51,11 +48,7 @@ def as_time(predicate: Predicate) -> Predicate | None:
         return operand if clock is None else Literal(operand.text, clock)
 
     timed = with_operands(predicate, length)
-    return (
-        timed
-        if is_about(timed, lambda each: is_duration(each) or bool(re.fullmatch(r"\$\{\w+\}", each.text)))
-        else None
-    )
+    return timed if is_about(timed, lambda each: is_duration(each) or bool(only_variable(each.text))) else None
 
 
 def _read_time(text: str) -> Predicate | None:

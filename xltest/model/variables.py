@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 VARIABLE = re.compile(r"\$\{([^${}]*)\}")
+ANY_VARIABLE = r"\$\{[^${}]*\}"  # The same without a group, to be part of a longer pattern.
 # A day that is built in, by its key: today, today-3, today_+_3.
 TODAY = re.compile(r"today(?:_?([+-])_?([0-9]{1,5}))?")
 
