@@ -215,13 +215,25 @@ def test_the_digest_covers_the_whole_result_in_any_order(project):
     assert len(set(same)) == 1 and all(same) and other not in same
 
 
-def test_rows_that_should_not_be_there_can_all_be_written_out(project):
-    [result] = project.run(
-        (query(f"select 'x' a, range b from range({MANY})"), "No rows\nb >= 0"), evidence=project.folder / "all"
+def test_rows_that_should_not_be_there_can_all_be_written_out(project, new_database):
+    numbers = f"with recursive n(i) as (select 1 union all select i + 1 from n where i < {MANY}) select 'x', i from n"
+    project.settings(
+        writable=True, db=new_database("sqlite", "create table t (a text, b int)", f"insert into t {numbers}")
     )
-    assert (result.tables[0].numeric, result.tables[0].total) == ({1}, MANY)
-    [written] = (project.folder / "all").rglob("*.csv")
-    assert len(written.read_text().splitlines()) == MANY + 1
+    project.file("t.csv", "a,b\n" + "x,1\n" * MANY)
+    rows = [
+        (query(f"select 'x' a, range b from range({MANY})"), "No rows\nb >= 0"),
+        ("select * from t", "No rows"),
+        ("select * from t where b > 0", "No invalid records"),
+        ("Table: t", "3 rows"),
+        ("File: t.csv", "No rows"),
+        ("SQL: delete from t returning a, b", "No rows"),
+    ]
+    results = project.run(*rows, evidence=project.folder / "all")
+    assert results[0].tables[0].numeric == {1}
+    assert [(each.verdict, each.tables[0].total) for each in results] == [("Fail", MANY)] * len(rows)
+    written = [len(each.read_text().splitlines()) for each in (project.folder / "all").rglob("*.csv")]
+    assert written == [MANY + 1] * len(rows)
 
 
 def test_small_checks_that_pass_never_import_duckdb(project, new_database):

@@ -22,9 +22,8 @@ from xltest.model.problems import CannotCheck
 from xltest.model.quoted_data import data, with_data
 from xltest.model.results import Judgement
 from xltest.model.sheets import Suite
-from xltest.model.table import Table
 from xltest.model.verdicts import Verdict, worst
-from xltest.pushdown import Filter
+from xltest.pushdown import Filter, NoRows
 from xltest.settings.jobs import Job
 from xltest.settings.settings import Settings
 from xltest.sources.source import Source, Variables
@@ -37,6 +36,7 @@ class Need(Flag):
 
     NOTHING = 0
     EVERY_ROW = auto()
+    BAD_ROWS = auto()  # Every row but those that its `server_filter` lets a server hold back.
     BEFORE = auto()  # The same result before the job.
     KEY = auto()  # What pairs its rows with others, and whether they are totals.
     COUNTS = auto()  # Of two sides: only how many rows each has, or else its figures.
@@ -111,7 +111,10 @@ class RowInput(Struct, frozen=True):
 
 
 class Check(Struct, frozen=True, kw_only=True):
-    """A phrase builds one. It is then resolved, looked up, filled in and judged, in that order."""
+    """A phrase builds one. It is then resolved, looked up, filled in and judged, in that order.
+
+    Most need only `wording`, `needs` and `judge_rows`.
+    """
 
     line: str = ""
 
@@ -119,6 +122,19 @@ class Check(Struct, frozen=True, kw_only=True):
     about_job: ClassVar[bool] = False  # In a row that runs a job, it is judged against the job.
     needs_two_sides: ClassVar[bool] = False
     operand_type: ClassVar[type] = object  # What a variable has to be, to serve as its operand.
+
+    @property
+    def needs(self) -> Need:
+        return Need.EVERY_ROW
+
+    def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
+        raise NotImplementedError
+
+    def decided(self, held: bool, actual: str) -> Judgement:
+        if held:
+            return Judgement(Verdict.PASS, actual)
+        # What was expected of a masked value is as telling as the value.
+        return Judgement(Verdict.FAIL, actual + data(f" (expected: {self.line})" if self.line else ""))
 
     def resolve(self, runs: RowInput) -> "Check":
         """What it means for what the row runs: itself, another check, or a `ForReview` that says why not."""
@@ -156,27 +172,13 @@ class Check(Struct, frozen=True, kw_only=True):
         """Whether it is left to a person, so that its description stands alone."""
         return False
 
-    @property
-    def needs(self) -> Need:
-        return Need.EVERY_ROW
-
-    def needs_rest(self, rows: Table, query: str, case: Case) -> bool:
+    def needs_rest(self, seen: Fetched, case: Case) -> bool:
         """Whether the first rows show that it needs all the others after all."""
         return False
 
     @property
     def other_source(self) -> Source | None:
         """Rows to read besides the row's own. They are handed over in `Fetched.others`."""
-        return None
-
-    @property
-    def joined_on(self) -> tuple[str, str] | None:
-        """A column of the row's own, and the only one of `other_source` that it needs."""
-        return None
-
-    @property
-    def sought_text(self) -> str | None:
-        """What to look for in all that the job prints."""
         return None
 
     @property
@@ -191,7 +193,8 @@ class Check(Struct, frozen=True, kw_only=True):
 
     def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
         """Which rows it must see, told from the first ones. A server may hold back the others. None is every row."""
-        return None
+        needs_more = Need.BAD_ROWS in self.needs or (isinstance(seen, Fetched) and self.needs_rest(seen, case))
+        return None if needs_more else NoRows()
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         """Override this to judge anything but rows: a job, a statement, two sides or a trace."""
@@ -202,18 +205,9 @@ class Check(Struct, frozen=True, kw_only=True):
         what = "a statement that returns no rows" if isinstance(seen, Executed) else "a comparison"
         return for_review(f"'{self.line}' cannot be checked against {what}.")
 
-    def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
-        raise NotImplementedError
-
     def reconsider(self, finding: Judgement, seen: Fetched, case: Case, space: Workspace) -> Judgement:
         """Its finding, unless the rows show that the line may have meant something else."""
         return finding
-
-    def decided(self, held: bool, actual: str) -> Judgement:
-        if held:
-            return Judgement(Verdict.PASS, actual)
-        # What was expected of a masked value is as telling as the value.
-        return Judgement(Verdict.FAIL, actual + data(f" (expected: {self.line})" if self.line else ""))
 
 
 def _in_words(part: object) -> object:

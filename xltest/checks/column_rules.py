@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from xltest.checks.check import Check, ForReview, RowInput, combined, for_review, phrase, proves_nothing, topic
+from xltest.checks.check import Check, ForReview, Need, RowInput, combined, for_review, phrase, proves_nothing, topic
 from xltest.compare.column_pair import SOURCE, TARGET, Pair
 from xltest.compare.evaluate import literal, null_sql, shown
 from xltest.compare.tolerance_limits import excused
@@ -92,6 +92,8 @@ class RuleTest:
 
 
 class ColumnRule(Check, frozen=True):
+    needs = Need.BAD_ROWS
+
     def resolve(self, runs: RowInput) -> Check:
         return ONLY_A_COUNT if runs.only_counts else super().resolve(runs)
 
@@ -146,10 +148,6 @@ class ExistsIn(ColumnRule, frozen=True):
     @property
     def other_source(self) -> Source:
         return self.table
-
-    @property
-    def joined_on(self) -> tuple[str, str]:
-        return self.column, self.other
 
     def filter_on(self, columns: list[Values]) -> Filter | None:
         from xltest.pushdown.column_rules import Orphans

@@ -4,7 +4,6 @@ from xltest.checks.check import Check, Need, RowInput, lacking, phrase, topic
 from xltest.model.cases import Case, Data
 from xltest.model.observations import Absent, Fetched, Observation
 from xltest.model.results import Judgement
-from xltest.pushdown import Filter, NoRows
 from xltest.workspace import Workspace
 
 _IT = "[[the] [target] (table|file|view|it)]"
@@ -21,9 +20,6 @@ class Exists(Check, frozen=True):
 
     def describe(self) -> str:
         return "it does not exist" if self.negated else "it exists"
-
-    def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
-        return NoRows()
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         if isinstance(seen, Absent):

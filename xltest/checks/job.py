@@ -19,9 +19,8 @@ from xltest.model.predicates import Contains, Predicate
 from xltest.model.problems import CannotCheck, Constraint, did_you_mean
 from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
-from xltest.model.table import Kind, Table, plain_name
+from xltest.model.table import Kind, plain_name
 from xltest.model.verdicts import Verdict
-from xltest.pushdown import Filter, NoRows
 from xltest.settings.jobs import CommandJob, Job, figure_name
 from xltest.sql import changes_made
 from xltest.table.column import Values, find_column
@@ -59,9 +58,6 @@ class Outcome(Check, frozen=True):
 class Succeeds(Outcome, frozen=True):
     needs = Need.REJECTION
     wording = "it succeeds"
-
-    def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
-        return NoRows() if case.job else None
 
     def judge(self, seen: Observation, case: Case, space: Workspace) -> Judgement:
         if not isinstance(seen, JobRun | Executed | Fetched):
@@ -154,8 +150,8 @@ class ExitsWith(MayBeAboutColumn, frozen=True):
         code = Values.single(Kind.INTEGER, str(seen.exit_code), space)
         return measure(self, self.predicate, code, case, (), f"Exit code {seen.exit_code}")
 
-    def possible_columns(self, rows: Table, query: str, case: Case) -> list[int]:
-        names = rows.names if rows.count else []
+    def possible_columns(self, seen: Fetched, case: Case) -> list[int]:
+        names = seen.rows.names if seen.rows.count else []
         return [at for at, name in enumerate(names) if plain_name(name) in ("exitcode", "returncode", "rc")]
 
 
@@ -192,11 +188,12 @@ class Figure(MayBeAboutColumn, frozen=True):
         figure, allowances = Values.single(Kind.TEXT, text, space, name=name), allowances_for(case.tolerance, name)
         return measure(self, self.predicate, figure, case, allowances, f"{name} = {shown(text)}")
 
-    def possible_columns(self, rows: Table, query: str, case: Case) -> list[int]:
+    def possible_columns(self, seen: Fetched, case: Case) -> list[int]:
+        rows = seen.rows
         if not rows.count and not _is_unjudged(case):
             return []
         named = rf"(?i)\b{re.escape(self.name)}\b" if _is_unjudged(case) else rf"(?i)[(.]{re.escape(self.name)}\)"
-        return [0] if len(rows.columns) == 1 and re.search(named, query) else find_column(rows.names, self.name)
+        return [0] if len(rows.columns) == 1 and re.search(named, seen.query) else find_column(rows.names, self.name)
 
 
 class Affected(Check, frozen=True):

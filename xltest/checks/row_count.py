@@ -17,7 +17,6 @@ from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement
 from xltest.model.table import Table
 from xltest.model.verdicts import Verdict
-from xltest.pushdown import Filter, NoRows
 from xltest.table.column import Values, fetch, relation
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
@@ -34,18 +33,15 @@ class MayBeAboutColumn(Check, frozen=True):
 
     needs = Need.NOTHING
 
-    def possible_columns(self, rows: Table, query: str, case: Case) -> list[int]:
+    def possible_columns(self, seen: Fetched, case: Case) -> list[int]:
         """The position of each column that the line may be about."""
         raise NotImplementedError
 
-    def needs_rest(self, rows: Table, query: str, case: Case) -> bool:
-        return bool(self.possible_columns(rows, query, case))
-
-    def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
-        return None if isinstance(seen, Fetched) and self.needs_rest(seen.rows, seen.query, case) else NoRows()
+    def needs_rest(self, seen: Fetched, case: Case) -> bool:
+        return bool(self.possible_columns(seen, case))
 
     def reconsider(self, finding: Judgement, seen: Fetched, case: Case, space: Workspace) -> Judgement:
-        for index in self.possible_columns(seen.rows, seen.query, case) if finding.verdict is Verdict.PASS else ():
+        for index in self.possible_columns(seen, case) if finding.verdict is Verdict.PASS else ():
             if not self._holds_for(column := seen.rows.columns[index].name or None, seen, case, space):
                 return for_review(
                     f"'{self.line}' may also be about the column {column}, where it does not hold. If it is, name the"
@@ -83,8 +79,8 @@ class RowCount(MayBeAboutColumn, frozen=True):
     def describe(self) -> str:
         return f"the {'COUNT' if self.counted else 'number of rows'} {in_words(self.predicate)}"
 
-    def needs_rest(self, rows: Table, query: str, case: Case) -> bool:
-        return super().needs_rest(rows, query, case) or self._asks_for_data(rows)
+    def needs_rest(self, seen: Fetched, case: Case) -> bool:
+        return super().needs_rest(seen, case) or self._asks_for_data(seen.rows)
 
     @property
     def ignores_empty_record(self) -> bool:
@@ -110,7 +106,8 @@ class RowCount(MayBeAboutColumn, frozen=True):
             return for_review(why)
         return super().reconsider(finding, seen, case, space)
 
-    def possible_columns(self, rows: Table, query: str, case: Case) -> list[int]:
+    def possible_columns(self, seen: Fetched, case: Case) -> list[int]:
+        rows, query = seen.rows, seen.query
         if self.counted or not rows.count:
             return []
         if query and is_one_number(rows) and re.match(r"(?i)(?:the )?(?:total )?count\b(?! of r)", self.line):

@@ -6,11 +6,10 @@ from xltest.checks.check import Check, Need, for_review, phrase, topic
 from xltest.databases import database_named
 from xltest.model.cases import Case, Pairing
 from xltest.model.limits import EVIDENCE_ROWS
-from xltest.model.observations import Fetched, Observation, Reading
+from xltest.model.observations import Fetched, Reading
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import Column, Row
 from xltest.model.verdicts import Verdict
-from xltest.pushdown import Filter, NoRows
 from xltest.table.column import find_column
 from xltest.values.numbers import show_count
 from xltest.workspace import Workspace
@@ -24,9 +23,6 @@ class HasColumns(Check, frozen=True):
     needs = Need.NOTHING
     ignores_empty_record = True
     wording = "it has the columns {columns}"
-
-    def server_filter(self, seen: Observation, case: Case, space: Workspace) -> Filter | None:
-        return NoRows()
 
     def judge_rows(self, seen: Fetched, case: Case, space: Workspace) -> Judgement:
         absent = ", ".join(name for name in self.columns if not find_column(seen.rows.names, name))

@@ -18,7 +18,7 @@ from xltest.model.predicates import Compare, Contains, Literal, Predicate, Sign,
 from xltest.model.problems import CannotCheck
 from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
-from xltest.model.table import NUMBERS, Kind, Table
+from xltest.model.table import NUMBERS, Kind
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values
 from xltest.table.settle_format import Formats
@@ -64,7 +64,7 @@ class Value(Check, frozen=True):
     def needs(self) -> Need:
         return Need.EVERY_ROW if self._may_be_prose else Need.NOTHING
 
-    def needs_rest(self, rows: Table, query: str, case: Case) -> bool:
+    def needs_rest(self, seen: Fetched, case: Case) -> bool:
         return True  # Many rows are for Review, and an approval has to cover them all.
 
     @property

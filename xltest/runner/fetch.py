@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from xltest import sql, trace
-from xltest.checks.check import Check, Need, needs_of
+from xltest.checks.check import Need, needs_of
+from xltest.checks.column_rules import ExistsIn
 from xltest.checks.contents import shared_counts
+from xltest.checks.match import SidesMatch
 from xltest.model import LOCAL
 from xltest.model.cases import Comparison, Stage
 from xltest.model.observations import Absent, Executed, Fetched, Journey, Reading, TwoSides
@@ -29,7 +31,9 @@ if TYPE_CHECKING:
 def fetch(step: "Step", side: Source, before: Table | None) -> Fetched | Absent | Executed:
     case, space, needs, now = step.case, step.space, needs_of(step.case), step.context.now
     wanted_later = case.id in step.context.wanted
-    whole = Need.EVERY_ROW in needs or wanted_later
+    # A statement that writes cannot be run again for its evidence.
+    keeps_evidence = bool(step.context.evidence) and Need.EVIDENCE in needs and side.writes(step.context.settings)
+    whole = Need.EVERY_ROW in needs or Need.BAD_ROWS in needs or wanted_later or keeps_evidence
     step.reader.connect(side, space)
     started = time.perf_counter()
     pushed = None
@@ -53,9 +57,7 @@ def fetch(step: "Step", side: Source, before: Table | None) -> Fetched | Absent 
     if not (side.connection or whole or case.save_as) and {check.needs for check in case.expected} == {Need.ABSENCE}:
         # That a file is there does not rest on how it was read.
         space.unused, rows = unused, replace(rows, doubts=())
-    if not whole and any(
-        rows.count > len(rows.head) and each.needs_rest(rows, side.sql, case) for each in case.expected
-    ):
+    if not whole and rows.count > len(rows.head) and _needs_rest(step, Fetched(rows, seconds, now(), query=side.sql)):
         rows = _read_again(step, side, rows)
     count_only = Need.RUN_TIME in needs and (shape := _shape(step, side)) is not None and shape.count_only
     others, by_rule = _others(step, pushed), pushed.by_rule if pushed else {}
@@ -101,6 +103,14 @@ def fetch_both(step: "Step", comparison: Comparison) -> TwoSides:
     return TwoSides(left, right, time.perf_counter() - started)
 
 
+def _needs_rest(step: "Step", first: Fetched) -> bool:
+    case = step.case
+    if any(check.needs_rest(first, case) for check in case.expected):
+        return True
+    listing = [check for check in case.expected if step.context.evidence and Need.EVIDENCE in check.needs]
+    return any(check.judge(first, case, step.space).tables for check in listing)
+
+
 def _read_again(step: "Step", side: Source, rows: Table) -> Table:
     """Whole, if they were only counted. A statement that writes is never run twice."""
     is_due = isinstance(rows.storage, Counted) and not side.writes(step.context.settings)
@@ -110,10 +120,10 @@ def _read_again(step: "Step", side: Source, rows: Table) -> Table:
 def _push_down(
     step: "Step", sides: Sequence[Source], observe: Callable[..., Fetched | TwoSides]
 ) -> "AlreadyRead | None":
-    checks = step.case.expected
+    needs = needs_of(step.case)
     # A count that fails has every row for its evidence.
-    lists_rows = step.context.evidence and Need.EVIDENCE in needs_of(step.case)
-    if not checks or lists_rows or any(type(check).server_filter is Check.server_filter for check in checks):
+    lists_rows = step.context.evidence and Need.EVIDENCE in needs
+    if not step.case.expected or lists_rows or Need.EVERY_ROW in needs or Need.RUN_TIME in needs:
         return None
     from xltest.pushdown.plan import push_down
 
@@ -127,10 +137,10 @@ def _others(step: "Step", pushed: "AlreadyRead | None") -> dict[Source, Table]:
     others: dict[Source, Table] = {}
     referred: dict[Source, dict[str, None]] = {}
     for check in step.case.expected:
-        if (source := check.other_source) and check.joined_on:
-            referred.setdefault(source, {})[check.joined_on[1]] = None
-            step.masking.note_pairs([check.joined_on])
-        elif source:
+        if isinstance(check, ExistsIn):
+            referred.setdefault(check.table, {})[check.other] = None
+            step.masking.note_pairs([(check.column, check.other)])
+        elif source := check.other_source:
             others[source] = step.read(source, whole=True)
     if pushed and pushed.referred:
         return dict(pushed.referred)
@@ -200,7 +210,7 @@ def is_one_thing(step: "Step", comparison: Comparison) -> bool:
         if tables and len(tables) == len(others) and all(same):
             from xltest.sql.analyse import ask_the_same
 
-            counting = all(check.needs == Need.COUNTS for check in case.expected if check.needs_two_sides)
+            counting = all(check.needs == Need.COUNTS for check in case.expected if isinstance(check, SidesMatch))
             return ask_the_same(texts[0], texts[1], dialect, counting=counting)
     return False
 

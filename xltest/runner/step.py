@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from xltest.checks.check import Need, needs_of
 from xltest.checks.contents import single_value
+from xltest.checks.job import Says
 from xltest.checks.judging import judge
 from xltest.model.cases import Case, Comparison, Data, JobAlone, RuntimeOf, Statements, Trace
 from xltest.model.observations import Executed, Fetched, JobRun, Observation, Timed, TwoSides
@@ -132,7 +133,7 @@ class Step:
             return None
         from xltest.jobs import run_job
 
-        look_for = [check.sought_text for check in self.case.expected if check.sought_text is not None]
+        look_for = [check.sought_text for check in self.case.expected if isinstance(check, Says)]
         self.reader.make_way_for_a_job()
         job = run_job(self.case.job, self.context.settings, self.variables.value, look_for, self.space)
         self.masking.output = job.tail
