@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import chain, islice
@@ -125,8 +124,7 @@ def _value(entry: Entry, file: str) -> object:
     text = entry.exact or entry.text
     if entry.stored is Stored.TEXT:
         return text
-    # Excel has dates that no calendar has, and those stay text.
-    with suppress(ValueError, ArithmeticError):
+    try:
         match entry.stored:
             case Stored.NUMBER:
                 return float(text) if "." in text else int(text)
@@ -139,9 +137,10 @@ def _value(entry: Entry, file: str) -> object:
             case Stored.TIME:
                 hours, minutes, seconds = map(float, text.lstrip("-").split(":"))
                 return timedelta(hours=hours, minutes=minutes, seconds=seconds) * (-1 if text[0] == "-" else 1)
-        cell = f"{file}, cell {entry.at.ref}" if file else entry.at
-        if entry.stored is Stored.ERROR:
-            raise CannotCheck(f"{cell} holds the error {text}. Mend it, or empty the cell.")
-        fault = STALE if entry.stored is Stored.STALE else "is a formula with no saved value."
-        raise CannotCheck(f"{cell} {fault} Open the workbook in Excel and save it.")
-    return text
+    except (ValueError, ArithmeticError):
+        return text  # Excel has dates that no calendar has, and those stay text.
+    cell = f"{file}, cell {entry.at.ref}" if file else entry.at
+    if entry.stored is Stored.ERROR:
+        raise CannotCheck(f"{cell} holds the error {text}. Mend it, or empty the cell.")
+    fault = STALE if entry.stored is Stored.STALE else "is a formula with no saved value."
+    raise CannotCheck(f"{cell} {fault} Open the workbook in Excel and save it.")
