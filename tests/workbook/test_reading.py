@@ -10,7 +10,7 @@ from tests.support import through_libreoffice, write_workbook
 from tests.workbook.making import CASES, HEADER, ONE_FAILS, fill, make, parts, rewrite, rows_of
 from xltest.model import limits
 from xltest.table.find_header import named_columns
-from xltest.workbook import open_workbook
+from xltest.workbook import Book
 
 SHEET = "xl/worksheets/sheet1.xml"
 VALUES = [
@@ -221,7 +221,7 @@ def test_what_is_past_a_limit_is_refused(tmp_path, monkeypatch, write, message):
 )
 def test_a_plain_sheet_as_a_table(tmp_path, rows, header, data):
     path = write_workbook(tmp_path / "a.xlsx", {"Data": rows})
-    names, entries = named_columns(open_workbook(path, cases=False).suite.sheet("DATA"))
+    names, entries = named_columns(Book(path, (), {}, cases=False).suite.sheet("DATA"))
     assert (names, [[entry and entry.text for entry in row] for row in entries]) == (header, data)
 
 

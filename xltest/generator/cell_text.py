@@ -9,8 +9,6 @@ from msgspec.structs import replace
 
 from xltest.generator.new_workbook import TAGS, NewCase
 from xltest.grammar.synonyms import NUMBERS, SMALL_WORDS, WHOLE_WORDS
-from xltest.model.problems import CannotCheck
-from xltest.settings import Settings
 
 # Bare, these would be read as part of the sentence around them.
 _WORDS = SMALL_WORDS | WHOLE_WORDS | set(NUMBERS) | {"field", "latest", "result", "source", "target", "unique", "value"}
@@ -41,17 +39,6 @@ class Labels(Struct, frozen=True):
 
     source: str = ""
     target: str = ""
-
-    @classmethod
-    def of(cls, settings: Settings, source: str | None, target: str | None) -> "Labels":
-        def label(name: str | None, is_source: bool) -> str:
-            try:
-                usual = settings.connection_name(source=is_source)
-            except CannotCheck:
-                usual = None
-            return f" ({name})" if name and name != usual else ""
-
-        return cls(label(source, True), label(target, False))
 
     def table(self, name: str) -> str:
         return f"Table{self.target}: {name}"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from xltest.generator.cell_text import Labels, numbered
 from xltest.generator.from_mapping import MappingCases, read_mapping
 from xltest.generator.from_schemas import SchemaCases
 from xltest.generator.help_sheet import add_help
-from xltest.generator.known_tables import Catalogue, parts_of
+from xltest.generator.known_tables import Catalogue
 from xltest.generator.mock_input import MockInput
 from xltest.generator.new_workbook import RUN, TAGS, Draft, Heading, NewCase
 from xltest.generator.write_files import Written, refuse_existing, write_new
@@ -21,7 +21,6 @@ from xltest.values.numbers import show_count
 from xltest.workspace import Scratch, Workspace
 
 Connect = Callable[[str], Catalogue]
-Made = tuple[Draft, str, list[str]]  # With a summary and notices.
 
 _REMEDY = "Choose another name with -o."
 
@@ -42,14 +41,14 @@ def generate(
         raise CannotRun("--test-data writes mock input and no cases, so it cannot go with --mapping or --tables.")
     refuse_existing([output], _REMEDY)
     settings.require("connections")
+    draft = Draft()
+    notices: list[str] = []
     with _connections(settings) as connect:
         if test_data is not None:
-            name = _connection(settings, target or source)
-            draft, summary, notices = _mock_input(connect(name), test_data, settings, output)
-        elif mapping:
-            draft, summary, notices = _from_mapping(mapping, connect, settings, _picks(tables), source, target)
+            mock = MockInput(connect(_connection(settings, target or source)), test_data, settings.masks, notices)
+            summary = _add_mock_input(draft, mock, output)
         else:
-            draft, summary, notices = _from_schemas(connect, settings, _picks(tables), source, target)
+            summary = _add_cases(draft, _cases(connect, settings, tables, mapping, (source, target), notices))
     write_new({output: draft.content()}, _REMEDY)
     return Written((output,), summary, tuple(map(settings.secrets.scrub, dict.fromkeys(notices))))
 
@@ -82,11 +81,21 @@ def _connection(settings: Settings, named: str | None, usual: str = "target") ->
     return name
 
 
-def _sides(settings: Settings, source: str | None, target: str | None) -> tuple[str, str]:
+def _sides(
+    connect: Connect, settings: Settings, source: str | None, target: str | None
+) -> tuple[Catalogue, Catalogue, Labels]:
     """The same connection twice if there is no source."""
     target = _connection(settings, target)
     has_source = source or "source" in map(str.casefold, settings.connections)
-    return _connection(settings, source, "source") if has_source else target, target
+    source = _connection(settings, source, "source") if has_source else target
+    return connect(source), connect(target), Labels(_label(settings, source, True), _label(settings, target, False))
+
+
+def _label(settings: Settings, name: str, is_source: bool) -> str:
+    with suppress(CannotCheck):
+        if name == settings.connection_name(source=is_source):
+            return ""
+    return f" ({name})"
 
 
 def _picks(flags: Sequence[str]) -> list[tuple[str, str]]:
@@ -102,64 +111,47 @@ def _picks(flags: Sequence[str]) -> list[tuple[str, str]]:
     return list(dict.fromkeys(picks))
 
 
-def _from_schemas(
-    connect: Connect, settings: Settings, picks: Sequence[tuple[str, str]], source: str | None, target: str | None
-) -> Made:
-    source, target = _sides(settings, source, target)
-    maker = SchemaCases(connect(source), connect(target), Labels.of(settings, source, target), picks)
-    cases = numbered((pair.target.schema.name, maker.cases(pair)) for pair in maker.pairs)
-    summary = f"{show_count(len(cases), 'case')} for {show_count(len(maker.pairs), 'table')}"
-    return _case_book(cases), summary, maker.notices
-
-
-def _from_mapping(
-    path: Path,
+def _cases(
     connect: Connect,
     settings: Settings,
-    picks: Sequence[tuple[str, str]],
-    source: str | None,
-    target: str | None,
-) -> Made:
+    tables: Sequence[str],
+    mapping: Path | None,
+    named: tuple[str | None, str | None],
+    notices: list[str],
+) -> list[tuple[str, list[NewCase]]]:
+    """Each target table's name and its cases."""
+    picks = _picks(tables)
+    if mapping is None:
+        return SchemaCases(*_sides(connect, settings, *named), picks, notices).by_table()
     if any(renamed for _, renamed in picks):
         raise CannotCheck("With --mapping, the sheet pairs the tables. Give --tables only the names of target tables.")
-    notices: list[str] = []
-    targets = read_mapping(path, [name for name, _ in picks], notices)
-    if settings.connections or source or target:
-        source, target = _sides(settings, source, target)
-        maker = MappingCases(connect(source), connect(target), Labels.of(settings, source, target), notices)
+    targets = read_mapping(mapping, [name for name, _ in picks], notices)
+    if settings.connections or any(named):
+        maker = MappingCases(*_sides(connect, settings, *named), notices)
     else:
         notices.append(
             "No database is set up, so names and SQL are as the mapping has them. Try xltest check --connect."
         )
         maker = MappingCases(None, None, Labels(), notices)
-    cases = numbered((name, maker.cases(name, moves)) for name, moves in targets.items())
-    summary = f"{show_count(len(cases), 'case')} for {show_count(len(targets), 'table')}"
-    if manual := sum(not case.input for case in cases):
-        summary += f", {manual:,} of them manual"
-    return _case_book(cases), summary, notices
+    return [(name, maker.cases(name, moves)) for name, moves in targets.items()]
 
 
-def _case_book(cases: Sequence[NewCase]) -> Draft:
-    draft = Draft()
+def _add_cases(draft: Draft, by_table: list[tuple[str, list[NewCase]]]) -> str:
+    cases = numbered(by_table)
     draft.add_cases("Cases", cases, others=[TAGS, RUN])
     add_help(draft)
-    return draft
+    summary = f"{show_count(len(cases), 'case')} for {show_count(len(by_table), 'table')}"
+    manual = sum(not case.input for case in cases)
+    return f"{summary}, {manual:,} of them manual" if manual else summary
 
 
-def _mock_input(catalogue: Catalogue, name: str, settings: Settings, output: Path) -> Made:
-    table = catalogue.get(parts_of(name))
-    mock = MockInput(catalogue, table, settings.masks)
-    accepted, refused = mock.accepted(), mock.refused()
-    headings = [
-        Heading("# Case", 44),
-        *(Heading(each.name, max(20, len(each.name) + 2)) for each in table.schema.columns),
-    ]
-    draft = Draft()
-    draft.add_table("Test data", headings, accepted)
-    draft.add_table("Bad data", headings, refused)
-    summary = (
+def _add_mock_input(draft: Draft, mock: MockInput, output: Path) -> str:
+    table, accepted, refused = mock.table, mock.accepted(), mock.refused()
+    columns = [Heading(each.name, max(20, len(each.name) + 2)) for each in table.schema.columns]
+    for name, rows in (("Test data", accepted), ("Bad data", refused)):
+        draft.add_table(name, [Heading("# Case", 44), *columns], rows)
+    return (
         f"{show_count(len(accepted))} that {table.in_prose} should take and {len(refused):,} that it should refuse. "
         f"To load the first, put `Load: {output.name} into {table.in_cell}` and `Options: record=Test data` "
         "on two lines of a case's Input"
     )
-    return draft, summary, mock.notices

@@ -14,7 +14,7 @@ from xltest.generator.mapping_sheet import MappingRow, read_moves
 from xltest.generator.new_workbook import NewCase
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.table import plain_name
-from xltest.workbook import open_workbook
+from xltest.workbook import Book
 
 _DIRECT = re.compile(
     r"|-+|–|—|n/?a|none|same(?: as (?:the )?source)?|1 ?(?::|-|to|-to-) ?1(?: map(?:ping)?)?"
@@ -33,7 +33,7 @@ _HARD_CODED = re.compile(r"(?i)(?:hard.?coded?|constant|always|set)(?: value)?(?
 
 def read_mapping(path: Path, picks: Sequence[str], notices: list[str]) -> dict[str, list[MappingRow]]:
     """The rows for each target table, or for each one that was picked."""
-    suite = open_workbook(path, cases=False).suite
+    suite = Book(path, (), {}, cases=False).suite
     targets: dict[str, list[MappingRow]] = {}
     spelt: dict[str, str] = {}
     passed_over = []

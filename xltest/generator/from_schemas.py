@@ -1,8 +1,8 @@
 """Cases from the tables' own definitions. The source says what should be, so what the target has lost still fails."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest.generator.cell_text import Labels, in_cell, in_prose, listed, tagged
@@ -16,38 +16,36 @@ _FLOAT_TOLERANCE = "0.0001%"
 _MOST_EXACT_DECIMALS = 4
 
 
-class Pair(Struct, frozen=True):
-    source: KnownTable | None  # None where there is nothing to compare with.
-    target: KnownTable
-
-    @property
-    def tables(self) -> tuple[KnownTable, ...]:
-        return (self.source, self.target) if self.source else (self.target,)
+Pair = tuple[KnownTable | None, KnownTable]  # A source table, if there is one to compare with, and its target.
 
 
 class SchemaCases:
-    def __init__(self, source: Catalogue, target: Catalogue, labels: Labels, picks: Sequence[tuple[str, str]]) -> None:
+    def __init__(
+        self, source: Catalogue, target: Catalogue, labels: Labels, picks: Sequence[tuple[str, str]], notices: list[str]
+    ) -> None:
         """With one connection, `source` is `target`. Each pick is a source table and its name in the target."""
-        self._source, self._target, self._labels = source, target, labels
-        self.notices: list[str] = []
-        self.pairs = [pair for pick in picks for pair in self._picked(*pick)] if picks else self._every_pair()
-        if not self.pairs:
+        self._source, self._target, self._labels, self._notices = source, target, labels, notices
+        self._pairs = [pair for pick in picks for pair in self._picked(*pick)] if picks else self._every_pair()
+        if not self._pairs:
             raise CannotCheck(
                 f"The connection '{source.name}' has no tables in its default schema. "
                 "Check its URL, or name the tables: --tables sales.orders or --tables sales.*"
             )
-        self._renamed = {pair.source.parts: pair.target for pair in self.pairs if pair.source}
+        self._renamed = {old.parts: new for old, new in self._pairs if old}
+
+    def by_table(self) -> list[tuple[str, list[NewCase]]]:
+        return [(target.schema.name, list(self._cases(source, target))) for source, target in self._pairs]
 
     def _every_pair(self) -> list[Pair]:
         targets = self._target.tables()
         pairs = [self._paired(table, table.parts) for table in self._source.tables()]
-        paired = {pair.target.parts for pair in pairs}
+        paired = {target.parts for _, target in pairs}
         if pairs and (others := [table for table in targets if table.parts not in paired]):
-            self.notices.append(
+            self._notices.append(
                 f"Only in the target, so compared with nothing: {in_prose(table.in_prose for table in others)}. "
                 "To pair a table that was renamed, use --tables old=new."
             )
-            pairs += [Pair(None, table) for table in others]
+            pairs += [(None, table) for table in others]
         return pairs
 
     def _picked(self, name: str, renamed: str) -> list[Pair]:
@@ -64,84 +62,56 @@ class SchemaCases:
     def _paired(self, source: KnownTable, parts: tuple[str, ...]) -> Pair:
         target = self._target.find(parts)
         if target is None:
-            self.notices.append(f"The target has no table {'.'.join(parts)}. Its cases will not pass until it has.")
-            target = KnownTable(
-                replace(source.schema, name=parts[-1], foreign_keys=()), self._target.database, parts[:-1]
-            )
-        return Pair(None if self._source is self._target and target.parts == source.parts else source, target)
+            self._notices.append(f"The target has no table {'.'.join(parts)}. Its cases will not pass until it has.")
+            schema = replace(source.schema, name=parts[-1], foreign_keys=())
+            target = KnownTable(schema, self._target.database, parts[:-1])
+        return None if self._source is self._target and target.parts == source.parts else source, target
 
-    def cases(self, pair: Pair) -> list[NewCase]:
-        source, target = pair.source, pair.target
+    def _cases(self, source: KnownTable | None, target: KnownTable) -> Iterator[NewCase]:
         empty = self._source.is_empty(source) if source else self._target.is_empty(target)
         may_be_empty = "\nmay be empty" if empty else ""
         name, table = target.in_prose, self._labels.table(target.in_cell)
-        if "\n" in target.in_cell or "${" in target.in_cell + listed(column.name for column in target.schema.columns):
-            self.notices.append(
+        columns = [column.name for column in target.schema.columns]
+        if "\n" in target.in_cell or "${" in target.in_cell + listed(columns):
+            self._notices.append(
                 f"{name}: a cell cannot spell a name with ${{ or a table with a line break. Use a view."
             )
-        exists = tagged("structure", f"{name} exists", "Look for the table in the target.", table, "Exists")
+        yield tagged("structure", f"{name} exists", "Look for the table in the target.", table, "Exists")
         if source is None:
-            columns = f"has columns {listed(column.name for column in target.schema.columns)}"
-            cases = [exists, tagged("structure", f"{name} has its columns", "List its columns.", table, columns)]
+            expected = f"has columns {listed(columns)}"
+            yield tagged("structure", f"{name} has its columns", "List its columns.", table, expected)
             if not empty:
-                cases.append(tagged("counts", f"{name} has rows", "Count its rows.", table, "not empty"))
-            return [*cases, *self._rules(pair, may_be_empty)]
-        columns_match, counts_match, rows_match = self._comparisons(source, target, may_be_empty)
-        return [
-            *(exists, columns_match, counts_match),
-            *self._rules(pair, may_be_empty),
-            *totals(source, target, self._labels, may_be_empty),
-            rows_match,
-        ]
+                yield tagged("counts", f"{name} has rows", "Count its rows.", table, "not empty")
+            yield from self._rules([target], target, may_be_empty)
+            return
 
-    def _comparisons(
-        self, source: KnownTable, target: KnownTable, may_be_empty: str
-    ) -> tuple[NewCase, NewCase, NewCase]:
-        name, sides = target.in_prose, (source.in_cell, target.in_cell)
+        sides = partial(self._labels.sides, source.in_cell, target.in_cell)
         kept = target.spell([column.name for column in source.schema.columns])
-        added = [column.name for column in target.schema.columns if column.name not in kept]
-        if added:
-            self.notices.append(f"{name}: the source has no {in_prose(added)}, so the comparisons leave that out.")
+        if added := [column for column in columns if column not in kept]:
+            self._notices.append(f"{name}: the source has no {in_prose(added)}, so the comparisons leave that out.")
+        procedure = f"Compare the columns' names, types and lengths with those of {source.in_prose} in the source."
+        yield tagged("structure", f"{name} has the source's columns", procedure, sides(ignore=added), "Columns match")
+        purpose = f"{name} has as many rows as the source"
+        yield tagged("counts", purpose, "Count the rows on each side.", sides(), "Counts match" + may_be_empty)
+        yield from self._rules([source, target], target, may_be_empty)
+        yield from _totals(source, target, self._labels, may_be_empty)
+
         key = target.spell(source.schema.primary_key) or target.schema.primary_key
         key = () if set(key) & set(added) else key
         pairing = f"Pair the rows by {in_prose(key)}" if key else "With no key, take the rows in any order"
-        return (
-            tagged(
-                "structure",
-                f"{name} has the source's columns",
-                f"Compare the columns' names, types and lengths with those of {source.in_prose} in the source.",
-                self._labels.sides(*sides, ignore=added),
-                "Columns match",
-            ),
-            tagged(
-                "counts",
-                f"{name} has as many rows as the source",
-                "Count the rows on each side.",
-                self._labels.sides(*sides),
-                "Counts match" + may_be_empty,
-            ),
-            tagged(
-                "data",
-                f"{name} matches the source, field by field",
-                f"{pairing} and compare every field of every row.",
-                self._labels.sides(*sides, key=key, ignore=added),
-                "Source and target should match" + may_be_empty,
-            ),
+        yield tagged(
+            "data",
+            f"{name} matches the source, field by field",
+            f"{pairing} and compare every field of every row.",
+            sides(key=key, ignore=added),
+            "Source and target should match" + may_be_empty,
         )
 
-    def _rules(self, pair: Pair, may_be_empty: str) -> Iterator[NewCase]:
+    def _rules(self, tables: list[KnownTable], target: KnownTable, may_be_empty: str) -> Iterator[NewCase]:
         """What either side's constraints promise. A target is often loaded with its own switched off."""
-        target = pair.target
         name, table = target.in_prose, self._labels.table(target.in_cell)
-        required = target.spell(
-            [
-                column.name
-                for each in pair.tables
-                for column in each.schema.columns
-                if not column.nullable or column.name in each.schema.primary_key
-            ]
-        )
-        keys = [target.spell(key) for each in pair.tables for key in (each.schema.primary_key, *each.schema.unique)]
+        required = target.spell([column for each in tables for column in each.required])
+        keys = [target.spell(key) for each in tables for key in (each.schema.primary_key, *each.schema.unique)]
         for key in {frozenset(key): key for key in keys if key}.values():
             purpose = f"{name} has no repeated {in_prose(key)}"
             if set(key) <= set(required):
@@ -154,14 +124,14 @@ class SchemaCases:
             expected = "\n".join(f"{listed([column])} is not null" for column in dict.fromkeys(required))
             procedure = "Look for NULL in each column that must have a value."
             yield tagged("nulls", f"{name} has its required values", procedure, table, expected + may_be_empty)
-        yield from {case.input: case for each in pair.tables for case in self._references(each, target)}.values()
+        yield from {case.input: case for each in tables for case in self._references(each, target)}.values()
 
     def _references(self, declaring: KnownTable, target: KnownTable) -> Iterator[NewCase]:
         for reference in declaring.schema.foreign_keys:
             parts = declaring.parent(reference)
             parent = (None if declaring is target else self._renamed.get(parts)) or self._target.find(parts)
             if parent is None:
-                self.notices.append(
+                self._notices.append(
                     f"{target.in_prose}: no case checks {in_prose(reference.columns)}, "
                     f"since the target has no table {reference.table}."
                 )
@@ -193,7 +163,7 @@ def _orphans(child: KnownTable, columns: Sequence[str], parent: KnownTable, othe
     )
 
 
-def totals(source: KnownTable, target: KnownTable, labels: Labels, may_be_empty: str) -> list[NewCase]:
+def _totals(source: KnownTable, target: KnownTable, labels: Labels, may_be_empty: str) -> list[NewCase]:
     """One case that adds up the figures on each side, or none if there are none. Keys are not figures."""
     keys = {*source.schema.primary_key, *(name for each in source.schema.foreign_keys for name in each.columns)}
     figures = [

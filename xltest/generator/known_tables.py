@@ -49,6 +49,11 @@ class KnownTable(Struct, frozen=True):
     def in_prose(self) -> str:
         return in_prose([".".join(self.parts)])
 
+    @property
+    def required(self) -> list[str]:
+        """The columns that must have a value."""
+        return [each.name for each in self.schema.columns if not each.nullable or each.name in self.schema.primary_key]
+
     def quote(self, name: str) -> str:
         return sql.quote(name, self.database.dialect)
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from xltest.generator.cell_text import in_prose
-from xltest.generator.known_tables import Catalogue, KnownTable
+from xltest.generator.known_tables import Catalogue, parts_of
 from xltest.model import limits
 from xltest.model.table import MOMENTS, NUMBERS, Column, Kind
 from xltest.settings.secrets import Masks
@@ -23,13 +23,12 @@ _AWKWARD_TEXT = 'O\'Né, "é" 100%'
 
 
 class MockInput:
-    def __init__(self, catalogue: Catalogue, table: KnownTable, masks: Masks) -> None:
-        self._table = table
+    def __init__(self, catalogue: Catalogue, name: str, masks: Masks, notices: list[str]) -> None:
+        self.table = table = catalogue.get(parts_of(name))
         self._columns = table.schema.columns
         self._keys = {name for key in (table.schema.primary_key, *table.schema.unique) for name in key}
         self._made = 0
-        self.notices: list[str] = []
-        self._parents = list(self._parent_rows(catalogue, masks))
+        self._parents = list(self._parent_rows(catalogue, masks, notices))
         self._referring = {name for rows in self._parents for name in rows[0]}
         self._highest = {
             column.name: 0 if masks.cover(column.name) else self._highest_of(catalogue, column)
@@ -37,10 +36,10 @@ class MockInput:
             if column.name in self._keys and column.kind in NUMBERS
         }
 
-    def _parent_rows(self, catalogue: Catalogue, masks: Masks) -> Iterator[list[Values]]:
+    def _parent_rows(self, catalogue: Catalogue, masks: Masks, notices: list[str]) -> Iterator[list[Values]]:
         """For each foreign key, values that its parent table really has."""
-        for reference in self._table.schema.foreign_keys:
-            parent = catalogue.find(self._table.parent(reference))
+        for reference in self.table.schema.foreign_keys:
+            parent = catalogue.find(self.table.parent(reference))
             rows = []
             if parent and not any(map(masks.cover, (*reference.columns, *reference.others))):
                 query = f"select {', '.join(map(parent.quote, parent.spell(reference.others)))} from {parent.in_sql}"
@@ -48,41 +47,29 @@ class MockInput:
             if rows:
                 yield [dict(zip(reference.columns, map(str, row), strict=True)) for row in rows]
             else:
-                self.notices.append(
-                    f"The values of {in_prose(reference.columns)} are made up. "
-                    f"Replace them with keys of {reference.table}."
-                )
+                columns = in_prose(reference.columns)
+                notices.append(f"The values of {columns} are made up. Replace them with keys of {reference.table}.")
 
     def _highest_of(self, catalogue: Catalogue, column: Column) -> int:
-        query = f"select max({self._table.quote(column.name)}) as highest from {self._table.in_sql}"
+        query = f"select max({self.table.quote(column.name)}) as highest from {self.table.in_sql}"
         return int(read_number(catalogue.first_rows(query, 1)[0][0] or "") or 0)
 
     def accepted(self) -> list[list[str]]:
         """Each row is valid but for the one value that its label names, so a failure points at its cause."""
         free = [column for column in self._columns if column.name not in self._referring]
-        optional = [column for column in self._columns if not self._required(column)]
-        tests = [
-            *((f"Valid row {number + 1}", "", "") for number in range(_VALID_ROWS)),
-            *((f"NULL in {column.name}", column.name, "") for column in optional),
-            *(test for column in free for test in _long_texts(column)),
-            # A key at its limit could leave the table no room for its next row.
-            *(test for column in free if column.name not in self._keys for test in self._boundaries(column)),
-        ]
-        return list(map(self._row, tests))
+        rows = [self._row(f"Valid row {number + 1}") for number in range(_VALID_ROWS)]
+        required = self.table.required
+        rows += [self._row(f"NULL in {each.name}", each.name) for each in self._columns if each.name not in required]
+        rows += [self._row(*test) for column in free for test in _long_texts(column)]
+        # A key at its limit could leave the table no room for its next row.
+        unkeyed = (column for column in free if column.name not in self._keys)
+        return rows + [self._row(*test) for column in unkeyed for test in self._boundaries(column)]
 
     def refused(self) -> list[list[str]]:
-        required = filter(self._required, self._columns)
-        tests = [
-            *((f"NULL in {column.name}, which needs a value", column.name, "") for column in required),
-            *(test for column in self._columns for test in self._impossible(column)),
-        ]
-        return list(map(self._row, tests))
+        rows = [self._row(f"NULL in {name}, which needs a value", name) for name in self.table.required]
+        return rows + [self._row(*test) for column in self._columns for test in self._impossible(column)]
 
-    def _required(self, column: Column) -> bool:
-        return not column.nullable or column.name in self._table.schema.primary_key
-
-    def _row(self, test: TestValue) -> list[str]:
-        label, name, value = test
+    def _row(self, label: str, name: str = "", value: str = "") -> list[str]:
         self._made += 1
         values = {column.name: self._ordinary(column) for column in self._columns}
         for rows in self._parents:
@@ -123,11 +110,7 @@ class MockInput:
 
     def _boundaries(self, column: Column) -> Iterator[TestValue]:
         if span := self._span(column):
-            early, late = (
-                ("Earliest", "Latest")
-                if column.kind in MOMENTS or column.kind is Kind.TIME
-                else ("Smallest", "Largest")
-            )
+            early, late = ("Smallest", "Largest") if column.kind in NUMBERS else ("Earliest", "Latest")
             yield f"{early} {column.name}", column.name, span[0]
             yield f"{late} {column.name}", column.name, span[1]
         if column.kind in NUMBERS and (not span or span[0] != "0"):
@@ -137,7 +120,7 @@ class MockInput:
 
     def _span(self, column: Column) -> tuple[str, str] | None:
         """The least and the greatest value that the column holds."""
-        declared, types = column.declared.lower(), self._table.database.types
+        declared, types = column.declared.lower(), self.table.database.types
         word = declared.replace("(", " ").partition(" ")[0]
         unsigned = "unsigned" in declared or word.startswith("u")
         match column.kind:
@@ -165,8 +148,7 @@ class MockInput:
             yield f"{name} one character too long", name, _text_of(column.length + 1)
         if column.kind in NUMBERS:
             if span := self._span(column):
-                most = Decimal(span[1])
-                yield f"{name} too large", name, str(int(most) + 1)
+                yield f"{name} too large", name, str(int(Decimal(span[1])) + 1)
             yield f"Letters in {name}", name, "abc"
         if column.kind in MOMENTS:
             yield f"A day that does not exist in {name}", name, "2026-02-30"
@@ -192,5 +174,5 @@ def _long_texts(column: Column) -> Iterator[TestValue]:
 
 
 def _text_of(length: int) -> str:
-    """It ends in Z, so a cut shows at a glance."""
+    """It ends in Z, so a cut is easy to see."""
     return ("abcdefghi-" * (length // 10 + 1))[: length - 1] + "Z"

@@ -10,7 +10,7 @@ from msgspec import Struct
 from xltest.model import limits
 from xltest.model.problems import CannotRun
 from xltest.model.verdicts import COLOURS, Verdict
-from xltest.xlsx.package import Package, workbook_part
+from xltest.xlsx.package import Package
 from xltest.xlsx.row_heights import row_height, wrapped_lines
 from xltest.xlsx.writer import NAVY, NewSheet, NewWorkbook, Style
 
@@ -98,7 +98,7 @@ class Draft(NewWorkbook):
     def content(self) -> bytes:
         """Row heights are estimates for viewers that never fit a row. Unpinned, Excel refits them as a tester types."""
         package = Package(BytesIO(super().content()))
-        for sheet in package.relations(workbook_part(package), "worksheet"):
+        for sheet in package.relations(package.main, "worksheet"):
             package.write(sheet.part, package.read(sheet.part).replace(b' customHeight="1"', b""))
         return package.save()
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from xltest.model.problems import CannotRun, Cell
-from xltest.model.sheets import OUR_SHEETS, RECORD_SHEET, SUMMARY_SHEET, Entry, Field, ResultCells, Sheet, Stored, Suite
+from xltest.model.sheets import OUR_SHEETS, SUMMARY_SHEET, Entry, Field, ResultCells, Sheet, Stored, Suite
 from xltest.model.verdicts import Verdict
 from xltest.workbook.case_rows import has_work
 from xltest.workbook.headers import HEADER_RULE, RESULTS, Vocabulary
@@ -22,7 +22,7 @@ from xltest.xlsx.areas import Place, reference
 from xltest.xlsx.cells import Grid, Reader
 from xltest.xlsx.formulas import Formulas
 from xltest.xlsx.markup import child
-from xltest.xlsx.package import Package, damage_reported, is_sealed, open_package, workbook_part
+from xltest.xlsx.package import Package, damage_reported, is_sealed, open_package
 from xltest.xlsx.patch import SheetXml
 
 _FOR_PEOPLE = {Field.ID, Field.PURPOSE, Field.TAGS, Field.PRIORITY, Field.REQUIREMENT, Field.DEFECT, *RESULTS}
@@ -32,27 +32,31 @@ class Book:
     """The file is read once, whole, so that it is never held open and the copy is of what was run."""
 
     def __init__(
-        self, path: Path, data: bytes, sheets: Sequence[str], columns: Mapping[Field, str], to_run: bool
+        self, path: Path, sheets: Sequence[str], columns: Mapping[Field, str], cases: bool = True, to_run: bool = False
     ) -> None:
+        """With `cases`, a workbook that has no case table is refused.
+
+        With `to_run`, an earlier day's TODAY() is marked as stale. Without, a copy reads as it did on the day it ran.
+        """
         self.path = path
-        self.sha256 = sha256(data).hexdigest()
-        self._data = data
+        self._data = _read(path)
+        self.sha256 = sha256(self._data).hexdigest()
         self._changed_at = path.stat().st_mtime
         self._to_run = to_run
-        self._reader = reader = Reader(open_package(path, BytesIO(data)))
-        try:
-            if (name := reader.find(RECORD_SHEET)) and name not in reader.hidden and not reader.find(SUMMARY_SHEET):
-                raise CannotRun(f"The sheet name '{name}' is kept for xltest's own records. Rename that sheet.")
-            self._layouts, unused = find_layouts(reader, sheets, Vocabulary(columns))
-            for layout in self._layouts:
-                for line in layout.lines if layout.grid.formulas else ():
+        with damage_reported(path):
+            self._reader = Reader(open_package(path, BytesIO(self._data)))
+            try:
+                self._layouts, unused = find_layouts(self._reader, sheets, Vocabulary(columns))
+                for line in (line for layout in self._layouts if layout.grid.formulas for line in layout.lines):
                     # On a manual row, a date is for the tester, who sees it recalculated.
                     for field in line.entries.keys() - _FOR_PEOPLE if self._stale and has_work(line.entries) else ():
                         line.entries[field] = self._dated(line.entries[field])
-            tables, repeated = case_tables(self._layouts)
-        except CannotRun as error:
-            raise CannotRun(f"{path}: {error}") from None
-        self.suite = Suite(tables, tuple(reader.parts), self._sheet, tuple(repeated), tuple(unused))
+                tables, repeated = case_tables(self._layouts)
+            except CannotRun as error:
+                raise CannotRun(f"{path}: {error}") from None
+        self.suite = Suite(tables, tuple(self._reader.parts), self._sheet, tuple(repeated), tuple(unused))
+        if cases and not tables:
+            raise CannotRun(f"{path} has no case table on any sheet ({', '.join(self._reader.parts)}). {HEADER_RULE}")
 
     def _sheet(self, name: str) -> Sheet | None:
         with damage_reported(self.path):
@@ -104,17 +108,15 @@ class Book:
         return {(sheet, row): (place[0], written.get((sheet, place))) for (sheet, row), place in shared.items()}
 
     def _writes(self, results: Sequence[ResultCells]) -> Iterator[tuple[Grid, Place, ResultCells]]:
-        by_sheet = _by_sheet(results)
-        for layout in self._layouts:
-            yield from ((layout.grid, place, each) for _, place, each in writes(layout, by_sheet[layout.grid.name]))
+        by_row = {(each.sheet, each.row): each for each in results}
+        return ((layout.grid, place, each) for layout in self._layouts for _, place, each in writes(layout, by_row))
 
     def fill(self, results: Sequence[ResultCells], new_sheets: bytes) -> bytes:
         """The copy: these results in their cells, and a new workbook's sheets in place of any earlier xltest sheets."""
         with damage_reported(self.path):
             package, new = Package(BytesIO(self._data)), Package(BytesIO(new_sheets))
-            main = workbook_part(package)
             styles = styles_of(package, new)
-            by_sheet = _by_sheet(results)
+            by_row = {(each.sheet, each.row): each for each in results}
             outdated = self._outdated(results)
             tables = [layout for layout in self._layouts if layout.lines]  # An empty template is left as it is.
             lost_formulas = False
@@ -124,16 +126,16 @@ class Book:
                     sheet.forget_value(*place)
                 for layout in tables:
                     if layout.grid.name == name:
-                        fill_table(package, sheet, styles, layout, by_sheet[name], self._reader.from_1904)
+                        fill_table(package, sheet, styles, layout, by_row, self._reader.from_1904)
                 package.write(self._reader.parts[name], sheet.save())
                 lost_formulas |= sheet.lost_formulas
             if lost_formulas or self._reader.find(SUMMARY_SHEET):
                 # Excel rebuilds its list of formulas, but asks for a repair if the list names one that is gone.
-                package.drop(main, {relation.id for relation in package.relations(main, "calcChain")})
+                package.drop(package.main, {relation.id for relation in package.relations(package.main, "calcChain")})
             swap_sheets(package, new, styles)
             if not self._is_unedited:
                 prune_strings(package)
-            child(package.edit(main), "calcPr", AFTER_CALCULATION).set("fullCalcOnLoad", "1")
+            child(package.edit(package.main), "calcPr", AFTER_CALCULATION).set("fullCalcOnLoad", "1")
             return package.save()
 
     def _outdated(self, results: Sequence[ResultCells]) -> dict[str, list[Place]]:
@@ -150,36 +152,12 @@ class Book:
         return found
 
 
-def _by_sheet(results: Sequence[ResultCells]) -> dict[str, dict[int, ResultCells]]:
-    by_sheet: dict[str, dict[int, ResultCells]] = defaultdict(dict)
-    for result in results:
-        by_sheet[result.sheet][result.row] = result
-    return by_sheet
-
-
-def open_workbook(
-    path: str | Path,
-    *,
-    sheets: Sequence[str] = (),
-    columns: Mapping[Field, str] = {},
-    cases: bool = True,
-    to_run: bool = False,
-) -> Book:
-    """Read a workbook. With `cases`, one that has no case table is refused.
-
-    With `to_run`, an earlier day's TODAY() is marked as stale. Without, a copy reads as it did on the day that it ran.
-    """
-    path = Path(path)
+def _read(path: Path) -> bytes:
     if path.name.startswith("~$"):
         raise CannotRun(f"{path} is the lock file that Excel keeps beside an open workbook. Name the workbook itself.")
     if not path.is_file():
         raise CannotRun(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Name an .xlsx workbook.")
     try:
-        data = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise CannotRun(f"{path} cannot be read ({error.strerror}). Close it in other programs, or copy it.") from error
-    with damage_reported(path):
-        book = Book(path, data, sheets, columns, to_run)
-    if cases and not book.suite.tables:
-        raise CannotRun(f"{path} has no case table on any sheet ({', '.join(book.suite.sheet_names)}). {HEADER_RULE}")
-    return book

@@ -11,7 +11,7 @@ from xltest.model.sheets import Field, Stored
 from xltest.model.verdicts import Verdict
 from xltest.sql import holds_sql
 from xltest.workbook.case_rows import may_run
-from xltest.workbook.find_tables import Block, Column
+from xltest.workbook.find_tables import Column, Header
 from xltest.workbook.header_names import Kind, Unsure
 from xltest.workbook.headers import RESULTS, plain
 from xltest.workbook.verdict_words import is_status, may_be_status, read_verdict
@@ -26,12 +26,12 @@ _STEP_NUMBER = re.compile(r"\D{0,8}[\d.]+\W?")
 
 
 class Candidates:
-    """The columns of one block, by the kind that their headers name."""
+    """The columns under one header, by the kind that their headers name."""
 
-    def __init__(self, grid: Grid, block: Block) -> None:
+    def __init__(self, grid: Grid, header: Header) -> None:
         self.grid = grid
-        self._rows = block.rows
-        self._columns = sorted(block.header.columns, key=lambda each: each.heading.rank if each.heading else 0)
+        self._rows = header.rows
+        self._columns = sorted(header.columns, key=lambda each: each.heading.rank if each.heading else 0)
 
     def of(self, *kinds: Kind | None) -> list[Column]:
         """The best named first."""

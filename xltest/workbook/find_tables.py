@@ -1,9 +1,10 @@
 """Find the header rows of a sheet, wherever they are and whatever stands around them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from xltest.model.sheets import Field, Stored
 from xltest.sql import holds_sql
@@ -40,50 +41,46 @@ class Column(Struct, frozen=True):
         return self.heading is not None and self.heading.rank < 0
 
 
-class Header(Struct, frozen=True):
+class Header(Struct):
+    """With the rows under it. Where the same header is repeated, they go on."""
+
     top: int  # Above `row` if the header takes two rows.
     row: int
     columns: tuple[Column, ...]
-    second_table: Column | None = None  # Where another case table starts, on the same rows.
-    beside: tuple[Column, ...] = ()  # Those past an empty column that were left out of the table.
+    second_table: Column | None  # Where another case table starts, on the same rows.
+    beside: tuple[Column, ...]  # Those past an empty column that were left out of the table.
+    repeats: list["Header"] = []
+    rows: list[int] = []
 
 
-class Block(Struct):
-    """A header and the rows under it. Where the same header is repeated, the block goes on."""
-
-    header: Header
-    repeats: list[Header]
-    rows: list[int]
-
-
-def find_blocks(grid: Grid, vocabulary: Vocabulary) -> list[Block]:
-    blocks: list[Block] = []
+def find_headers(grid: Grid, vocabulary: Vocabulary) -> list[Header]:
+    headers: list[Header] = []
     taken = aside = 0  # The last rows of a header, and of a table that holds no cases.
     for index, (number, cells) in enumerate(grid.rows.items()):
         if number <= taken:
             continue
-        near_top = index < _TOP_ROWS and not blocks
+        near_top = index < _TOP_ROWS and not headers
         likely = len(cells) > 1 and (near_top or _is_mostly_words(cells))
         header = _header_at(grid, number, vocabulary, near_top) if likely else None
-        if header and blocks and not _replaces(header, blocks[-1]):
+        if header and headers and not _replaces(header, headers[-1]):
             header = None
         if not header:
-            if not blocks:
+            if not headers:
                 continue
-            set_off = likely and number - 1 not in grid.rows and bool(blocks[-1].rows)
+            set_off = likely and number - 1 not in grid.rows and bool(headers[-1].rows)
             if number == aside + 1 or (set_off and _heads_other_table(cells, vocabulary)):
                 aside = 0 if any(may_run(entry.text) for entry in cells.values()) else number
             if aside != number:
-                blocks[-1].rows.append(number)
+                headers[-1].rows.append(number)
             continue
         taken = header.row
-        if blocks and _shape(header) == _shape(blocks[-1].header):
-            blocks[-1].repeats.append(header)
+        if headers and _shape(header) == _shape(headers[-1]):
+            headers[-1].repeats.append(header)
             continue
-        if blocks and not blocks[-1].rows:
-            blocks.pop()  # A line of labels above the real header.
-        blocks.append(Block(header, [], []))
-    return blocks
+        if headers and not headers[-1].rows:
+            headers.pop()  # A line of labels above the real header.
+        headers.append(header)
+    return headers
 
 
 def _is_mostly_words(cells: Cells) -> bool:
@@ -112,9 +109,9 @@ def _kinds(columns: Iterable[Column]) -> set[Kind]:
     return {each.kind for each in columns if each.kind} - {Unsure.OTHER}
 
 
-def _replaces(header: Header, block: Block) -> bool:
+def _replaces(header: Header, above: Header) -> bool:
     """Inside a table, a case or a side table can happen to hold two of our words. A header is mostly made of them."""
-    old, new = block.header.columns, header.columns
+    old, new = above.columns, header.columns
     others = [each.text for each in new if not each.is_exact]
     if any(map(may_run, others)):
         return False
@@ -140,12 +137,12 @@ def _header_at(grid: Grid, number: int, vocabulary: Vocabulary, near_top: bool) 
     return None
 
 
-def _columns(grid: Grid, number: int, vocabulary: Vocabulary) -> list[Column]:
+def _columns(grid: Grid, number: int, vocabulary: Vocabulary, loosely: bool = True) -> list[Column]:
     columns = []
     for column, entry in sorted(grid.rows[number].items()):
         merge = grid.merged(column).get(number)
         if not entry.text.isspace() and (not merge or merge.left == column):
-            heading = vocabulary.heading(entry.text, loosely=True) if entry.stored is Stored.TEXT else None
+            heading = vocabulary.heading(entry.text, loosely=loosely) if entry.stored is Stored.TEXT else None
             columns.append(Column(column, merge.right if merge else column, entry.text, heading))
     return columns
 
@@ -216,10 +213,6 @@ def _is_legend(grid: Grid, row: int, column: int) -> bool:
     return len(set(texts)) == len(texts) > 2 and all(map(is_status, texts))
 
 
-def labels(grid: Grid, rows: list[int], vocabulary: Vocabulary) -> Iterator[Column]:
+def labels(grid: Grid, rows: list[int], vocabulary: Vocabulary) -> list[Column]:
     """Cells that name a field, as on a form where each value stands right of its label."""
-    for number in rows:
-        for column, entry in grid.rows[number].items():
-            if heading := vocabulary.heading(entry.text):
-                merge = grid.merged(column).get(number)
-                yield Column(column, merge.right if merge else column, entry.text, heading, number)
+    return [replace(each, row=row) for row in rows for each in _columns(grid, row, vocabulary, False) if each.heading]

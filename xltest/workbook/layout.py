@@ -1,7 +1,7 @@
 """Work out a case table's columns, its rows, and where its results will go."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
@@ -10,7 +10,7 @@ from xltest.model.sheets import RECORD_SHEET, Entry, Field
 from xltest.model.verdicts import Verdict
 from xltest.workbook.case_rows import FoundRow, read_lines
 from xltest.workbook.column_roles import Candidates, result_columns, typed_texts
-from xltest.workbook.find_tables import Block, Column, labels
+from xltest.workbook.find_tables import Column, Header, labels
 from xltest.workbook.header_names import Unsure
 from xltest.workbook.headers import RESULTS, Vocabulary, make_a_header, plain
 from xltest.workbook.verdict_words import is_status, read_verdict, team_words
@@ -47,8 +47,7 @@ class Layout(Struct, frozen=True):
     form_rows: dict[Field, int] = {}  # On a form, the row of each result.
     next_table: Place | None = None  # Where a table beside this one starts, or a form below this one. It is not read.
     unread: tuple[Column, ...] = ()  # The columns, or a form's labels, that were taken for no field.
-    headed: Collection[int] = ()  # The numbers of all its columns.
-    header_rows: Collection[int] = ()  # With each repeat.
+    headers: Sequence[Header] = ()  # With each repeat. A form has none.
 
     @property
     def added(self) -> dict[Field, int]:
@@ -66,14 +65,14 @@ class Layout(Struct, frozen=True):
         return area.left == column and not others and (bool(self.form_rows) or area.top > self.header_row)
 
 
-def lay_out_table(reader: Reader, grid: Grid, block: Block, vocabulary: Vocabulary) -> Layout:
-    header = block.header
-    candidates = Candidates(grid, block)
+def lay_out_table(reader: Reader, grid: Grid, header: Header, vocabulary: Vocabulary) -> Layout:
+    headers = [header, *header.repeats]
+    candidates = Candidates(grid, header)
     columns = candidates.inputs()
     step_column = candidates.step_column()
     written = candidates.of(*RESULTS, Unsure.REMARKS)
     headed = [each.number for each in header.columns if each not in written]
-    lines = read_lines(grid, block.rows, {field: each.number for field, each in columns.items()}, step_column, headed)
+    lines = read_lines(grid, header.rows, {field: each.number for field, each in columns.items()}, step_column, headed)
     rows = [line.row for line in lines]
     bottom = rows[-1] if rows else header.row + 1
 
@@ -90,23 +89,19 @@ def lay_out_table(reader: Reader, grid: Grid, block: Block, vocabulary: Vocabula
         for column, field in enumerate(missing, first):
             results[field] = column
             text = _title(field, header.columns)
-            for each in (header, *block.repeats):
+            for each in headers:
                 like = each.columns[-1].number
                 titles += [Title((row, column), text * (row == each.row), (row, like)) for row in {each.top, each.row}]
     next_table = (header.row, header.second_table.number) if header.second_table else None
     read = {each.number for each in columns.values()}
     unread = tuple(each for each in (*header.columns, *header.beside) if each.number not in read)
-    header_rows = {row for each in (header, *block.repeats) for row in (each.top, each.row)}
-    own = {each.number for each in header.columns}
-    layout = Layout(
-        grid, header.row, columns, lines, results, titles, words, right, {}, next_table, unread, own, header_rows
-    )
+    layout = Layout(grid, header.row, columns, lines, results, titles, words, right, {}, next_table, unread, headers)
     for field in RESULTS:
         for line in lines if field in columns else ():
             if entry := grid.entry(*layout.place(line.row, field)):
                 line.entries[field] = entry
     if Field.ID not in columns and step_column is not None:
-        _name_from_labels(grid, block, lines, vocabulary)
+        _name_from_labels(grid, [each.top for each in headers], lines, vocabulary)
     return layout
 
 
@@ -132,9 +127,8 @@ def _room(grid: Grid, beside: Area, needed: int, drawings: list[Area]) -> int:
     return first
 
 
-def _name_from_labels(grid: Grid, block: Block, lines: list[FoundRow], vocabulary: Vocabulary) -> None:
-    """Numbered steps under a `Test Case ID` label are the steps of that case."""
-    starts = [header.top for header in (block.header, *block.repeats)]
+def _name_from_labels(grid: Grid, starts: list[int], lines: list[FoundRow], vocabulary: Vocabulary) -> None:
+    """Numbered steps under a `Test Case ID` label are the steps of that case. `starts` are the headers' rows."""
     for previous, start, end in zip([0, *starts], starts, [*starts[1:], None], strict=False):
         steps = [line for line in lines if line.row > start and (end is None or line.row < end)]
         found: dict[Field, Entry] = {}

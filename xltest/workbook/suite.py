@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from xltest.model import limits
 from xltest.model.problems import CannotRun, Cell, Problem, did_you_mean
-from xltest.model.sheets import OUR_SHEETS, CaseTable, Field
+from xltest.model.sheets import OUR_SHEETS, RECORD_SHEET, SUMMARY_SHEET, CaseTable, Field
 from xltest.workbook.case_rows import has_work, name_rows
-from xltest.workbook.find_tables import find_blocks
+from xltest.workbook.find_tables import find_headers
 from xltest.workbook.headers import HEADER_RULE, RUNS, Vocabulary, plain
 from xltest.workbook.layout import Layout, lay_out_form, lay_out_table
 from xltest.workbook.unread_cells import NOT_CASES, note_unread_cells, unused_cases
@@ -21,6 +21,8 @@ _SHEET_NAMED = re.compile(r"\b(?:sheet|for each)\s*:\s*(.+?)(?: into .*)?$", re.
 
 def find_layouts(reader: Reader, sheets: Sequence[str], vocabulary: Vocabulary) -> tuple[list[Layout], list[Problem]]:
     """The case tables, and the checks and verdicts that are in none of them."""
+    if (name := reader.find(RECORD_SHEET)) and name not in reader.hidden and not reader.find(SUMMARY_SHEET):
+        raise CannotRun(f"The sheet name '{name}' is kept for xltest's own records. Rename that sheet.")
     for name in sheets:
         if not reader.find(name):
             raise CannotRun(f"`sheets` names '{name}', but there is no such sheet. {did_you_mean(name, reader.parts)}")
@@ -30,7 +32,7 @@ def find_layouts(reader: Reader, sheets: Sequence[str], vocabulary: Vocabulary) 
     grids = [reader.grid(name) for name in reader.parts if name in wanted and name.casefold() not in OUR_SHEETS]
     layouts = []
     for grid in grids:
-        tables = [lay_out_table(reader, grid, block, vocabulary) for block in find_blocks(grid, vocabulary)]
+        tables = [lay_out_table(reader, grid, header, vocabulary) for header in find_headers(grid, vocabulary)]
         if filled := [table for table in tables if table.lines]:
             layouts += filled
         else:
@@ -78,10 +80,10 @@ def _without_data(layouts: list[Layout], named: set[str]) -> tuple[list[Layout],
 
 
 def _cases_among_queries(grid: Grid, vocabulary: Vocabulary) -> Iterator[Problem]:
-    for block in find_blocks(grid, vocabulary)[:1]:
-        for column in block.header.columns if block.rows else ():
+    for header in find_headers(grid, vocabulary)[:1]:
+        for column in header.columns if header.rows else ():
             if column.kind is Field.EXPECTED:
-                at = Cell(grid.name, reference((block.header.row, column.number)))
+                at = Cell(grid.name, reference((header.row, column.number)))
                 message = "This sheet only names queries, so Expected is not checked."
                 yield Problem(at, message, "If they are cases, rename it.")
 

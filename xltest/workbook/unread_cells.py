@@ -187,8 +187,9 @@ def _manual_tables(grid: Grid, tables: list[Layout], cases: list[Layout], vocabu
     for number in [number for number in grid.between(top, LAST_ROW) if number not in taken][:_ROWS_TRIED]:
         cells = grid.rows[number]
         for table in tables:
-            if number in table.header_rows:
-                cells = {at: entry for at, entry in cells.items() if at not in table.headed}
+            if any(number in (each.top, each.row) for each in table.headers):
+                headed = {each.number for each in table.headers[0].columns}
+                cells = {at: entry for at, entry in cells.items() if at not in headed}
         kinds: dict[Kind, tuple[str, list[str]]] = {}
         words = [(at, each) for at, each in cells.items() if each.stored is Stored.TEXT and len(each.text) < 60]
         for at, entry in words if len(words) > 1 else ():

@@ -8,19 +8,19 @@ from lxml import etree
 from msgspec.structs import replace
 
 from xltest.model.problems import Cell
-from xltest.model.sheets import EVIDENCE_SHEET, Field, ResultCells
+from xltest.model.sheets import Field, ResultCells
 from xltest.model.verdicts import COLOURS, Verdict, worst
 from xltest.workbook.headers import RESULTS
 from xltest.workbook.layout import Layout
 from xltest.xlsx.areas import Area, Place, letters, read_area, reference, split_sheet
 from xltest.xlsx.markup import MAIN, Element
 from xltest.xlsx.number_formats import serial
-from xltest.xlsx.package import Package, workbook_part
+from xltest.xlsx.package import Package
 from xltest.xlsx.patch import SheetXml
 from xltest.xlsx.row_heights import fit_row
 from xltest.xlsx.styles import StyleChange, Styles
 
-Results = Mapping[int, ResultCells]  # By row.
+Results = Mapping[tuple[str, int], ResultCells]  # By sheet and row.
 
 _WIDTHS = {Field.ACTUAL: 48, Field.VERDICT: 12, Field.EXECUTED_AT: 21, Field.DURATION: 12}
 _NAMED_RANGES = ("_xlnm._FilterDatabase", "_xlnm.Print_Area")
@@ -37,7 +37,7 @@ def writes(layout: Layout, results: Results) -> Iterator[tuple[Field, Place, Res
     columns = sorted(layout.results.items(), key=lambda each: each[1])
     manual = Verdict.MANUAL
     for line in layout.lines:
-        result = results.get(line.row)
+        result = results.get((grid.name, line.row))
         result = None if result and result.link_only else result
         for field, column in columns:
             if layout.form_rows or line.row in merged[field]:
@@ -63,12 +63,10 @@ def _as_one(steps: list[ResultCells | None], field: Field) -> ResultCells | None
     verdict = worst(step.verdict for step in ran)
     unfinished = len(given) < len(steps) or any(step.verdict is Verdict.MANUAL for step in given)
     timed = [step.seconds for step in ran if step.seconds is not None]
-    return ResultCells(
-        sheet=ran[0].sheet,
-        row=ran[0].row,
+    return replace(
+        ran[0],
         verdict=Verdict.MANUAL if field is Field.VERDICT and unfinished and verdict is Verdict.PASS else verdict,
         actual="\n".join(f"Row {step.row}: {step.actual}" for step in ran) if len(ran) > 1 else ran[0].actual,
-        executed_at=ran[0].executed_at,
         seconds=sum(timed) if timed else None,
         evidence=next((step.evidence for step in ran if step.evidence and step.verdict is verdict), None),
     )
@@ -87,7 +85,10 @@ def fill_table(
     moment = StyleChange(_MOMENT, fit="shrinkToFit" * narrow)
     actual, verdict, executed_at, _ = RESULTS
     links: dict[Place, Cell] = {}
+    hiding = set()  # A result that is merged into a neighbour's cell would be hidden behind it.
     for field, (row, column), result in writes(layout, results):
+        if (merge := layout.grid.merged(column).get(row)) and not layout.can_share(merge, column):
+            hiding.add(merge)
         base = sheet.style(model_row or row, model) if field in added else sheet.style(row, column)
         if field is actual:
             sheet.put(row, column, styles.changed(base, _TEXT), result.actual)
@@ -104,19 +105,11 @@ def fill_table(
         else:
             number = "" if result.seconds is None else f"{result.seconds:.3f}"
             sheet.put(row, column, styles.changed(base, _SECONDS), number=number)
-    if added and not layout.form_rows:
-        _continue_borders(sheet, styles, layout, results, model)
-    _unmerge_results(sheet, layout, results)
     _link_evidence(sheet, layout, results, links)
-    _extend_ranges(package, sheet, layout)
-
-
-def _unmerge_results(sheet: SheetXml, layout: Layout, results: Results) -> None:
-    """A result that is merged into a neighbour's cell would be hidden behind it."""
-    if layout.grid.merges and not layout.form_rows:
-        cells = (place for _, place, _ in writes(layout, results))
-        merges = ((layout.grid.merged(column).get(row), column) for row, column in cells)
-        sheet.unmerge({area for area, column in merges if area and not layout.can_share(area, column)})
+    if not layout.form_rows:
+        sheet.unmerge(hiding)
+        _continue_borders(sheet, styles, layout, model)
+        _extend_ranges(package, sheet, layout)
 
 
 def _link_evidence(sheet: SheetXml, layout: Layout, results: Results, links: dict[Place, Cell]) -> None:
@@ -125,12 +118,10 @@ def _link_evidence(sheet: SheetXml, layout: Layout, results: Results, links: dic
     Not from Actual Results, because LibreOffice shows a linked cell on one line, however long it is.
     """
     cells = {line.row: layout.place(line.row, Field.VERDICT) for line in layout.lines}
-    for row, result in results.items():
-        if result.link_only and result.evidence and row in cells:
-            links.setdefault(cells[row], result.evidence)
-    ours = set(map(reference, cells.values()))
-    fresh = {reference(place): evidence for place, evidence in links.items()}
-    sheet.relink(fresh, lambda ref, destination: ref in ours and EVIDENCE_SHEET in destination)
+    for row, place in cells.items():
+        if (result := results.get((layout.grid.name, row))) and result.link_only and result.evidence:
+            links.setdefault(place, result.evidence)
+    sheet.relink({reference(place): evidence for place, evidence in links.items()}, set(map(reference, cells.values())))
 
 
 def _add_columns(sheet: SheetXml, layout: Layout) -> None:
@@ -144,21 +135,18 @@ def _add_columns(sheet: SheetXml, layout: Layout) -> None:
             sheet.set_width(column, max(width, sheet.width(column)))
 
 
-def _continue_borders(sheet: SheetXml, styles: Styles, layout: Layout, results: Results, model: int) -> None:
+def _continue_borders(sheet: SheetXml, styles: Styles, layout: Layout, model: int) -> None:
     """Rows that got no result still get the table's lines and bands in its new columns."""
-    for line in layout.lines:
-        result = results.get(line.row)
-        written = result and not result.link_only and result.verdict is not Verdict.MANUAL
-        if not written and (base := sheet.style(line.row, model)) != "0":
-            for column in layout.added.values():
-                if not sheet.has(line.row, column):
-                    sheet.put(line.row, column, styles.changed(base, _TEXT))
+    for column in layout.added.values():
+        for line in layout.lines:
+            if not sheet.has(line.row, column) and (base := sheet.style(line.row, model)) != "0":
+                sheet.put(line.row, column, styles.changed(base, _TEXT))
 
 
 def _extend_ranges(package: Package, sheet: SheetXml, layout: Layout) -> None:
     """Stretch the Excel table, the filter and the print area of a case table over the columns that were added."""
     added = sorted(layout.added.values())
-    if not added or added[0] != layout.right + 1 or layout.form_rows:
+    if not added or added[0] != layout.right + 1:
         return
 
     def stretched(ref: str) -> Area | None:
@@ -192,7 +180,7 @@ def _extend_ranges(package: Package, sheet: SheetXml, layout: Layout) -> None:
             columns.set("count", str(len(columns)))
             package.write(relation.part, table)
 
-    for name in package.edit(workbook_part(package)).iter(MAIN + "definedName"):
+    for name in package.edit(package.main).iter(MAIN + "definedName"):
         owner, ref = split_sheet(text := name.text or "")
         if name.get("name") in _NAMED_RANGES and owner == layout.grid.name and stretched(ref):
             name.text = text.removesuffix(ref) + re.sub(r"(?<=:\$)[A-Z]+", letters(added[-1]), ref)

@@ -6,8 +6,8 @@ from io import BytesIO
 from lxml import etree
 
 from xltest.model.sheets import OUR_SHEETS
-from xltest.xlsx.markup import MAIN, RELATION_ID, ROW, VALUE, Element, child, fold_blank_rows, remove, stream
-from xltest.xlsx.package import Package, relations_part, relative, workbook_part
+from xltest.xlsx.markup import MAIN, ROW, VALUE, Element, child, fold_blank_rows, remove, stream
+from xltest.xlsx.package import RELATION_ID, Package, relations_part, relative
 from xltest.xlsx.styles import Styles
 
 AFTER_CALCULATION = """oleSize customWorkbookViews pivotCaches smartTagPr smartTagTypes webPublishing fileRecoveryPr
@@ -22,26 +22,25 @@ _STYLES_PART = "xl/styles.xml"
 
 def swap_sheets(package: Package, new: Package, styles: Styles) -> None:
     """Dates and defined names are not carried over, and the new sheets have none."""
-    main, new_main = workbook_part(package), workbook_part(new)
-    book = package.edit(main)
+    book = package.edit(package.main)
     sheets = child(book, "sheets", ())
     before = _names(book)
     old = [each for each in sheets if each.get("name", "").casefold() in OUR_SHEETS]
-    package.drop(main, {each.get(RELATION_ID, "") for each in old})
+    package.drop(package.main, {each.get(RELATION_ID, "") for each in old})
     for each in old:
         sheets.remove(each)
 
-    parts = {relation.id: relation.part for relation in new.relations(new_main)}
+    parts = {relation.id: relation.part for relation in new.relations(new.main)}
     indexes = styles.adopt(new.xml(_STYLES_PART))
     strings = re.findall(rb"<si>(.*?)</si>", new.read("xl/sharedStrings.xml"), re.DOTALL)
-    for each in new.xml(new_main).iter(MAIN + "sheet"):
+    for each in new.xml(new.main).iter(MAIN + "sheet"):
         part = parts[each.get(RELATION_ID, "")]
         copied = _copy(package, new, part, _converted(new.read(part), *indexes, strings))
         sheet = etree.SubElement(sheets, MAIN + "sheet", name=each.get("name", ""))
         sheet.set("sheetId", str(max(int(other.get("sheetId", 0)) for other in sheets) + 1))
         if state := each.get("state"):
             sheet.set("state", state)
-        sheet.set(RELATION_ID, package.relate(main, "worksheet", copied))
+        sheet.set(RELATION_ID, package.relate(package.main, "worksheet", copied))
 
     after = _names(book)
     for name in list(book.iter(MAIN + "definedName")):
@@ -65,7 +64,7 @@ def _at(names: list[str], index: str | None) -> str:
 
 def _copy(package: Package, new: Package, part: str, content: bytes) -> str:
     """Copy a part, and the drawings and charts that it leads to, under free names."""
-    copied = package.add(part, content, new.content_type(part))
+    copied = package.add(new, part, content)
     if relations_part(part) in new:
         package.write(relations_part(copied), new.edit(relations_part(part)))
         for relation in new.relations(part):
@@ -85,10 +84,9 @@ def _converted(xml: bytes, styles: list[str], conditional: list[str], strings: l
 
 def styles_of(package: Package, new: Package) -> Styles:
     """Some programs write a workbook with no styles at all, which then takes those of the new sheets."""
-    main = workbook_part(package)
-    if not (part := package.related(main, "styles")):
-        part = package.add(_STYLES_PART, new.read(_STYLES_PART), new.content_type(_STYLES_PART))
-        package.relate(main, "styles", part)
+    if not (part := package.related(package.main, "styles")):
+        part = package.add(new, _STYLES_PART, new.read(_STYLES_PART))
+        package.relate(package.main, "styles", part)
     return Styles(package.edit(part))
 
 
@@ -97,11 +95,10 @@ def prune_strings(package: Package) -> None:
 
     Each string that no cell uses is emptied. The others keep their numbers, so no sheet has to change.
     """
-    main = workbook_part(package)
-    if not (part := package.related(main, "sharedStrings")):
+    if not (part := package.related(package.main, "sharedStrings")):
         return
     used: set[int] = set()
-    for sheet in package.relations(main):
+    for sheet in package.relations(package.main):
         if sheet.kind.endswith("sheet") and sheet.part in package:  # Old macro sheets have cells too.
             for row in stream(BytesIO(fold_blank_rows(package.read(sheet.part))[0]), ROW):
                 used.update(int(value) for cell in row if cell.get("t") == "s" and (value := cell.findtext(VALUE)))

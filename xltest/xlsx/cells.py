@@ -17,30 +17,14 @@ from msgspec.structs import replace
 from xltest.model.problems import Cell
 from xltest.model.sheets import OUR_SHEETS, Entry, Stored
 from xltest.xlsx.areas import DIGITS, Area, Place, column_number, letters, read_area, split_sheet
-from xltest.xlsx.markup import (
-    FORMULA,
-    INLINE,
-    MAIN,
-    RELATION_ID,
-    ROW,
-    VALUE,
-    Element,
-    decode,
-    fold_blank_rows,
-    is_on,
-    read_string,
-    stream,
-)
+from xltest.xlsx.markup import FORMULA, MAIN, ROW, VALUE, Element, decode, fold_blank_rows, is_on, read_string, stream
 from xltest.xlsx.number_formats import meanings, read_stored_date, read_stored_number
-from xltest.xlsx.package import Package, workbook_part
+from xltest.xlsx.package import RELATION_ID, Package
 
 Cells = dict[int, Entry]
 
-_MERGE = MAIN + "mergeCell"
-_VALIDATIONS = (
-    MAIN + "dataValidation",
-    "{http://schemas.microsoft.com/office/spreadsheetml/2009/9/main}dataValidation",
-)
+_INLINE, _MERGE = MAIN + "is", MAIN + "mergeCell"
+_VALIDATION = "{*}dataValidation"  # One that lists cells of another sheet has a namespace of its own.
 
 
 class Formula(Struct, frozen=True):
@@ -96,9 +80,8 @@ class Reader:
 
     def __init__(self, package: Package) -> None:
         self.package = package
-        main = workbook_part(package)
-        book = package.xml(main)
-        parts = {each.id: each.part for each in package.relations(main, "worksheet")}
+        book = package.xml(package.main)
+        parts = {each.id: each.part for each in package.relations(package.main, "worksheet")}
         sheets = {decode(each.get("name", "")): each for each in book.iterfind(f"{MAIN}sheets/{MAIN}sheet")}
         self.parts = {name: parts[key] for name, each in sheets.items() if (key := each.get(RELATION_ID)) in parts}
         self.hidden = {name for name, each in sheets.items() if each.get("state", "visible") != "visible"}
@@ -107,7 +90,7 @@ class Reader:
         for each in book.iter(MAIN + "definedName"):
             name = each.get("name", "").casefold()
             self.names[name] = f"{self.names.get(name, '')}\n{each.text or ''}".strip()
-        styles, strings = (package.related(main, kind) for kind in ("styles", "sharedStrings"))
+        styles, strings = (package.related(package.main, kind) for kind in ("styles", "sharedStrings"))
         self._meanings = meanings(package.xml(styles)) if styles else {}
         self._strings = [read_string(item) for item in stream(package.open(strings), MAIN + "si")] if strings else []
         self._grids: dict[str, Grid] = {}
@@ -195,7 +178,7 @@ class Reader:
         number = 0
         shared: dict[str, Formula] = {}  # A formula that was filled down is spelt out only in its first cell.
         arrays: list[tuple[Area, str]] = []  # Cells that one formula fills together.
-        for element in stream(xml, ROW, _MERGE, *_VALIDATIONS):
+        for element in stream(xml, ROW, _MERGE, _VALIDATION):
             if element.tag == ROW:
                 number = row_number(element, number)
                 cells, formulas = self._cells(grid.name, number, element)
@@ -238,7 +221,7 @@ class Reader:
                         text, stored = self._value(raw, kind, cell)
                     elif kind == "str":
                         text, stored = "", plain
-                elif tag == INLINE:
+                elif tag == _INLINE:
                     text, stored = read_string(part), plain
                 elif tag == FORMULA:
                     formulas.append((column, part))

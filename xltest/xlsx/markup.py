@@ -11,19 +11,15 @@ from xltest.model import limits
 Element: TypeAlias = etree._Element
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
-RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-RELATION_ID = f"{{{RELATIONS}}}id"
-ROW, CELL, VALUE, FORMULA, INLINE, TEXT = (MAIN + name for name in ("row", "c", "v", "f", "is", "t"))
+ROW, VALUE, FORMULA = (MAIN + name for name in ("row", "v", "f"))
+_TEXT = MAIN + "t"
 
 _LINES = 254  # The most in one cell.
 _CUT = "… [cut: too long for a cell]"
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-Folds = list[bytes | memoryview]  # Stretches of a sheet's XML that are kept out of its tree, and so never parsed.
-
 _BLOCK = 1 << 17
 _SHEET_DATA = re.compile(rb"<(\w+:|)sheetData>")
-_MARKER = re.compile(rb"<\?xltest-fold (\d+)\?>")
 
 
 def parse(data: bytes) -> Element:
@@ -45,10 +41,6 @@ def _without_entities(element: Element) -> Element:
     if element.getroottree().docinfo.internalDTD is not None:
         raise ValueError("it declares XML entities, which no spreadsheet program does")
     return element
-
-
-def serialise(root: Element) -> bytes:
-    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
 
 
 def child(parent: Element, name: str, before: Sequence[str]) -> Element:
@@ -77,10 +69,10 @@ def read_string(item: Element) -> str:
     """The text of a shared or inline string, without its formatting or phonetic guides."""
     text = ""
     for part in item:
-        if part.tag == TEXT:
+        if part.tag == _TEXT:
             text += decode(part.text or "")
         elif part.tag == MAIN + "r":
-            text += decode(part.findtext(TEXT) or "")
+            text += decode(part.findtext(_TEXT) or "")
     return text
 
 
@@ -110,8 +102,8 @@ def cut_to_cell(text: str) -> str:
     return text
 
 
-def fold_blank_rows(xml: bytes) -> tuple[bytes, Folds]:
-    """The sheet's XML with a marker in place of each long run of blank rows, and the runs."""
+def fold_blank_rows(xml: bytes) -> tuple[bytes, list[bytes | memoryview]]:
+    """The sheet's XML with a marker in place of each long run of blank rows, and the runs, which are never parsed."""
     if len(xml) < 2 * _BLOCK or not (opening := _SHEET_DATA.search(xml)):
         return xml, []
     prefix = opening[1]
@@ -120,7 +112,7 @@ def fold_blank_rows(xml: bytes) -> tuple[bytes, Folds]:
     filled = b"</%sc>" % prefix
     end = xml.rfind(b"</%ssheetData>" % prefix)
     kept: list[bytes] = []
-    folds: Folds = []
+    folds: list[bytes | memoryview] = []
     done, at = 0, opening.end()
     while at < end:
         stop = xml.find(filled, at, end)
@@ -134,15 +126,3 @@ def fold_blank_rows(xml: bytes) -> tuple[bytes, Folds]:
                 done = last
         at = stop + _BLOCK
     return b"".join([*kept, xml[done:]]), folds
-
-
-def marker(folds: Folds, xml: str) -> Element:
-    """What stands for this XML until `unfold`, so that new cells never have to become elements."""
-    folds.append(xml.encode())
-    return etree.ProcessingInstruction("xltest-fold", str(len(folds) - 1))
-
-
-def unfold(xml: bytes, folds: Folds) -> bytes:
-    pieces = _MARKER.split(xml)
-    pieces[1::2] = [folds[int(index)] for index in pieces[1::2]]
-    return b"".join(pieces)

@@ -10,8 +10,7 @@ from xltest.values.numbers import show_number
 from xltest.values.times import show_clock
 from xltest.xlsx.markup import MAIN, Element
 
-DAYS_TO_1904 = 1462
-
+_DAYS_TO_1904 = 1462
 DAY_ZERO = datetime(1899, 12, 30)
 _LITERALS = re.compile(r'"[^"]*"|[\\_*].')
 # Formats that a file names by number alone. Those from 27 to 36 and from 50 on are East Asian.
@@ -72,8 +71,7 @@ def read_stored_number(raw: str, meaning: Stored | None, from_1904: bool) -> tup
             return _show_time(timedelta(milliseconds=round(number * 86_400_000))), Stored.TIME
         from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900, from_excel
 
-        moment = from_excel(float(raw), CALENDAR_MAC_1904 if from_1904 else CALENDAR_WINDOWS_1900)
-        return _show_moment(moment)
+        return _show_moment(from_excel(float(raw), CALENDAR_MAC_1904 if from_1904 else CALENDAR_WINDOWS_1900))
     return show_number(number), Stored.NUMBER
 
 
@@ -100,4 +98,4 @@ def _show_time(span: timedelta) -> str:
 def serial(moment: datetime, from_1904: bool) -> str:
     """The clock time, to the second, as a date cell stores it."""
     days = (moment.replace(tzinfo=None, microsecond=0) - DAY_ZERO) / timedelta(days=1)
-    return repr(days - DAYS_TO_1904 * from_1904)
+    return repr(days - _DAYS_TO_1904 * from_1904)

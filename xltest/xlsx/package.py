@@ -4,6 +4,7 @@ import posixpath
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from hashlib import sha256
 from io import BytesIO
 from itertools import chain, count
@@ -17,8 +18,10 @@ from msgspec import Struct
 
 from xltest.model import limits
 from xltest.model.problems import CannotRun
-from xltest.xlsx.markup import MAIN, RELATIONS, Element, parse, serialise
+from xltest.xlsx.markup import MAIN, Element, parse
 
+_RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+RELATION_ID = f"{{{_RELATIONS}}}id"
 _TYPES = "[Content_Types].xml"
 _TYPES_NS = "{http://schemas.openxmlformats.org/package/2006/content-types}"
 _RELATIONS_NS = "{http://schemas.openxmlformats.org/package/2006/relationships}"
@@ -41,13 +44,15 @@ class Package:
         self._zip = ZipFile(file)
         self._stored = {_key(info.filename): info for info in self._zip.infolist() if not info.is_dir()}
         self._changed: dict[str, tuple[str, bytes | Element]] = {}
+        self.unpacked_bytes = sum(info.file_size for info in self._stored.values())
+
+    @cached_property
+    def main(self) -> str:
+        """The part that lists the sheets."""
+        return self.related("", "officeDocument") or ""
 
     def __contains__(self, part: str) -> bool:
         return _key(part) in self._stored or _key(part) in self._changed
-
-    @property
-    def unpacked_bytes(self) -> int:
-        return sum(info.file_size for info in self._stored.values())
 
     def read(self, part: str) -> bytes:
         if changed := self._changed.get(_key(part)):
@@ -87,20 +92,17 @@ class Package:
     def write(self, part: str, content: bytes | Element) -> None:
         self._changed[_key(part)] = (part, content)
 
-    def add(self, like: str, content: bytes, content_type: str) -> str:
-        """Add a part under a free name that is like this one."""
+    def add(self, other: "Package", like: str, content: bytes) -> str:
+        """Add a part that has the type of another package's, under a free name that is like its name."""
         stem, extension = posixpath.splitext(like)
         numbered = (f"{stem.rstrip('0123456789')}{n}{extension}" for n in count(1))
         part = next(name for name in chain([like], numbered) if name not in self)
         self.write(part, content)
         self._forget_type(part)
-        etree.SubElement(self.edit(_TYPES), _TYPES_NS + "Override", PartName="/" + part, ContentType=content_type)
+        types = {each.get("PartName", each.get("Extension")): each.get("ContentType", "") for each in other.xml(_TYPES)}
+        its_type = types.get("/" + like) or types[extension[1:]]
+        etree.SubElement(self.edit(_TYPES), _TYPES_NS + "Override", PartName="/" + part, ContentType=its_type)
         return part
-
-    def content_type(self, part: str) -> str:
-        entries = self.xml(_TYPES)
-        types = {each.get("PartName") or each.get("Extension"): each.get("ContentType", "") for each in entries}
-        return types.get("/" + part) or types[part.rpartition(".")[2]]
 
     def _forget_type(self, part: str) -> None:
         types = self.edit(_TYPES)
@@ -124,7 +126,7 @@ class Package:
         root = self.edit(relations_part(part))
         taken = {each.get("Id") for each in root}
         name = next(name for n in count(1) if (name := f"rId{n}") not in taken)
-        attributes = {"Id": name, "Type": f"{RELATIONS}/{kind}", "Target": relative(part, target)}
+        attributes = {"Id": name, "Type": f"{_RELATIONS}/{kind}", "Target": relative(part, target)}
         etree.SubElement(root, _RELATIONS_NS + "Relationship", attributes)
         return name
 
@@ -150,14 +152,18 @@ class Package:
         return seen
 
     def save(self) -> bytes:
-        names = {key: name for key, (name, _) in self._changed.items()}
         # WPS can part folders with backslashes, which the standard does not allow.
-        stored = {key: info.filename.replace("\\", "/") for key, info in self._stored.items()}
+        names = {key: info.filename.replace("\\", "/") for key, info in self._stored.items()}
+        names |= {key: name for key, (name, _) in self._changed.items() if key not in names}
         packed = BytesIO()
         with ZipFile(packed, "w") as archive:
-            for name in (stored | names | stored).values():
+            for name in names.values():
                 archive.writestr(ZipInfo(name), self.read(name), ZIP_DEFLATED, compresslevel=2)
         return packed.getvalue()
+
+
+def serialise(root: Element) -> bytes:
+    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
 
 
 def _key(part: str) -> str:
@@ -171,10 +177,6 @@ def relations_part(part: str) -> str:
 
 def relative(part: str, target: str) -> str:
     return posixpath.relpath("/" + target, "/" + posixpath.dirname(part))
-
-
-def workbook_part(package: Package) -> str:
-    return package.related("", "officeDocument") or ""
 
 
 def open_package(path: Path, file: IO[bytes]) -> Package:
@@ -197,10 +199,9 @@ def open_package(path: Path, file: IO[bytes]) -> Package:
         )
     if "mimetype" in package and "content.xml" in package:
         raise CannotRun(f"{path} is an OpenDocument (.ods) file. {_SAVE_AS}")
-    main = workbook_part(package)
-    if main.endswith(".bin"):
+    if package.main.endswith(".bin"):
         raise CannotRun(f"{path} is a binary (.xlsb) workbook. {_SAVE_AS}")
-    tag = str(package.xml(main).tag) if main else ""
+    tag = str(package.xml(package.main).tag) if package.main else ""
     if tag == "{http://purl.oclc.org/ooxml/spreadsheetml/main}workbook":
         raise CannotRun(f"{path} is a Strict Open XML workbook. {_SAVE_AS}")
     if tag != MAIN + "workbook":

@@ -1,30 +1,19 @@
 """Change cells, widths, heights and links in one sheet's XML."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Collection
 from copy import deepcopy
+from itertools import groupby
 
 from lxml import etree
 
 from xltest.model.problems import Cell
+from xltest.model.sheets import EVIDENCE_SHEET
 from xltest.xlsx.areas import DIGITS, Area, column_number, letters, read_area
 from xltest.xlsx.cells import row_number
-from xltest.xlsx.markup import (
-    CELL,
-    FORMULA,
-    MAIN,
-    ROW,
-    Element,
-    child,
-    encode,
-    fold_blank_rows,
-    is_on,
-    marker,
-    parse,
-    remove,
-    serialise,
-    unfold,
-)
+from xltest.xlsx.markup import FORMULA, MAIN, ROW, Element, child, encode, fold_blank_rows, is_on, parse, remove
+from xltest.xlsx.package import serialise
 
 _AFTER_LINKS = """printOptions pageMargins pageSetup headerFooter rowBreaks colBreaks customProperties cellWatches
     ignoredErrors smartTags drawing legacyDrawing legacyDrawingHF drawingHF picture oleObjects controls
@@ -68,28 +57,23 @@ class SheetXml:
         if self._new and dimension is not None and (area := read_area(dimension.get("ref", ""))):
             bottom, right = max(area.bottom, *self._new), max(area.right, *map(max, self._new.values()))
             dimension.set("ref", str(Area(area.top, area.left, bottom, right)))
-        return unfold(serialise(self.root), self._folds)
+        pieces = re.split(rb"<\?xltest-fold (\d+)\?>", serialise(self.root))
+        pieces[1::2] = [self._folds[int(index)] for index in pieces[1::2]]
+        return b"".join(pieces)
 
     def _insert(self, number: int, new: dict[int, str]) -> None:
-        """Put a row's new cells in their places, each run of neighbours behind one marker."""
+        """Put a row's new cells in their places. A run of neighbours is one marker, and never becomes elements."""
         row, old = self._row(number), self._cells(number)
         row.attrib.pop("spans", "")
-        run: list[str] = []
-        last = None
-        for column in sorted(old | new):
-            if column in new:
-                run.append(new[column])
-                if column in old:
-                    row.remove(old[column])
+        for column in new.keys() & old:
+            row.remove(old[column])
+        index = 0
+        for is_new, run in groupby(sorted(old | new), new.__contains__):
+            if is_new:
+                row.insert(index, etree.ProcessingInstruction("xltest-fold", str(len(self._folds))))
+                self._folds.append("".join([new[column] for column in run]).encode())
             else:
-                last = old[column]
-                if run:
-                    last.addprevious(marker(self._folds, "".join(run)))
-                    run.clear()
-        if run and last is not None:
-            last.addnext(marker(self._folds, "".join(run)))
-        elif run:
-            row.insert(0, marker(self._folds, "".join(run)))
+                index = row.index(old[max(run)]) + 1
 
     def _row(self, number: int) -> Element:
         if (row := self._rows.get(number)) is None:
@@ -104,7 +88,7 @@ class SheetXml:
         if (cells := self._old.get(number)) is None:
             cells = self._old[number] = {}
             column = 0
-            for cell in self._rows[number].iterchildren(CELL) if number in self._rows else ():
+            for cell in self._rows[number].iterchildren(MAIN + "c") if number in self._rows else ():
                 if ref := cell.get("r"):
                     column = column_number(ref.rstrip(DIGITS))
                 else:
@@ -154,11 +138,8 @@ class SheetXml:
 
         translator = Translator("=" + formula.text, origin)
         for other in self._shared:
-            if (
-                other is not formula
-                and other.get("si") == formula.get("si")
-                and (cell := other.getparent()) is not None
-            ):
+            cell = other.getparent()
+            if cell is not None and other is not formula and other.get("si") == formula.get("si"):
                 other.text = translator.translate_formula(cell.get("r"))[1:]
                 other.attrib.clear()
 
@@ -210,11 +191,11 @@ class SheetXml:
             for merge in [each for each in holder if read_area(each.get("ref", "")) in areas]:
                 remove(merge)
 
-    def relink(self, links: dict[str, Cell], is_stale: Callable[[str, str], bool]) -> None:
-        """Drop the stale links, judged by cell and destination, and add these to cells that have none."""
+    def relink(self, links: dict[str, Cell], ours: Collection[str]) -> None:
+        """Drop the links from our cells into the old Evidence sheet, and add these to cells that have none."""
         linked = set()
         for link in self.root.findall(f"{MAIN}hyperlinks/{MAIN}hyperlink"):
-            if is_stale(link.get("ref", ""), link.get("location", "")):
+            if link.get("ref") in ours and EVIDENCE_SHEET in link.get("location", ""):
                 remove(link)
             else:
                 linked.add(link.get("ref"))

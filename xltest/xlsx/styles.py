@@ -55,7 +55,7 @@ class Styles:
         if change.fit:
             child(style, "alignment", ("protection", "extLst")).set(change.fit, "1")
             style.set("applyAlignment", "1")
-        self._changed[index, change] = self._add_style(style)
+        self._changed[index, change] = self._add("cellXfs", style)
         return self._changed[index, change]
 
     def font_size(self, index: str) -> float:
@@ -81,7 +81,7 @@ class Styles:
                 style.set("numFmtId", self._number_format(code))
             style.set("xfId", "0")
             style.set("applyFont", "1")
-            styles.append(self._add_style(style))
+            styles.append(self._add("cellXfs", style))
         return styles, [self._add("dxfs", deepcopy(each)) for each in other.iterfind(f"{MAIN}dxfs/*")]
 
     def _number_format(self, code: str) -> str:
@@ -93,12 +93,9 @@ class Styles:
             self._append("numFmts", etree.Element(MAIN + "numFmt", numFmtId=str(number), formatCode=code))
         return str(number)
 
-    def _holder(self, name: str) -> Element:
-        return child(self._root, name, _ORDER[_ORDER.index(name) + 1 :])
-
     def _list(self, name: str) -> tuple[list[Element], dict[Hashable, int]]:
         if name not in self._lists:
-            items = self._holder(name).findall("*")
+            items = child(self._root, name, _ORDER[_ORDER.index(name) + 1 :]).findall("*")
             self._lists[name] = items, {_key(item): index for index, item in reversed(list(enumerate(items)))}
         return self._lists[name]
 
@@ -106,22 +103,21 @@ class Styles:
         items = self._list(name)[0]
         return items[int(index)] if index and index.isdecimal() and int(index) < len(items) else items[0]
 
-    def _add_style(self, style: Element) -> str:
-        items, known = self._list("cellXfs")
-        # A plain cell is better than a workbook that Excel refuses.
-        return "0" if len(items) >= _MOST_STYLES and _key(style) not in known else self._add("cellXfs", style)
-
     def _add(self, name: str, item: Element) -> str:
-        index = self._list(name)[1].get(_key(item))
-        return str(self._append(name, item) if index is None else index)
+        """The index of an item like this one, which is added to its list if there is none."""
+        items, known = self._list(name)
+        if (index := known.get(_key(item))) is not None:
+            return str(index)
+        # A plain cell is better than a workbook that Excel refuses.
+        return "0" if name == "cellXfs" and len(items) >= _MOST_STYLES else self._append(name, item)
 
-    def _append(self, name: str, item: Element) -> int:
+    def _append(self, name: str, item: Element) -> str:
         items, known = self._list(name)
         items.append(item)
-        holder = self._holder(name)
+        holder = child(self._root, name, ())
         holder.append(item)
         holder.set("count", str(len(items)))
-        return known.setdefault(_key(item), len(items) - 1)
+        return str(known.setdefault(_key(item), len(items) - 1))
 
 
 def _key(element: Element) -> Hashable:
