@@ -295,3 +295,18 @@ def test_cases_that_cannot_be_given_results_are_pointed_out(tmp_path, rows, star
     checked = xltest.check(make(tmp_path / "a.xlsx", rows))
     assert checked.unused[0].brief().startswith(f"Cases!{start}: The cases from here on were not read.")
     assert "".join(sorted(checked.tables[0].columns.values())) == columns
+
+
+@pytest.mark.parametrize("header", ["Procedure", "Step"])
+@pytest.mark.parametrize(("text", "verdict"), [("select 3", "Pass"), ("Table: t1", "Error"), ("exec p1", "Error")])
+def test_a_short_check_is_not_a_step_number(tmp_path, header, text, verdict):
+    path = make(tmp_path / "a.xlsx", [["ID", header, "Expected"], ["T1", text, 3]])
+    assert [result.verdict for result in run(path).results] == [verdict]
+
+
+def test_a_formula_with_no_saved_value_is_not_a_step_number(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["ID", "Procedure", "Expected"], ["T1", "=F9", 3]):
+        book.active.append(row)
+    book.save(path := tmp_path / "a.xlsx")
+    assert [result.verdict for result in run(path).results] == ["Error"]

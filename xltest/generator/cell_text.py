@@ -19,7 +19,7 @@ def in_cell(name: str) -> str:
     if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and name.lower() not in _WORDS:
         return name
     if re.fullmatch(r"[^][]*[.“”][^][]*", name):
-        return f"[{name}]"  # In quotes it could be a file's name, or be mended as pasted text.
+        return f"[{name}]"  # In quotes it could be a file's name, or be cleaned up as pasted text.
     return '"' + name.replace('"', '""') + '"'
 
 

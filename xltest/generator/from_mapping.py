@@ -104,7 +104,7 @@ class MappingCases:
                 "Set up a connection named source, or name one with --source."
             )
         filters = list(dict.fromkeys(move.filter for move in moves if move.filter))
-        conditions = [source.expression(re.sub(r"(?i)^where\s+", "", each)) for each in filters]
+        conditions = [source.expression(re.sub(r"(?i)^where\s+", "", each))[0] for each in filters]
         if not all(conditions):
             # Comparing the whole source would fail a correct load.
             why = f"Only some source rows are loaded, and the filter is not SQL: {in_prose(filters)}"
@@ -116,7 +116,7 @@ class MappingCases:
             own = set(map(plain_name, source.key))
             keys = [rule for rule in rules if rule.direct and plain_name(rule.move.source_column) in own]
             keys = keys if len(keys) == len(own) else []
-        rest = "\nwhere " + " and ".join(f"({each.sql})" for each in conditions if each) if conditions else ""
+        rest = "\nwhere " + " and ".join(f"({each})" for each in conditions) if conditions else ""
         groups = [rule.expression for rule in rules if not (rule.aggregate or _CONSTANT.fullmatch(rule.expression))]
         if groups and any(rule.aggregate for rule in rules):
             rest += f"\ngroup by {', '.join(groups)}"
@@ -163,14 +163,13 @@ class MappingCases:
         constant = found[1] if (found := _HARD_CODED.fullmatch(text)) else text
         if _CONSTANT.fullmatch(constant := sql.clean_up(constant, source.dialect)):
             return _Rule(move, constant)
-        if not (expression := source.expression(text)):
+        expression, aggregate = source.expression(text)
+        if not expression:
             return ""
-        if why_refused := source.why_refused(f"select {expression.sql} from {source.in_sql}"):
-            self._notices.append(
-                f"The rule in {move.at} is a manual case, since the source cannot run it: {why_refused}"
-            )
+        if why := source.why_refused(f"select {expression} from {source.in_sql}"):
+            self._notices.append(f"The rule in {move.at} is a manual case, since the source cannot run it: {why}")
             return "The source database cannot run this rule as it is written."
-        return _Rule(move, expression.sql, aggregate=expression.aggregate)
+        return _Rule(move, expression, aggregate=aggregate)
 
     def _by_query(self, move: MappingRow, target: MappedTable, labels: Labels, keys: Sequence[_Rule]) -> list[NewCase]:
         """A rule that is a whole query gives the column alone, or the key and then the column."""

@@ -124,19 +124,13 @@ class Catalogue:
         return ""
 
 
-class Expression(Struct, frozen=True):
-    sql: str
-    aggregate: bool
-
-
 class MappedTable:
     """A table that a mapping names. With a connection its names are spelt as the database has them, else as typed."""
 
     def __init__(self, name: str, catalogue: Catalogue | None, columns: Sequence[str], notices: list[str]) -> None:
         self.is_file = has_file_ending(name)
-        self.dialect = (
-            DuckDB.dialect if self.is_file else (catalogue.database if catalogue else database_named("")).dialect
-        )
+        database = catalogue.database if catalogue else database_named("")
+        self.dialect = DuckDB.dialect if self.is_file else database.dialect
         self._catalogue = None if self.is_file else catalogue
         parts = parts_of(name)
         self._table = self._catalogue and self._catalogue.find(parts)
@@ -171,17 +165,20 @@ class MappedTable:
     def in_sql_column(self, column: str) -> str:
         return self.quote(self.spell(column))
 
-    def expression(self, text: str) -> Expression | None:
-        """The text as SQL over this table's columns. "Trim and uppercase" parses too, but names none of them."""
+    def expression(self, text: str) -> tuple[str, bool]:
+        """The text as SQL over this table's columns, or nothing, and whether it aggregates.
+
+        "Trim and uppercase" parses too, but names none of them.
+        """
         from xltest.sql.analyse import formula
 
         text = sql.clean_up(text, self.dialect)
         found = formula(text, self.dialect)
         if not found or not self._known.issuperset(map(str.casefold, found.columns)):
-            return None
+            return "", False
         if not found.columns and not found.aggregate:  # Such as the time of the load, which no comparison can know.
-            return None
-        return Expression(f"{text}\n" if "--" in text else text, found.aggregate)
+            return "", False
+        return f"{text}\n" if "--" in text else text, found.aggregate
 
     def why_refused(self, query: str) -> str:
         return self._catalogue.why_refused(query) if self._catalogue and self._table else ""

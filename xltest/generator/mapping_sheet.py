@@ -145,6 +145,5 @@ def _move(at: Cell, texts: Mapping[Part, str], sheet: str) -> MappingRow:
     source = place(Part.SOURCE_SCHEMA, Part.SOURCE_TABLE, Part.SOURCE_COLUMN)
     target_table, target_column = place(Part.TARGET_SCHEMA, Part.TARGET_TABLE, Part.TARGET_COLUMN)
     rule, is_key = texts.get(Part.RULE, ""), bool(_IS_KEY.fullmatch(texts.get(Part.KEY, "")))
-    return MappingRow(
-        at, *source, target_table or sheet, target_column, rule, is_key, _named(texts.get(Part.FILTER, ""))
-    )
+    where = _named(texts.get(Part.FILTER, ""))
+    return MappingRow(at, *source, target_table or sheet, target_column, rule, is_key, where)

@@ -22,7 +22,7 @@ _TRACKER_KEY = re.compile(r"[A-Z][A-Z0-9]*-[A-Z]?\d+")
 _CASE_CODE = r"(?:[A-Z]{1,4} |[A-Za-z][\w.-]*)?\d+"
 _TEST_CODE = r"(?i)(?:tc|cp|ct|test)[-_ ]?(?:\w+[-_])*\d+"
 OTHER_STATUS = r"def[ea]|bug|issue|fix|dev|revi|revu|appro|aprob|automat|design|http|code|query|sql|retest|баг|автомат"
-_STEP_NUMBER = re.compile(r"\D{0,8}[\d.]+\W?")
+_STEP_NUMBER = re.compile(r"(?!=)\D{0,8}[\d.]+\W?")
 
 
 class Candidates:
@@ -46,7 +46,8 @@ class Candidates:
 
     def numbers_steps(self, column: Column) -> bool:
         texts = self.texts(column)
-        return sum(bool(_STEP_NUMBER.fullmatch(text)) for text in texts) * 2 > len(texts)
+        # `select 3`, `Table: t1` and `=A1` end in a number too.
+        return sum(bool(_STEP_NUMBER.fullmatch(text)) and not may_run(text) for text in texts) * 2 > len(texts)
 
     def step_column(self) -> int | None:
         columns = self.of(Unsure.STEP, Field.PROCEDURE)

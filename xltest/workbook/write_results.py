@@ -13,11 +13,12 @@ from xltest.model.verdicts import COLOURS, Verdict, worst
 from xltest.workbook.headers import RESULTS
 from xltest.workbook.layout import Layout
 from xltest.xlsx.areas import Area, Place, letters, read_area, reference, split_sheet
+from xltest.xlsx.cells import Grid
 from xltest.xlsx.markup import MAIN, Element
 from xltest.xlsx.number_formats import serial
 from xltest.xlsx.package import Package
 from xltest.xlsx.patch import SheetXml
-from xltest.xlsx.row_heights import fit_row
+from xltest.xlsx.row_heights import row_height, wrapped_lines
 from xltest.xlsx.styles import StyleChange, Styles
 
 Results = Mapping[tuple[str, int], ResultCells]  # By sheet and row.
@@ -93,7 +94,7 @@ def fill_table(
         if field is actual:
             sheet.put(row, column, styles.changed(base, _TEXT), result.actual)
             if "\n" in result.actual or len(result.actual) > short:
-                fit_row(sheet, styles, layout.grid, (row, column), base, result.actual)
+                _fit_row(sheet, styles, layout.grid, (row, column), base, result.actual)
         elif field is verdict:
             word = layout.words.get(result.verdict) or result.verdict.value
             sheet.put(row, column, styles.changed(base, _VERDICT_COLOURS[result.verdict]), word)
@@ -110,6 +111,27 @@ def fill_table(
         sheet.unmerge(hiding)
         _continue_borders(sheet, styles, layout, model)
         _extend_ranges(package, sheet, layout)
+
+
+def _fit_row(sheet: SheetXml, styles: Styles, grid: Grid, place: Place, style: str, text: str) -> None:
+    """Make a row of the tester's tall enough for this text in this cell."""
+    row, column = place
+
+    def points(column: int, style: str, text: str) -> int:
+        merge = grid.merged(column).get(row)
+        width = sum(map(sheet.width, range(column, merge.right + 1))) if merge else sheet.width(column)
+        lines = wrapped_lines(text, width, styles.font_size(style)) - (merge.bottom - row if merge else 0)
+        return row_height(lines, styles.font_size(style)) if lines > 1 else 0
+
+    needed, height = points(column, style, text), sheet.height(row)
+    if needed <= (height or 0):
+        return
+    if height is None:
+        # Excel would have fitted this row to all its cells, and will not once it has a height.
+        for other, entry in grid.rows.get(row, {}).items():
+            if other != column and styles.wraps(its := sheet.style(row, other)):
+                needed = max(needed, points(other, its, entry.text))
+    sheet.set_height(row, needed)
 
 
 def _link_evidence(sheet: SheetXml, layout: Layout, results: Results, links: dict[Place, Cell]) -> None:

@@ -43,9 +43,6 @@ class CellSet(defaultdict[str, dict[int, "array[int]"]]):
     def cells(self) -> Iterator[tuple[str, Place]]:
         return ((sheet, (row, at)) for sheet, columns in self.items() for at, rows in columns.items() for row in rows)
 
-    def has(self, sheet: str, row: int, column: int) -> bool:
-        return self.meets(sheet, Area(row, column, row, column))
-
 
 class Formulas:
     """A data file's formulas are read again for each pass over them, and `check` may stop that."""
@@ -79,10 +76,10 @@ class Formulas:
             grew = False
             for each in self._reader.formulas():
                 self._check()
+                if found.meets(each.sheet, Area(each.row, each.column, each.row, each.column)):
+                    continue
                 # At the end of so long a chain of references, any formula may be the next.
-                if not found.has(each.sheet, each.row, each.column) and (
-                    passes == _MOST_PASSES or any(is_changed(*read) or found.meets(*read) for read in self._reads(each))
-                ):
+                if passes == _MOST_PASSES or any(is_changed(*read) or found.meets(*read) for read in self._reads(each)):
                     found.add(each.sheet, each.row, each.column)
                     grew = True
             if not grew:
