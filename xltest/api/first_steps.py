@@ -46,7 +46,7 @@ def home_of(path: AnyPath | None, config: AnyPath | None) -> Path:
 
 
 def open_book(path: Path, settings: Settings, *, cases: bool = True) -> workbook.Book:
-    return workbook.open_workbook(path, sheets=settings.sheets, columns=settings.columns, cases=cases, to_run=True)
+    return workbook.Book(path, settings.sheets, settings.columns, cases=cases, to_run=True)
 
 
 def cases_of(suite: Suite, settings: Settings) -> list[Case]:

@@ -13,7 +13,7 @@ from xltest.settings import Settings
 from xltest.table.collect import every_row
 from xltest.values.numbers import read_number, show_number
 from xltest.values.text import natural_order
-from xltest.workbook import Book, open_workbook
+from xltest.workbook import Book
 from xltest.workbook.headers import Vocabulary
 from xltest.workspace import Scratch, Workspace
 from xltest.xlsx.writer import NewSheet, NewWorkbook, Style
@@ -41,7 +41,7 @@ def open_table(name: str, settings: Settings) -> tuple[Book, tuple[str, ...]]:
         path = space.new_file(".xlsx")
         path.write_bytes(content)
         try:
-            return open_workbook(path, columns=settings.columns, to_run=True), notices
+            return Book(path, (), settings.columns, to_run=True), notices
         except CannotRun as error:
             raise CannotRun(str(error).replace(str(path), name).replace(path.name, name)) from error
 

@@ -16,7 +16,7 @@ from xltest.model.verdicts import Verdict, worst
 from xltest.settings import Settings
 from xltest.values.dates import read_moment
 from xltest.values.numbers import read_number
-from xltest.workbook import Book, open_workbook, read_verdict
+from xltest.workbook import Book, read_verdict
 
 BAD = frozenset({Verdict.FAIL, Verdict.ERROR, Verdict.BLOCKED})
 _PURPOSE = 200
@@ -71,7 +71,7 @@ class Copy(Struct, frozen=True):
 
 
 def read_copy(path: Path, settings: Settings) -> Copy:
-    return copy_in(open_workbook(path, sheets=settings.sheets, columns=settings.columns))
+    return copy_in(Book(path, settings.sheets, settings.columns))
 
 
 def copy_in(book: Book) -> Copy:
