@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from tests.sql.dialects import dialect_named
-from xltest.sql import same_query, shape, table_names
+from xltest.sql import shape, table_names
 from xltest.sql.analyse import parsed_shape
 
 
@@ -60,5 +60,6 @@ def test_table_names(sql, names):
 @pytest.mark.parametrize(
     ("other", "same"), [("SELECT  A /* x */ FROM t WHERE b='x';", True), ("select a from t where b = 'X'", False)]
 )
-def test_same_query(other, same):
-    assert same_query("select a from t where b = 'x'", other, dialect_named("sqlite")) is same
+def test_a_query_is_not_compared_with_itself(understood, other, same):
+    [case] = understood("sqlite", [(f"Source: select a from t where b = 'x'\nTarget: {other}", "Match")])
+    assert any("same" in problem.message for problem in case.problems) is same

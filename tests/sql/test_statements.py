@@ -1,3 +1,6 @@
+"""Cleaning up, splitting and naming. Functions are called directly where no run shows their exact text."""
+
+import re
 from contextlib import suppress
 
 import pytest
@@ -8,6 +11,15 @@ from tests.sql.dialects import dialect_named
 from xltest import sql
 from xltest.model.problems import CannotCheck
 from xltest.sql.analyse import Formula, formula
+
+
+def statements_of(case):
+    return re.findall("`([^`]+)` on db", case.meaning)
+
+
+def shown(statements):
+    """As `check` shows them: on one line, and cut short."""
+    return [re.sub("^(.{59})..+", r"\1…", " ".join(each.split())) for each in statements]
 
 
 @pytest.mark.parametrize(
@@ -45,32 +57,33 @@ def test_only_what_pasting_did_is_undone(dialect, pasted, cleaned):
         ("postgresql", ["do $$ begin perform 1; end $$", "begin", "create table event (a int)", "commit"]),
     ],
 )
-def test_semicolons_part_statements(dialect, statements):
-    assert sql.split("; ".join(statements) + ";\n-- done", dialect_named(dialect)) == statements
+def test_semicolons_part_statements(understood, dialect, statements):
+    [case] = understood(dialect, [("SQL: " + "; ".join(statements) + ";\n-- done", "Succeeds")], writable=True)
+    assert statements_of(case) == shown(statements)
 
 
-@pytest.mark.parametrize(
-    "statements",
-    [
-        ["select count(*) from a", "select count(*)\nfrom b"],
-        ["insert into t values (1)", "insert into t\nselect 2", "select * from t"],
-        ["delete from t", "update t\nset a = 1", "with x as (select 1)\nselect * from x", "show tables"],
-        ["create table t (a int)", "insert into t values (1)", "drop table t"],
-        ["select 1\nunion all\nselect 2\nminus\nselect 3"],
-        ["select * from t where a in (\nselect 1)\norder by a\ndesc"],
-        ["select '\nselect 2'"],
-        ["select * from t for\nupdate"],
-        ["create table u as\nselect 1"],
-        ["explain\nselect 1"],
-        ["insert into t (a)\nwith x as (select 1)\nselect * from x"],
-        ["with x as (select 1)\ninsert into t\nselect * from x"],
-        ["insert into t values (1) on conflict (a) do\nupdate set a = 2"],
-        ["merge into t using u on a = b when matched then\nupdate set a = 1"],
-        ["select a\nfrom t\nVerify the result"],
-    ],
-)
-def test_a_line_break_parts_statements_only_where_a_new_one_clearly_starts(statements):
-    assert sql.split("\n".join(statements), dialect_named("postgresql")) == statements
+ON_SEVERAL_LINES = [
+    ["select count(*) from a", "select count(*)\nfrom b"],
+    ["insert into t values (1)", "insert into t\nselect 2", "select * from t"],
+    ["delete from t", "update t\nset a = 1", "with x as (select 1)\nselect * from x", "show tables"],
+    ["create table t (a int)", "insert into t values (1)", "drop table t"],
+    ["select 1\nunion all\nselect 2\nminus\nselect 3"],
+    ["select * from t where a in (\nselect 1)\norder by a\ndesc"],
+    ["select '\nselect 2'"],
+    ["select * from t for\nupdate"],
+    ["create table u as\nselect 1"],
+    ["explain\nselect 1"],
+    ["insert into t (a)\nwith x as (select 1)\nselect * from x"],
+    ["with x as (select 1)\ninsert into t\nselect * from x"],
+    ["insert into t values (1) on conflict (a) do\nupdate set a = 2"],
+    ["merge into t using u on a = b when matched then\nupdate set a = 1"],
+    ["select a\nfrom t\nVerify the result"],
+]
+
+
+def test_a_line_break_parts_statements_only_where_a_new_one_clearly_starts(understood):
+    rows = [("SQL: " + "\n".join(statements), "Succeeds") for statements in ON_SEVERAL_LINES]
+    assert [*map(statements_of, understood("postgresql", rows, writable=True))] == [*map(shown, ON_SEVERAL_LINES)]
 
 
 def test_line_breaks_inside_quotes_and_comments_cannot_end_sql():

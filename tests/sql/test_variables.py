@@ -1,3 +1,8 @@
+"""A value never changes a statement. `fill` is called directly, as most dialects have no server to run it."""
+
+import json
+import random
+
 import pytest
 import sqlalchemy
 from hypothesis import given, settings
@@ -6,7 +11,7 @@ from hypothesis import strategies as st
 from tests.sql.dialects import dialect_named
 from xltest.model.problems import CannotCheck
 from xltest.model.variables import variable_names
-from xltest.sql import fill, splice, text_literal
+from xltest.sql import fill, text_literal
 
 
 @pytest.mark.parametrize(
@@ -75,7 +80,20 @@ MODES = [
 
 
 @pytest.mark.parametrize(("kind", "mode"), MODES)
-def test_a_real_database_gets_the_value_back_in_each_of_its_modes(new_database, kind, mode):
+def test_a_real_database_gets_the_value_back_in_each_of_its_modes(project, new_database, kind, mode):
+    pieces, chance = [*"'\"\\`%;\n#$é’,", "--", "/*", "*/", "${v}"], random.Random(1)
+    values = [f"<{''.join(chance.choices(pieces, k=chance.randint(0, 6)))}>" for _ in range(150)]
+    url = new_database(kind)
+    project.settings(f"[connections.db]\nurl = {json.dumps(url)}\ninit_sql = {json.dumps(mode)}")
+    as_hex = "upper(encode(convert_to('${v}', 'UTF8'), 'hex'))" if kind == "postgres" else "hex('${v}')"
+    query = f"select 5-${{n}} /* ${{v}} */ where {as_hex} = '${{back}}' -- ${{v}}"
+    rows = [[value, "-3", value.encode().hex().upper()] for value in values]
+    [result] = project.run((f"SQL: {query}\nFor each: Texts", "8"), sheets={"Texts": [["v", "n", "back"], *rows]})
+    assert result.verdict == "Pass", result.actual
+
+
+@pytest.mark.parametrize(("kind", "mode"), MODES)
+def test_a_text_that_xltest_writes_into_sql_comes_back_in_each_mode(new_database, kind, mode):
     url = sqlalchemy.make_url(new_database(kind))
     dialect, driver = {"postgres": ("postgresql", "psycopg"), "mariadb": ("mysql", "pymysql")}.get(
         kind, (kind, "pysqlite")
@@ -87,15 +105,10 @@ def test_a_real_database_gets_the_value_back_in_each_of_its_modes(new_database, 
         @settings(max_examples=150)
         @given(st.lists(st.sampled_from([*"'\"\\`%;\n#$é’,", "--", "/*", "*/", "${v}"]), max_size=6).map("".join))
         def check(value):
-            query = fill(
-                "select '<${v}>', /* ${v} */ 5-${n} -- ${v}", {"v": value, "n": "-3"}.get, dialect_named(dialect)
-            )
             # A literal that is safe in both of MySQL's modes has its backslashes doubled in this one.
             back = value.replace("\\", "\\\\") if "NO_BACKSLASH" in mode else value
-            assert connection.exec_driver_sql(query).all() == [(f"<{back}>", 8)]
-            assert connection.exec_driver_sql(f"select {text_literal(value, dialect_named(dialect))}").all() == [
-                (back,)
-            ]
+            query = f"select {text_literal(value, dialect_named(dialect))}"
+            assert connection.exec_driver_sql(query).all() == [(back,)]
 
         check()
 
@@ -104,21 +117,28 @@ def test_variables_are_listed_once_each():
     assert variable_names("${a} '${today-3}' ${ a } ${env:X} $b {c}") == ["a", "today-3", "env:X"]
 
 
-QUERIES = {"a": "select 1;", "b": "select * from ${A} x -- kept", "loop": "select * from ${loop}"}
+def queries_sheet(queries):
+    return [["Name", "SQL"], *queries.items()]
 
 
-@pytest.mark.parametrize(
-    ("typed", "spliced"),
-    [
-        ("${a}", "select 1"),
-        ("from ${b} y", "from (select * from (select 1) x -- kept\n) y"),
-        ("where id in (${a})", "where id in (select 1)"),
-        ("${a} except ${a}", "select * from (select 1) except select * from (select 1)"),
-        ("select '${a}', ${other}", "select '${a}', ${other}"),
-    ],
-)
-def test_a_reusable_query_is_put_in(typed, spliced):
-    assert splice(typed, QUERIES.get, dialect_named("sqlite")) == spliced
+def test_a_reusable_query_is_put_in(understood):
+    queries = {"a": "select 1;", "b": "select * from ${A} x -- kept", "loop": "select * from ${loop}"}
+    spliced = {
+        "${a}": "select 1",
+        "from ${b} y": "from (select * from (select 1) x -- kept ) y",
+        "select 1 where id in (${a})": "select 1 where id in (select 1)",
+        "${a} except ${a}": "select * from (select 1) except select * from (select 1)",
+    }
+    rows = [(f"SQL: {typed}", "1") for typed in (*spliced, "select '${a}'")]
+    *put_in, in_quotes = understood("sqlite", rows, Queries=queries_sheet(queries))
+    assert [case.meaning.split("`")[1] for case in put_in] == [*spliced.values()]
+    assert "There is no variable 'a'" in in_quotes.problems[0].message
+
+
+def test_a_comment_that_ends_a_reusable_query_hides_nothing(project, new_database):
+    project.settings(db=new_database("sqlite"))
+    sheets = {"Queries": queries_sheet({"a": "select 1 n -- kept"})}
+    assert project.run(("select n + 1 from ${a} x", "2"), sheets=sheets)[0].verdict == "Pass"
 
 
 @pytest.mark.parametrize(
@@ -129,6 +149,6 @@ def test_a_reusable_query_is_put_in(typed, spliced):
         ({f"q{n}": f"from ${{q{n + 1}}}, " * 9 for n in range(19)}, "over 1,000,000 characters"),
     ],
 )
-def test_queries_that_never_end_are_refused(queries, message):
-    with pytest.raises(CannotCheck, match=message):
-        splice("from ${q0}", queries.get, dialect_named("duckdb"))
+def test_queries_that_never_end_are_refused(understood, queries, message):
+    [case] = understood("duckdb", [("SQL: from ${q0}", "1")], Queries=queries_sheet(queries))
+    assert message in case.problems[0].message

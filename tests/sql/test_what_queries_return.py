@@ -167,6 +167,12 @@ def test_a_query_that_no_one_can_parse_is_the_databases_error(project, new_datab
     assert [result.verdict.value for result in results] == ["Error", "Error"]
 
 
+def test_a_column_that_is_worked_out_gives_rows_to_count(project, new_database):
+    project.settings(db=new_database("mariadb", "create table t (a int)", "insert into t values (0), (1)"))
+    results = project.run(*(("select if(a, unhex('00ff'), null) from t", line) for line in ("Not empty", "2 rows")))
+    assert [result.verdict for result in results] == ["Pass", "Pass"]
+
+
 def test_usual_checks_do_not_load_sqlglot(project, new_database, monkeypatch):
     project.settings(
         db=new_database(
