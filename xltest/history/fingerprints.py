@@ -24,7 +24,7 @@ from xltest.model.cases import Case
 from xltest.model.problems import CannotCheck
 from xltest.model.sheets import EVIDENCE_SHEET, RECORD_SHEET, SUMMARY_SHEET, CaseRow, Suite
 from xltest.model.variables import TODAY, fill_in, variable_key, variable_keys
-from xltest.parse.variables import NamedCells
+from xltest.parse.variable_values import NamedCells
 from xltest.settings import Settings
 from xltest.settings.folders import Folders
 

@@ -2,6 +2,6 @@
 
 from xltest.parse.describe import describe
 from xltest.parse.rows import read_cases, read_stages
-from xltest.parse.variables import Variables, bind, for_each_rows
+from xltest.parse.variable_values import Variables, bind, for_each_rows
 
 __all__ = ["Variables", "bind", "describe", "for_each_rows", "read_cases", "read_stages"]

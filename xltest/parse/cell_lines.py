@@ -169,7 +169,7 @@ class Scanner(Struct):
             while "|" in text[end : (following := end_of_line(text, end + 1))] and not starts_new_line(text, end + 1):
                 end = following
         value = text[body:end].strip()
-        if label not in (*SUBJECTS, *FIXTURES):  # SQL is mended by its own rules, which spare what is in quotes.
+        if label not in (*SUBJECTS, *FIXTURES):  # SQL is cleaned up by its own rules, which spare what is in quotes.
             value = value.replace("\xa0", " ")
         if named.says_sql and not self._is_sql(value, named):
             return None

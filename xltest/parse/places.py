@@ -14,7 +14,7 @@ from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.sheets import CaseRow, Entry, Field, Suite
 from xltest.model.variables import only_variable, variable_key
 from xltest.parse.labels import is_typo
-from xltest.parse.variables import NamedCells, Variables, find_column
+from xltest.parse.variable_values import NamedCells, Variables, find_column
 from xltest.settings import Settings
 from xltest.sources import KINDS
 from xltest.sources.db_table import TableName

@@ -21,7 +21,7 @@ from xltest.parse.modifiers import read_map, read_options, read_tolerance, with_
 from xltest.parse.places import EarlierRows, Places, stage_rows
 from xltest.parse.subjects import Subjects
 from xltest.parse.unused import with_unused
-from xltest.parse.variables import Variables, cell_text, half_typed_variable
+from xltest.parse.variable_values import Variables, cell_text, half_typed_variable
 from xltest.settings import Settings
 
 _MAY_BE_EMPTY = ((MayBeEmpty(),),)

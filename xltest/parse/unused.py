@@ -116,13 +116,13 @@ class _Row:
         if line.label in SUBJECTS:
             return _SECOND_SUBJECT if self._is_second_subject(line) else ""
         first = self._given.all(line.label)[0]
-        if line.label in _ONCE and _squeezed(line) != _squeezed(first):
+        if line.label in _ONCE and _without_spaces(line) != _without_spaces(first):
             return f"{first.at} says '{first.text[:60]}'. Keep one of them."
         return self._hint_for_modifier(line)
 
     def _is_second_subject(self, line: Line) -> bool:
         used = self._used
-        if any(_squeezed(line) == _squeezed(each) for each in used):
+        if any(_without_spaces(line) == _without_spaces(each) for each in used):
             return False
         kind = Query if line.label is Label.SQL else self._given.places.kind_of_side(line.text, line.is_sql)
         table = table_name(line.text)
@@ -319,7 +319,7 @@ def _hint_for_words_around_a_name(line: Line) -> str:
     return _ELSEWHERE if prose.places_in(after) else _NARROWS
 
 
-def _squeezed(line: Line) -> str:
+def _without_spaces(line: Line) -> str:
     return "".join(line.text.split()).strip(";.").lower()
 
 
