@@ -11,7 +11,7 @@ from xltest.api.first_steps import AnyPath, Several
 from xltest.api.outputs import vet_report, write_report
 from xltest.model.observations import Journey
 from xltest.model.results import Checked
-from xltest.runner.dry_run import DryRun
+from xltest.runner.dry_run import try_connections, understand
 from xltest.sources.reader import Sources
 
 if TYPE_CHECKING:
@@ -40,9 +40,9 @@ def check(
             inputs = [Path(workbook), settings.path, *first_steps.files_read(read, suite, settings, None)]
             vet_report("--json", Path(json), inputs)
         with Sources(settings, suite) as sources:
-            dry_run = DryRun(first_steps.context_for(sources, None))
-            connections = dry_run.connect() if connect else {}
-            cases = tuple(map(dry_run.understand, read))
+            context = first_steps.context_for(sources, None)
+            connections = try_connections(context) if connect else {}
+            cases = tuple(understand(read, context, connections if connect else None))
         checked = Checked(suite.tables, cases, suite.notices, connections, suite.unused)
         if json:
             from xltest.reports.json import check_json

@@ -1,6 +1,6 @@
 """Go through the cases as a run would, but run nothing: for `check`, and to learn what a run will read."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -21,85 +21,80 @@ from xltest.workspace import Workspace
 _RUNNABLE = (Field.QUERY, Field.SOURCE_QUERY, Field.TARGET_QUERY, Field.INPUT, Field.PROCEDURE)
 
 
-class DryRun:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._scrub = context.settings.secrets.scrub
-        self._connecting = False
-        self._connected: set[str] = set()
-        self._data_may_change = False
+def try_connections(context: Context) -> dict[str, str]:
+    """Why each one could not be reached, or nothing."""
+    faults = dict.fromkeys(context.settings.connections, "")
+    with closing(context.sources.reader()) as reader, Workspace(context.sources.scratch) as space:
+        for name in faults:
+            try:
+                reader.session(name).connect(space)
+            except CannotCheck as error:
+                faults[name] = context.settings.secrets.scrub(str(error))
+    return faults
 
-    def connect(self) -> dict[str, str]:
-        """Try every connection, and from now on verify queries on those that answered."""
-        self._connecting = True
-        faults = dict.fromkeys(self._context.settings.connections, "")
-        with closing(self._context.sources.reader()) as reader, Workspace(self._context.sources.scratch) as space:
-            for name in faults:
-                try:
-                    reader.session(name).connect(space)
-                    self._connected.add(name)
-                except CannotCheck as error:
-                    faults[name] = self._scrub(str(error))
-        return faults
 
-    def understand(self, case: Case) -> Understood:
-        """Call in sheet order."""
+def understand(cases: Iterable[Case], context: Context, connections: Mapping[str, str] | None) -> Iterator[Understood]:
+    """With what `try_connections` found, each source is verified too, if its connection answered."""
+    scrub = context.settings.secrets.scrub
+
+    def scrubbed(problem: Problem) -> Problem:
+        return replace(problem, message=scrub(problem.message), hint=scrub(problem.hint), line=scrub(problem.line))
+
+    data_may_change = False
+    for case in cases:
         problems = [*case.problems, *(() if case.skipped else case.unused)]
         doubts: list[Problem] = []
         if case.subject and not case.problems and not case.skipped:
-            self._data_may_change |= case.writes or case.job is not None
-            for side, error in self._faults(case):
+            data_may_change |= case.writes or case.job is not None
+            for side, error in _faults(case, context, connections):
                 problem = Problem(_cell_of(case, side), str(error))
                 # A table or file that is missing now may be one that a job or a Setup is about to make.
-                (doubts if isinstance(error, NotFound) and self._data_may_change else problems).append(problem)
-        return Understood(
-            case,
-            self._scrub(parse.describe(case)),
-            tuple(map(self._scrubbed, problems)),
-            tuple(map(self._scrubbed, doubts)),
-        )
+                (doubts if isinstance(error, NotFound) and data_may_change else problems).append(problem)
+        meaning = scrub(parse.describe(case))
+        yield Understood(case, meaning, tuple(map(scrubbed, problems)), tuple(map(scrubbed, doubts)))
 
-    def _scrubbed(self, problem: Problem) -> Problem:
-        scrub = self._scrub
-        return replace(problem, message=scrub(problem.message), hint=scrub(problem.hint), line=scrub(problem.line))
 
-    def _faults(self, case: Case) -> Iterator[tuple[Source | None, CannotCheck]]:
-        context = self._context
-        try:
-            if case.job:
-                from xltest.jobs import vet_job
+def _faults(
+    case: Case, context: Context, connections: Mapping[str, str] | None
+) -> Iterator[tuple[Source | None, CannotCheck]]:
+    try:
+        if case.job:
+            from xltest.jobs import vet_job
 
-                vet_job(case.job, context.settings)
-            bound = self._bound(case) if self._connecting else None
-        except CannotCheck as error:
-            yield None, error
+            vet_job(case.job, context.settings)
+        if connections is None:
             return
-        if bound is None:
-            return
-        may_be_absent = Need.ABSENCE in needs_of(case)
-        with closing(context.sources.reader()) as reader, Workspace(context.sources.scratch) as space:
-            for side in dict.fromkeys(bound.every_side):
-                try:
-                    if not side.connection or side.connection in self._connected:
-                        side.verify(Request(reader, space))
-                except CannotCheck as error:
-                    if not (may_be_absent and isinstance(error, NotFound)):
-                        yield side, error
+        sides = _first_sides(case, context)
+    except CannotCheck as error:
+        yield None, error
+        return
+    with closing(context.sources.reader()) as reader, Workspace(context.sources.scratch) as space:
+        for side in dict.fromkeys(sides):
+            try:
+                if not side.connection or connections.get(side.connection) == "":
+                    side.verify(Request(reader, space))
+            except CannotCheck as error:
+                if not (isinstance(error, NotFound) and Need.ABSENCE in needs_of(case)):
+                    yield side, error
 
-    def _bound(self, case: Case) -> Case | None:
-        """None if it needs a value that only a run can give."""
-        variables = self._context.variables
-        if case.for_each:
-            each_row = self._context.for_each(case.for_each)
-            if not each_row:
-                return None
-            variables = variables.with_values(each_row[0])
-        try:
-            for name in case.variables:
-                variables.value(name)
-        except CannotCheck:
-            return None
-        return parse.bind(case, variables)
+
+def _first_sides(case: Case, context: Context) -> list[Source]:
+    """What it would read first, or nothing if that needs a value which only a run can give."""
+    variables = next(_variables_of_each_run(case, context), None)
+    if variables is None:
+        return []
+    try:
+        for name in case.variables:
+            variables.value(name)
+    except CannotCheck:
+        return []
+    return parse.bind(case, variables).every_side
+
+
+def _variables_of_each_run(case: Case, context: Context) -> Iterator[parse.Variables]:
+    if not case.for_each:
+        return iter([context.variables])
+    return map(context.variables.with_values, context.for_each(case.for_each))
 
 
 def _cell_of(case: Case, side: Source | None) -> Cell:
@@ -124,8 +119,7 @@ def _file_names(cases: Iterable[Case], context: Context) -> Iterator[str | None]
         if case.problems or (case.variables and case.depends_on):  # A saved value comes before any other of its name.
             yield None
         try:
-            rows = context.for_each(case.for_each) if case.for_each else None
-            for variables in [context.variables] if rows is None else map(context.variables.with_values, rows):
+            for variables in _variables_of_each_run(case, context):
                 yield from parse.bind(case, variables).files
         except CannotCheck:
             yield None
