@@ -22,7 +22,6 @@ from xltest.model.problems import CannotRun
 from xltest.model.results import Result, Run
 from xltest.model.sheets import Suite
 from xltest.model.verdicts import ExitCode
-from xltest.reports.excel import build_copy
 from xltest.sources.reader import Sources
 
 
@@ -69,6 +68,8 @@ def run(
 
     Raises CannotRun if the run cannot start. Whatever goes wrong after that is in the report.
     """
+    from xltest.reports.excel import build_copy  # The other commands start without XlsxWriter.
+
     if (workbook is None) == (table is None):
         raise CannotRun(
             "Name either a workbook or a table of cases: xltest run cases.xlsx, or xltest run --table NAME."
