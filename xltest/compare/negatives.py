@@ -10,11 +10,11 @@ from xltest.table.column import Values, fetch, find_column, relation
 from xltest.table.settle_format import Formats, looks_like_amounts, looks_like_dates
 from xltest.values.canonical import family_of
 from xltest.values.column_format import FAMILY, Family
-from xltest.values.dates import read_moment
+from xltest.values.dates import LOOKS_LIKE_A_DATE, read_moment
 from xltest.values.numbers import read_number
 
-_DAY = r"(?:0?[1-9]|[12]\d|3[01])"
-_DATE = rf"(?i)(?:{_DAY}[-/.]{_DAY}[-/.]|{_DAY}[-/.]?[a-z]{{3,9}}[-/.]?)\d\d(?:\d\d)?|\d{{4}}[-/.]{_DAY}[-/.]{_DAY}"
+# A tester may also type another language's month with no separators, as in 4mai26.
+_DATE = rf"(?i){LOOKS_LIKE_A_DATE}|[0-3]?\d[-/.]?[a-z]{{3,9}}[-/.]?(?:\d\d){{1,2}}"
 _NO_DATE = r"(?i)0000-00-00(?: 00:00:00)?|-?infinity"  # A date column can hold these.
 _PROSE = r"nulls|blank|empty"
 _PROSE_ABOUT_DIGITS = r"(?i)zero|negative|today|yesterday|now|sysdate|current_date"

@@ -11,6 +11,7 @@ SheetRow = tuple[int, Mapping[int, Entry]]  # A row's number, and its cells by c
 
 SAMPLE_LINES = 200
 _MOST_TITLES = 30
+# Digits only, since a date in words, such as 01-Jan-2026, can head a column.
 _FIGURE = r"[-+]?\d*[.,]\d+|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:[ T][\d:.]+)?"
 
 

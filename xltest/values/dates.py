@@ -39,6 +39,15 @@ _DAY_IS_MONTH = "(?:" + "|".join(f"0?{n}[-/.]0?{n}" for n in range(1, 13)) + ")"
 SHORT_YEAR_CLUE = (r"\d\d?[-/.]\d\d?[-/.]\d.*", YEAR_LAST)
 ORDER_CLUES = ((_DAY_FIRST, ""), (_MONTH_FIRST, ""), (_EITHER_FIRST, _DAY_IS_MONTH), (YEAR_LAST, ""))
 
+_DAY, _SHORT_OR_FULL_YEAR = r"(?:[0-2]?\d|3[01])", r"(?:\d\d){1,2}"
+# A month in any language stands between separators. Without them, 12ABC34 is more likely a code.
+_MONTH_IN_WORDS = rf"\W[a-z]{{3,9}}\W|\W?(?:{'|'.join(MONTHS)})[a-z]*\W?"
+# What is meant as a date, whether or not it can be read as one.
+LOOKS_LIKE_A_DATE = (
+    rf"(?i:{_SHORT_OR_FULL_YEAR}[-/.]{_DAY}[-/.]{_DAY}"
+    rf"|(?:{_DAY}(?:[-/.]{_DAY}[-/.]|{_MONTH_IN_WORDS})|[a-z]{{3,9}} {_DAY},?[- ]){_SHORT_OR_FULL_YEAR})"
+)
+
 
 def read_moment(text: str) -> datetime | None:
     """An ISO date, with or without a time and a zone."""
@@ -203,6 +212,20 @@ def quick_moment_sql(text: str, fmt: ColumnFormat) -> str:
     if fmt.clock == "UTC":
         branches += f" when {fits(text, _ZONED)} then epoch_us(try_cast({text} as timestamptz))"
     return f"case {branches} end"
+
+
+def parse_like_sql(text: str, sample: str, order: str) -> str | None:
+    """A DATE or TIMESTAMP for text that is spelt as `sample` is. One spelling is several times quicker than all."""
+    sample, text = sample.lower(), f"lower({text})"
+    for pattern, replacement in date_rewrites(order):
+        sample, changed = re.subn(pattern, replacement, sample)
+        if changed:
+            text = f"regexp_replace({text}, {text_sql(pattern)}, {text_sql(replacement)})"
+    if not (found := re.fullmatch(r"\d{4}-\w+-\d\d?( +\d.*)? ?", sample)):
+        return None
+    clocks = [" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ""] if found[1] else [""]
+    formats = [f"%Y-{month}-%d{clock}" for month in ("%m", "%b", "%B") for clock in clocks]
+    return f"try_strptime({text}, {formats})" + ("" if found[1] else "::date")
 
 
 def _in_zone_sql(moment: str, zone: str, fmt: ColumnFormat) -> str:

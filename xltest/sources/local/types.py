@@ -9,7 +9,7 @@ from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
 from xltest.model.table import NULL_WORDS, Column, Kind, Table, null_word_in
 from xltest.sql.uses import EQUATES, GROUPS, ORDERS, SEEKS_NULL, Uses
-from xltest.values.dates import date_order, date_rewrites
+from xltest.values.dates import LOOKS_LIKE_A_DATE, date_order, parse_like_sql
 from xltest.values.literals import duckdb_text, fits
 from xltest.values.numbers import GROUPED, NUMBER, WHOLE_NUMBER, ungrouped_sql
 from xltest.workspace import Workspace
@@ -22,11 +22,9 @@ _CLOCK = r"\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?"
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
 _OWN_TYPES = {Kind.FLOAT: "double", Kind.BOOLEAN: "boolean", Kind.UUID: "uuid", Kind.JSON: "json", Kind.DATE: "date"}
 _WITH_A_CLOCK = {Kind.TIMESTAMP: "timestamp", Kind.INSTANT: "timestamptz", Kind.TIME: "time"}
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _AFFIX = r"(?:[^\pL\d.,]|usd|eur|gbp|chf|cr|dr)*"
-_DATE = rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|(?:\d\d?[-/.]\d\d?[-/.]|\d\d?\W?{_MONTH}\W?|{_MONTH} \d\d?,? )(?:\d\d){{1,2}}"
 # A number, a date or a time however it is written: $1,234.50, (75.25), 75.25-, 12 EUR, 24-MAR-26 01.05.09 PM.
-_FIGURE = rf"(?i){_AFFIX}(?:{NUMBER['.']}|{NUMBER[',']}){_AFFIX}|\s*(?:(?:{_DATE})(?:[- t].*)?|\d\d?:\d\d.*)"
+_FIGURE = rf"(?i){_AFFIX}(?:{NUMBER['.']}|{NUMBER[',']}){_AFFIX}|\s*(?:{LOOKS_LIKE_A_DATE}(?:[- t].*)?|\d\d?:\d\d.*)"
 
 
 def typed(at: int, rows: Table, options: Options, ask: Ask) -> str:
@@ -118,17 +116,9 @@ def _moment(value: str, name: str, ask: Ask) -> str | None:
 
 def _written_date(first: str, value: str, date_format: str, ask: Ask) -> str | None:
     """In the order that the option names, or else in the only order that fits every value."""
-    readings = set()
-    for order in [date_order(date_format)] if date_format else ["dmY", "mdY"]:
-        sample, text = first.lower(), f"lower({value})"
-        for pattern, replacement in date_rewrites(order):
-            sample, changed = re.subn(pattern, replacement, sample)
-            text = f"regexp_replace({text}, {duckdb_text(pattern)}, {duckdb_text(replacement)})" if changed else text
-        if found := re.fullmatch(r"\d{4}-\w+-\d\d?( +\d.*)? ?", sample):
-            clocks = [" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ""] if found[1] else [""]
-            formats = [f"%Y-{month}-%d{clock}" for month in ("%m", "%b", "%B") for clock in clocks]
-            readings.add(f"try_strptime({text}, {formats})" + ("" if found[1] else "::date"))
-    possible = [reading for reading in readings if _if_all_fit(reading, value, ask)]
+    orders = [date_order(date_format)] if date_format else ["dmY", "mdY"]
+    readings = {parse_like_sql(value, first, order) for order in orders}
+    possible = [reading for reading in readings if reading and _if_all_fit(reading, value, ask)]
     # 01/01/2026 is the same day in either order.
     agreed = len(possible) == 1 or (possible and ask(f"bool_and({' = '.join(possible)})")[0])
     return possible[0] if agreed else None
