@@ -11,6 +11,8 @@ COLUMNS = {
     "sign last": ["870.10", "21.50-"],
     "either order": ["03/04/2026", "01/05/2026"],
     "no such day": ["2026-01-31", "2026-02-31"],
+    "German months": ["04-Mrz-2026", "12-Okt-2025"],
+    "short years": ["24MAR26", "01APR26"],
 }
 ORDERING = [
     "select max(v) from 'a.csv'",
