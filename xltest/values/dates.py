@@ -39,7 +39,7 @@ _DAY_IS_MONTH = "(?:" + "|".join(f"0?{n}[-/.]0?{n}" for n in range(1, 13)) + ")"
 SHORT_YEAR_CLUE = (r"\d\d?[-/.]\d\d?[-/.]\d.*", YEAR_LAST)
 ORDER_CLUES = ((_DAY_FIRST, ""), (_MONTH_FIRST, ""), (_EITHER_FIRST, _DAY_IS_MONTH), (YEAR_LAST, ""))
 
-_DAY, _SHORT_OR_FULL_YEAR = r"(?:[0-2]?\d|3[01])", r"(?:\d\d){1,2}"
+_DAY, _SHORT_OR_FULL_YEAR = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:\d\d){1,2}"
 # A month in any language stands between separators. Without them, 12ABC34 is more likely a code.
 _MONTH_IN_WORDS = rf"\W[a-z]{{3,9}}\W|\W?(?:{'|'.join(MONTHS)})[a-z]*\W?"
 # What is meant as a date, whether or not it can be read as one.
