@@ -7,6 +7,7 @@ from xltest.model.problems import CannotCheck
 from xltest.model.table import MOMENTS, Kind, Table, plain_name
 from xltest.values.canonical import canonical
 from xltest.values.column_format import ColumnFormat
+from xltest.values.dates import LOOKS_LIKE_A_DATE
 from xltest.values.numbers import show_count
 
 _COUNTED = "rows?|records?|recs?|total|source|src|target|tgt"
@@ -17,7 +18,7 @@ _OF_TIME = (
     "|(?:date|time|timestamp)diff|epoch|julianday|took|taken|spent"
 )
 _A_LENGTH = r"-?\d+:\d\d|-?[\d.]+ (?:year|mon|day|hour|min|sec)"
-_A_DATE = r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|(?:\d\d?[- ][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,)[- ]\d\d"
+_A_DATE = LOOKS_LIKE_A_DATE + r"(?!\.?\d)|0000-00-00"  # Not the start of 10.1.10.5.
 _A_NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 NARROW = 3  # Columns. A wider result lists records, and its stock_count is one of their fields.
 

@@ -20,7 +20,7 @@ from xltest.model.results import Counts, Judgement
 from xltest.model.table import NUMBERS, Table
 from xltest.model.verdicts import Verdict
 from xltest.pushdown import Filter, NoRows
-from xltest.sources.file import FileName
+from xltest.sources.files import FileName
 from xltest.sources.sheet import SheetName
 from xltest.sources.source import Source, require_two_things
 from xltest.table.column import find_column

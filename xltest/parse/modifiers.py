@@ -23,7 +23,7 @@ from xltest.parse.input_lines import OWN_CONNECTION, Instructions, split_load
 from xltest.parse.labels import SUBJECTS, Label
 from xltest.settings import Settings
 from xltest.sources.db_table import TableName
-from xltest.sources.file import FileName
+from xltest.sources.files import FileName
 from xltest.sources.query import Query
 from xltest.sources.sheet import SheetName
 from xltest.values.numbers import read_number

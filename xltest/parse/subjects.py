@@ -17,8 +17,7 @@ from xltest.parse.cell_lines import Line
 from xltest.parse.input_lines import Instructions
 from xltest.parse.labels import SIDES, SUBJECTS, Label
 from xltest.sources.db_table import TableName
-from xltest.sources.file import FileName
-from xltest.sources.files import is_file_name
+from xltest.sources.files import FileName, is_file_name
 from xltest.sources.query import Query
 from xltest.sources.source import Source, require_two_things
 from xltest.sql.dialects import PLAIN

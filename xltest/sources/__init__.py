@@ -1,7 +1,7 @@
 """Where rows come from. Each kind is a subclass of `Source`, listed here."""
 
 from xltest.sources.db_table import TableName
-from xltest.sources.file import FileName
+from xltest.sources.files import FileName
 from xltest.sources.query import Query
 from xltest.sources.sheet import SheetName
 from xltest.sources.source import Source

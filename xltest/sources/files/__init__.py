@@ -4,10 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
+from posixpath import normpath
 
+from xltest.grammar.operands import without_quotes
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Table
+from xltest.settings import Settings
+from xltest.sources.source import Names, Request, Source, Variables
 from xltest.workspace import Workspace
 
 ReadFile = Callable[[Path, Options, Workspace], Table]
@@ -46,6 +50,42 @@ def is_file_name(text: str) -> bool:
     """Rather than a table's name or a description."""
     described = re.search(r"\s[-–—]\s|:\s|\n|\[", text)
     return not described and (has_file_ending(text) or bool(re.fullmatch(r"\S*[/\\*]\S*\.\S+", text[:300])))
+
+
+class FileName(Source, frozen=True):
+    """A file, or all the files that match a pattern."""
+
+    labels = ("file",)
+
+    pattern: str
+
+    @classmethod
+    def recognises(cls, text: str, names: Names) -> bool:
+        return is_file_name(without_quotes(names.filled_if_known(text)))
+
+    @classmethod
+    def parse(cls, text: str, names: Names, connection: Callable[[], str]) -> "FileName":
+        return cls(without_quotes(text))
+
+    def fill(self, variables: Variables) -> "FileName":
+        return FileName(variables.fill(self.pattern))
+
+    def describe(self) -> str:
+        return f"the file {self.pattern}"
+
+    def read(self, request: Request) -> Table:
+        paths = request.reader.sources.settings.folders.find(self.pattern, request.space.stop_pass)
+        return read_files(paths, request.options, request.space)
+
+    def verify(self, request: Request) -> None:
+        request.reader.sources.settings.folders.find(self.pattern)
+
+    def same_as(self, other: Source, settings: Settings) -> bool:
+        paths = [normpath(each.pattern.replace("\\", "/")) for each in (self, other) if isinstance(each, FileName)]
+        return paths[:1] == paths[1:]
+
+    def files(self) -> Sequence[str]:
+        return (self.pattern,)
 
 
 def read_files(paths: Sequence[Path], options: Options, space: Workspace) -> Table:
