@@ -7,12 +7,14 @@ from datetime import date
 from functools import cache, partial
 from pathlib import Path
 
-from xltest import parse, runner, workbook
+from xltest import parse, workbook
 from xltest.model import limits
 from xltest.model.cases import Case, JobCall
 from xltest.model.problems import CannotCheck, CannotRun
 from xltest.model.sheets import Suite
 from xltest.model.variables import fill_in, variable_key
+from xltest.runner import dry_run
+from xltest.runner.context import Context
 from xltest.settings import Settings, load_settings
 from xltest.sources.reader import Sources
 
@@ -63,16 +65,16 @@ def _with_parameters(word: str, job: JobCall) -> str:
     return fill_in(word, lambda name: given.get(variable_key(name), f"${{{name}}}"))
 
 
-def context_for(sources: Sources, as_of: date | None, timeout: float = limits.ROW_SECONDS) -> runner.Context:
+def context_for(sources: Sources, as_of: date | None, timeout: float = limits.ROW_SECONDS) -> Context:
     suite, settings = sources.suite, sources.settings
     variables = parse.Variables(suite, settings, as_of or date.today())
     stages = cache(partial(parse.read_stages, suite, settings, partial(_read_sql, settings)))
-    return runner.Context(settings, sources, variables, stages, timeout, as_of)
+    return Context(settings, sources, variables, stages, timeout, as_of)
 
 
 def files_read(cases: Iterable[Case], suite: Suite, settings: Settings, as_of: date | None) -> list[Path | None]:
     with Sources(settings, suite) as sources:
-        return list(runner.files_read(cases, context_for(sources, as_of)))
+        return list(dry_run.files_read(cases, context_for(sources, as_of)))
 
 
 @contextmanager

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from xltest.model.problems import CannotRun
 from xltest.model.results import Run
-from xltest.runner import EvidenceSink, with_cells_scrubbed
+from xltest.runner.context import EvidenceSink
+from xltest.runner.masking import with_cells_scrubbed
 from xltest.settings import Settings
 from xltest.workspace.new_files import create_file, draft, replace_file
 from xltest.xlsx.package import is_sealed

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from xltest import runner
 from xltest.api import first_steps
 from xltest.api.first_steps import AnyPath, Several
 from xltest.api.outputs import Delivery, Destination, nothing_older_left, set_aside
@@ -22,6 +21,10 @@ from xltest.model.problems import CannotRun
 from xltest.model.results import Result, Run
 from xltest.model.sheets import Suite
 from xltest.model.verdicts import ExitCode
+from xltest.runner.dry_run import require_variables_named
+from xltest.runner.schedule import Progress, run_cases
+from xltest.runner.selection import select
+from xltest.runner.stop import Interrupts
 from xltest.sources.reader import Sources
 
 
@@ -62,7 +65,7 @@ def run(
     html: AnyPath | None = None,
     evidence: AnyPath | None = None,
     email: bool = False,
-    progress: Callable[[runner.Progress], None] | None = None,
+    progress: Callable[[Progress], None] | None = None,
 ) -> Report:
     """Run a workbook's cases, or a database table's, and write the filled copy.
 
@@ -95,12 +98,12 @@ def run(
             book, notices = first_steps.open_book(path, settings), ()
         cases = first_steps.cases_of(book.suite, settings)
         inputs += [settings.path, *(first_steps.files_read(cases, book.suite, settings, as_of) if outputs else ())]
-        runner.require_variables_named(variables or (), cases, book.suite, settings)
+        require_variables_named(variables or (), cases, book.suite, settings)
         stamp = stamp_of(settings, started, as_of, variables or ())
         past = Past(book, cases, settings, stamp, read_copy(Path(baseline), settings) if baseline else None)
         if failed and not past.is_copy and not baseline:
             raise CannotRun(f"--failed: {path} was never run. Run a filled copy, or name one with --baseline.")
-        selected = runner.select(
+        selected = select(
             cases,
             only=first_steps.comma_separated(only),
             tags=first_steps.comma_separated(tags),
@@ -109,12 +112,12 @@ def run(
         destination = Destination(path, Path(output) if output else None, inputs, started)
         delivery = Delivery(settings, files, Path(evidence) if evidence else None, email, inputs)
 
-        with runner.Interrupts() as interrupts:
+        with Interrupts() as interrupts:
             with Sources(settings, book.suite) as sources:
                 context = first_steps.context_for(sources, as_of, timeout)
                 context.approve = partial(past.approve, context.saved, context.masked)
                 context.ran_before, context.evidence = past.ran_before, delivery.evidence
-                results = runner.run_cases(cases, selected, context, interrupts, parallel=parallel, progress=progress)
+                results = run_cases(cases, selected, context, interrupts, parallel=parallel, progress=progress)
             done = Run(
                 table or path.name,
                 results,

@@ -5,13 +5,13 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xltest import runner
 from xltest.api import first_steps
 from xltest.api.first_steps import AnyPath, Several
 from xltest.api.outputs import vet_report, write_report
 from xltest.model.observations import Journey
 from xltest.model.results import Checked
-from xltest.runner.dry_run import try_connections, understand
+from xltest.runner import case_run
+from xltest.runner.dry_run import require_variables_named, try_connections, understand
 from xltest.sources.reader import Sources
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def check(
             settings.require("connections", "variables", "folders")
         suite = first_steps.open_book(Path(workbook), settings).suite
         read = first_steps.cases_of(suite, settings)
-        runner.require_variables_named(variables or (), read, suite, settings)
+        require_variables_named(variables or (), read, suite, settings)
         if json:
             inputs = [Path(workbook), settings.path, *first_steps.files_read(read, suite, settings, None)]
             vet_report("--json", Path(json), inputs)
@@ -67,7 +67,7 @@ def trace_record(
     with first_steps.refusing(settings):
         settings.require("connections", "variables", "folders")
         with Sources(settings, first_steps.open_book(Path(workbook), settings, cases=False).suite) as sources:
-            return runner.trace_record(condition, stop_at, first_steps.context_for(sources, as_of))
+            return case_run.trace_record(condition, stop_at, first_steps.context_for(sources, as_of))
 
 
 def init(folder: AnyPath = ".", *, checklist: bool = False) -> "Written":

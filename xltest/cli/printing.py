@@ -13,7 +13,7 @@ from xltest.model.problems import CannotRun
 from xltest.model.verdicts import ExitCode
 
 if TYPE_CHECKING:
-    from xltest.runner import Progress
+    from xltest.runner.schedule import Progress
 
 QUIET_SECONDS = 1.0  # A run shorter than this shows no bar.
 

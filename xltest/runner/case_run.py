@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -25,7 +26,7 @@ from xltest.runner.teardown import Teardown
 from xltest.runner.verdict import from_error
 from xltest.workspace import Workspace
 
-_TIDIES = re.compile(r"(?i)\bte\w* ?down\s*:|\broll ?back\b")
+_TEARS_DOWN = re.compile(r"(?i)\bte\w* ?down\s*:|\broll ?back\b")
 TEARDOWN_SECONDS = 60.0  # The least that it gets, as a row's own limit may be a second.
 
 
@@ -38,8 +39,8 @@ class CaseRun:
         self._context = context
         self._interrupts = interrupts
         self._reader = context.sources.reader(rollback=any(step.options.rollback for step in steps))
-        self._teardown = Teardown(self._reader, self._teardown_workspace, shared=len(steps) > 1)
-        self._clock: TimeLimit | None = None
+        self._teardown = Teardown(self._reader, partial(self._workspace, teardown=True), shared=len(steps) > 1)
+        self._time_limit: TimeLimit | None = None
         self._unprepared = ""  # Why later steps cannot trust the data that an earlier one was to prepare.
         self._given_up = False
 
@@ -48,10 +49,10 @@ class CaseRun:
 
     def watch(self) -> bool:
         """Called from the supervising thread. False when the case is given up on, and its rows have results."""
-        clock = self._clock
-        if clock is None or clock.watch(self._interrupts.count):
+        time_limit = self._time_limit
+        if time_limit is None or time_limit.watch(self._interrupts.count):
             return True
-        why = "The run was interrupted." if self._interrupts.count else str(clock.time_out())
+        why = "The run was interrupted." if self._interrupts.count else str(time_limit.time_out())
         self._give_up(f"{why} It did not answer when cancelled, so it may still be running, and no Teardown was run.")
         return False
 
@@ -83,7 +84,7 @@ class CaseRun:
             if result is None:
                 result, last = self._run_step(step)
             elif last and result.verdict is Verdict.BLOCKED:
-                self._owe_teardown(step)
+                self._add_teardown(step)
             if self._given_up:
                 return
             results[step.id] = result
@@ -97,7 +98,7 @@ class CaseRun:
                 result = replace(result, verdict=verdict, actual=f"{result.actual}\n{fault}", approved=False)
             results.setdefault(last.case.id, result)
 
-    def _owe_teardown(self, step: Case) -> None:
+    def _add_teardown(self, step: Case) -> None:
         """A case that has started is torn down, even if the step that says how never ran."""
         with suppress(CannotCheck):  # It needs a value that was never saved.
             case = bind(replace(step, subject=None, expected=(), job=None, setup=(), loads=()), self._variables(step))
@@ -120,7 +121,7 @@ class CaseRun:
     def _blocked(self, step: Case) -> Result | None:
         why = "The run was interrupted before this row." if self._interrupts.count else self._unprepared
         for other in self._steps if _prepares(step) else ():
-            if other.problems and any(_TIDIES.search(entry.text) for entry in other.row.entries.values()):
+            if other.problems and any(_TEARS_DOWN.search(entry.text) for entry in other.row.entries.values()):
                 why = why or f"Its step {other.id} is to tidy up after it, and cannot be read."
         for name in step.depends_on:
             needed = self._context.results.get(name)
@@ -131,27 +132,25 @@ class CaseRun:
         return self._result(step, Verdict.BLOCKED, why) if why else None
 
     @contextmanager
-    def _workspace(self, limit: float, endures: int = 0) -> Iterator[Workspace]:
+    def _workspace(self, step: Case, *, teardown: bool = False) -> Iterator[Workspace]:
+        limit = max(step.timeout or self._context.timeout, TEARDOWN_SECONDS if teardown else 0)
         with Workspace(self._context.sources.scratch, self._count_rows) as space:
-            outer, self._clock = self._clock, TimeLimit(space, limit, endures=endures)
+            outer, self._time_limit = self._time_limit, TimeLimit(space, limit, ignores=int(teardown))
             try:
                 yield space
             finally:
-                self._clock = outer
+                self._time_limit = outer
 
     def _count_rows(self, count: int) -> None:
         self.rows_read += count
 
     def _run_step(self, case: Case) -> tuple[Result, Step]:
-        with self._workspace(case.timeout or self._context.timeout) as space:
+        with self._workspace(case) as space:
             step = Step(case, self._variables(case), self._reader, space, self._context)
             result = step.run(self._teardown)
         if step.went_wrong:
             self._unprepared = f"Its earlier step {case.id} did not succeed."
         return self._context.approve(result), step
-
-    def _teardown_workspace(self, step: Case) -> AbstractContextManager[Workspace]:
-        return self._workspace(max(step.timeout or self._context.timeout, TEARDOWN_SECONDS), endures=1)
 
     def _variables(self, step: Case) -> Variables:
         context = self._context

@@ -23,7 +23,7 @@ from xltest.runner.context import Context
 from xltest.runner.fetch import fetch, fetch_both, fetch_trace, is_one_thing, trace_first_missing
 from xltest.runner.masking import Masking
 from xltest.runner.teardown import Teardown
-from xltest.runner.verdict import accounted_for, combined, from_error, summed_up
+from xltest.runner.verdict import accounted_for, from_error, numbered, summed_up
 from xltest.sources.reader import Reader
 from xltest.sources.source import Request, Source
 from xltest.workspace import Workspace
@@ -83,7 +83,7 @@ class Step:
                 self.space.check()
                 judgements.append(from_error(error, self.space))
             if teardown.is_due and not teardown.shared and (fault := teardown.run(typed, self.masking)):
-                judgements[-1] = combined([judgements[-1], Judgement(Verdict.ERROR, fault)])
+                judgements[-1] = numbered([judgements[-1], Judgement(Verdict.ERROR, fault)])
                 break
         return summed_up(typed.for_each, rows, judgements)
 
@@ -149,7 +149,7 @@ class Step:
                     else:
                         judgements.append(self._judge(fetch(self, query, before.get(query))))
                 # A row of fixtures alone has nothing to judge but that they ran.
-                return combined(judgements) if judgements else self._judge(Executed(0))
+                return numbered(judgements) if judgements else self._judge(Executed(0))
             case Data(side):
                 return self._judge(fetch(self, side, before.get(side)))
             case Comparison() as comparison:

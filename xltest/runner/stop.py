@@ -15,12 +15,12 @@ REPEAT = 0.5  # A cancel that arrives just before its statement starts is lost, 
 
 
 class TimeLimit:
-    def __init__(self, space: Workspace, limit: float, *, endures: int = 0) -> None:
-        """The work carries on through `endures` interrupts."""
-        self.started = time.perf_counter()
+    def __init__(self, space: Workspace, limit: float, *, ignores: int) -> None:
+        """`ignores` is how many interrupts the work carries on through."""
+        self._started = time.perf_counter()
         self._space = space
         self._limit = limit
-        self._endures = endures
+        self._ignores = ignores
         self._stopped: float | None = None
         self._cancel: threading.Thread | None = None
         self._cancelled = 0.0
@@ -28,16 +28,16 @@ class TimeLimit:
     def watch(self, interrupts: int) -> bool:
         """Stop the work if that is due. False once it has ignored being stopped for too long."""
         now = time.perf_counter()
-        if interrupts <= self._endures and now - self.started < self._limit:
+        if interrupts <= self._ignores and now - self._started < self._limit:
             return True
         self._stopped = self._stopped or now
         if now - self._cancelled > REPEAT and not (self._cancel and self._cancel.is_alive()):
-            reason = Interrupted() if interrupts > self._endures else self.time_out()
+            reason = Interrupted() if interrupts > self._ignores else self.time_out()
             # On a thread of its own, because cancelling can itself wait on the network.
             self._cancel = threading.Thread(target=self._space.stop, args=[reason], daemon=True)
             self._cancel.start()
             self._cancelled = now
-        return now - self._stopped < GRACE and interrupts < self._endures + 3
+        return now - self._stopped < GRACE and interrupts < self._ignores + 3
 
     def time_out(self) -> CannotCheck:
         return CannotCheck(f"Timed out after {show_seconds(self._limit)}. To allow longer, add a line 'Timeout: 2 h'.")

@@ -36,8 +36,8 @@ def accounted_for(judgement: Judgement, case: Case, space: Workspace) -> Judgeme
     )
 
 
-def combined(judgements: Sequence[Judgement]) -> Judgement:
-    """The worst verdict wins."""
+def numbered(judgements: Sequence[Judgement]) -> Judgement:
+    """For a row with several queries. The worst verdict wins."""
     if len(judgements) == 1:
         return judgements[0]
     return Judgement(

@@ -15,7 +15,7 @@ from typing import BinaryIO, NamedTuple
 
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.table import Column, Row, RowFile, Table
-from xltest.values.literals import duckdb_text
+from xltest.values.literals import text_sql
 from xltest.workspace import Workspace
 
 # Every file starts with it, and it is no row. Without it DuckDB would drop a value's leading byte-order mark.
@@ -50,7 +50,7 @@ def exact_path(path: Path) -> str:
     """A literal in which DuckDB sees no wildcard."""
     import glob
 
-    return duckdb_text(glob.escape(str(path)))
+    return text_sql(glob.escape(str(path)))
 
 
 def read_line(line: str) -> Row:

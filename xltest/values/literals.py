@@ -4,16 +4,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 
-def duckdb_text(text: str | Path) -> str:
-    """A string literal for DuckDB."""
-    return "'" + str(text).replace("'", "''") + "'"
-
-
-def text_sql(text: str | None) -> str:
+def text_sql(value: str | Path | None) -> str:
     """Any value as a VARCHAR for DuckDB, whose literals cannot hold a NUL."""
-    if text is None:
+    if value is None:
         return "null::varchar"
-    return duckdb_text(text) if "\0" not in text else f"decode(unhex('{text.encode().hex()}'))"
+    text = str(value)
+    return f"decode(unhex('{text.encode().hex()}'))" if "\0" in text else "'" + text.replace("'", "''") + "'"
 
 
 def let(name: str, value: str, body: str) -> str:

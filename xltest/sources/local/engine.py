@@ -26,7 +26,7 @@ from xltest.sql.uses import Uses
 from xltest.table.collect import from_duckdb
 from xltest.table.column import relation
 from xltest.table.row_file import exact_path
-from xltest.values.literals import duckdb_text
+from xltest.values.literals import text_sql
 from xltest.workspace import Scratch, Workspace
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ class Local:
         path = self._tables / f"{self._scratch.new_name()}.parquet"
         if rows.columns:
             with _explained(space):
-                space.duckdb().execute(f"copy (from {relation(rows)}) to {duckdb_text(path)} (format parquet)")
+                space.duckdb().execute(f"copy (from {relation(rows)}) to {text_sql(path)} (format parquet)")
         return _Stored(replace(rows, storage=Counted()), path, set(space.renamed), dict(space.unused))
 
     @contextmanager
@@ -131,7 +131,7 @@ class Local:
                 )
                 # An allowed folder can also be written to and listed, so the tester's folders are never among them.
                 self._duckdb = connection.execute(
-                    f"set allowed_directories = [{duckdb_text(self._tables)}];"
+                    f"set allowed_directories = [{text_sql(self._tables)}];"
                     " set enable_external_access = false; set lock_configuration = true"
                 )
             cursor = self._duckdb.cursor()

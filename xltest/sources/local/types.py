@@ -10,7 +10,7 @@ from xltest.model.problems import CannotCheck
 from xltest.model.table import NULL_WORDS, Column, Kind, Table, null_word_in
 from xltest.sql.uses import EQUATES, GROUPS, ORDERS, SEEKS_NULL, Uses
 from xltest.values.dates import LOOKS_LIKE_A_DATE, date_order, parse_like_sql
-from xltest.values.literals import duckdb_text, fits
+from xltest.values.literals import fits, text_sql
 from xltest.values.numbers import GROUPED, NUMBER, WHOLE_NUMBER, ungrouped_sql
 from xltest.workspace import Workspace
 
@@ -139,13 +139,13 @@ def refuse_as_text(
     uses = set(query.of(name))
     if not uses:
         return
-    figure = f"regexp_full_match({value}, {duckdb_text(_FIGURE)})"
+    figure = f"regexp_full_match({value}, {text_sql(_FIGURE)})"
     figures, others, digits, lengths, iso, unsigned, null_words = ask(
         f"count(*) filter ({figure}), approx_count_distinct({value}) filter (not {figure}),"
         f" count(*) filter (regexp_full_match({value}, '[-+]?\\d+')), count(distinct length({value})),"
         f" bool_and(regexp_full_match({value}, '\\d{{4}}-\\d\\d-\\d\\d(?:[ T][\\d:.]+Z?)?')),"
         f" bool_and(regexp_full_match({value}, '\\d+')),"
-        f" bool_or(trim({value}) in ({', '.join(map(duckdb_text, NULL_WORDS))}))"
+        f" bool_or(trim({value}) in ({', '.join(map(text_sql, NULL_WORDS))}))"
     )
     # Codes of one length, such as 00420, sort alike as text and as numbers. So do the dates of a JSON file.
     sorts_alike = lengths == 1 and ((unsigned and not others) or (iso and not from_file))
