@@ -1,5 +1,7 @@
 import shutil
+import time
 import zipfile
+from itertools import count
 
 import openpyxl
 import pytest
@@ -40,7 +42,9 @@ def test_a_formula_in_a_result_cell_is_kept_as_text(desk):
     assert replaced(desk.run(workbook).copy) == [("T1", "Cases!G2", '=IF(H2=D2,"Pass","Fail")')]
 
 
-def test_the_file_does_not_grow(desk):
+def test_the_file_does_not_grow(desk, monkeypatch):
+    # The Summary lists as slowest only the cases that took a millisecond, so with a real clock its size varies.
+    monkeypatch.setattr(time, "perf_counter", count(step=0.002).__next__)
     copy = desk.run(desk.type(desk.copy((*FAILING, "", "", "", "Old"), PROSE, BROKEN, PASSING), 2, Status="Pass")).copy
     parts, size = unpacked_size(copy)
     for _ in range(3):

@@ -1,31 +1,36 @@
+import signal
 import sys
-import threading
 import time
 
 import pytest
 
-from xltest.jobs import run_job
-from xltest.model.cases import JobCall
-from xltest.model.problems import CannotCheck
-from xltest.settings import load_settings
+
+@pytest.fixture
+def run(project):
+    """run("load", day="1") gives the result of a row that runs this job. `sheet` holds the workbook's variables."""
+
+    def run(name, expected="Succeeds", /, *, sheet=None, progress=None, **parameters):
+        # Through a variable, since a Run: line cannot spell every value.
+        variables, line = dict(sheet or {}), f"Run: {name}"
+        for key, value in parameters.items():
+            line += f" {key}=${{given_{key}}}" if value else f' {key}=""'
+            variables |= {f"given_{key}": value} if value else {}
+        sheets = {"Variables": [["Name", "Value"], *variables.items()]} if variables else {}
+        return project.run((line, expected), sheets=sheets, progress=progress)[0]
+
+    return run
 
 
 @pytest.fixture
-def run(project, space):
-    """run("load", day="1") runs a job of the project's settings. `sheet` stands for a workbook's variables."""
+def error(run):
+    """What Actual Results says of such a row, which must be an Error."""
 
-    def run(name, /, *, look_for=(), sheet=None, **parameters):
-        settings = load_settings(project.folder)
-        known = {**(sheet or {}), **settings.variables}
+    def error(*arguments, **parameters):
+        result = run(*arguments, **parameters)
+        assert result.verdict == "Error", result.actual
+        return result.actual
 
-        def value_of(variable):
-            if variable not in known:
-                raise CannotCheck(f"There is no variable '{variable}'.")
-            return known[variable]
-
-        return run_job(JobCall(name, tuple(parameters.items())), settings, value_of, look_for, space)
-
-    return run
+    return error
 
 
 @pytest.fixture
@@ -41,16 +46,21 @@ def stand_in(project):
 
 
 @pytest.fixture
-def stop_when(project, space):
-    """Stop the row, as its time-out would, once the job has made this file."""
+def stop_when(project, monkeypatch):
+    """A `progress` that uses up the row's time, or presses Ctrl-C, once the job has made this file."""
 
-    def watch(name, reason):
-        give_up = time.monotonic() + 60
-        while not (project.folder / name).exists() and time.monotonic() < give_up:
-            time.sleep(0.01)
-        space.stop(reason)
+    def watching(name, *, ctrl_c=False):
+        clock, waiting = time.perf_counter, True
 
-    def start(name, reason=None):
-        threading.Thread(target=watch, args=(name, reason or CannotCheck("Timed out.")), daemon=True).start()
+        def progress(_):
+            nonlocal waiting
+            if waiting and (project.folder / name).exists():
+                waiting = False
+                if ctrl_c:
+                    signal.raise_signal(signal.SIGINT)
+                else:
+                    monkeypatch.setattr(time, "perf_counter", lambda: clock() + 3600)
 
-    return start
+        return progress
+
+    return watching

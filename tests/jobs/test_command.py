@@ -1,15 +1,15 @@
 import json
 import os
+import re
 import sys
 
 import psutil
 import pytest
 
 import xltest
-from xltest.jobs import arguments
+from xltest.jobs import arguments, run_job
 from xltest.model.cases import JobCall
 from xltest.model.problems import CannotCheck, CannotRun, Interrupted
-from xltest.model.quoted_data import without_data
 from xltest.settings import load_settings
 
 ECHO = "import json, sys; print(json.dumps(sys.argv[1:]))"
@@ -25,8 +25,8 @@ def job(project):
 def test_a_job_runs_in_the_settings_folder_with_nothing_to_read(job, run, project):
     job("python", "-c", "import os, sys; print(os.getcwd(), repr(sys.stdin.read())); print('oh', file=sys.stderr)")
     done = run("load")
-    assert (done.name, done.exit_code, done.succeeded, done.status) == ("load", 0, True, "succeeded")
-    assert done.tail == f"{project.folder} ''\noh"
+    assert (done.verdict, done.actual) == ("Pass", "Job load succeeded")
+    assert done.output == f"{project.folder} ''\noh"
     assert done.seconds > 0
 
 
@@ -40,14 +40,15 @@ def test_a_job_runs_in_the_settings_folder_with_nothing_to_read(job, run, projec
 def test_a_failure_is_put_in_words(job, run, code, exit_code, status):
     job("python", "-c", code)
     done = run("load")
-    assert (done.exit_code, done.succeeded, done.status) == (exit_code, False, status)
+    assert (done.verdict, done.actual) == ("Fail", f"Job load {status}")
+    assert run("load", f"Exit code {exit_code}").verdict == "Pass"
 
 
 @pytest.mark.parametrize("command", [("python", "echo.py", "hi"), ("echo.py", "hi")])
 def test_python_is_found_with_nothing_on_the_path(job, run, monkeypatch, command):
     monkeypatch.setenv("PATH", "")
     job(*command)
-    assert run("load").tail == '["hi"]'
+    assert run("load").output == '["hi"]'
 
 
 @pytest.mark.parametrize(
@@ -68,13 +69,16 @@ def test_python_is_found_with_nothing_on_the_path(job, run, monkeypatch, command
 )
 def test_a_parameter_stays_one_argument(job, run, project, value):
     job("python", "echo.py", "${day}", "--day=${DAY}")
-    assert json.loads(run("load", day=value).tail) == [value, f"--day={value}"]
+    assert json.loads(run("load", day=value).output) == [value, f"--day={value}"]
     assert not (project.folder / "made.txt").exists()
 
 
-def test_parameters_come_before_variables(job, run):
+def test_parameters_come_before_variables(job, project):
     job("python", "echo.py", "${a}", "${b}", "${c}", "${d}", more='[variables]\na = "file"\nb = "file"')
-    assert json.loads(run("load", a="row", sheet={"c": "sheet", "d": None}).tail) == ["row", "file", "sheet", ""]
+    rows = ("SQL (local): select null\nSave as: d", "1 row"), ("Run: load a=row", "Succeeds")
+    _, done = project.run(*rows, sheets={"Variables": [["Name", "Value"], ["c", "sheet"]]})
+    assert done.verdict == "Pass", done.actual
+    assert json.loads(done.output) == ["row", "file", "sheet", ""]
 
 
 @pytest.mark.parametrize(
@@ -95,14 +99,13 @@ def test_parameters_come_before_variables(job, run):
         (["python", "echo.py", "${x}"], "--drop-all", "take it for an option"),
         (["python", "echo.py", "${blank}${x}.csv"], "-rf", "take it for an option"),
         (["python", "echo.py", "${x}"], "@arguments.txt", "take it for an option"),
-        (["python", "echo.py", "${x}"], "a\0b", "no program can be given that"),
+        (["python", "echo.py", "${x}"], "a_x0000_b", "no program can be given that"),
     ],
 )
 @pytest.mark.parametrize("source", ["row", "sheet"])
-def test_a_workbook_cannot_choose_the_program_an_option_or_code(job, run, command, value, message, source):
+def test_a_workbook_cannot_choose_the_program_an_option_or_code(job, error, command, value, message, source):
     job(*command, more='[variables]\nblank = ""')
-    with pytest.raises(CannotCheck, match=message):
-        run("load", x=value) if source == "row" else run("load", sheet={"x": value})
+    assert message in (error("load", x=value) if source == "row" else error("load", sheet={"x": value}))
 
 
 @pytest.mark.parametrize(
@@ -118,7 +121,7 @@ def test_a_workbook_cannot_choose_the_program_an_option_or_code(job, run, comman
 )
 def test_what_the_settings_allow_still_runs(job, run, command, parameters, printed):
     job(*command, more='[variables]\nprogram = "python"\nscript = "echo.py"\noption = "--full"')
-    assert run("load", **parameters).tail == printed
+    assert run("load", **parameters).output == printed
 
 
 @pytest.mark.parametrize("value", ["a&calc", "a|b", 'a"b', "%PATH%", "!x!", "a^b", "a>b", "(a)", "a\nb"])
@@ -163,10 +166,9 @@ def test_check_names_the_nearest_job_or_parameter(job, project, line, message):
         (["python", "echo.py", "${env:XLTEST_NOT_SET}"], "jobs.load.command needs the environment variable XLTEST_NOT"),
     ],
 )
-def test_a_job_that_cannot_start_says_why(job, run, command, message):
+def test_a_job_that_cannot_start_says_why(job, error, command, message):
     job(*command)
-    with pytest.raises(CannotCheck, match=message):
-        run("load")
+    assert re.search(message, error("load"))
 
 
 @pytest.mark.parametrize(
@@ -185,7 +187,7 @@ def test_a_job_that_cannot_start_says_why(job, run, command, message):
 def test_a_bad_definition_stops_the_run(project, table, message):
     project.settings(f"[jobs.load]\n{table}")
     with pytest.raises(CannotRun, match=message):
-        load_settings(project.folder)
+        project.run(("Run: load", "Succeeds"))
 
 
 FAMILY = """
@@ -219,40 +221,33 @@ def running(pid):
 
 
 @posix
-def test_a_stop_ends_the_whole_tree_and_quotes_the_output(job, run, project, stop_when):
+def test_a_stop_ends_the_whole_tree_and_quotes_the_output(job, error, project, stop_when):
     project.file("family.py", FAMILY)
     job("python", "family.py", "job")
-    stop_when("ready")
-    with pytest.raises(CannotCheck) as error:
-        run("load")
-    assert (str(error.value), without_data(error.value.message)) == (
-        "Timed out. Its output ended:\nloading",
-        "Timed out.",
-    )
+    said = error("load", progress=stop_when("ready"))
+    assert re.fullmatch("Timed out .* Its output ended:\nloading", said)
     assert [running(int(path.stem)) for path in project.folder.glob("*.pid")] == [False] * 4
 
 
 @posix
 def test_a_stopped_job_may_tidy_up_first(job, run, project, stop_when):
     job("sh", "-c", "trap 'touch tidied; exit' TERM; touch ready; sleep 100 & wait")
-    stop_when("ready", Interrupted())
-    with pytest.raises(Interrupted):
-        run("load")
+    assert run("load", progress=stop_when("ready", ctrl_c=True)).verdict == "Blocked"
     assert (project.folder / "tidied").exists()
 
 
-def test_a_stopped_row_starts_nothing(job, run, project, space):
+def test_a_stopped_row_starts_nothing(job, project, space):
     job("python", "-c", "open('made.txt', 'w')")
     space.stop(Interrupted())
     with pytest.raises(Interrupted):
-        run("load")
+        run_job(JobCall("load", ()), load_settings(project.folder), {}.get, (), space)
     assert not (project.folder / "made.txt").exists()
 
 
 @posix
 def test_a_background_child_neither_holds_up_the_row_nor_is_killed(job, run):
     job("sh", "-c", "sleep 100 & echo $!")
-    pid = int(run("load").tail)
+    pid = int(run("load").output)
     assert running(pid)
     os.kill(pid, 9)
 
@@ -260,4 +255,4 @@ def test_a_background_child_neither_holds_up_the_row_nor_is_killed(job, run):
 @posix
 def test_writing_to_dev_stderr_loses_no_earlier_output(job, run):
     job("sh", "-c", "echo first; echo second > /dev/stderr")
-    assert run("load").tail == "first\nsecond"
+    assert run("load").output == "first\nsecond"

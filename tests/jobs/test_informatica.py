@@ -1,11 +1,11 @@
 """Against stand-ins that print what PowerCenter is reported to print."""
 
 import json
+import re
 
 import pytest
 
 from xltest.jobs import informatica
-from xltest.model.problems import CannotCheck, Interrupted
 
 STAND_IN = """
 import json, os, pathlib, sys, time
@@ -84,14 +84,11 @@ def test_a_workflow_is_started_and_waited_for_and_its_sessions_read(server, run)
         startworkflow=[SUCCEEDED],
         getsessionstatistics=[session(), session(rejected=1)],
     )
-    done = run("wf_orders", look_for=["Execution succeeded"])
-    assert (done.succeeded, done.found) == (True, {"Execution succeeded"})
-    assert {name: value for name, value in done.figures.items() if not name.startswith("s_fact.")} == {
-        **{"status": "Succeeded", "run_id": "89737"},
-        **{"source_rows": "10", "target_rows": "6", "rejected": "3", "errors": "0"},
-        **{"s_load.status": "Succeeded", "s_load.source_rows": "5", "s_load.target_rows": "3"},
-        **{"s_load.rejected": "2", "s_load.errors": "0"},
-    }
+    totals = "run_id = 89737\nsource_rows = 10\ntarget_rows = 6\nrejected = 3\nerrors = 0"
+    own = ["status = Succeeded", "source_rows = 5", "target_rows = 3", "rejected = 2", "errors = 0"]
+    lines = ['status = "Succeeded"', "Output contains Execution succeeded", totals, *(f"s_load.{line}" for line in own)]
+    done = run("wf_orders", "\n".join(lines))
+    assert done.verdict == "Pass", done.actual
     assert calls()[:2] == [
         f"startworkflow {LOGIN} -wait wf_orders",
         f"getsessionstatistics {LOGIN} -w wf_orders -wfrunid 89737 s_Load",
@@ -109,14 +106,15 @@ def test_the_password_is_never_on_a_command_line(server, run):
 def test_a_failed_session_fails_a_workflow_that_claims_success(server, run):
     server('sessions = ["s_load"]', startworkflow=[SUCCEEDED], getsessionstatistics=[session("Failed")])
     done = run("wf_orders")
-    assert (done.succeeded, done.status) == (False, "failed: the session s_load has the status Failed")
+    assert (done.verdict, done.actual) == ("Fail", "Job wf_orders failed: the session s_load has the status Failed")
 
 
 def test_a_failed_workflow_has_no_totals_if_a_session_never_ran(server, run):
-    server('sessions = ["a", "b"]', startworkflow=[FAILED], getsessionstatistics=[session("Failed"), (23, "")])
-    done = run("wf_orders")
-    assert (done.succeeded, done.exit_code, done.status) == (False, 3, "failed with exit code 3: the workflow failed")
-    assert (done.figures["a.rejected"], "rejected" in done.figures) == ("2", False)
+    server('sessions = ["a", "b"]', startworkflow=[FAILED] * 2, getsessionstatistics=[session("Failed"), (23, "")] * 2)
+    done = run("wf_orders", "Fails\nExit code 3\na.rejected = 2")
+    assert done.verdict == "Pass", done.actual
+    assert "failed with exit code 3: the workflow failed" in done.actual
+    assert run("wf_orders", "Fails\nrejected = 2").verdict == "Error"
 
 
 @pytest.mark.parametrize(
@@ -132,16 +130,14 @@ def test_a_failed_workflow_has_no_totals_if_a_session_never_ran(server, run):
         (SUCCEEDED, (0, "Task run status: [Succeeded]"), "no status and row counts for 's_load'"),
     ],
 )
-def test_what_is_not_recognised_or_never_ran_is_an_error(server, run, start, statistics, message):
+def test_what_is_not_recognised_or_never_ran_is_an_error(server, error, start, statistics, message):
     server('sessions = ["s_load"]', startworkflow=[start], getsessionstatistics=[statistics])
-    with pytest.raises(CannotCheck, match=message):
-        run("wf_orders")
+    assert re.search(message, error("wf_orders"))
 
 
-def test_parameters_go_into_a_parameter_file(server, run):
+def test_parameters_go_into_a_parameter_file(server, run, error):
     calls = server('parameters = {DAY = "${day}", "$DBConnection_T" = "dwh"}', startworkflow=[SUCCEEDED])
-    with pytest.raises(CannotCheck, match="one line of the parameter file"):
-        run("wf_orders", day="1\n$DBConnection_T=prod")
+    assert re.search("one line of the parameter file", error("wf_orders", day="1\n$DBConnection_T=prod"))
     run("wf_orders", day="a = b ")
     assert calls("file") == ["[Global]\n$$DAY=a = b \n$DBConnection_T=dwh\n"]
 
@@ -158,18 +154,18 @@ def test_an_existing_parameter_file(server, run, project, setting, option):
 
 
 @pytest.mark.parametrize(
-    ("reason", "code", "message"),
+    ("ctrl_c", "code", "message"),
     [
-        (CannotCheck("Timed out."), 0, "wf_orders was aborted. Timed out."),
-        (CannotCheck("Timed out."), 8, "could not be aborted and may still run"),
-        (Interrupted(), 0, "wf_orders was aborted"),
+        (False, 0, "wf_orders was aborted. Timed out"),
+        (False, 8, "could not be aborted and may still run"),
+        (True, 0, "wf_orders was aborted"),
     ],
 )
-def test_a_stop_aborts_the_workflow(server, run, stop_when, reason, code, message):
+def test_a_stop_aborts_the_workflow(server, run, stop_when, ctrl_c, code, message):
     calls = server(startworkflow=[(None, "Waiting")], abortworkflow=[(code, "")])
-    stop_when("waiting", reason)
-    with pytest.raises(type(reason), match=message):
-        run("wf_orders")
+    done = run("wf_orders", progress=stop_when("waiting", ctrl_c=ctrl_c))
+    assert done.verdict == ("Blocked" if ctrl_c else "Error")
+    assert message in done.actual
     assert calls()[1:] == [f"abortworkflow {LOGIN} -nowait wf_orders"]
 
 
@@ -177,25 +173,22 @@ def test_a_stop_aborts_the_workflow(server, run, stop_when, reason, code, messag
 def test_the_status_and_run_time_of_a_scheduled_run(server, run, monkeypatch, status, succeeded):
     monkeypatch.setattr(informatica, "POLL_SECONDS", 0)
     calls = server(getworkflowdetails=[details("Running", end=""), details(status)])
-    done = run("wf_orders", action="status")
-    assert (done.succeeded, done.seconds) == (succeeded, 135)
-    times = {"started": "2021-05-05 05:26:29", "ended": "2021-05-05 05:28:44"}
-    assert done.figures == {"status": status, "run_id": "41", **times}
+    times = "started = 2021-05-05 05:26:29\nended = 2021-05-05 05:28:44\nunder 136 s\nover 134 s"
+    lines = f"{'Succeeds' if succeeded else 'Exit code 3'}\nstatus = '{status}'\nrun_id = 41\n{times}"
+    done = run("wf_orders", lines, action="status")
+    assert done.verdict == "Pass", done.actual
     assert calls() == [f"getworkflowdetails {LOGIN} wf_orders", f"getworkflowdetails {LOGIN} -wfrunid 41 wf_orders"]
 
 
 @pytest.mark.parametrize("answer", [details("Scheduled"), details("Succeeded", end="05.05.2021"), (0, "")])
-def test_a_status_that_is_not_recognised_is_an_error(server, run, answer):
+def test_a_status_that_is_not_recognised_is_an_error(server, error, answer):
     server('action = "status"', getworkflowdetails=[answer])
-    with pytest.raises(CannotCheck, match="not recognised"):
-        run("wf_orders")
+    assert re.search("not recognised", error("wf_orders"))
 
 
-def test_a_stop_never_aborts_the_schedulers_run(server, run, stop_when):
+def test_a_stop_never_aborts_the_schedulers_run(server, error, stop_when):
     calls = server(getworkflowdetails=[(None, "")])
-    stop_when("waiting")
-    with pytest.raises(CannotCheck, match="Timed out"):
-        run("wf_orders", action="status")
+    assert re.search("Timed out", error("wf_orders", action="status", progress=stop_when("waiting")))
     assert len(calls()) == 1
 
 
@@ -208,8 +201,9 @@ def test_a_stop_never_aborts_the_schedulers_run(server, run, stop_when):
 )
 def test_validation_neither_saves_nor_trusts_the_exit_code(server, run, setting, count, what, status):
     calls = server(setting, connect=[CONNECTED], validate=[(0, INVALID + count)])
-    done = run("wf_orders", action="Validate")
-    assert (done.status, done.succeeded, done.figures) == (status, count == "0", {"invalid": count})
+    outcome = "Succeeds" if count == "0" else 'Fails\nOutput contains "still invalid"'
+    done = run("wf_orders", f"{outcome}\ninvalid = {count}", action="Validate")
+    assert (done.verdict, done.actual.splitlines()[0]) == ("Pass", f"Job wf_orders {status}")
     assert calls() == ["connect -r Rep -d Dom -n qa -X XLTEST_INFA_PASSWORD", f"validate -n {what} -f Sales"]
     assert calls("state")[0] == calls("state")[1] is not None
 
@@ -223,10 +217,9 @@ def test_validation_neither_saves_nor_trusts_the_exit_code(server, run, setting,
         (CONNECTED, (0, INVALID + "0\nSkipped objects: 1"), "did not say whether"),
     ],
 )
-def test_a_validation_that_proves_nothing_is_an_error(server, run, connect, validate, message):
+def test_a_validation_that_proves_nothing_is_an_error(server, error, connect, validate, message):
     server(connect=[connect], validate=[validate])
-    with pytest.raises(CannotCheck, match=message):
-        run("wf_orders", action="validate")
+    assert re.search(message, error("wf_orders", action="validate"))
 
 
 @pytest.mark.parametrize(
@@ -238,8 +231,7 @@ def test_a_validation_that_proves_nothing_is_an_error(server, run, connect, vali
         ({"day": "1"}, "takes no parameter 'day'"),
     ],
 )
-def test_a_row_cannot_do_more_than_the_settings_allow(server, run, parameters, message):
+def test_a_row_cannot_do_more_than_the_settings_allow(server, error, parameters, message):
     calls = server('action = "status"\nparameters = {DAY = "${day}"}')
-    with pytest.raises(CannotCheck, match=message):
-        run("wf_orders", **parameters)
+    assert re.search(message, error("wf_orders", **parameters))
     assert calls() == []

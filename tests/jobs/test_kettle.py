@@ -1,10 +1,9 @@
 """Against stand-ins that print what Kettle's source says it prints."""
 
 import json
+import re
 
 import pytest
-
-from xltest.model.problems import CannotCheck
 
 STAND_IN = """
 import json, os, pathlib, sys
@@ -46,13 +45,13 @@ def kettle(project, stand_in):
 @pytest.mark.parametrize(("file", "script"), [("load.kjb", "kitchen.sh"), ("load.ktr", "pan.sh")])
 def test_a_job_goes_to_kitchen_and_a_transformation_to_pan(kettle, run, project, file, script):
     call = kettle(f'file = "{file}"\nparameters = {{DAY = "${{day}}"}}')
-    assert run("load", day="a b; -c").succeeded
+    assert run("load", day="a b; -c").verdict == "Pass"
     assert call()[0] == [script, f"-file={project.folder / file}", "-level=Basic", "-param:DAY=a b; -c"]
 
 
 def test_the_repository_password_is_not_on_the_command_line(kettle, run):
     call = kettle(REPOSITORY + 'parameters = {DAY = "1"}')
-    assert run("load").succeeded
+    assert run("load").verdict == "Pass"
     assert call() == [
         ["kitchen.sh", "-rep=Rep", "-dir=/etl", "-job=nightly", "-level=Basic", "-param:DAY=1"],
         "pw-5521",
@@ -61,22 +60,21 @@ def test_the_repository_password_is_not_on_the_command_line(kettle, run):
 
 def test_each_step_has_figures_summed_over_its_copies(kettle, run):
     kettle('file = "load.ktr"')
-    figures = run("load").figures
-    names = ["csv_v1.2.input", "table_output.read", "table_output.output", "table_output.errors", "errors"]
-    assert [figures[name] for name in names] == ["4", "3", "2", "1", "1"]
-    assert figures["bad_rows.written"] == "0"
+    figures = {"csv_v1.2.input": 4, "table_output.read": 3, "table_output.output": 2, "table_output.errors": 1}
+    figures |= {"errors": 1, "bad_rows.written": 0}
+    done = run("load", "\n".join(f"{name} = {value}" for name, value in figures.items()))
+    assert done.verdict == "Pass", done.actual
 
 
 def test_no_figure_is_zero_merely_because_no_step_line_was_understood(kettle, run):
     kettle('file = "load.ktr"', text="2021/10/24 18:01:42 - Table output.0 - Fin (E=0, S=2, L=2, E=2, U=0, E=1)")
-    assert run("load").figures == {}
+    assert [run("load", f"{name} = 0").verdict for name in ("errors", "bad_rows.read")] == ["Error"] * 2
 
 
 @pytest.mark.parametrize("where", ['file = "load.kjb"\n', 'file = "load.ktr"\n', REPOSITORY])
-def test_a_parameter_that_kettle_would_drop_is_an_error(kettle, run, project, where):
+def test_a_parameter_that_kettle_would_drop_is_an_error(kettle, error, project, where):
     kettle(where + 'parameters = {day = "1"}')
-    with pytest.raises(CannotCheck, match=r"declares no parameter 'day'.*Did you mean 'DAY'"):
-        run("load")
+    assert re.search(r"declares no parameter 'day'.*Did you mean 'DAY'", error("load"))
     assert not (project.folder / "call").exists()
 
 
@@ -91,14 +89,13 @@ def test_a_parameter_that_kettle_would_drop_is_an_error(kettle, run, project, wh
 def test_exit_codes_are_put_in_words(kettle, run, code, status):
     kettle('file = "load.kjb"', code)
     done = run("load")
-    assert (done.succeeded, done.status) == (False, status)
+    assert (done.verdict, done.actual) == ("Fail", f"Job load {status}")
 
 
 @pytest.mark.parametrize(
     ("file", "message"),
     [("load.kjb", "(?s)not recognised.*java: not found"), ("lost.kjb", "cannot read lost.kjb: No such file")],
 )
-def test_a_run_that_shows_no_sign_of_kettle_is_an_error(kettle, run, file, message):
+def test_a_run_that_shows_no_sign_of_kettle_is_an_error(kettle, error, file, message):
     kettle(f'file = "{file}"', text="java: not found")
-    with pytest.raises(CannotCheck, match=message):
-        run("load")
+    assert re.search(message, error("load"))

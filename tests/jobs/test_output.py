@@ -6,11 +6,22 @@ from hypothesis import strategies as st
 
 from xltest.jobs import output
 from xltest.jobs.output import read_figures
-from xltest.model.problems import CannotCheck
 from xltest.settings.secrets import Secrets
 from xltest.values.text import contains
 
-REJECTED = {"rejected": r"Rejected: (\d+)"}
+
+@pytest.fixture
+def judged(project, run):
+    """The result of a row whose job prints these bytes."""
+
+    def judge(data, expected, encoding="utf-8"):
+        project.file("log", data)
+        project.file("load.py", "import sys; sys.stdout.buffer.write(open('log', 'rb').read())")
+        figures = r"{rejected = 'Rejected: (\d+)'" + (r", name = '(Pe\S+)'}" if "name" in expected else "}")
+        project.settings(f"[jobs.load]\ncommand = ['load.py']\nencoding = '{encoding}'\nfigures = {figures}")
+        return run("load", expected)
+
+    return judge
 
 
 @pytest.fixture
@@ -27,9 +38,12 @@ def test_a_job_reports_its_figures_and_the_texts_found(project, run):
     project.settings(
         "[jobs.load]\ncommand = ['load.py']\nfigures = {'Bad Rows' = 'Rejected: (\\d+)', lost = 'Lost (.)'}"
     )
-    done = run("load", look_for=["Peña", "0 errors", "10 errors", "errors\nRejected"])
-    assert done.found == {"Peña", "10 errors", "errors\nRejected"}
-    assert done.figures == {"bad_rows": "2"}
+    lines = ["Output contains Peña\nOutput contains 10 errors\nbad_rows = 2", "Output contains 0 errors", "lost = 1"]
+    assert [run("load", line).verdict for line in lines] == ["Pass", "Fail", "Error"]
+
+
+def test_a_text_is_found_across_lines(printed):
+    assert printed("10 errors\nRejected: 2").find(["errors\nRejected"]) == {"errors\nRejected"}
 
 
 @pytest.mark.parametrize(
@@ -43,8 +57,8 @@ def test_a_job_reports_its_figures_and_the_texts_found(project, run):
         ("Rejected: \x1b[1;31m12\x1b[0m", "12"),
     ],
 )
-def test_a_figure_is_the_last_match_and_a_whole_number(printed, text, value):
-    assert read_figures(printed(text), REJECTED)[0] == {"rejected": value}
+def test_a_figure_is_the_last_match_and_a_whole_number(judged, text, value):
+    assert judged(text.encode(), f"rejected = {value}").verdict == "Pass"
 
 
 @pytest.mark.parametrize(
@@ -58,22 +72,17 @@ def test_a_figure_is_the_last_match_and_a_whole_number(printed, text, value):
         ("cp850", "cp850"),
     ],
 )
-def test_encodings(printed, written, setting):
-    log = printed("Peña\r\nRejected: 3\r\n".encode(written), setting)
-    assert (log.tail(), log.find(["Peña"]), read_figures(log, REJECTED)[0]) == (
-        "Peña\nRejected: 3",
-        {"Peña"},
-        {"rejected": "3"},
-    )
+def test_encodings(judged, written, setting):
+    done = judged("Peña\r\nRejected: 3\r\n".encode(written), "Output contains Peña\nrejected = 3", setting)
+    assert (done.verdict, done.output) == ("Pass", "Peña\nRejected: 3")
 
 
-def test_unreadable_bytes_matter_only_where_they_could_change_the_answer(printed):
-    log = printed(b"Pe\xf1a \x81\xff\nRejected: 3")
-    assert (log.find(["Rejected", "Lost"]), read_figures(log, REJECTED)[0]) == ({"Rejected"}, {"rejected": "3"})
-    with pytest.raises(CannotCheck, match=r"cannot be searched for 'Peña'.*encoding ="):
-        log.find(["Peña"])
-    with pytest.raises(CannotCheck, match="figure 'name'"):
-        read_figures(log, {"name": r"(Pe\S+)"})[0]
+def test_unreadable_bytes_matter_only_where_they_could_change_the_answer(judged):
+    log = b"Pe\xf1a \x81\xff\nRejected: 3"
+    assert judged(log, 'Output contains "Rejected"\nOutput does not contain "Lost"\nrejected = 3').verdict == "Pass"
+    for line, why in ("Output contains Peña", "cannot be searched for 'Peña'"), ("name = Pena", "figure 'name'"):
+        done = judged(log, line)
+        assert (done.verdict, why in done.actual, "encoding =" in done.actual) == ("Error", True, True)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "cp1252"])
@@ -114,9 +123,10 @@ def test_memory_does_not_grow_with_the_output(project, run, end):
     )
     project.file("load.py", code)
     project.settings("[jobs.load]\ncommand = ['load.py']\nfigures = {rejected = 'Rejected: (\\d+)'}")
+    run("load")  # So that no import is counted.
     tracemalloc.start()
-    done = run("load", look_for=["start", "end", "middle"])
+    done = run("load", 'Output contains "start"\nOutput contains "end"\nOutput does not contain "middle"\nrejected = 4')
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (done.found, done.figures, done.tail[-3:]) == ({"start", "end"}, {"rejected": "4"}, "end")
+    assert (done.verdict, done.output[-3:]) == ("Pass", "end"), done.actual
     assert peak < 15_000_000

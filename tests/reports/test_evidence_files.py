@@ -12,22 +12,27 @@ def read(path):
         return list(csv.reader(file))
 
 
-def test_null_differs_from_empty_and_text_is_kept(tmp_path):
-    path = write(
-        tmp_path / "new" / "folder", "T1", "Missing rows", ["a", "b"], [(None, ""), ('say "hi",\r\n', "Peña ")]
-    )
-    assert path.read_bytes() == '\ufeff"a","b"\r\n,""\r\n"say ""hi"",\r\n","Peña "\r\n'.encode()
+def evidence_of(project, new_database, *rows):
+    """The evidence file of a case that expects no rows and gets these, of two texts each."""
+    values = [", ".join("null" if text is None else f"'{text}'" for text in row) for row in rows]
+    inserts = [f"insert into t values ({number}, {each})" for number, each in enumerate(values)]
+    project.settings(shop=new_database("sqlite", "create table t (id integer, a text, b text)", *inserts))
+    folder = project.folder / "new" / "folder"
+    project.run(('select a, b as "=b" from t order by id', "No rows"), evidence=folder)
+    (path,) = folder.iterdir()
+    return path
 
 
-@pytest.mark.parametrize(
-    ("value", "written"),
-    [
-        *((each, f"'{each}") for each in ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "\r=1", "＝1"]),
-        *((each, each) for each in ["-12.50", "+3", "-1e-5", "a=b"]),
-    ],
-)
-def test_nothing_becomes_a_formula(tmp_path, value, written):
-    assert read(write(tmp_path, "T1", "Rows", [value], [(value,)])) == [[written], [written]]
+def test_null_differs_from_empty_and_text_is_kept(project, new_database):
+    path = evidence_of(project, new_database, (None, ""), ('say "hi",\r\n', "Peña "))
+    assert path.read_bytes() == '\ufeff"a","\'=b"\r\n,""\r\n"say ""hi"",\r\n","Peña "\r\n'.encode()
+
+
+def test_nothing_becomes_a_formula(project, new_database):
+    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "\r=1", "＝1"]
+    harmless = ["-12.50", "+3", "-1e-5", "a=b"]
+    path = evidence_of(project, new_database, *((each, "x") for each in formulas + harmless))
+    assert read(path) == [["a", "'=b"], *([f"'{each}", "x"] for each in formulas), *([each, "x"] for each in harmless)]
 
 
 @pytest.mark.parametrize(
