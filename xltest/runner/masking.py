@@ -105,10 +105,10 @@ class Masking:
             seconds,
             judgement.comparison,
             tuple(map(self._scrub, statements)),
-            self.tables(judgement.tables, space),
-            "" if self._counts_only else self._scrub(self.output),
+            judgement.tables and self.tables(judgement.tables, space),
+            "" if self._counts_only else self.output and self._scrub(self.output),
             _stretched(judgement.digest, self._case) if self.sensitive else judgement.digest,
-            sizes=self._sizes(judgement.sizes),
+            sizes=self._sizes(judgement.sizes) if judgement.sizes else {},
         )
 
     def _sizes(self, sizes: Mapping[str, float]) -> dict[str, float]:

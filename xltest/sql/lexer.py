@@ -74,14 +74,14 @@ def code(sql: str, dialect: Dialect) -> tuple[Token, ...]:
 
 
 def _tokens(sql: str, dialect: Dialect, end: int) -> Iterator[Token]:
-    match = _pattern(dialect).match
+    match, keyed = _pattern(dialect).match, (Kind.WORD, Kind.SYMBOL)
     while found := match(sql, end):
         kind = found.lastgroup or Kind.SYMBOL
         start, end = found.span(kind)
         if kind == "block":
             kind, end = _end_of_comment(sql, end, dialect)
         text = sql[start:end]
-        yield Token(kind, text, text.lower() if kind in (Kind.WORD, Kind.SYMBOL) else "", start, end)
+        yield Token(kind, text, text.lower() if kind in keyed else "", start, end)
 
 
 def without_final_semicolons(tokens: Tokens) -> Tokens:

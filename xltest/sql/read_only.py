@@ -123,17 +123,17 @@ def _holds_a_statement(tokens: Tokens, dialect: Dialect) -> bool:
     line = " ".join(keys)
     if _PHRASES.search(line) or (dialect.pipes and " - > > " in line):
         return True
-    forbidden = _CHANGES | _BATCH if dialect.batches else _CHANGES
+    forbidden = tuple(_CHANGES | _BATCH if dialect.batches else _CHANGES)
     within = "with" in keys
     for index, token in enumerate(tokens):
-        if token.kind != Kind.WORD:
+        if not (within or token.key.endswith(forbidden)) or token.kind != Kind.WORD:
             continue
         earlier, before, key, after = keys[index : index + 4]
         # A number ends where it can: 1delete and 0xupdate hold a keyword, as does MySQL's \Ninto.
         glued = tokens[index - 1].end == token.start and (
             tokens[index - 1].kind == Kind.NUMBER or before in ("\\", "$")
         )
-        if glued and key.endswith(tuple(forbidden)):
+        if glued and key.endswith(forbidden):
             return True
         if key in forbidden:
             function = (key, after) == ("insert", "(") and dialect.insert_function
