@@ -10,7 +10,7 @@ from xltest.grammar.matcher import Phrase
 # In the order of the Help sheet.
 MODULES = (
     "value", "row_count", "offenders", "every_value", "unique", "column_rules", "schema", "match", "change",
-    "job", "exists", "run_time", "trace",
+    "job", "exists", "run_time", "traced_record",
 )  # fmt: skip
 
 
