@@ -1,5 +1,7 @@
 """Lines about how a job, a statement or a traced record fared, and about what a job changed."""
 
+import sys
+
 import pytest
 
 from tests.checks.tables import assert_results, assert_verdicts, first_line, job
@@ -13,8 +15,9 @@ PROSE = "Looks right to the auditor"
 def database(project, new_database):
     bins = ("create table bin (id int unique, size int)", "insert into bin values (1, 1), (2, 1), (3, 1)")
     url = new_database("sqlite", *bins)
-    worked = job("worked", url, prints="Done. Rejected: 1,234,567") + "figures = { rejected = 'Rejected: ([\\d,]+)' }\n"
-    project.settings(worked + job("crashed", url, prints="Boom", code=7), writable=True, db=url)
+    figures = "figures = { rejected = 'Rejected: ([\\d,]+)' }\n"
+    jobs = [job("worked", url, prints="Done. Rejected: 1,234,567"), job("crashed", url, prints="Boom", code=7)]
+    project.settings("".join(each + figures for each in jobs), writable=True, db=url)
     return url
 
 
@@ -32,6 +35,7 @@ def test_jobs(project, database):
         (CRASHED, "", "Fail"),
         (CRASHED, "under 5 min", "Fail"),
         (CRASHED, "Output contains Boom", "Fail"),
+        (CRASHED, "rejected = 0", "Fail"),
         (CRASHED, PROSE, "Fail"),
         (CRASHED, "Exit code 0", "Fail"),
         (CRASHED, f"Fails\n{PROSE}", "Review"),
@@ -40,6 +44,47 @@ def test_jobs(project, database):
         (CRASHED, "Error contains Boom", "Pass"),
     ]
     assert_verdicts(project, table)
+
+
+@pytest.fixture
+def pmcmd(project):
+    """Give the job `nightly` a stand-in for pmcmd, which always prints this and exits with 0."""
+    if sys.platform == "win32":
+        pytest.skip("the stand-in starts with #!")
+
+    def prepare(prints, more=""):
+        project.file("pmcmd", f"#!{sys.executable}\nprint({prints!r})").chmod(0o755)
+        login = "".join(f'{key} = "x"\n' for key in ("domain", "service", "repository", "folder", "user"))
+        project.settings(f'[jobs.nightly]\nkind = "informatica"\npmcmd = "./pmcmd"\npassword = "kq7-zz"\n{login}{more}')
+
+    return prepare
+
+
+def test_a_job_that_exits_with_0_can_still_have_failed(project, pmcmd):
+    counts = [f"{side} {kind} rows" for side in ("Source", "Target") for kind in ("success", "failed")]
+    session = "".join(f"{each}: [0]\n" for each in (*counts, "Number of transformation errors"))
+    workflow = "Workflow [nightly]: Execution succeeded.\nWorkflow nightly with run id [5] started successfully."
+    pmcmd(f"{workflow}\nTask run status: [Failed]\n{session}", 'sessions = ["s_bins"]')
+    failed = "Job nightly failed: the session s_bins has the status Failed"
+    assert_results(project, [("Run: nightly", line, "Fail", failed) for line in ("Exit code 0", "Succeeds", "")])
+
+
+@pytest.mark.parametrize(
+    ("end", "verdict", "actual"),
+    [("02:15", "Pass", "135 s, 10.0% under 150 s"), ("02:14", "Fail", "134 s, 10.7% under 150 s (allowed: 10%)")],
+)
+def test_a_run_time_at_the_edge_of_its_tolerance(project, pmcmd, end, verdict, actual):
+    times = f"Start time: [Mon Mar 02 01:00:00 2026]\nEnd time: [Mon Mar 02 01:{end} 2026]"
+    pmcmd(f"Workflow run status: [Succeeded]\nWorkflow run id [5].\n{times}")
+    assert_results(project, [("Run: nightly action=status", "2 min 30 s", "10%", verdict, actual)])
+
+
+def test_the_words_of_a_rejection_are_left_out_where_a_column_is_masked(project, database):
+    project.settings('mask = ["id"]', writable=True, db=database)
+    results = project.run(*((REFUSED, line) for line in ("Fails", "Succeeds", "Error contains NOT NULL", "No rows")))
+    assert [each.verdict for each in results] == ["Pass", "Fail", "Fail", "Error"]
+    assert [each.actual for each in results[:3]] == ["Rejected by the database"] * 3
+    assert "bin.id" not in results[3].actual
 
 
 def test_statements(project, database):

@@ -143,6 +143,8 @@ def test_what_is_ambiguous_is_an_error(project):
 
 def test_lines_about_a_result(project):
     project.file("blank.csv", 'a\n""\n')
+    project.file("unchanged.csv", "a\nUnchanged\n")
+    project.file("half.csv", "a,b\nx,\n")
     three, none = column("text", *"abc"), column("text")
     table = [
         (three, "3 rows", "Pass", "3 rows"),
@@ -162,6 +164,12 @@ def test_lines_about_a_result(project):
         (query("select 1 as id"), "has columns id, name", "Fail", "No column name"),
         (column("text", "1"), "Reaches Target", "Review", "1"),
         (column("text", "x "), "y", "Fail", '"x "'),
+        ("File: unchanged.csv", "Unchanged", "Pass", "Unchanged"),
+        (column("text", "Changed"), "Unchanged", "Review", "Changed"),
+        (column("text", None), "Unchanged", "Review", "NULL"),
+        (column("text", ""), "Unchanged", "Review", '""'),
+        (column("text", "x"), "4 March 2026", "Review", "x"),
+        ("File: half.csv", "No nulls", "Fail", "1 of 1 row with NULL"),
         (column("int", "3"), "> 1\n< 5", "Pass", "3"),
         (column("text", *"1234567"), "", "Review", "7 rows of 1 column"),
         (none, "", "Review", "No rows"),
@@ -213,6 +221,18 @@ def test_the_digest_covers_the_whole_result_in_any_order(project):
     rows = [(long("asc"), ""), (long("desc"), "as per the mapping"), (long("desc"), "3"), (long("desc", "-1"), "")]
     *same, other = [each.digest for each in project.run(*rows)]
     assert len(set(same)) == 1 and all(same) and other not in same
+
+
+def test_a_variable_may_have_a_space_in_its_name_wherever_it_stands(project):
+    variables = {"key column": "v", "time limit": "5 min", "order id": "7"}
+    table = [
+        (column("int", "1", "1"), "${Key Column} is unique", "Fail"),
+        (column("int", "1", "2"), "${Key Column} is unique", "Pass"),
+        (column("int", "1"), "Query takes under ${Time Limit}", "Pass"),
+        (column("text", "A-7", "A-7"), "v = A-${Order ID}", "Pass"),
+        (column("text", "A-7", "A-8"), "v = A-${Order ID}", "Fail"),
+    ]
+    assert_verdicts(project, table, variables=variables)
 
 
 def test_rows_that_should_not_be_there_can_all_be_written_out(project, new_database):

@@ -45,6 +45,15 @@ def test_a_changed_result_returns_to_review_and_shows_what_changed(desk, approve
     assert ["Approved", "Chair", 45] in lines_of(report.copy, "xltest Evidence")
 
 
+@pytest.mark.parametrize(("rows", "verdict"), [(3, "Pass"), (300, "Review")])
+def test_rows_that_were_only_counted_have_no_digest_and_cannot_be_approved(desk, rows, verdict):
+    numbers = f"with recursive n(i) as (select 1 union all select i + 1 from n where i < {rows}) select i from n"
+    # A line about time keeps only the first rows, and this one may be about the column instead.
+    first = desk.run(desk.cases((numbers, "under 5 min")))
+    assert (verdicts(first), bool(first.results[0].digest)) == (["Review"], verdict == "Pass")
+    assert verdicts(desk.run(baseline=desk.type(first.copy, 1, Status="Pass"))) == [verdict]
+
+
 def test_a_second_approval_replaces_the_first(desk, approved):
     desk.sql(REPRICE)
     again = desk.type(desk.run(baseline=approved).copy, 1, Status="Pass")

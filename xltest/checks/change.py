@@ -99,11 +99,11 @@ class Changes(Check, frozen=True):
             return for_review(f"'{self.line}' has no unit, and the value is a time.")
         said += f" ({'+' * (apart[0] > 0)}{show_number(apart[0])})" if family_of(earlier) is Family.NUMBER else ""
         difference = Values.single(Kind.DECIMAL, show_number(gap), before.space)
-        allowances = count_allowances(case.tolerance) if unit else allowances_for(case.tolerance, after.name)
-        finding = measure(
-            self, predicate, difference, case, allowances, said if unit else data(said, "1 value, before and after")
-        )
-        return unless_too_loose(finding, predicate, gap, case) if unit else finding
+        if unit:
+            finding = measure(self, predicate, difference, case, count_allowances(case.tolerance), said)
+            return unless_too_loose(finding, predicate, gap, case)
+        allowances = allowances_for(case.tolerance, after.name)
+        return measure(self, predicate, difference, case, allowances, data(said, "1 value, before and after"))
 
 
 def _is_empty(rows: Table, seen: Fetched) -> bool:

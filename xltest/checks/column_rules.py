@@ -22,6 +22,7 @@ from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import Kind, Table
 from xltest.model.verdicts import Verdict
 from xltest.pushdown import Filter
+from xltest.pushdown.column_rules import Misnumbered, Newest, Orphans
 from xltest.sources.db_table import TableName
 from xltest.sources.source import Source
 from xltest.table.column import Values, fetch, relation, store
@@ -150,8 +151,6 @@ class ExistsIn(ColumnRule, frozen=True):
         return self.table
 
     def filter_on(self, columns: list[Values]) -> Filter | None:
-        from xltest.pushdown.column_rules import Orphans
-
         return Orphans(columns[0], self.table, self.other)
 
     def judge_values(self, test: RuleTest) -> Judgement:
@@ -177,8 +176,6 @@ class Latest(ColumnRule, frozen=True):
         return f"the latest {self.column} is no older than {str(self.within).removesuffix(', 0:00:00')}"
 
     def filter_on(self, columns: list[Values]) -> Filter | None:
-        from xltest.pushdown.column_rules import Newest
-
         return Newest(columns[0])
 
     def judge_values(self, test: RuleTest) -> Judgement:
@@ -213,8 +210,6 @@ class ValuesFrom(ColumnRule, frozen=True):
         return f"{self.column or 'the only column'} holds each of {span} once, and nothing else"
 
     def filter_on(self, columns: list[Values]) -> Filter | None:
-        from xltest.pushdown.column_rules import Misnumbered
-
         return Misnumbered(columns[0], _whole_number(self.low), _whole_number(self.high)) if len(columns) == 1 else None
 
     def judge_values(self, test: RuleTest) -> Judgement:

@@ -20,6 +20,7 @@ from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
 from xltest.model.verdicts import Verdict
 from xltest.pushdown import Filter
+from xltest.pushdown.column_rules import Failing
 from xltest.table.column import Values, find_column, relation
 
 _OUTPUTS = ("error", "log", "stdout", "console")
@@ -43,8 +44,6 @@ class EveryValue(ColumnRule, frozen=True):
         return ""
 
     def filter_on(self, columns: list[Values]) -> Filter | None:
-        from xltest.pushdown.column_rules import Failing
-
         return None if self.misread(columns[0]) else Failing([(each, self.predicate) for each in columns])
 
     def judge_with(self, test: RuleTest) -> Judgement:

@@ -138,15 +138,10 @@ def _with_aside(line: str) -> Readings:
     main, aside = (part.strip() for part in parts.groups() if part)
     if not main or not aside or not (found := readings(main)):
         return ()
-    if found == readings(aside):
-        return found
-    if all(map(_is_nothing, found)):
-        again = readings(aside)
-        if again and all(map(_is_nothing, again)):
-            return found
-        if parts[1] and not again and not isinstance(found[0][0], Offenders) and _names_what_is_absent(aside):
-            return found
-    return ()
+    if again := readings(aside):
+        return found if again == found or all(map(_is_nothing, found + again)) else ()
+    of_no_rows = all(map(_is_nothing, found)) and not isinstance(found[0][0], Offenders)
+    return found if parts[1] and of_no_rows and _names_what_is_absent(aside) else ()
 
 
 def _is_nothing(reading: tuple[Check, ...]) -> bool:

@@ -27,12 +27,10 @@ from xltest.workspace import Workspace
 def judge(case: Case, seen: Observation, space: Workspace, job: JobRun | None = None) -> Judgement:
     """The verdict on a case whose variables are filled in. `job` is the run that preceded a second subject."""
     job = seen if isinstance(seen, JobRun) else job
-    # With a statement as the second subject, Succeeds and Fails are about the statement.
-    of_job = [
-        each
-        for each in case.expected
-        if job and each.about_job and not (isinstance(seen, Executed) and Need.REJECTION in each.needs)
-    ]
+    of_job = [each for each in case.expected if job and each.about_job]
+    if isinstance(seen, Executed):
+        # With a statement as the second subject, Succeeds and Fails are about the statement.
+        of_job = [each for each in of_job if Need.REJECTION not in each.needs]
     others = [each for each in case.expected if each not in of_job]
     if job and (failure := _unwanted_failure(job, of_job)):
         return failure
@@ -114,9 +112,7 @@ def doubts_about_failure(found: Sequence[Check]) -> list[ForReview]:
 def _note_doubts(case: Case, seen: Fetched | TwoSides, space: Workspace) -> None:
     """Stop a Pass where a file can be read two ways, if the difference matters to what this row checks."""
     sides = [seen.rows, *seen.others.values()] if isinstance(seen, Fetched) else [seen.source.rows, seen.target.rows]
-    no_nulls = [
-        check for check in case.expected if getattr(check, "predicate", None) == NOT_NULL and not check.about_job
-    ]
+    no_nulls = [each for each in case.expected if getattr(each, "predicate", None) == NOT_NULL and not each.about_job]
     for rows in sides:
         for doubt, why in rows.doubts:
             if doubt is Doubt.NAMES:

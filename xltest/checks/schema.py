@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from xltest.checks.check import Check, Need, for_review, phrase, topic
+from xltest.checks.column_types import Type, alike
 from xltest.databases import database_named
 from xltest.model.cases import Case, Pairing
 from xltest.model.limits import EVIDENCE_ROWS
@@ -30,7 +31,6 @@ class HasColumns(Check, frozen=True):
 
 
 def judge_columns(source: Reading, target: Reading, pairing: Pairing) -> Judgement:
-    from xltest.checks.column_types import Type, alike
     from xltest.compare.comparison import unpaired_words
     from xltest.compare.match_columns import pair_columns
 

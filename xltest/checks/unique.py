@@ -14,6 +14,7 @@ from xltest.grammar.conditions import NOT_NULL
 from xltest.model.results import Judgement
 from xltest.model.table import plain_name
 from xltest.pushdown import Filter
+from xltest.pushdown.column_rules import Repeated
 from xltest.sources.source import Variables
 from xltest.sql.dialects import Dialect
 from xltest.table.column import Values, fetch, relation, store_sliced
@@ -54,8 +55,6 @@ class Unique(ColumnRule, frozen=True):
         return bool(self.columns)
 
     def filter_on(self, columns: list[Values]) -> Filter | None:
-        from xltest.pushdown.column_rules import Repeated
-
         return Repeated(columns)
 
     def judge_values(self, test: RuleTest) -> Judgement:

@@ -99,10 +99,9 @@ class Value(Check, frozen=True):
         return finding
 
     def _not_understood(self) -> Judgement:
-        remedy = self.suggestion and f"To automate it, write: {self.suggestion}"
-        return for_review(
-            f"'{self.line}' was not understood. {remedy or 'If it is the exact value, put it in double quotes.'}"
-        )
+        if self.suggestion:
+            return for_review(f"'{self.line}' was not understood. To automate it, write: {self.suggestion}")
+        return for_review(f"'{self.line}' was not understood. If it is the exact value, put it in double quotes.")
 
 
 def _require_a_century(predicate: Predicate, value: Values) -> None:
