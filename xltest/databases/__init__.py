@@ -2,6 +2,7 @@
 
 from functools import cache
 from pkgutil import resolve_name
+from typing import cast
 
 from xltest.databases.database import Database
 
@@ -28,18 +29,13 @@ def register(kind: type[Database]) -> type[Database]:
 
 
 def database_named(name: str) -> Database:
-    return _registered.get(name) or (_built_in(_BUILT_IN[name]) if name in _BUILT_IN else _other(name))
+    return _registered.get(name) or _built_in(name)
 
 
 @cache
-def _built_in(place: str) -> Database:
-    database: Database = resolve_name(f"{__name__}.{place}")()
-    return database
-
-
-@cache
-def _other(name: str) -> Database:
-    """One that only SQLAlchemy knows."""
+def _built_in(name: str) -> Database:
+    if name in _BUILT_IN:
+        return cast(Database, resolve_name(f"{__name__}.{_BUILT_IN[name]}")())
     from xltest.databases.other import OtherDatabase
 
-    return OtherDatabase(name, tuple(dict.fromkeys(_built_in(place).dialect for place in _BUILT_IN.values())))
+    return OtherDatabase(name, tuple(dict.fromkeys(_built_in(each).dialect for each in _BUILT_IN)))

@@ -121,26 +121,19 @@ class Reflection:
             unique = _if_known(inspector.get_multi_unique_constraints, which)
             indexes = _if_known(inspector.get_multi_indexes, which | {"include_auto_indexes": True})
             self._database.amend_reflection(inspector, schema, columns, foreign)
-        return [
-            TableSchema(
-                self._spelt(table[1]),
-                tuple(map(self._column, columns[table])),
-                self._names(primary.get(table, {}).get("constrained_columns") or ()),
-                self._unique(
-                    [*unique.get(table, ()), *filter(_is_plainly_unique, indexes.get(table, ()))],
-                    primary.get(table, {}),
-                ),
-                tuple(self._foreign_key(key, which["schema"]) for key in foreign.get(table, ())),
-            )
-            for table in sorted(columns, key=lambda table: table[1])
-        ]
+        tables = []
+        for table in sorted(columns, key=lambda table: table[1]):
+            key = self._names(primary.get(table, {}).get("constrained_columns") or ())
+            uniques = [*unique.get(table, ()), *filter(_is_plainly_unique, indexes.get(table, ()))]
+            others = dict.fromkeys(self._names(each["column_names"]) for each in uniques)
+            others.pop(key, None)
+            references = tuple(self._foreign_key(each, which["schema"]) for each in foreign.get(table, ()))
+            described = tuple(map(self._column, columns[table]))
+            tables.append(TableSchema(self._spelt(table[1]), described, key, tuple(others), references))
+        return tables
 
     def _names(self, names: Any) -> tuple[str, ...]:
         return tuple(map(self._spelt, names))
-
-    def _unique(self, keys: list[Any], primary: Any) -> tuple[tuple[str, ...], ...]:
-        others = (key["column_names"] for key in keys if key["column_names"] != primary.get("constrained_columns"))
-        return tuple(dict.fromkeys(map(self._names, others)))
 
     def _foreign_key(self, key: Any, schema: str | None) -> ForeignKey:
         other = key["referred_schema"]

@@ -1,5 +1,6 @@
-"""What every kind of connection does, and what they share."""
+"""What every kind of connection does, and what it tells a tester when a statement is refused."""
 
+import re
 import select
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +9,8 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from xltest.databases.connection_settings import ConnectionSettings
-from xltest.model.problems import CannotCheck
+from xltest.model.problems import CannotCheck, Constraint, Rejected
+from xltest.model.quoted_data import data
 from xltest.model.table import Table, TableSchema
 from xltest.sql import first_word, quote
 from xltest.workspace import Workspace
@@ -16,6 +18,20 @@ from xltest.workspace import Workspace
 GATHER_SECONDS = 0.001  # To wake for every packet of a long result would cost both ends more than this wait does.
 QUERY_WORDS = frozenset({"select", "with", "values", "table"})
 SHOW_WORDS = frozenset({"show", "explain", "describe", "desc"})
+CUT_SHORT = r"(?i)\b01004\b|truncat|\bcut\b|incomplete|partial result"  # In a warning's code or words.
+_CONSTRAINT_STATES = {
+    "23505": Constraint.UNIQUE,
+    "23503": Constraint.FOREIGN_KEY,
+    "23001": Constraint.FOREIGN_KEY,
+    "23502": Constraint.NOT_NULL,
+    "23514": Constraint.CHECK,
+}
+_CONSTRAINT_WORDS = (
+    r"(?i)(?P<UNIQUE>duplicate (?:key|entry)|contains duplicates|(?:primary key|unique(?: key)?) constraint)"
+    r"|(?P<FOREIGN_KEY>(?:foreign key(?: same table)?|reference) constraint)|(?P<CHECK>check constraint)"
+    r"|(?P<NOT_NULL>not.null (?:constraint|column)|non-nullable column|cannot (?:be|insert(?: the value)?) null)"
+    r"""|"[^"]*"|'[^']*'"""
+)
 
 Batches = Iterable[Sequence[Sequence[object]]]
 
@@ -47,11 +63,7 @@ class Connection(ABC):
         """One statement's rows, or else how many it changed, if that is known."""
 
     @abstractmethod
-    def command(self, sql: str) -> None:
-        """Run xltest's own SQL, or the settings', unguarded."""
-
-    @abstractmethod
-    def append(self, table: str, columns: Sequence[str], batches: Batches, space: Workspace) -> None:
+    def append(self, table: str, columns: Sequence[str], batches: Batches) -> None:
         """Insert rows, all or none. The names are quoted."""
 
     @abstractmethod
@@ -59,11 +71,15 @@ class Connection(ABC):
         """Have the database check a statement without running it."""
 
     @abstractmethod
+    def explain(self, error: Exception) -> CannotCheck: ...
+
+    def command(self, sql: str) -> None:
+        """Run xltest's own SQL, or the settings', unguarded."""
+        self.native.execute(sql)
+
     def cancel(self) -> None:
         """Stop the statement in hand, from another thread."""
-
-    @abstractmethod
-    def explain(self, error: Exception) -> CannotCheck: ...
+        self.native.interrupt()
 
     def quote(self, name: str) -> str:
         return quote(name, self.database.dialect)
@@ -136,3 +152,44 @@ class Connection(ABC):
 def has_input(socket: Any) -> bool:
     """A server that speaks to an idle client is saying goodbye."""
     return bool(select.select([socket], [], [], 0)[0])
+
+
+class NoSuchTable(CannotCheck):
+    """The database knows no table of that name. It may have one that is spelt another way."""
+
+
+def refusal(
+    message: str, code: object, *, rejected: bool = False, no_table: bool = False, constraint: Constraint | None = None
+) -> CannotCheck:
+    said = data(message.strip(), f"The database reported error {code}. Its message is left out, as it may quote data.")
+    if rejected:
+        return Rejected(said, constraint or _CONSTRAINT_STATES.get(str(code)))
+    return (NoSuchTable if no_table else CannotCheck)(said)
+
+
+def constraint_named(message: str) -> Constraint | None:
+    """Where one code covers every constraint. The database's own words come before any name or value."""
+    return next(
+        (Constraint[each.lastgroup] for each in re.finditer(_CONSTRAINT_WORDS, message) if each.lastgroup), None
+    )
+
+
+def read_only() -> CannotCheck:
+    return CannotCheck("This connection only runs queries. To change data, set writable = true for it in xltest.toml.")
+
+
+def not_undone(why: str = "This statement would commit") -> CannotCheck:
+    return CannotCheck(
+        f"{why}, so 'Options: rollback' could not undo it, and it was not run."
+        " Leave the option out and undo it in a Teardown."
+    )
+
+
+def cut_short(warning: object, space: Workspace) -> None:
+    said = "The server warned that it cut a result short" + data(f": {str(warning).rstrip('.')}")
+    remedy = "Raise the server's limit in init_sql, or compare the rows themselves."
+    space.stop_pass(f"{said}. {remedy}")
+
+
+def several_results() -> CannotCheck:
+    return CannotCheck("The statement returned more than one result, so it is not clear which to check.")

@@ -13,10 +13,9 @@ from typing import Any
 import duckdb
 from msgspec.structs import replace
 
-from xltest.databases.connection import Batches, Catalog, Connection
+from xltest.databases.connection import Batches, Catalog, Connection, constraint_named, read_only, refusal
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.duckdb import DuckDB
-from xltest.databases.errors import constraint_named, read_only, refusal
 from xltest.databases.pool import Pool
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, ForeignKey, Table, TableSchema
@@ -91,9 +90,6 @@ class DuckDBConnection(Connection):
         for statement in filter(_PER_CONNECTION.match, settings.init_statements()):
             self.command(statement)
 
-    def command(self, sql: str) -> None:
-        self.native.execute(sql)
-
     def hold(self) -> None:
         super().hold()
         self._has_written = False
@@ -166,7 +162,7 @@ class DuckDBConnection(Connection):
         if self._kind_of(sql) in ("SELECT", "INSERT", "UPDATE", "DELETE", "MERGE_INTO"):
             self.native.execute(f"explain {sql}").fetchall()
 
-    def append(self, table: str, columns: Sequence[str], batches: Batches, space: Workspace) -> None:
+    def append(self, table: str, columns: Sequence[str], batches: Batches) -> None:
         # One JSON text for each batch is many times quicker to hand over than its values are.
         values = ", ".join(f"r[{at + 1}]" for at in range(len(columns)))
         rows = """select unnest(from_json(?, '[["VARCHAR"]]')) as r"""
@@ -174,9 +170,6 @@ class DuckDBConnection(Connection):
             for batch in batches:
                 text = json.dumps(batch, default=lambda data: "".join(f"\\x{byte:02x}" for byte in data))
                 self.native.execute(f"insert into {table} ({', '.join(columns)}) select {values} from ({rows})", [text])
-
-    def cancel(self) -> None:
-        self.native.interrupt()
 
     def locks_file(self) -> bool:
         return self._is_file

@@ -13,12 +13,6 @@ from xltest.sql import name_parts
 from xltest.table.column import find_column
 
 
-class MissingTable(NotFound):
-    def __init__(self, message: str, doubt: str) -> None:
-        super().__init__(message)
-        self.doubt = doubt
-
-
 class FoundTable(Struct, frozen=True):
     parts: tuple[str, ...]
     sql: str
@@ -62,7 +56,7 @@ def find_schema(typed: str, connection: Connection) -> str:
     raise NotFound(f"There is no schema '{typed}'. {did_you_mean(typed, names)}")
 
 
-def in_catalog(typed: str, connection: Connection) -> tuple[str, ...]:
+def in_catalog(typed: str, connection: Connection, stop_pass: Callable[[str], None]) -> tuple[str, ...]:
     """The parts of its name, as the catalog spells them."""
     *place, name = parts = [part for part, _ in parts_of(typed)]
     names: list[str] = []
@@ -77,7 +71,9 @@ def in_catalog(typed: str, connection: Connection) -> tuple[str, ...]:
     hint = did_you_mean(".".join(parts), names)
     if connection.may_hide(".".join(place) or None, name):
         raise CannotCheck(f"There is no table '{typed}' that this account may see. {hint}".rstrip())
-    raise MissingTable(f"There is no table or view '{typed}'. {hint}".rstrip(), doubt)
+    if doubt:
+        stop_pass(doubt)
+    raise NotFound(f"There is no table or view '{typed}'. {hint}".rstrip())
 
 
 def _doubt(typed: str, place: list[str], names: list[str], connection: Connection) -> str:

@@ -73,10 +73,10 @@ class MySQL(Database):
         from (select concat(coalesce({schema}, database()), '.', {name}) name) t"""
 
     def connect(self, settings: ConnectionSettings, *_: object) -> Connection:
-        settings.driver_arguments("database")  # It says what to install if PyMySQL is missing.
+        arguments = settings.driver_arguments("database")  # It says what to install if PyMySQL is missing.
         from xltest.databases.mysql_connection import MySQLConnection
 
-        return MySQLConnection(settings)
+        return MySQLConnection(settings, arguments)
 
     def amend_reflection(self, inspector: Any, schema: str | None, columns: Any, foreign_keys: Any) -> None:
         checks = None

@@ -12,9 +12,18 @@ from msgspec.structs import replace
 
 from xltest.databases import mysql_values as values
 from xltest.databases import mysql_wire as wire
-from xltest.databases.connection import QUERY_WORDS, SHOW_WORDS, Batches, Connection
+from xltest.databases.connection import (
+    QUERY_WORDS,
+    SHOW_WORDS,
+    Batches,
+    Connection,
+    cut_short,
+    not_undone,
+    read_only,
+    refusal,
+    several_results,
+)
 from xltest.databases.connection_settings import ConnectionSettings
-from xltest.databases.errors import cut_short, not_undone, read_only, refusal, several_results
 from xltest.databases.mysql import lasting_change
 from xltest.model.limits import CANCEL_SECONDS, CONNECT_SECONDS, EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck, Constraint
@@ -44,10 +53,10 @@ _EXACT_TEXT = (
 
 
 class MySQLConnection(Connection):
-    def __init__(self, settings: ConnectionSettings) -> None:
+    errors = (pymysql.Error,)
+
+    def __init__(self, settings: ConnectionSettings, given: dict[str, Any]) -> None:
         super().__init__(settings)
-        given = settings.driver_arguments("database")
-        self.errors = (pymysql.Error,)
         needed = {"autocommit": True, "charset": "utf8mb4", "local_infile": False}
         self._keywords: dict[str, Any] = {**given, **settings.connect_args, **needed}
         flags = pymysql.constants.CLIENT
@@ -177,13 +186,7 @@ class MySQLConnection(Connection):
 
         def batches() -> Iterator[list[list[str | None]]]:
             for batch in [self._cursor.fetchmany(EVIDENCE_ROWS)] if counting else batches_of(self._cursor):
-                yield [
-                    [
-                        None if cell[0] is None else values.text_of(*cell)
-                        for cell in zip(row, fields, columns, strict=True)
-                    ]
-                    for row in batch
-                ]
+                yield [[*map(values.text_of, row, fields, columns)] for row in batch]
 
         rows = collect(columns, batches(), space, whole=whole)
         count = rows.count
@@ -204,7 +207,7 @@ class MySQLConnection(Connection):
             if error.args[0] != _CANNOT_PREPARE:
                 raise
 
-    def append(self, table: str, columns: Sequence[str], batches: Batches, space: Workspace) -> None:
+    def append(self, table: str, columns: Sequence[str], batches: Batches) -> None:
         into = f"insert into {table} ({', '.join(columns)}) values "
         with self.atomically():
             for batch in batches:

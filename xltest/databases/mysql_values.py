@@ -56,7 +56,9 @@ def column_of(field: Any) -> Column:
     return Column(field.name, kind, size + ("BLOB" if binary else "TEXT"))
 
 
-def text_of(value: bytes, field: Any, column: Column) -> str:
+def text_of(value: bytes | None, field: Any, column: Column) -> str | None:
+    if value is None:
+        return None
     if field.type_code == _BIT:
         return str(int.from_bytes(value))
     return "\\x" + value.hex() if column.kind is Kind.BINARY else value.decode()

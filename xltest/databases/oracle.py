@@ -4,8 +4,8 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
+from xltest.databases.connection import refusal
 from xltest.databases.database import Database, Types
-from xltest.databases.errors import refusal
 from xltest.databases.other import DATA_WORDS, Convert, SQLAlchemyConnection
 from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.table import Column, Kind
@@ -66,9 +66,6 @@ class OracleConnection(SQLAlchemyConnection):
         if first_word(sql) in DATA_WORDS:
             with self.native.cursor() as cursor:
                 cursor.parse(sql)
-
-    def cancel(self) -> None:
-        self.native.cancel()
 
     def may_hide(self, schema: str | None, name: str) -> bool:
         return schema is not None and schema.upper() != (self.url.username or "").upper()

@@ -7,10 +7,9 @@ from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any
 
-from xltest.databases.connection import Batches, Catalog, Connection
+from xltest.databases.connection import CUT_SHORT, Batches, Catalog, Connection, constraint_named, cut_short, refusal
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.database import Database
-from xltest.databases.errors import CUT_SHORT, constraint_named, cut_short, refusal
 from xltest.model.limits import CONNECT_SECONDS
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Table
@@ -203,7 +202,7 @@ class SQLAlchemyConnection(Connection):
     def verify(self, sql: str) -> None:
         """There is no standard way to ask, so the statement stays unchecked."""
 
-    def append(self, table: str, columns: Sequence[str], batches: Batches, space: Workspace) -> None:
+    def append(self, table: str, columns: Sequence[str], batches: Batches) -> None:
         mark = _PLACEHOLDERS.get(self._dialect.paramstyle, "%s")
         into = f"insert into {table} ({', '.join(columns)})"
         marks = ", ".join(mark.format(at + 1) for at in range(len(columns)))

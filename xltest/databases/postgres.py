@@ -69,9 +69,10 @@ class Postgres(Database):
     fold = staticmethod(str.lower)
 
     def connect(self, settings: ConnectionSettings, *_: object) -> Connection:
+        arguments = settings.driver_arguments("dbname")  # It says what to install if psycopg is missing.
         from xltest.databases.postgres_connection import PostgresConnection
 
-        return PostgresConnection(settings)
+        return PostgresConnection(settings, arguments)
 
     def amend_reflection(self, inspector: Any, schema: str | None, columns: Any, foreign_keys: Any) -> None:
         import sqlalchemy as sa

@@ -9,9 +9,22 @@ from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any
 
-from xltest.databases.connection import GATHER_SECONDS, QUERY_WORDS, SHOW_WORDS, Batches, Connection, has_input
+import psycopg
+from psycopg.errors import error_from_result
+
+from xltest.databases.connection import (
+    CUT_SHORT,
+    GATHER_SECONDS,
+    QUERY_WORDS,
+    SHOW_WORDS,
+    Batches,
+    Connection,
+    cut_short,
+    has_input,
+    read_only,
+    refusal,
+)
 from xltest.databases.connection_settings import ConnectionSettings
-from xltest.databases.errors import CUT_SHORT, cut_short, read_only, refusal
 from xltest.model.limits import CANCEL_SECONDS, CONNECT_SECONDS, EVIDENCE_ROWS
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Kind, Row, Table
@@ -79,12 +92,10 @@ _LEADING_OUT = r"""with recursive code (name, body, is_view) as (
 
 
 class PostgresConnection(Connection):
-    def __init__(self, settings: ConnectionSettings) -> None:
-        super().__init__(settings)
-        given = settings.driver_arguments("dbname")
-        import psycopg
+    errors = (psycopg.Error,)
 
-        self.errors = (psycopg.Error,)
+    def __init__(self, settings: ConnectionSettings, given: dict[str, Any]) -> None:
+        super().__init__(settings)
         usual = {"connect_timeout": CONNECT_SECONDS, "fallback_application_name": "xltest", "keepalives_idle": 60}
         needed = {"autocommit": True, "prepare_threshold": None, "client_encoding": "UTF8", "context": None}
         keywords: dict[str, Any] = {**usual, **given, **settings.connect_args, **needed}
@@ -101,9 +112,6 @@ class PostgresConnection(Connection):
             lambda note: warnings.append(str(note.message_primary)) if _says_cut_short(note) else None
         )
         self._type_conversions = {_CHAR: _UNPAD, _MONEY: _money(zero)}
-
-    def command(self, sql: str) -> None:
-        self.native.execute(sql)
 
     def hold(self) -> None:
         super().hold()
@@ -215,10 +223,8 @@ class PostgresConnection(Connection):
             lines.add(chunk, chunk.count(b"\n"))
             padded = padded or (_UNPAD in conversions.values() and re.search(rb" [\t\n]", chunk) is not None)
         # A conversion that has nothing to do would keep these lines from being held against another database's.
-        return lines.rows(
-            _columns(shape),
-            {at: conversion for at, conversion in conversions.items() if padded or conversion is not _UNPAD},
-        )
+        needed = {at: conversion for at, conversion in conversions.items() if padded or conversion is not _UNPAD}
+        return lines.rows(_columns(shape), needed)
 
     def _copied(self, after: bytes) -> Iterator[bytes]:
         """Whole lines. The last come only once the statement has ended well."""
@@ -243,7 +249,7 @@ class PostgresConnection(Connection):
             result = self._result()
         self._result()
         if result.status != _COMMAND_OK:
-            raise _error(result)
+            raise error_from_result(result)
         self._send(after)
         yield bytes(chunk)
 
@@ -281,7 +287,7 @@ class PostgresConnection(Connection):
             elif statement == 0 or (statement > 0 and not after):
                 yield result
         if failure or pq.status:
-            raise _error(failure or pq.make_empty_result(_FATAL_ERROR))
+            raise error_from_result(failure or pq.make_empty_result(_FATAL_ERROR))
 
     def _result(self) -> Any:
         while self._pq.is_busy():
@@ -299,7 +305,7 @@ class PostgresConnection(Connection):
                 raise CannotCheck("The server did not answer a request to cancel.")
         self._pq.consume_input()
 
-    def append(self, table: str, columns: Sequence[str], batches: Batches, space: Workspace) -> None:
+    def append(self, table: str, columns: Sequence[str], batches: Batches) -> None:
         copying = f"copy {table} ({', '.join(columns)}) from stdin"
         with self.atomically(), self.native.cursor().copy(copying) as copy:
             for row in chain.from_iterable(batches):
@@ -336,12 +342,6 @@ def _says_cut_short(note: Any) -> bool:
     return note.severity_nonlocalized == "WARNING" and bool(re.search(CUT_SHORT, said))
 
 
-def _error(result: Any) -> Exception:
-    from psycopg.errors import error_from_result
-
-    return error_from_result(result)
-
-
 def _columns(shape: Any) -> tuple[Column, ...]:
     return tuple([_column(shape.fname(at), shape.ftype(at), shape.fmod(at)) for at in range(shape.nfields)])
 
@@ -350,9 +350,7 @@ def _columns(shape: Any) -> tuple[Column, ...]:
 def _column(label: bytes, type_id: int, modifier: int) -> Column:
     name, size = label.decode(), modifier - 4
     if type_id not in _TYPES:
-        from psycopg.postgres import types
-
-        known = types.get(type_id)
+        known = psycopg.postgres.types.get(type_id)
         if known and known.array_oid == type_id:
             return Column(name, declared=_column(label, known.oid, modifier).declared + "[]")
         return Column(name, declared=known.name.upper() if known else "")

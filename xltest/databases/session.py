@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from xltest import sql as sql_text
-from xltest.databases.connection import Connection
-from xltest.databases.errors import NoSuchTable, not_undone
-from xltest.databases.find_table import FoundTable, MissingTable, find_schema, in_catalog, parts_of
+from xltest.databases.connection import Connection, NoSuchTable, not_undone
+from xltest.databases.find_table import FoundTable, find_schema, in_catalog, parts_of
 from xltest.model.limits import EVIDENCE_ROWS
 from xltest.model.observations import Executed
 from xltest.model.options import Options
-from xltest.model.problems import CannotCheck
+from xltest.model.problems import CannotCheck, NotFound
 from xltest.model.quoted_data import without_data
 from xltest.model.table import Column, Row, Table, TableSchema
 from xltest.sql import effects, first_word
@@ -81,12 +80,10 @@ class Session:
                 return self._table(spelling, space)
         try:
             with self._using(space) as connection:
-                spelling = in_catalog(name, connection)
-        except MissingTable as error:
+                spelling = in_catalog(name, connection, space.stop_pass)
+        except NotFound:
             *place, (bare, _) = parts_of(name)
-            if error.doubt:
-                space.stop_pass(error.doubt)
-            elif not place and (schema := self._one(FoundTable((bare,), "", ()), self.database.elsewhere, space)):
+            if not place and (schema := self._one(FoundTable((bare,), "", ()), self.database.elsewhere, space)):
                 space.stop_pass(f"There is a table {schema}.{bare}. Name the schema in which there should be none.")
             raise
         return self._table(spelling, space)
@@ -116,7 +113,7 @@ class Session:
     def _one(self, table: FoundTable, question: str, space: Workspace) -> str:
         """Empty if the database has no answer."""
         with suppress(CannotCheck):
-            for (value,) in self._about(table, question, space) if question else ():
+            for (value,) in self._about(table, question, space):
                 return value or ""
         space.check()
         return ""
@@ -159,12 +156,12 @@ class Session:
 
     def enforced_key(self, table: FoundTable, space: Workspace) -> tuple[str, ...]:
         """The primary key, if no two rows can share it."""
-        rows = self._about(table, question, space) if (question := self.database.primary_key) else ()
+        rows = self._about(table, self.database.primary_key, space)
         return tuple(str(column) for column, holds in rows if holds == "t")
 
     def is_view(self, table: FoundTable, space: Workspace) -> bool:
         """False also where that is not known."""
-        return bool(self.database.is_view and self._about(table, self.database.is_view, space))
+        return bool(self._about(table, self.database.is_view, space))
 
     def schemas(self, space: Workspace, schema: str | None = None) -> list[TableSchema]:
         """Every table, but no view."""
@@ -186,7 +183,7 @@ class Session:
         load = Load(rows, self.schema(table, space), options, self.database, self._timezone, space)
         with self._using(space) as connection:
             self._need_undoing(connection, f"insert into {into.sql}", writes=True)
-            connection.append(into.sql, [connection.quote(each.name) for each in load.columns], load.batches(), space)
+            connection.append(into.sql, [connection.quote(each.name) for each in load.columns], load.batches())
         self._holds_writes = self._holding
         return rows.count
 
@@ -322,6 +319,8 @@ class Session:
             raise not_undone("This statement opens another connection")
 
     def _about(self, table: FoundTable, question: str, space: Workspace) -> tuple[Row, ...]:
+        if not question:
+            return ()
         quoted, *parts = (sql_text.text_literal(each, self.dialect) for each in (table.sql, *table.parts))
         *_, catalog, schema, name = "null", "null", *parts
         sql = question.format(quoted=quoted, catalog=catalog, schema=schema, name=name)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from xltest.databases.connection import refusal
 from xltest.databases.database import Database, Types
-from xltest.databases.errors import refusal
 from xltest.databases.other import SQLAlchemyConnection
 from xltest.model.problems import CannotCheck, Constraint
 from xltest.model.table import Table

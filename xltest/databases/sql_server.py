@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from xltest.databases.connection import NoSuchTable, refusal, several_results
 from xltest.databases.database import Database, Types
-from xltest.databases.errors import NoSuchTable, refusal, several_results
 from xltest.databases.other import Convert, SQLAlchemyConnection
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Kind

@@ -2,16 +2,15 @@
 
 import re
 import sqlite3
-import uuid
 from collections.abc import Sequence
+from contextlib import closing
 from typing import Any
 
-from xltest.databases.connection import Batches, Connection
+from xltest.databases.connection import Batches, Connection, constraint_named, refusal
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.database import Database, Types
-from xltest.databases.errors import refusal
 from xltest.databases.pool import Pool
-from xltest.model.problems import CannotCheck, Constraint
+from xltest.model.problems import CannotCheck
 from xltest.model.table import Table
 from xltest.sql import first_word
 from xltest.sql.dialects import Dialect
@@ -21,12 +20,6 @@ from xltest.workspace import Workspace
 # With an argument, any other pragma changes something.
 _ASKING_PRAGMAS = re.compile(r"(table|index)_(x?info|list)|foreign_key_(list|check)|(integrity|quick)_check")
 _QUOTED = re.compile(r"""'[^']*'|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|"((?:[^"]|"")*+)\"""", re.DOTALL)
-_CONSTRAINTS = {
-    **dict.fromkeys(["UNIQUE", "PRIMARYKEY", "ROWID"], Constraint.UNIQUE),
-    "FOREIGNKEY": Constraint.FOREIGN_KEY,
-    "NOTNULL": Constraint.NOT_NULL,
-    "CHECK": Constraint.CHECK,
-}
 
 
 class SQLiteConnection(Connection):
@@ -40,7 +33,9 @@ class SQLiteConnection(Connection):
             address = path.as_uri().replace("file://", "file:" if path.drive[:2] != "\\\\" else "file:////", 1)
             address += "?mode=rwc" if self.writable else "?mode=ro"
         else:
-            address = pool.keep(id(settings), lambda: _Memory(f"file:/{uuid.uuid4().hex}?vfs=memdb")).address
+            # A database in memory lasts as long as one connection to it does.
+            address = f"file:/{id(pool)}-{id(settings)}?vfs=memdb"
+            pool.keep(address, lambda: sqlite3.connect(address, uri=True, check_same_thread=False))
         self._path = path
         self._has_settings = False
         self._kept_open = 0  # The file's number, once a job may have replaced it.
@@ -65,34 +60,25 @@ class SQLiteConnection(Connection):
             allowed = self.writable or action not in (sqlite3.SQLITE_TRANSACTION, sqlite3.SQLITE_SAVEPOINT)
         return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
-    def command(self, sql: str) -> None:
-        self.native.execute(sql)
-
     def run(self, sql: str, space: Workspace, *, whole: bool, writes: bool) -> Table | int | None:
         self._has_settings |= writes and first_word(sql) in ("pragma", "attach")
         if '"' in sql:
             self.verify(sql)
-        cursor = self.native.execute(sql)
-        try:
+        with closing(self.native.execute(sql)) as cursor:
             if cursor.description is None:
                 return cursor.rowcount if cursor.rowcount >= 0 else None
             return collect([field[0] for field in cursor.description], batches_of(cursor), space, whole=whole)
-        finally:
-            cursor.close()
 
     def verify(self, sql: str) -> None:
         """SQLite reads a "name" that is no column as text. It never does so with a `name`."""
         if first_word(sql) not in ("explain", "pragma"):  # A pragma takes effect as it is prepared.
             self.native.execute("explain " + _QUOTED.sub(_in_backticks, sql)).close()
 
-    def append(self, table: str, columns: Sequence[str], batches: Batches, space: Workspace) -> None:
+    def append(self, table: str, columns: Sequence[str], batches: Batches) -> None:
         insert = f"insert into {table} ({', '.join(columns)}) values ({', '.join('?' * len(columns))})"
         with self.atomically():
             for batch in batches:
                 self.native.executemany(insert, batch)
-
-    def cancel(self) -> None:
-        self.native.interrupt()
 
     def roll_back(self) -> None:
         self.held = False
@@ -119,18 +105,11 @@ class SQLiteConnection(Connection):
         if code == "SQLITE_AUTH":
             message = "A workbook may not open other files or change this connection's safeguards."
         rejected = isinstance(error, sqlite3.IntegrityError | sqlite3.DataError) or message == "integer overflow"
-        # ON DELETE RESTRICT has a trigger's code.
-        kind = "FOREIGNKEY" if message == "FOREIGN KEY constraint failed" else code.removeprefix("SQLITE_CONSTRAINT_")
+        # A trigger can say anything, but ON DELETE RESTRICT has a trigger's code too.
+        own_words = code != "SQLITE_CONSTRAINT_TRIGGER" or message == "FOREIGN KEY constraint failed"
+        constraint = constraint_named(message) if own_words else None
         no_table = message.startswith("no such table")
-        return refusal(message, code, rejected=rejected, no_table=no_table, constraint=_CONSTRAINTS.get(kind))
-
-
-class _Memory:
-    """A database in memory lasts as long as one connection to it does."""
-
-    def __init__(self, address: str) -> None:
-        self.address = address
-        self.close = sqlite3.connect(address, uri=True, check_same_thread=False).close
+        return refusal(message, code, rejected=rejected, no_table=no_table, constraint=constraint)
 
 
 def _in_backticks(found: re.Match[str]) -> str:

@@ -8,10 +8,9 @@ from itertools import chain
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from xltest.databases.connection import SHOW_WORDS, Batches
+from xltest.databases.connection import SHOW_WORDS, Batches, constraint_named, refusal
 from xltest.databases.connection_settings import ConnectionSettings
 from xltest.databases.database import Database, ServerSQL, Types
-from xltest.databases.errors import constraint_named, refusal
 from xltest.databases.other import Convert, SQLAlchemyConnection
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Column, Kind, Table
@@ -104,7 +103,7 @@ class TrinoConnection(SQLAlchemyConnection):
         if first_word(sql) not in SHOW_WORDS:
             self.command(f"explain (type validate) {sql}")
 
-    def append(self, table: str, columns: Sequence[str], batches: Batches, space: Workspace) -> None:
+    def append(self, table: str, columns: Sequence[str], batches: Batches) -> None:
         """In one statement, which is all or nothing without a transaction."""
         if rows := list(chain.from_iterable(batches)):
             marks = ", ".join([f"({', '.join('?' * len(columns))})"] * len(rows))

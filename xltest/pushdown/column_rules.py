@@ -8,22 +8,11 @@ from msgspec.structs import replace
 
 from xltest.compare.evaluate import canonical_operand, operands
 from xltest.model.cases import Case
-from xltest.model.options import Options
 from xltest.model.predicates import Between, Compare, IsNull, Literal, OneOf, Predicate, Sign
 from xltest.model.table import MOMENTS, NUMBERS, Filtered, Kind, Table
 from xltest.model.tolerance import Unit
 from xltest.pushdown import Filter
-from xltest.pushdown.server import (
-    CannotPushDown,
-    Constant,
-    Sample,
-    Server,
-    TaggedRows,
-    is_exact,
-    require,
-    statement,
-    unless,
-)
+from xltest.pushdown.server import CannotPushDown, Sample, Server, TaggedRows, is_exact, require, statement, unless
 from xltest.sources.source import Source
 from xltest.table.column import Values
 from xltest.table.settle_format import Formats
@@ -89,7 +78,7 @@ class Orphans(RuleFilter, frozen=True):
 
     def selects(self, scan: Scan) -> list[str]:
         server, own, token = scan.server, self.values.column, scan.tokens[self.values.index]
-        require(self.table.connection == scan.sample.source.connection)
+        require(self.table.connection == server.session.name)
         require(own.kind is not Kind.FLOAT and is_exact(own, scan.case.options))
         # The server holds back NULLs uncounted, so the first rows must show more values than may offend.
         spare, filled = scan.case.tolerance.rows, sum(text is not None for _, text in self.values.head)
@@ -165,7 +154,7 @@ def _condition(predicate: Predicate, values: Values, scan: Scan) -> str:
             return server.sql.same.format(token, "null")
         case IsNull() if kind is Kind.TEXT and options.empty_is_null:
             require(not options.trim)
-            return f"{value} <> {server.literal('', column)}"
+            return f"{value} <> {server.text('')}"
         case IsNull():
             return f"{value} is not null"
         case Between():
@@ -178,10 +167,7 @@ def _condition(predicate: Predicate, values: Values, scan: Scan) -> str:
             raise CannotPushDown
     ordered = signs[0] not in (Sign.EQUAL, Sign.UNEQUAL)
     require(kind not in ((Kind.TEXT, Kind.BOOLEAN) if ordered else (Kind.FLOAT,)))
-    constants = [_constant(each, values, options) for each in operands(predicate)]
-    if kind is Kind.FLOAT:
-        constants = [_inwards(sign, Decimal(str(each))) for sign, each in zip(signs, constants, strict=True)]
-    literals = [server.literal(each, column) for each in constants]
+    literals = [_literal(each, sign, values, scan) for sign, each in zip(signs, operands(predicate), strict=True)]
     if signs[0] is Sign.EQUAL:
         conditions = [f"{value} in ({', '.join(literals)})"]
     else:
@@ -194,30 +180,30 @@ def _condition(predicate: Predicate, values: Values, scan: Scan) -> str:
     return " and ".join(conditions)
 
 
-def _inwards(sign: Sign, bound: Decimal) -> Decimal:
-    margin = abs(bound) * _FLOAT_MARGIN
-    return bound + margin if sign in (Sign.MORE, Sign.AT_LEAST) else bound - margin
-
-
-def _constant(operand: Literal, values: Values, options: Options) -> Constant:
+def _literal(operand: Literal, sign: Sign, values: Values, scan: Scan) -> str:
     """An operand as it is read against this column, which must be as the column's own kind."""
-    kind = values.column.kind
+    server, kind = scan.server, values.column.kind
     try:
-        fmt, canonical = canonical_operand(operand, values, kind, Formats(options))
+        fmt, canonical = canonical_operand(operand, values, kind, Formats(scan.case.options))
     except Unsettled:
         raise CannotPushDown from None
     if kind is Kind.TEXT:
         require(not fmt.reads and operand.text.strip())
-        return operand.text
+        return server.text(operand.text)
     if kind is Kind.BOOLEAN:
         require(canonical in ("0", "1"))
-        return canonical == "1"
+        return "true" if canonical == "1" else "false"
     family = family_of(canonical)
     require({family} == values.families)
     if family is Family.NUMBER:
-        require(Decimal(canonical).is_finite())
-        return Decimal(canonical)
+        number = Decimal(canonical)
+        require(number.is_finite())
+        if kind is Kind.FLOAT:
+            margin = abs(number) * _FLOAT_MARGIN
+            number += margin if sign in (Sign.MORE, Sign.AT_LEAST) else -margin
+        return server.number(number, values.column)
     require(family is Family.MOMENT and (kind is Kind.INSTANT or fmt.zone == fmt.clock) and canonical.endswith("000"))
     since, epoch = timedelta(microseconds=int(canonical[1:-3]) - EPOCH_SHIFT), datetime(1970, 1, 1)
     require(datetime.min - epoch <= since <= datetime.max - epoch)
-    return epoch + since
+    # It is in UTC against a zoned column, and else on the column's clock.
+    return (server.sql.instant if kind is Kind.INSTANT else "timestamp '{}'").format(epoch + since)

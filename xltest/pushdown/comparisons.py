@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from xltest.compare.column_pair import SIDES
@@ -20,15 +19,12 @@ from xltest.table.settle_format import Formats
 SPAN, _PARTS = 100_000, 3
 _ONLY_SOURCE, _ONLY_TARGET, _BOTH = 1, 2, 3
 _ALIASES = ("s", "t")
+# A statement, and for each side where each pair's value is among those that it selects.
+_Select = tuple[str, Sequence[Sequence[int]]]
 
 
 class Differing(Filter, frozen=True):
     task: Task
-
-
-class _Select(Struct, frozen=True):
-    sql: str
-    positions: tuple[Sequence[int], Sequence[int]]  # For each side, where each pair's value is among those selected.
 
 
 def filter_sides(task: Task, samples: Sequence[Sample], server: Server, case: Case) -> list[Table]:
@@ -43,10 +39,10 @@ def filter_sides(task: Task, samples: Sequence[Sample], server: Server, case: Ca
     for column in (each.column for index in key for each in pairs[index].values):
         require(column.kind is not Kind.FLOAT and is_exact(column, case.options))
 
-    select = _Sides(server, samples, paired.pairs, key).select()
-    found, rests = TaggedRows(server, select.sql), []
+    select, positions = _Sides(server, samples, paired.pairs, key).select()
+    found, rests = TaggedRows(server, select), []
     for side, (sample, tag) in enumerate(zip(samples, (_ONLY_SOURCE, _ONLY_TARGET), strict=True)):
-        where = {pair[side]: at for pair, at in zip(paired.pairs, select.positions[side], strict=True)}
+        where = {pair[side]: at for pair, at in zip(paired.pairs, positions[side], strict=True)}
         rests.append(found.rows((tag, _BOTH), [*map(where.get, range(len(sample.cells)))], sample.rows))
     identical = found.total - rests[0].count
     # Or a query gave other rows each time, or the target has shrunk.
@@ -78,10 +74,10 @@ class _Sides:
         if not all(keys[side] and set(keys[side]) <= {self._pairs[at][side] for at in self._key} for side in SIDES):
             require(server.sql.sorts)
             return self._sorted()
-        select = self._joined((keys[0][0], keys[1][0]))
+        sql, positions = self._joined((keys[0][0], keys[1][0]))
         # Keys with different collations, say, cannot use each other's index.
-        require(server.sql.sorts or sum("eq_ref" in step for step in server.query(f"explain {select.sql}").head) == 2)
-        return select
+        require(server.sql.sorts or sum("eq_ref" in step for step in server.query(f"explain {sql}").head) == 2)
+        return sql, positions
 
     def _joined(self, leading: tuple[int, int]) -> _Select:
         """`leading` is the first column of each primary key."""
@@ -107,7 +103,7 @@ class _Sides:
                 f"{start} {source.name} s left join {target.name} t on {on} where not ({same})",
                 f"{start} {target.name} t left join {source.name} s on {on} where {first[0]} is null",
             ]
-        return _Select(statement(selects, 2 * width, source), (range(width), range(width, 2 * width)))
+        return statement(selects, 2 * width, source), (range(width), range(width, 2 * width))
 
     def _cuts(self, leading: tuple[int, int]) -> list[int]:
         source = self._samples[0]
@@ -147,7 +143,7 @@ class _Sides:
         ] + [f"t{at}" for at in apart]
         tag = f"case side when 1 then {_ONLY_SOURCE} else {_ONLY_TARGET} end"
         sql = statement([f"select {tag}, {', '.join(outputs)} from {kept}"], len(outputs), *self._samples)
-        return _Select(sql, (range(width), [width + apart.index(at) if at in apart else at for at in range(width)]))
+        return sql, (range(width), [width + apart.index(at) if at in apart else at for at in range(width)])
 
 
 def _between(sample: Sample, column: int, low: int | None, high: int | None) -> str:

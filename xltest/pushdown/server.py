@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from datetime import datetime
 from decimal import Decimal
 
 from msgspec import Struct
@@ -24,7 +23,6 @@ _EXACT_NUMBERS = frozenset({Kind.INTEGER, Kind.DECIMAL})
 _INTEGERS = frozenset({"TINYINT", "SMALLINT", "MEDIUMINT", "INT", "INTEGER", "BIGINT"})
 _INTEGER_DIGITS = 20
 
-Constant = Decimal | datetime | bool | str  # A datetime is in UTC against a zoned column, and else on its clock.
 # A filter runs a query again, which a result shorter than this does not repay.
 QUERY_ROWS = 20_000
 
@@ -52,7 +50,6 @@ def unless(condition: str) -> str:
 class Sample(Struct, frozen=True):
     """The first rows of a table or a query, and how a statement refers to it."""
 
-    source: Source
     rows: Table
     is_whole: bool
     name: str
@@ -87,12 +84,12 @@ class Server:
         if source.table:
             table = self.find(source)
             rows = self.session.first_rows(table.sql, EVIDENCE_ROWS + 1, self.space)
-            return Sample(source, rows, rows.count <= EVIDENCE_ROWS, table.sql, [*map(self.quote, rows.names)], table)
+            return Sample(rows, rows.count <= EVIDENCE_ROWS, table.sql, [*map(self.quote, rows.names)], table)
         require(self.sql.sorts and self._may_run_twice(source.sql))
         rows = self.query(self.sql.first_rows.format(query=source.sql, count=QUERY_ROWS + 1))
         cells = [f"c{at}" for at in range(len(rows.columns))]
         definition = f"{alias} ({', '.join(cells)}) as ({source.sql}\n)"
-        return Sample(source, rows, rows.count <= QUERY_ROWS, alias, cells, definition=definition)
+        return Sample(rows, rows.count <= QUERY_ROWS, alias, cells, definition=definition)
 
     def _may_run_twice(self, query: str) -> bool:
         shape = sql.shape(query, self.session.dialect)
@@ -121,24 +118,18 @@ class Server:
             # A REAL 0.1 equals a DOUBLE that is not 0.1.
             require(left.kind in TEXTS or left.kind is Kind.BINARY or _type_of(left) == _type_of(right))
 
-    def literal(self, value: Constant, column: Column) -> str:
-        """To be held against the column's token, if that is text, and else against its value."""
-        match value:
-            case bool():
-                return str(value).lower()
-            case str():
-                return self.token(sql.text_literal(value, self.session.dialect), Column("", Kind.TEXT, "VARCHAR"))
-            case datetime():
-                template = self.sql.instant if column.kind is Kind.INSTANT else "timestamp '{}'"
-                return template.format(value.isoformat(" "))
-            case Decimal():
-                require(len(str(value)) < 28)
-                whole, _, places = f"{abs(value):f}".partition(".")
-                require(len(whole + places) <= 30)
-                if column.kind is Kind.FLOAT:
-                    return f"{value:f}e0"
-                self._require_room(_digits(column), (len(whole), len(places)))
-                return f"{value:f}"
+    def text(self, value: str) -> str:
+        """To be held against a column's token."""
+        return self.token(sql.text_literal(value, self.session.dialect), Column("", Kind.TEXT, "VARCHAR"))
+
+    def number(self, value: Decimal, column: Column) -> str:
+        require(len(str(value)) < 28)
+        whole, _, places = f"{abs(value):f}".partition(".")
+        require(len(whole + places) <= 30)
+        if column.kind is Kind.FLOAT:
+            return f"{value:f}e0"
+        self._require_room(_digits(column), (len(whole), len(places)))
+        return f"{value:f}"
 
     def _require_room(self, left: tuple[int, int], right: tuple[int, int]) -> None:
         require(sum(map(max, left, right)) <= self.sql.most_digits)

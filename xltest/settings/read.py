@@ -1,25 +1,33 @@
-"""Read xltest.toml, and apply the environment, `${env:…}` values and flags to it."""
+"""Read xltest.toml, say what is wrong with it, and apply the environment, `${env:…}` values and flags to it."""
 
 import os
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import inspect
 
 from xltest.databases.connection_settings import ConnectionSettings, parse_url
 from xltest.model import LOCAL
 from xltest.model.problems import CannotRun, did_you_mean
 from xltest.model.sheets import Field
 from xltest.settings.folders import Folders
-from xltest.settings.mistakes import explain, unknown_key
 from xltest.settings.secrets import Masks, Secrets
 from xltest.settings.settings import Settings, SettingsFile
 
 _ENV = re.compile(r"\$\{env:([^}]+)\}")
+_WANTED: dict[type[inspect.Type], tuple[type, str]] = {
+    inspect.StrType: (str, "text in quotes"),
+    inspect.BoolType: (bool, "true or false"),
+    inspect.IntType: (int, "a whole number"),
+    inspect.ListType: (list, 'a list, such as ["a", "b"]'),
+    inspect.DictType: (dict, "a table"),
+    inspect.StructType: (dict, "a table"),
+}
 
 
 def load_settings(
@@ -43,6 +51,7 @@ def load_settings(
     file = _validated(path, document, secrets)
 
     replaced = {name.casefold() for name in flagged}
+    unused = tuple(f"connections.{name}." for name in file.connections if name.casefold() in replaced)
     connections = {name: each for name, each in file.connections.items() if name.casefold() not in replaced}
     connections |= {name: ConnectionSettings(url) for name, url in flagged.items()}
     for name, connection in connections.items():
@@ -62,7 +71,7 @@ def load_settings(
         email=file.email,
         log=file.log,
         environment=env or "",
-        unset=tuple((setting, name) for setting, name in unset if not _replaced(setting, replaced)),
+        unset=tuple((setting, name) for setting, name in unset if not setting.startswith(unused)),
         environments=tuple(typed.get("environments", ())),
     )
 
@@ -86,8 +95,9 @@ def _with_environment(path: Path, document: dict[str, Any], env: str | None) -> 
         raise CannotRun(f"{path}: each environment is a table, such as [environments.uat.connections.target].")
     for name, overrides in environments.items():
         # A typo is found today, and not on the day that its environment is first used.
-        if (mistake := unknown_key(_merged(document, overrides))) and not unknown_key(document):
-            raise CannotRun(f"{path}: in the environment '{name}', {mistake}")
+        for mistake in _mistakes_in(_merged(document, overrides)):
+            if "unknown key" in mistake and mistake not in _mistakes_in(document):
+                raise CannotRun(f"{path}: in the environment '{name}', {mistake}")
     if not env:
         return document
     if env not in environments:
@@ -136,7 +146,7 @@ def _validated(path: Path, document: dict[str, Any], secrets: Secrets) -> Settin
         # Not strict, so that a port can come from `${env:…}` as text.
         return msgspec.convert(document, SettingsFile, strict=False)
     except msgspec.ValidationError as error:
-        raise CannotRun(secrets.scrub(f"{path}: {explain(document) or error}")) from None
+        raise CannotRun(secrets.scrub(f"{path}: {next(_mistakes_in(document), error)}")) from None
 
 
 def _flagged_connection(flag: str) -> tuple[str, str]:
@@ -144,11 +154,6 @@ def _flagged_connection(flag: str) -> tuple[str, str]:
     name, url = named.groups() if named else ("default", flag)
     # A path typed at the prompt starts from where the tester stands, not from the settings file.
     return name, parse_url(url).with_file(lambda file: Path(file).absolute())
-
-
-def _replaced(setting: str, replaced: set[str]) -> bool:
-    section, name, *_ = f"{setting}.".split(".")
-    return section == "connections" and name.casefold() in replaced
 
 
 def _vet_connection(path: Path, name: str, connection: ConnectionSettings) -> None:
@@ -177,3 +182,53 @@ def _field(path: Path, key: str) -> Field:
 
 def _as_text(value: object) -> str:
     return str(value).upper() if isinstance(value, bool) else str(value)
+
+
+def _mistakes_in(document: dict[str, Any]) -> Iterator[str]:
+    """In the file's own terms. msgspec's messages name neither the table nor a remedy."""
+    return _mistakes(document, inspect.type_info(SettingsFile), "")
+
+
+def _mistakes(value: Any, wanted: inspect.Type, setting: str) -> Iterator[str]:
+    choices = [each for each in getattr(wanted, "types", [wanted]) if type(each) in _WANTED]
+    matching = [each for each in choices if _fits(value, _WANTED[type(each)][0])]
+    if choices and not matching:
+        yield f"{setting} must be {' or '.join(dict.fromkeys(_WANTED[type(each)][1] for each in choices))}."
+    tags = {str(each.tag): each for each in matching if isinstance(each, inspect.StructType) and each.tag}
+    if tags:
+        kind = str(value.get("kind", "command"))
+        if kind not in tags:
+            yield f"[{setting}] has the unknown kind '{kind}'. {did_you_mean(kind, tags)}"
+            return
+        matching = [tags[kind]]
+    for each in matching[:1]:
+        if isinstance(each, inspect.StructType):
+            yield from _in_table(value, each, setting)
+        elif isinstance(each, inspect.DictType):
+            for key, item in value.items():
+                yield from _mistakes(item, each.value_type, f"{setting}.{key}")
+        elif isinstance(each, inspect.ListType):
+            for item in value:
+                yield from _mistakes(item, each.item_type, f"each item of {setting}")
+
+
+def _fits(value: Any, wanted: type) -> bool:
+    try:
+        msgspec.convert(value, wanted, strict=False)
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+def _in_table(table: dict[str, Any], wanted: inspect.StructType, setting: str) -> Iterator[str]:
+    fields = {field.encode_name: field for field in wanted.fields}
+    place = f"[{setting}] has" if setting else "there is"
+    for key, value in table.items():
+        if key in fields:
+            yield from _mistakes(value, fields[key].type, f"{setting}.{key}".lstrip("."))
+        elif key != wanted.tag_field:
+            known = [*fields] if setting else [*fields, "environments"]
+            yield f"{place} an unknown key '{key}'. {did_you_mean(key, known)}"
+    for name, field in fields.items():
+        if field.required and name not in table:
+            yield f"[{setting}] needs the key '{name}'."
