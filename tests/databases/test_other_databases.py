@@ -5,8 +5,8 @@ import sqlite3
 import warnings
 
 import pytest
-from sqlalchemy.dialects import registry
-from sqlalchemy.dialects.sqlite.base import SQLiteCompiler, SQLiteIdentifierPreparer
+from sqlalchemy.dialects import oracle, registry
+from sqlalchemy.dialects.sqlite.base import SQLiteCompiler, SQLiteIdentifierPreparer, SQLiteTypeCompiler
 from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite
 
 from tests import servers
@@ -97,6 +97,22 @@ def test_sqlalchemy_spells_quotes_and_limits_and_ends_transactions(project, othe
     assert sent[-1].startswith("select * from `t 1` /* own limit */ limit 100")
     assert len(sent) in rolled_back
     assert not [sql for sql in sent if sql.startswith(("begin", "rollback"))]
+
+
+def test_oracles_number_has_its_precision_and_scale(project, new_database, monkeypatch):
+    class Types(SQLiteTypeCompiler):
+        visit_NUMBER = SQLiteTypeCompiler.visit_NUMERIC
+
+    class Dialect(SQLiteDialect_pysqlite):
+        ischema_names, type_compiler_cls = {"NUMBER": oracle.NUMBER}, Types
+
+    monkeypatch.setitem(registry.impls, "other", lambda: Dialect)
+    pairs = [("10,2", "bigint"), ("10,2", "decimal(10,2)"), ("30,0", "bigint"), ("10,0", "bigint")]
+    source = new_database("sqlite", *(f"create table t{at} (v number({each[0]}))" for at, each in enumerate(pairs)))
+    target = new_database("duckdb", *(f"create table t{at} (v {each[1]})" for at, each in enumerate(pairs)))
+    project.settings(source=source.replace("sqlite:", "other:", 1), target=target)
+    results = project.run(*((f"Source: t{at}\nTarget: t{at}", "Columns match") for at in range(len(pairs))))
+    assert [each.verdict for each in results] == ["Fail", "Pass", "Fail", "Pass"]
 
 
 def test_a_type_that_sqlalchemy_does_not_know_gives_no_warning(project, new_database):

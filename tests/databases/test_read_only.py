@@ -1,5 +1,6 @@
 """Each hole in a database's read-only mode is closed twice: by reading the statement, and on the connection."""
 
+import re
 import tempfile
 from itertools import product
 from pathlib import Path
@@ -8,9 +9,7 @@ import pytest
 
 from tests import servers
 from xltest import sql as sql_text
-from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, Rejected
-from xltest.table.collect import collect
 
 EVERYWHERE = ["delete from t", "drop table t", "create table u (a int)", "select 1; delete from t"]
 HOLES = {
@@ -100,10 +99,10 @@ def test_a_read_only_connection_changes_nothing(kind, guard, filled, pool, space
 
 
 @pytest.mark.parametrize("kind", ["postgres", "mariadb"])
-def test_a_function_that_writes_is_stopped_by_the_server(kind, filled, connect, space):
-    url = filled(kind)
-    with pytest.raises(CannotCheck, match=r"(?i)read.only transaction"):
-        connect(url).run("select wipe()", space, whole=True)
+def test_a_function_that_writes_is_stopped_by_the_server(kind, filled, project):
+    project.settings(db=(url := filled(kind)))
+    [result] = project.run(("select wipe()", "1"))
+    assert result.verdict == "Error" and re.search(r"(?i)read.only transaction", result.actual)
     assert servers.execute(url, "select a from t") == [(1,)]
 
 
@@ -143,21 +142,25 @@ def test_a_duckdb_file_is_read_only_under_one_name_while_writable_under_another(
         ("duckdb", "install httpfs"),
     ],
 )
-def test_a_writable_file_database_reaches_no_other_file(kind, sql, filled, connect, space, open_folder):
+def test_a_writable_file_database_reaches_no_other_file(kind, sql, filled, project, open_folder):
     secret = open_folder / "secret.csv"
     secret.write_text("a\n5\n")
-    with pytest.raises(CannotCheck):
-        connect(filled(kind), writable=True).run(sql.format(new=open_folder / "new", secret=secret), space, whole=True)
+    project.settings(writable=True, db=filled(kind))
+    [result] = project.run(("SQL (db): " + sql.format(new=open_folder / "new", secret=secret), "Succeeds"))
+    assert result.verdict == "Error"
     assert list(open_folder.iterdir()) == [secret]
 
 
-def test_load_needs_a_writable_connection(database_kind, filled, connect, space):
-    with pytest.raises(CannotCheck, match="writable = true"):
-        connect(filled(database_kind)).insert("t", collect(["a"], [[(2,)]], space, whole=True), Options(), space)
+def test_load_needs_a_writable_connection(database_kind, filled, project):
+    project.settings(db=filled(database_kind))
+    project.file("more.csv", "a\n2\n")
+    [result] = project.run(("Load: more.csv into t", "Succeeds"))
+    assert result.verdict == "Error" and "writable = true" in result.actual
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "duckdb"])
-def test_a_missing_file_is_not_created(kind, connect, space, tmp_path):
-    with pytest.raises(CannotCheck, match=r"there is no file .*missing\.db"):
-        connect(f"{kind}:///missing.db").run("select 1", space, whole=False)
-    assert not (tmp_path / "missing.db").exists()
+def test_a_missing_file_is_not_created(kind, project):
+    project.settings(db=f"{kind}:///missing.db")
+    [result] = project.run(("select 1", "1"))
+    assert re.search(r"there is no file .*missing\.db", result.actual)
+    assert not (project.folder / "missing.db").exists()

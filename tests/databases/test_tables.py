@@ -1,12 +1,15 @@
+import re
+
 import pytest
 
+import xltest
 from tests import servers
-from xltest.model.problems import CannotCheck, NotFound
+from xltest.model.problems import CannotCheck
 from xltest.model.table import ForeignKey, Kind
 
 
 @pytest.fixture
-def shop(database_kind, new_database, connect):
+def shop(database_kind, new_database, project):
     statements = [
         "create table customers (region int not null, id int not null, email varchar(40) unique,"
         " primary key (region, id))",
@@ -19,11 +22,12 @@ def shop(database_kind, new_database, connect):
     quote = "`" if database_kind == "mariadb" else '"'
     url = new_database(database_kind, *(statement.replace('"', quote) for statement in statements))
     schema = {"postgres": "public", "mariadb": url.rpartition("/")[2]}.get(database_kind, "main")
-    return connect(url), schema
+    project.settings(db=url)
+    return url, schema
 
 
-def test_names_resolve_as_testers_type_them(shop, space):
-    session, schema = shop
+def test_names_resolve_as_testers_type_them(shop, connect, space):
+    url, schema = shop
     counts = {
         "customers": 250,
         "CUSTOMERS": 250,
@@ -35,32 +39,34 @@ def test_names_resolve_as_testers_type_them(shop, space):
         '"Order Lines"': 0,
         "select": 0,
     }
+    session = connect(url)
     assert {name: session.table(name, space, whole=False).count for name in counts} == counts
     assert [len(session.schema(name, space).primary_key) for name in counts] == [2, 2, 2, 2, 0, 1, 1, 1, 0]
 
 
-def test_chosen_columns_resolve_too(shop, space):
-    session, _ = shop
+def test_chosen_columns_resolve_too(shop, connect, space):
+    session = connect(shop[0])
     rows = session.run(session.table_sql("order lines", space, ["buyer_id"]), space, whole=True)
     assert [column.name for column in rows.columns] == ["Buyer Id"]
     with pytest.raises(CannotCheck, match=r"no column 'amuont'\. Did you mean 'amount'"):
         session.table_sql("order lines", space, ["amuont"])
 
 
-def test_a_missing_table_names_the_nearest(shop, space):
-    session, schema = shop
-    for name, hint in [("custmers", "'customers'"), (f"{schema}.custmers", f"'{schema}.customers'"), ("no.such", "")]:
-        with pytest.raises(NotFound, match=f"There is no table or view '{name}'.*{hint}"):
-            session.table(name, space, whole=False)
+def test_a_missing_table_names_the_nearest(shop, project):
+    _, schema = shop
+    hints = {"custmers": "'customers'", f"{schema}.custmers": f"'{schema}.customers'", "no.such": ""}
+    results = project.run(*((f"Table: {name}", "Rows = 0") for name in hints))
+    for (name, hint), result in zip(hints.items(), results, strict=True):
+        assert re.search(f"There is no table or view '{name}'.*{hint}", result.actual)
 
 
-def test_a_name_stays_a_name(shop, space):
-    with pytest.raises(NotFound):
-        shop[0].table('[customers"` where 1 = 0 --]', space, whole=False)
+def test_a_name_stays_a_name(shop, project):
+    [result] = project.run(('Table: [customers"` where 1 = 0 --]', "Rows = 0"))
+    assert result.verdict == "Error" and "There is no table or view" in result.actual
 
 
-def test_schemas_have_types_and_keys(shop, space):
-    session, schema = shop
+def test_schemas_have_types_and_keys(shop, connect, space):
+    session, schema = connect(shop[0]), shop[1]
     lines, customers, reserved = session.schemas(space)
     assert session.schemas(space, schema.upper()) == [lines, customers, reserved]
     assert (lines.name, lines.primary_key, reserved.name) == ("Order Lines", ("id",), "select")
@@ -87,11 +93,12 @@ def test_no_column_is_lost_over_its_name(new_database, connect, space):
     assert [column.name for column in session.schema("t", space).columns] == ["a`b", "two\nlines", "5%"]
 
 
-def test_a_schema_is_read_again_after_it_changes(database_kind, new_database, connect, space):
-    session = connect(new_database(database_kind, "create table t (a int)"), writable=True)
-    assert len(session.schema("t", space).columns) == 1
-    session.run("alter table t add column b int", space, whole=False)
-    assert len(session.schema("t", space).columns) == 2
+def test_a_schema_is_read_again_after_it_changes(database_kind, new_database, project):
+    made = ["create table t (a int)", "create table wide (a int, b int)"]
+    project.settings(writable=True, db=new_database(database_kind, *made))
+    compare = ("Source: wide\nTarget: t", "Columns match")
+    results = project.run(compare, ("SQL: alter table t add column b int", "Succeeds"), compare, parallel=1)
+    assert [each.verdict for each in results] == ["Fail", "Pass", "Pass"]
 
 
 def test_two_names_that_differ_only_by_case(new_database, project):
@@ -126,21 +133,22 @@ def test_a_broken_view_is_not_absent(kind, new_database, project):
     assert project.run(("Table: v", "Does not exist"))[0].verdict == "Error"
 
 
-def test_verify_checks_a_statement_without_running_it(database_kind, new_database, connect, space, values):
-    session = connect(new_database(database_kind, "create table t (a int)"), writable=True)
-    for sql in ("select a from t", "insert into t values (1)", "drop table t"):
-        session.verify(sql, space)
-    for sql in ("select b from t", "select a from u", "insert into t (b) values (1)"):
-        with pytest.raises(CannotCheck):
-            session.verify(sql, space)
-    assert values(session, "select count(*) from t") == [("0",)]
+def test_verify_checks_a_statement_without_running_it(database_kind, new_database, project):
+    project.settings(writable=True, db=(url := new_database(database_kind, "create table t (a int)")))
+    right = ["select a from t", "insert into t values (1)", "drop table t"]
+    wrong = ["select b from t", "select a from u", "insert into t (b) values (1)"]
+    checked = xltest.check(project.cases(*((f"SQL: {sql}", "Succeeds") for sql in wrong + right)), connect=True)
+    assert [bool(each.problems) for each in checked.cases] == [True] * 3 + [False] * 3
+    assert servers.execute(url, "select count(*) from t") == [(0,)]
 
 
 @pytest.mark.parametrize(
     "sql", ['select "nmae" from t', 'select 1 from t where name = "x"', 'update t set name = "nmae"']
 )
-def test_on_sqlite_a_quoted_name_that_is_no_column_is_an_error(sql, new_database, connect, space, values):
-    session = connect(new_database("sqlite", "create table t (name text)", "insert into t values ('x')"), writable=True)
-    with pytest.raises(CannotCheck, match="no such column"):
-        session.run(sql, space, whole=False)
-    assert values(session, """select "name" as "a""`b", '"q"' /* " */ from "t" -- " """) == [("x", '"q"')]
+def test_on_sqlite_a_quoted_name_that_is_no_column_is_an_error(sql, new_database, project):
+    url = new_database("sqlite", "create table t (name text)", "insert into t values ('x')")
+    project.settings(writable=True, db=url)
+    quoted = """select "name" || '"q"' as "a""`b" /* " */ from "t" -- " """
+    wrong, right = project.run((f"SQL: {sql}", "Succeeds"), (f"SQL: {quoted}", 'x"q"'))
+    assert (wrong.verdict, right.verdict) == ("Error", "Pass")
+    assert "no such column" in wrong.actual

@@ -1,9 +1,10 @@
+import re
+
 import pytest
 
 from tests import servers
 from xltest.model.options import Options
 from xltest.model.problems import CannotCheck, Rejected
-from xltest.model.quoted_data import without_data
 from xltest.model.table import Column, Kind, Table
 from xltest.table.collect import collect, every_row
 
@@ -41,10 +42,13 @@ def test_only_a_constraint_or_bad_data_is_a_rejection(url, project):
 
 
 @pytest.mark.parametrize("kind", ["postgres", "mariadb", "duckdb"])
-def test_the_masked_message_quotes_no_data(kind, new_database, connect, space):
-    with pytest.raises(Rejected, match="900-11") as refused:
-        connect(new_database(kind, TABLE), writable=True).run("insert into t values ('x900-11', 1)", space, whole=False)
-    assert "900-11" not in without_data(refused.value.message)
+def test_the_masked_message_quotes_no_data(kind, new_database, project):
+    url = new_database(kind, TABLE, "create table staff as select 'x900-11' as ssn")
+    row = ("SQL: insert into t select cast(ssn as integer), 1 from staff", "Fails")
+    for masks, is_shown in [("", True), ("mask = ['ssn']", False)]:
+        project.settings(masks, writable=True, db=url)
+        [result] = project.run(row)
+        assert (result.verdict, "900-11" in result.actual) == ("Pass", is_shown)
 
 
 def test_a_deferred_constraint_rejects_the_statement(new_database, project):
@@ -53,12 +57,12 @@ def test_a_deferred_constraint_rejects_the_statement(new_database, project):
     assert [each.verdict for each in results] == ["Pass", "Pass"]
 
 
-def test_a_procedure_that_fails_after_its_result_is_an_error(new_database, connect, space):
+def test_a_procedure_that_fails_after_its_result_is_an_error(new_database, project):
     url = new_database("mariadb", "create procedure p() begin select 1; select * from nowhere; end")
-    session = connect(url, writable=True)
-    with pytest.raises(CannotCheck, match="nowhere"):
-        session.run("call p()", space, whole=False)
-    assert session.run("select 2", space, whole=False).head == (("2",),)
+    project.settings(writable=True, db=url)
+    called, after = project.run(("SQL: call p()", "1"), ("select 2", "2"))
+    assert (called.verdict, after.verdict) == ("Error", "Pass")
+    assert "nowhere" in called.actual
 
 
 def test_rollback_discards_statements_and_loads(url, connect, space, values):
@@ -102,15 +106,12 @@ def test_a_rejection_under_rollback_never_hides_the_loss_of_earlier_writes(datab
         ("mariadb", "begin not atomic commit; end"),
     ],
 )
-def test_what_would_commit_is_refused_under_rollback(kind, sql, new_database, connect, space, values):
-    session = connect(new_database(kind, TABLE, "insert into t values (1, 1)"), writable=True)
-    session.hold()
-    session.run("insert into t values (2, 1)", space, whole=False)
-    with pytest.raises(CannotCheck, match=r"would commit|invalid transaction termination") as refused:
-        session.run(sql, space, whole=False)
-    session.roll_back()
-    assert not isinstance(refused.value, Rejected)
-    assert values(session, "select id from t") == [("1",)]
+def test_what_would_commit_is_refused_under_rollback(kind, sql, new_database, project):
+    project.settings(writable=True, db=(url := new_database(kind, TABLE, "insert into t values (1, 1)")))
+    [result] = project.run((f"Setup: insert into t values (2, 1)\nSQL: {sql}\nOptions: rollback", "Fails"))
+    assert result.verdict == "Error"
+    assert re.search("would commit|invalid transaction termination", result.actual)
+    assert servers.execute(url, "select id from t") == [(1,)]
 
 
 def test_nothing_is_committed_after_sqlite_ends_the_transaction_itself(new_database, connect, space, values):
@@ -134,15 +135,13 @@ def test_a_table_that_cannot_roll_back_is_reported(new_database, connect, space)
         session.roll_back()
 
 
-def test_a_temporary_table_lasts_as_long_as_its_case(url, pool, space):
-    databases = pool(url, writable=True)
-    session = databases.borrow("db")
-    session.run("create temporary table mine (a int)", space, whole=False)
-    session.insert("mine", collect(["a"], [[(1,)] * 150], space, whole=True), Options(), space)
-    assert session.table("mine", space, whole=True).count == 150
-    databases.give_back(session)
-    with pytest.raises(CannotCheck, match="mine"):
-        databases.borrow("db").table("mine", space, whole=True)
+def test_a_temporary_table_lasts_as_long_as_its_case(url, project):
+    project.settings(writable=True, db=url)
+    project.file("ones.csv", "a\n" + "1\n" * 150)
+    filled = "Setup: create temporary table mine (a int)\nLoad: ones.csv into mine\nTable: mine"
+    own, later = project.run((filled, "Rows = 150"), ("Table: mine", "Rows = 150"))
+    assert (own.verdict, later.verdict) == ("Pass", "Error")
+    assert "no table or view 'mine'" in later.actual
 
 
 def test_a_table_that_xltest_creates_keeps_what_is_put_in(url, connect, space):

@@ -2,9 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from xltest.model.problems import CannotCheck, CannotRun, NotFound
+from xltest import CannotRun
 from xltest.settings import load_settings
-from xltest.settings.secrets import Masks, Secrets
 
 
 def load(project, text, **flags):
@@ -70,32 +69,37 @@ def test_an_environment_overrides_only_what_it_names(project):
         (["crm", "Target"], "Target", "Target"),
     ],
 )
-def test_which_connection_a_row_uses(project, names, usual, as_source):
-    settings = load_settings(project.folder, db=[f"{name}=sqlite://" for name in names])
-    assert (settings.connection_name(), settings.connection_name(source=True)) == (usual, as_source)
+def test_which_connection_a_row_uses(project, new_database, names, usual, as_source):
+    project.settings(**{name: new_database("sqlite", f"create table me as select '{name}' name") for name in names})
+    project.file("source.csv", f"name\n{as_source}\n")
+    results = project.run(("select name from me", usual), ("Source: me\nTarget: source.csv", "Match"))
+    assert [each.verdict for each in results] == ["Pass", "Pass"]
 
 
 def test_a_connection_is_never_guessed(project):
-    settings = load_settings(project.folder, db=["crm=sqlite://", "dwh=sqlite://"])
-    with pytest.raises(CannotCheck, match="crm, dwh"):
-        settings.connection_name()
-    with pytest.raises(CannotCheck, match="Did you mean 'dwh'"):
-        settings.connection_name("dhw")
-
-
-def test_a_flagged_connection_is_read_only_even_if_it_replaces_a_writable_one(project):
-    settings = load(
-        project, "[connections.target]\nurl = 'sqlite:///a.db'\nwritable = true", db=["target=sqlite:///b.db"]
+    unnamed, mistyped = project.run(
+        ("select 1", "1"), ("SQL (dhw): select 1", "1"), db=["crm=sqlite://", "dwh=sqlite://"]
     )
-    assert not settings.connections["target"].writable
-    assert settings.connections["target"].url == f"sqlite:///{Path('b.db').absolute()}"
+    assert (unnamed.verdict, mistyped.verdict) == ("Error", "Error")
+    assert "crm, dwh" in unnamed.actual and "Did you mean 'dwh'" in mistyped.actual
+
+
+def test_a_flagged_connection_is_read_only_even_if_it_replaces_a_writable_one(project, new_database, monkeypatch):
+    project.settings(writable=True, target=new_database("sqlite"))
+    flagged = Path(new_database("sqlite", "create table t (a int)").removeprefix("sqlite:///"))
+    monkeypatch.chdir(project.file("prompt/empty", "").parent)  # Where a path that is typed as a flag starts.
+    rows = [("Table: t", "No rows"), ("SQL: delete from t", "Succeeds")]
+    read, written = project.run(*rows, db=f"target=sqlite:///../{flagged.name}")
+    assert (read.verdict, written.verdict) == ("Pass", "Error")
+    assert "read-only" in written.actual
 
 
 def test_an_unset_variable_stops_only_what_needs_it(project):
-    settings = load(project, "[email]\nhost = 'h'\nfrom = 'a@example.com'\npassword = '${env:XLTEST_UNSET}'")
-    settings.require("connections")
+    email = "[email]\nhost = '127.0.0.1'\nfrom = 'a@example.com'\npassword = '${env:XLTEST_UNSET}'"
+    project.settings(email, db="sqlite://")
+    assert project.run(("select 1", "1"))[0].verdict == "Pass"
     with pytest.raises(CannotRun, match="needs the environment variable XLTEST_UNSET"):
-        settings.require("email")
+        project.run(("select 1", "1"), email="b@example.com")
 
 
 def test_passwords_and_environment_values_are_secrets(project, monkeypatch):
@@ -114,12 +118,17 @@ def test_passwords_and_environment_values_are_secrets(project, monkeypatch):
     assert settings.address("a") == "postgresql://qa@***/crm"
 
 
-def test_a_very_short_secret_is_hidden_only_as_a_word():
-    assert Secrets(["qa"]).scrub("qa failed in Qatar") == "*** failed in Qatar"
+def shown(project, text, secret):
+    project.settings(f"[variables]\ntoken = '{secret}'", db="sqlite://")
+    return project.run((f"select '{text}'", "other"))[0].actual
 
 
-def test_a_secret_that_was_cut_short_is_hidden_too():
-    assert Secrets(["tok-81c4e7-more"]).scrub("got tok-81c4…, not tok-9") == "got ***…, not tok-9"
+def test_a_very_short_secret_is_hidden_only_as_a_word(project):
+    assert "*** failed in Qatar" in shown(project, "qa failed in Qatar", secret="qa")
+
+
+def test_a_secret_that_was_cut_short_is_hidden_too(project):
+    assert "got ***…, not tok-9" in shown(project, "got tok-81c4…, not tok-9", secret="tok-81c4e7-more")
 
 
 @pytest.mark.parametrize(
@@ -133,25 +142,28 @@ def test_a_secret_that_was_cut_short_is_hidden_too():
         ("ssn_count", False),
     ],
 )
-def test_which_columns_a_mask_covers(column, covered):
-    assert Masks(["ssn", "*_email"]).cover(column) is covered
+def test_which_columns_a_mask_covers(project, column, covered):
+    project.settings("mask = ['ssn', '*_email']")
+    project.file("staff.csv", f"id,{column}\n1,v-4471\n")
+    assert ("v-4471" not in repr(project.run(("File: staff.csv", "No rows"))[0].tables)) is covered
 
 
 class TestFolders:
     @pytest.fixture
-    def folders(self, project):
+    def read(self, project):
         for name in ("book/a1.csv", "book/a2.csv", "book/[x].csv", "book/.env", "book/.git/config", "book/qa.cfg",
                      "book/other.toml", "landing/in.csv", "private/pay.csv"):  # fmt: skip
-            project.file(name, "x")
+            project.file(name, f"name\n{Path(name).name}\n")
         config = project.file("book/qa.cfg", "folders = ['../landing']")
-        return load_settings(project.folder / "book", config=config).folders
+        project.workbook = project.folder / "book/cases.xlsx"
+        return lambda pattern, expected: project.run((f"File: {pattern}", expected), config=config)[0]
 
     @pytest.mark.parametrize(
         ("pattern", "names"),
         [("a?.csv", ["a1.csv", "a2.csv"]), ("[x].csv", ["[x].csv"]), ("..\\landing\\in.csv", ["in.csv"])],
     )
-    def test_what_is_found(self, folders, pattern, names):
-        assert [path.name for path in folders.find(pattern)] == names
+    def test_what_is_found(self, read, pattern, names):
+        assert [row[0] for row in read(pattern, "No rows").tables[0].rows] == names
 
     @pytest.mark.parametrize(
         "pattern",
@@ -166,13 +178,12 @@ class TestFolders:
             "../nothing.csv",
         ],
     )
-    def test_what_is_refused_is_not_said_to_be_missing(self, folders, pattern):
-        with pytest.raises(CannotCheck) as refusal:
-            folders.find(pattern)
-        assert not isinstance(refusal.value, NotFound)
+    def test_what_is_refused_is_not_said_to_be_missing(self, read, pattern):
+        result = read(pattern, "Does not exist")
+        assert result.verdict == "Error" and "be read" in result.actual
 
     @pytest.mark.parametrize("target", ["private/pay.csv", "book/.env", "book/qa.cfg"])
-    def test_a_link_leads_nowhere_new(self, folders, project, target):
+    def test_a_link_leads_nowhere_new(self, read, project, target):
         (project.folder / "book/link.csv").symlink_to(project.folder / target)
-        with pytest.raises(CannotCheck, match="may"):
-            folders.find("link.csv")
+        result = read("link.csv", "Rows = 1")
+        assert result.verdict == "Error" and "be read" in result.actual

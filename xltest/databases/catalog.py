@@ -30,6 +30,7 @@ _KINDS = (
 _KINDS_BY_NAME = {
     **dict.fromkeys(["MONEY", "SMALLMONEY"], Kind.DECIMAL),
     **dict.fromkeys(["TINYBLOB", "MEDIUMBLOB", "LONGBLOB", "RAW"], Kind.BINARY),
+    "NUMBER": Kind.DECIMAL,  # Oracle's, which to SQLAlchemy is an Integer too, whatever its scale.
     "YEAR": Kind.INTEGER,
     "DATETIMEOFFSET": Kind.INSTANT,
 }
