@@ -223,11 +223,13 @@ def test_the_digest_covers_the_whole_result_in_any_order(project):
     assert len(set(same)) == 1 and all(same) and other not in same
 
 
-def test_a_variable_may_have_a_space_in_its_name_wherever_it_stands(project):
-    variables = {"key column": "v", "time limit": "5 min", "order id": "7"}
+def test_a_variable_may_have_a_space_in_its_name_wherever_it_stands(project, new_database):
+    variables = {"key column": "v", "time limit": "5 min", "order id": "7", "main table": "t"}
+    project.settings(db=new_database("sqlite", "create table t (a)"))
     table = [
         (column("int", "1", "1"), "${Key Column} is unique", "Fail"),
         (column("int", "1", "2"), "${Key Column} is unique", "Pass"),
+        ("Table: ${Main Table}", "No rows", "Pass"),
         (column("int", "1"), "Query takes under ${Time Limit}", "Pass"),
         (column("text", "A-7", "A-7"), "v = A-${Order ID}", "Pass"),
         (column("text", "A-7", "A-8"), "v = A-${Order ID}", "Fail"),

@@ -120,7 +120,6 @@ class Check(Struct, frozen=True, kw_only=True):
 
     wording: ClassVar[str] = "'{line}' holds"  # What follows "Passes if", with any of its fields in braces.
     about_job: ClassVar[bool] = False  # In a row that runs a job, it is judged against the job.
-    needs_two_sides: ClassVar[bool] = False
     operand_type: ClassVar[type] = object  # What a variable has to be, to serve as its operand.
 
     @property

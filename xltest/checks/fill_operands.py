@@ -30,7 +30,8 @@ _OPERATORS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
 
 def fill_columns(names: tuple[str, ...], variables: Variables) -> tuple[str, ...]:
     """One variable may hold a list of them, as a key often does."""
-    return tuple(each for name in names for each in (column_names(variables.fill(name)) if "${" in name else [name]))
+    lists = (column_names(variables.fill(name)) if VARIABLE.search(name) else [name] for name in names)
+    return tuple(each for listed in lists for each in listed)
 
 
 def fill_predicate(predicate: Predicate, variables: Variables, wanted: type) -> Predicate:

@@ -65,7 +65,6 @@ class SidesMatch(Check, frozen=True):
     """`Match`, and the base of the other ways in which two sides can agree."""
 
     needs = Need.BAD_ROWS
-    needs_two_sides = True
     wording = "every row and field matches"
     extra_offends: ClassVar[bool] = True  # A row that only the target has.
 

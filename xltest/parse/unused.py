@@ -324,7 +324,7 @@ def _without_spaces(line: Line) -> str:
 
 
 def _pairs_rows(check: Check) -> bool:
-    return Need.KEY in check.needs or (check.needs_two_sides and check.needs != Need.COUNTS)
+    return Need.KEY in check.needs or (isinstance(check, SidesMatch) and check.needs != Need.COUNTS)
 
 
 def _reads_files(case: Case) -> bool:
