@@ -51,6 +51,25 @@ def test_the_masked_message_quotes_no_data(kind, new_database, project):
         assert (result.verdict, "900-11" in result.actual) == ("Pass", is_shown)
 
 
+def test_sqlite_says_which_constraint_was_broken(new_database, project):
+    url = new_database(
+        "sqlite",
+        'create table p (id integer primary key, qty int not null) strict',
+        "create table c (p int references p on delete restrict)",
+        "insert into p values (1, 1)",
+        "insert into c values (1)",
+    )
+    project.settings(f'[connections.db]\nurl = "{url}"\nwritable = true\ninit_sql = "pragma foreign_keys = on"')
+    results = project.run(
+        ("insert into p values (1, 2)", "Duplicate entry error"),
+        ("insert into p values (2, null)", "Not null violation"),
+        ("insert into c values (9)", "Foreign key violation"),
+        ("delete from p", "Foreign key violation"),
+        ("insert into p values (1, 2)", "Foreign key violation"),
+    )
+    assert [each.verdict for each in results] == ["Pass"] * 4 + ["Fail"]
+
+
 def test_a_deferred_constraint_rejects_the_statement(new_database, project):
     project.settings(writable=True, db=new_database("postgres", "create table t (a int unique initially deferred)"))
     results = project.run(*((f"insert into t values (1), (1){more}", "Fails") for more in ("", "\nOptions: rollback")))

@@ -107,7 +107,7 @@ class SQLiteConnection(Connection):
         rejected = isinstance(error, sqlite3.IntegrityError | sqlite3.DataError) or message == "integer overflow"
         # A trigger can say anything, but ON DELETE RESTRICT has a trigger's code too.
         own_words = code != "SQLITE_CONSTRAINT_TRIGGER" or message == "FOREIGN KEY constraint failed"
-        constraint = constraint_named(message) if own_words else None
+        constraint = constraint_named(message) if own_words and re.match("[A-Z ]+ constraint", message) else None
         no_table = message.startswith("no such table")
         return refusal(message, code, rejected=rejected, no_table=no_table, constraint=constraint)
 
