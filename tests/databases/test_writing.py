@@ -54,7 +54,7 @@ def test_the_masked_message_quotes_no_data(kind, new_database, project):
 def test_sqlite_says_which_constraint_was_broken(new_database, project):
     url = new_database(
         "sqlite",
-        'create table p (id integer primary key, qty int not null) strict',
+        "create table p (id integer primary key, qty int not null) strict",
         "create table c (p int references p on delete restrict)",
         "insert into p values (1, 1)",
         "insert into c values (1)",
