@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import cache
 from io import BytesIO
 from typing import Any
 
@@ -27,6 +28,8 @@ class NewWorkbook:
         self.book.set_properties({"created": created} if created else {})
         self._styles = styles
         self._formats: dict[str, Any] = {}
+        # One for each look: XlsxWriter looks for the twin of a repeated format again at every cell.
+        self._look = cache(lambda properties: self.book.add_format(dict(properties)))
 
     def format(self, style: str) -> Any:
         """A word that starts with 0 is a number format."""
@@ -34,7 +37,7 @@ class NewWorkbook:
             properties: dict[str, object] = {}
             for name in ("", *style.split()):
                 properties |= {"num_format": name} if name[:1] == "0" else self._styles[name]
-            self._formats[style] = self.book.add_format(properties)
+            self._formats[style] = self._look(tuple(properties.items()))
         return self._formats[style]
 
     def content(self) -> bytes:
