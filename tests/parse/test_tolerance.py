@@ -3,8 +3,8 @@ from decimal import Decimal
 import pytest
 
 from tests.parse.reading import case
+from xltest.model.cases import Tolerance, Unit
 from xltest.model.sheets import Stored
-from xltest.model.tolerance import Tolerance, Unit
 
 
 def read(cell):

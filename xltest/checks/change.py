@@ -9,13 +9,12 @@ from xltest.checks.measure import allowances_for, count_allowances, measure, unl
 from xltest.compare.column_pair import TARGET
 from xltest.compare.evaluate import operands, shown_value
 from xltest.grammar.conditions import SOME, in_words
-from xltest.model.cases import Case, Statements
+from xltest.model.cases import Case, Statements, Tolerance
 from xltest.model.observations import Fetched
 from xltest.model.predicates import Predicate
 from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
 from xltest.model.table import Kind, Table
-from xltest.model.tolerance import Tolerance
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values
 from xltest.table.settle_format import Formats, looks_like_dates

@@ -13,7 +13,7 @@ from xltest.checks.row_count import NO_ROWS
 from xltest.checks.schema import judge_columns
 from xltest.compare.column_pair import SOURCE, TARGET
 from xltest.model.cases import Case, Comparison
-from xltest.model.observations import Fetched, Observation, Reading, TwoSides
+from xltest.model.observations import Fetched, FetchedSide, Observation, TwoSides
 from xltest.model.problems import CannotCheck
 from xltest.model.quoted_data import data
 from xltest.model.results import Counts, Judgement
@@ -106,7 +106,7 @@ class SidesMatch(Check, frozen=True):
         if case.may_be_empty:
             return finding
 
-        def only_zeros(side: Reading, query: str) -> bool:
+        def only_zeros(side: FetchedSide, query: str) -> bool:
             if Need.COUNTS in self.needs and query and counts_nothing(side.rows, query):
                 return True
             return bool(task and side.rows.count) and is_nothing(side.rows, query if side.aggregate else "")
@@ -176,7 +176,7 @@ class MayBeEmpty(Check, frozen=True):
         return ForReview("It belongs on a line of its own.")
 
 
-def _judge_counts(source: Reading, target: Reading, case: Case, space: Workspace) -> Judgement:
+def _judge_counts(source: FetchedSide, target: FetchedSide, case: Case, space: Workspace) -> Judgement:
     """`Counts match`, where at least one side is plain rows."""
     both = (source, target)
     if any(side.aggregate and not side.count_only for side in both):
@@ -206,7 +206,7 @@ def _judge_counts(source: Reading, target: Reading, case: Case, space: Workspace
     return for_review("A side is one row of numbers, which may be a count or a row. Write 'Match' to compare them.")
 
 
-def _same_figures(source: Reading, target: Reading, case: Case, space: Workspace) -> bool:
+def _same_figures(source: FetchedSide, target: FetchedSide, case: Case, space: Workspace) -> bool:
     from xltest.compare.comparison import Task, compare
 
     task = Task(source.rows, target.rows, case.tolerance, aggregate=True, positional=all(queries_of(case)))

@@ -7,13 +7,12 @@ from xltest.checks.check import Check, combined, for_review
 from xltest.compare.evaluate import canonical_operand, holds, literal, operands
 from xltest.compare.negatives import check_negative
 from xltest.compare.size_of_failure import with_distance
-from xltest.model.cases import Case
+from xltest.model.cases import Allowance, Case, Tolerance
 from xltest.model.predicates import Compare, Predicate, Sign
 from xltest.model.problems import CannotCheck
 from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
 from xltest.model.table import Kind
-from xltest.model.tolerance import Allowance, Tolerance
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, find_column
 from xltest.table.settle_format import Formats

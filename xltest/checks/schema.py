@@ -7,7 +7,7 @@ from xltest.checks.column_types import Type, alike
 from xltest.databases import database_named
 from xltest.model.cases import Case, Pairing
 from xltest.model.limits import EVIDENCE_ROWS
-from xltest.model.observations import Fetched, Reading
+from xltest.model.observations import Fetched, FetchedSide
 from xltest.model.results import EvidenceTable, Judgement
 from xltest.model.table import Column, Row
 from xltest.model.verdicts import Verdict
@@ -30,7 +30,7 @@ class HasColumns(Check, frozen=True):
         return self.decided(not absent, f"No column {absent}" if absent else f"Has {', '.join(self.columns)}")
 
 
-def judge_columns(source: Reading, target: Reading, pairing: Pairing) -> Judgement:
+def judge_columns(source: FetchedSide, target: FetchedSide, pairing: Pairing) -> Judgement:
     from xltest.compare.comparison import unpaired_words
     from xltest.compare.match_columns import pair_columns
 
@@ -60,7 +60,7 @@ def judge_columns(source: Reading, target: Reading, pairing: Pairing) -> Judgeme
     return Judgement(Verdict.PASS, said)
 
 
-def _unseen(side: Reading, index: int) -> bool:
+def _unseen(side: FetchedSide, index: int) -> bool:
     """For a query, SQLite reports no types, so that only its values tell, and others leave out an enum's members."""
     if side.declared:
         return False

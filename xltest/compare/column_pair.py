@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from xltest.model.cases import Allowance, Unit
 from xltest.model.table import Kind, plain_name
-from xltest.model.tolerance import Allowance, Unit
 from xltest.table.column import Values
 from xltest.table.settle_format import Formats, looks_like_dates
 from xltest.values.canonical import (

@@ -10,11 +10,10 @@ from xltest.compare.evaluate import shown_value
 from xltest.compare.match_columns import Paired, choose_key, make_pairs, pair_columns
 from xltest.compare.offending_rows import diagnose, in_order, per_column, repeated_keys, side_by_side, variance
 from xltest.compare.tolerance_limits import excused
-from xltest.model.cases import Case
+from xltest.model.cases import Case, Tolerance
 from xltest.model.quoted_data import data, with_data
 from xltest.model.results import Counts, EvidenceTable, Judgement
 from xltest.model.table import Table
-from xltest.model.tolerance import Tolerance
 from xltest.model.verdicts import Verdict
 from xltest.table.column import Values, fetch
 from xltest.table.settle_format import Formats, with_formats

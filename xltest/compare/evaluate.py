@@ -4,6 +4,7 @@ from datetime import datetime, time, timedelta
 from decimal import Decimal
 from typing import assert_never
 
+from xltest.model.cases import Allowance
 from xltest.model.predicates import (
     Between,
     Compare,
@@ -19,7 +20,6 @@ from xltest.model.predicates import (
 )
 from xltest.model.problems import CannotCheck
 from xltest.model.table import MOMENTS, Kind
-from xltest.model.tolerance import Allowance
 from xltest.table.column import Values
 from xltest.table.settle_format import Formats, looks_like_dates
 from xltest.values.canonical import by_kind, canonical, canonical_sql, family_of, normalized, normalized_sql

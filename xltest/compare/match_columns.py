@@ -6,10 +6,9 @@ from msgspec import Struct
 
 from xltest.compare.column_pair import Pair
 from xltest.compare.tolerance_limits import leaves_out_id
-from xltest.model.cases import Pairing
+from xltest.model.cases import Allowance, Pairing, Tolerance, Unit
 from xltest.model.problems import CannotCheck
 from xltest.model.table import Kind
-from xltest.model.tolerance import Allowance, Tolerance, Unit
 from xltest.table.column import SPELLINGS, Values, find_column, unknown_column
 from xltest.table.settle_format import Formats, looks_like_amounts, looks_like_dates
 from xltest.values.column_format import Family

@@ -2,8 +2,8 @@
 
 import re
 
+from xltest.model.cases import Allowance, Tolerance, Unit
 from xltest.model.predicates import Compare, Predicate, Sign
-from xltest.model.tolerance import Allowance, Tolerance, Unit
 from xltest.table.column import Values, find_column
 from xltest.values.numbers import UNROUNDED, show_count
 from xltest.workspace import Workspace

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from decimal import Decimal
+from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -9,7 +11,6 @@ from msgspec import Struct
 from xltest.model.options import Options
 from xltest.model.problems import Problem
 from xltest.model.sheets import CaseRow
-from xltest.model.tolerance import Tolerance
 
 if TYPE_CHECKING:
     from xltest.checks.check import Check
@@ -57,6 +58,26 @@ class JobCall(Struct, frozen=True):
 class Load(Struct, frozen=True):
     data: Source
     into: TableName
+
+
+class Unit(Enum):
+    AMOUNT = auto()
+    PERCENT = auto()  # 10% has the amount 10.
+    SECONDS = auto()
+
+
+class Allowance(Struct, frozen=True):
+    text: str
+    amount: Decimal
+    unit: Unit = Unit.AMOUNT
+    above: bool = True
+    below: bool = True
+
+
+class Tolerance(Struct, frozen=True):
+    plain: tuple[Allowance, ...] = ()  # At most one time, and one amount or percentage.
+    columns: tuple[tuple[str, Allowance], ...] = ()
+    rows: Allowance | None = None  # How many rows may offend.
 
 
 class Pairing(Struct, frozen=True):

@@ -66,7 +66,7 @@ class Timed(Struct, frozen=True):
     seconds: float
 
 
-class Reading(Struct, frozen=True):
+class FetchedSide(Struct, frozen=True):
     """One side of a comparison."""
 
     rows: Table
@@ -79,8 +79,8 @@ class Reading(Struct, frozen=True):
 
 
 class TwoSides(Struct, frozen=True):
-    source: Reading
-    target: Reading
+    source: FetchedSide
+    target: FetchedSide
     seconds: float
 
 

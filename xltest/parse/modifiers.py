@@ -11,12 +11,11 @@ from msgspec.structs import replace
 
 from xltest.grammar.names import bare_name, column_names, split_outside_quotes
 from xltest.grammar.operands import without_quotes
-from xltest.model.cases import Case, JobCall, Load
+from xltest.model.cases import Allowance, Case, JobCall, Load, Tolerance, Unit
 from xltest.model.faults import Fault, is_blank
 from xltest.model.options import Options
 from xltest.model.problems import did_you_mean
 from xltest.model.sheets import Stored
-from xltest.model.tolerance import Allowance, Tolerance, Unit
 from xltest.model.variables import VARIABLE, only_variable, variable_key
 from xltest.parse.cell_lines import Line
 from xltest.parse.input_lines import OWN_CONNECTION, Instructions, split_load

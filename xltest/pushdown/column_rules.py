@@ -7,10 +7,9 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from xltest.compare.evaluate import canonical_operand, operands
-from xltest.model.cases import Case
+from xltest.model.cases import Case, Unit
 from xltest.model.predicates import Between, Compare, IsNull, Literal, OneOf, Predicate, Sign
 from xltest.model.table import MOMENTS, NUMBERS, Filtered, Kind, Table
-from xltest.model.tolerance import Unit
 from xltest.pushdown import Filter
 from xltest.pushdown.server import CannotPushDown, Sample, Server, TaggedRows, is_exact, require, statement, unless
 from xltest.sources.source import Source

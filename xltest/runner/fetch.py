@@ -15,7 +15,7 @@ from xltest.checks.contents import shared_counts
 from xltest.checks.match import SidesMatch
 from xltest.model import LOCAL
 from xltest.model.cases import Comparison, Stage
-from xltest.model.observations import Absent, Executed, Fetched, Journey, Reading, TwoSides
+from xltest.model.observations import Absent, Executed, Fetched, FetchedSide, Journey, TwoSides
 from xltest.model.problems import CannotCheck, NotFound, Rejected
 from xltest.model.quoted_data import data
 from xltest.model.results import Judgement
@@ -79,7 +79,7 @@ def fetch_both(step: "Step", comparison: Comparison) -> TwoSides:
     def observe(left: Table, right: Table) -> TwoSides:
         return TwoSides(_described(step, source, left), _described(step, target, right), 0)
 
-    def read(side: Source) -> Reading:
+    def read(side: Source) -> FetchedSide:
         rows = (pushed and pushed.sides.get(side)) or step.read(side, whole=_needs_every_row(step, side))
         return _described(step, side, rows)
 
@@ -162,10 +162,10 @@ def _needs_every_row(step: "Step", side: Source) -> bool:
     return any(check.needs not in enough for check in step.case.expected)
 
 
-def _described(step: "Step", side: Source, rows: Table) -> Reading:
+def _described(step: "Step", side: Source, rows: Table) -> FetchedSide:
     if not side.connection:
-        return Reading(rows)
-    reading = Reading(rows, dialect=step.context.settings.dialect(side.connection).name)
+        return FetchedSide(rows)
+    reading = FetchedSide(rows, dialect=step.context.settings.dialect(side.connection).name)
     if side.table:
         session = step.reader.session(side.connection)
         if Need.SCHEMA in needs_of(step.case):

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from decimal import Context, Decimal
 from typing import Any
 
+from xltest.model.cases import Allowance, Unit
 from xltest.model.predicates import Sign
-from xltest.model.tolerance import Allowance, Unit
 from xltest.values.canonical import amount, family_of
 from xltest.values.column_format import Family
 from xltest.values.literals import fits, let
