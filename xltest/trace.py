@@ -1,5 +1,6 @@
 """Follow a record through the stages of a load. Nothing here writes, even on a writable connection."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -14,7 +15,7 @@ from xltest.model.cases import Stage
 from xltest.model.observations import Journey
 from xltest.model.problems import CannotCheck, did_you_mean
 from xltest.model.results import EvidenceTable
-from xltest.model.table import Column, InMemory, Kind, Row, Table, plain_name
+from xltest.model.table import Column, Doubt, InMemory, Kind, Row, Table, plain_name
 from xltest.sources.query import Query
 from xltest.sources.reader import Reader
 from xltest.sources.source import EarlierResults, Request, Source
@@ -138,7 +139,12 @@ def _find(stage: Stage, condition: str, fields: Fields, reader: Reader, space: W
         side = Query(reader.session(side.connection).table_sql(side.table, space), side.connection)
     elif not side.sql:
         kept = f"stage {reader.sources.scratch.new_name()}"
-        reader.sources.local.keep(kept, side.read(Request(reader, space, whole=True, options=stage.options)), space)
+        rows = side.read(Request(reader, space, whole=True, options=stage.options))
+        for doubt, why in rows.doubts:
+            # The condition names a column, which settles the names. Only a test for NULL could find an empty record.
+            if doubt in (Doubt.EMPTY_RECORD, Doubt.EMPTY_END) and re.search(r"(?i)null|coalesce", condition):
+                space.stop_pass(why)
+        reader.sources.local.keep(kept, rows, space)
         side, results = Query("select * from stage_rows", LOCAL), [("stage_rows", kept)]
 
     def where(test: str) -> Table:

@@ -238,3 +238,13 @@ def test_a_quoted_date_must_be_spelt_as_the_values_are(check):
         ("Pass", day, 'd <> "2019-05-02"'),
         ("Pass", day, 'd <> "none"'),
     )
+
+
+def test_records_of_only_nulls_exist_only_if_the_query_looks_for_them(project, new_database):
+    project.settings(target=new_database("sqlite", "create table pets (tag)", "insert into pets values (null)"))
+    results = project.run(
+        ("select tag from pets", "Records exist"),
+        ("select tag from pets where tag is null", "Records exist"),
+        ("select tag from pets", "at least 1 row"),
+    )
+    assert [result.verdict for result in results] == ["Review", "Pass", "Pass"]

@@ -9,8 +9,9 @@ from xltest.checks.contents import single_value
 from xltest.checks.exists import Exists
 from xltest.checks.job import ExitsWith, Fails, Says, Succeeds
 from xltest.checks.review import digest, status, what_came_back
+from xltest.checks.unique import Unique
 from xltest.compare.size_of_failure import sizes_of
-from xltest.grammar.conditions import NOT_NULL
+from xltest.grammar.conditions import NOT_BLANK, NOT_NULL
 from xltest.model.cases import Case
 from xltest.model.observations import Absent, Executed, Fetched, JobRun, Observation, TwoSides
 from xltest.model.predicates import Compare, Contains, OneOf, Sign
@@ -112,10 +113,15 @@ def doubts_about_failure(found: Sequence[Check]) -> list[ForReview]:
 def _note_doubts(case: Case, seen: Fetched | TwoSides, space: Workspace) -> None:
     """Stop a Pass where a file can be read two ways, if the difference matters to what this row checks."""
     sides = [seen.rows, *seen.others.values()] if isinstance(seen, Fetched) else [seen.source.rows, seen.target.rows]
-    no_nulls = [each for each in case.expected if getattr(each, "predicate", None) == NOT_NULL and not each.about_job]
+    of_rows = [each for each in case.expected if not each.about_job]
+    no_nulls = [each for each in of_rows if getattr(each, "predicate", None) in (NOT_NULL, NOT_BLANK)]
+    # One more record, of words that do not come again, would change none of these.
+    either_way = all(each.ignores_empty_record or each in no_nulls or isinstance(each, Unique) for each in of_rows)
     for rows in sides:
         for doubt, why in rows.doubts:
-            if doubt is Doubt.NAMES:
+            if doubt is Doubt.WORDS and either_way and isinstance(seen, Fetched) and not case.save_as:
+                continue
+            if doubt in (Doubt.NAMES, Doubt.WORDS):
                 known = [*_named(case), *(name for other in sides if other is not rows for name in other.names)]
                 matters = not any(find_column(rows.names, name) for name in known)
             else:

@@ -23,6 +23,7 @@ from xltest.workspace import Workspace
 
 UNKNOWN_SHAPE = ForReview("xltest cannot tell whether this query counts rows or lists them.", "the value itself")
 _SAYS_COUNT = r"(?i)count|number|\bno\.? of|(?:rows|records)\b.*[\d$]"
+_SEEKS_NULL = r"(?i)\bis\s+null\b"
 _ONE = Compare(Sign.EQUAL, Literal("1", Decimal(1)))
 
 
@@ -80,7 +81,7 @@ class RowCount(MayBeAboutColumn, frozen=True):
         return f"the {'COUNT' if self.counted else 'number of rows'} {in_words(self.predicate)}"
 
     def needs_rest(self, seen: Fetched, case: Case) -> bool:
-        return super().needs_rest(seen, case) or self._asks_for_data(seen.rows)
+        return super().needs_rest(seen, case) or self._asks_for_data(seen)
 
     @property
     def ignores_empty_record(self) -> bool:
@@ -101,7 +102,7 @@ class RowCount(MayBeAboutColumn, frozen=True):
         return replace(finding, tables=(first_rows(seen.rows, "Rows returned", space),))
 
     def reconsider(self, finding: Judgement, seen: Fetched, case: Case, space: Workspace) -> Judgement:
-        if finding.verdict is Verdict.PASS and self._asks_for_data(seen.rows) and not _has_a_value(seen.rows, space):
+        if finding.verdict is Verdict.PASS and self._asks_for_data(seen) and not _has_a_value(seen.rows, space):
             why = "There are rows, but every value is NULL or blank. If that is right, write 'at least 1 row'."
             return for_review(why)
         return super().reconsider(finding, seen, case, space)
@@ -115,8 +116,12 @@ class RowCount(MayBeAboutColumn, frozen=True):
         of_counts = query and (is_single(rows) or ("row" not in self.line.lower() and counts_nothing(rows, query)))
         return count_columns(rows, query) if of_counts or re.search(_SAYS_COUNT, self.line) else []
 
-    def _asks_for_data(self, rows: Table) -> bool:
-        return not self.counted and starts_blank(rows) and bool(re.search(r"(?i)empty|data", self.line))
+    def _asks_for_data(self, seen: Fetched) -> bool:
+        if self.counted or not starts_blank(seen.rows):
+            return False
+        # A query that looks for NULLs has found its records when they are NULL.
+        exist = re.match(r"(?i)\D*(?:rows|records) (?:\w+ )?exist", self.line)
+        return bool(re.search(r"(?i)empty|data", self.line) or (exist and not re.search(_SEEKS_NULL, seen.query or "")))
 
 
 class Count(Check, frozen=True):

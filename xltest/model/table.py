@@ -57,6 +57,7 @@ class Doubt(StrEnum):
     """A second way to read a file, which matters to some checks and not to others."""
 
     NAMES = "names"  # What gave the columns their names may be something else. To name one of them settles it.
+    WORDS = "words"  # The same, where the first line is plain words and there are records below it.
     EMPTY_RECORD = "empty record"  # A line that was taken for an empty row may be a record of NULLs.
     EMPTY_END = "empty end"  # The same below the last record, where Excel leaves such lines.
 

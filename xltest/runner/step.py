@@ -16,7 +16,7 @@ from xltest.model.cases import Case, Comparison, Data, JobAlone, RuntimeOf, Stat
 from xltest.model.observations import Executed, Fetched, JobRun, Observation, Timed, TwoSides
 from xltest.model.problems import CannotCheck
 from xltest.model.results import Judgement, Result
-from xltest.model.table import Table
+from xltest.model.table import Doubt, Table
 from xltest.model.verdicts import Verdict
 from xltest.parse import Variables, bind
 from xltest.runner.context import Context
@@ -123,6 +123,9 @@ class Step:
             stage = "Load"
             for load in self.case.loads:
                 rows = self.read(load.data, whole=True)
+                # The table has to have the file's columns, which settles any doubt about their names.
+                if why := dict(rows.doubts).get(Doubt.EMPTY_RECORD):
+                    self.space.stop_pass(why)
                 self.reader.session(load.into.connection).insert(load.into.table, rows, self.case.options, self.space)
         except CannotCheck as error:
             # A plain error from here on: a fixture that is rejected or missing answers neither `Fails` nor `Exists`.

@@ -49,6 +49,7 @@ class Formats:
             clock=zone if zone == other_zone and Kind.INSTANT not in kinds | other_kinds else "UTC",
             has_floats=Kind.FLOAT in kinds or Kind.FLOAT in other_kinds,
             bits=Family.NUMBER in wanted and _is_binary(own, other),
+            packed=Kind.INTEGER in kinds and {FAMILY[each] for each in other_kinds} == {Family.MOMENT},
             ignore_case=self.options.ignore_case,
             trim=self.options.trim,
             empty_is_null=self.options.empty_is_null or own.rows.from_file or other.rows.from_file,

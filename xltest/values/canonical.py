@@ -37,6 +37,8 @@ _JSON_NUMBER_ALONE = r"[ \t\r\n]*(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d{1,3})
 def canonical(kind: Kind, text: str | None, fmt: ColumnFormat) -> str | None:
     if text is None:
         return None
+    if fmt.packed and kind is Kind.INTEGER and (moment := canonical_moment(text, typed(fmt))):
+        return moment
     if kind is not Kind.TEXT:
         return _READERS[FAMILY[kind]].python(text, typed(fmt)) or "t" + text
     for family in fmt.reads:
@@ -50,6 +52,8 @@ def canonical_sql(kind: Kind, text: str, fmt: ColumnFormat) -> str:
     if kind is Kind.TEXT:
         as_text = canonical_text_sql(text, fmt)
         return f"coalesce({read_sql(text, fmt)}, {as_text})" if fmt.reads else as_text
+    if kind is Kind.INTEGER and fmt.packed:
+        return f"coalesce({canonical_moment_sql(text, typed(fmt))}, {canonical_sql(kind, text, typed(fmt))})"
     if kind is Kind.INTEGER:
         # Keys are mostly these, and one that starts with 1 to 9 is already canonical.
         return rf"""case when {text} >= '1' and {text} < ':' then {text}

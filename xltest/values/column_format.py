@@ -45,6 +45,7 @@ class ColumnFormat(Struct, frozen=True):
     clock: str = "UTC"  # The zone in which canonical values tell the time.
     has_floats: bool = False  # A binary float takes part, so fractions count to 15 digits, or to the cent.
     bits: bool = False  # Its text is a bit string, so as a number it is binary.
+    packed: bool = False  # Its whole numbers meet dates, so 20260324 is one.
     ignore_case: bool = False
     trim: bool = False
     empty_is_null: bool = False

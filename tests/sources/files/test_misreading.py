@@ -16,6 +16,12 @@ FIXED = "widths=3,4, columns=id,dose"
 
 # The file's name and text, Options, Expected, and words of the message.
 STOPPED = [
+    ("a.log", "OUT_OF_MEMORY\n", "", "No rows", "may be a record"),
+    ("a.csv", "UAE,Dubai\nOman,Muscat\n", "", "1 row", "may be a record"),
+    ("a.csv", "herb,use\nsage,tea\n", "", "No duplicates\n1 row", "may be a record"),
+    ("a.csv", "sage,NULL\nmint,sauce\n", "", "No nulls", "may be a record"),
+    ("a.csv", "sage,tea\nmint,sauce\nsage,tea\n", "", "No duplicates", "comes again"),
+    ("a.csv", WARD + "1,\\N,2\n", "", "bed is not blank", "Export NULL"),
     ("a.log", "FATAL: out of disk space\n", "", "No rows", "may be a record"),
     ("a.log", "Error reading file\n", "", "No rows", "may be a record"),
     ("a.csv", "Order 17,refused\n", "", "No rows", "may be a record"),
@@ -72,6 +78,9 @@ STOPPED = [
     ("a.xml", "<r><ward><b n='1'/><b n='2'/></ward><ward><b n='3'/></ward></r>", "", "2 rows", "record="),
 ]
 PASSING = [
+    ("a.csv", "DEPTNO,DNAME,LOC\n", "", "No rows"),
+    ("a.csv", "herb,use\nsage,tea\nmint,sauce\n", "", "No duplicates\nNo nulls\nRecords exist"),
+    ("a.csv", "hostname,os\nalpha,linux\n", "", "1 row"),
     ("a.csv", "Patient ID,Reject reason\n", "", "No rows"),
     ("a.csv", "Stadt,Land\n", "skip header=0", "No rows"),
     ("a.log", "FATAL: out of disk space\n", "", "Exists"),
@@ -125,6 +134,21 @@ def test_what_may_have_been_misread_is_named(project):
 
 def test_what_is_plain_still_passes(project):
     assert not [(row[1], result.actual) for row, result in run_each(project, PASSING) if result.verdict != "Pass"]
+
+
+def test_a_load_and_a_trace_do_not_pass_over_an_empty_record(project, new_database):
+    project.settings(writable=True, target=new_database("sqlite", "create table stays (id, bed, nights)"))
+    project.file("gap.csv", WARD + "1,a,2\n,,\n2,b,3\n")
+    project.file("null.csv", WARD + ",a,2\n,,\n2,b,3\n")
+    load = "Load: gap.csv into stays\nSQL: select count(*) from stays where id is null"
+    results = project.run(
+        (load, "0"),
+        (load + "\nOptions: skip empty rows", "0"),
+        ("Trace: id is null", "Reaches Feed"),
+        ("Trace: id = 2", "Reaches Feed"),
+        sheets={"Stages": [["Stage", "Input"], ["Feed", "File: null.csv"]]},
+    )
+    assert [result.verdict for result in results] == ["Review", "Pass", "Review", "Pass"]
 
 
 def test_the_other_side_shows_whether_the_first_line_holds_names(project, new_database):

@@ -23,13 +23,14 @@ _USUAL = re.compile(
     "|msg|reason|status|state|type|kind|category|class|group|level|flag|date|day|month|year|time|timestamp|at|dt|ts"
     "|amount|amt|price|cost|total|balance|value|val|qty|quantity|count|rate|score|size|age|currency|unit|customer"
     "|client|account|user|product|item|order|invoice|employee|department|dept|address|street|city|town|region|country"
-    "|zip|postcode|email|phone|source|target|file|line|row|record|column|col|field|table|colou?r)s?"
+    "|zip|postcode|email|phone|source|target|file|line|row|record|column|col|field|table|colou?r"
+    "|url|role|gender|[a-z]+name|(?:emp|dept|cust|acct|order)(?:no|id))s?"
 )
 _COMPLAINT = re.compile(
     r"(?i)^(?:missing|invalid|bad|unknown|wrong|duplicate|no(?! of)|failed|empty|null) |\b(?:not|cannot) "
 )
-# A figure, an address, a time, a log's `LEVEL: text`, an error's number or a sentence. Years can head columns.
-_VALUE = re.compile(r"^(?!(?:19|20)\d\d$)[-+]?[\d.,]*\d$|\w@\w|\d:\d\d|\w: \S|[A-Z]-?\d{4}|(?:\S+ ){6}")
+# A figure, an address, a time, a log's `LEVEL: text`, an error's number, a sentence or NULL. Years can head columns.
+_VALUE = re.compile(r"^(?!(?:19|20)\d\d$)[-+]?[\d.,]*\d$|\w@\w|\d:\d\d|\w: \S|[A-Z]-?\d{4}|(?:\S+ ){6}|^(?:NULL|\\N)$")
 
 
 def check_ends(
@@ -74,7 +75,8 @@ def check_ends(
             "'Options: columns=id, name'. If not, "
             + ("name a column in Expected." if options.skip_header else "add 'Options: skip header=0'.")
         )
-        rows = replace(rows, doubts=(*rows.doubts, (Doubt.NAMES, why)))
+        words = records and all(names) and not _holds_values(names, records)
+        rows = replace(rows, doubts=(*rows.doubts, (Doubt.WORDS if words else Doubt.NAMES, why)))
     return named(rows, file, space)
 
 
@@ -132,9 +134,12 @@ def _are_names(line: Sequence[str], records: Lines) -> bool:
         # Several words alone in a file are more likely a message.
         if len(line) == 1 and not re.fullmatch(r"(?i)\S+(?: (?:id|no|number|name|code))?", line[0]):
             return False
-        return _usual_names(line) or all(re.fullmatch(r"[^\W\d]\w*_\w+", field) for field in line)
+        codes = all(re.fullmatch(r"[^\W\d]\w*_\w+", field) for field in line)
+        return _usual_names(line) or (codes and (len(line) > 1 or line[0].islower()))
+    # Names are in one letter case. In `USA,Texas`, the capitals only make an odd value.
+    alike = len({_style(field)[:2] for field in line if field}) == 1
     return any(
-        _usual_names([field]) or (field and _style(field) not in {_style(record[at]) for record in records})
+        _usual_names([field]) or (alike and field and _style(field) not in {_style(record[at]) for record in records})
         for at, field in enumerate(line)
     )
 

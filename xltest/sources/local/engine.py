@@ -169,8 +169,10 @@ def _doubts(rows: Table, sql: str) -> Iterator[tuple[Doubt, str]]:
     for doubt, why in rows.doubts:
         if doubt is Doubt.EMPTY_END and words & {"null", "isnull", "coalesce", "ifnull"}:
             yield Doubt.EMPTY_RECORD, why
-        elif doubt is not Doubt.NAMES or words.isdisjoint(plain_name(column.name) for column in rows.columns):
+        elif doubt not in (Doubt.NAMES, Doubt.WORDS):
             yield doubt, why
+        elif words.isdisjoint(map(plain_name, rows.names)):
+            yield Doubt.NAMES, why
 
 
 def _with_aliases(names: set[str], sql: str) -> set[str]:
