@@ -9,6 +9,8 @@ def test_a_whole_number_meets_a_date(project, new_database, database_kind):
         ("select max(day_key) from sales", "2026-01-02", "Pass"),
         ("select max(day_key) from sales", "2026-01-03", "Fail"),
         ("Table: sales", "day_key <> 2026-01-02", "Fail"),
+        ("Table: sales", "day_key <> 2026-01-03", "Pass"),
+        ("select count(*) from sales", "<> 2026-01-03", "Review"),
         ("Table: sales", "day_key >= 2025-12-31", "Pass"),
         ("Table: sales", "day_key < 2026-01-01", "Fail"),
         (f"Source {days.format(2)}\nTarget: sales", "Match", "Pass"),

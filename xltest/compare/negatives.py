@@ -10,7 +10,7 @@ from xltest.table.column import Values, fetch, find_column, relation
 from xltest.table.settle_format import Formats, looks_like_amounts, looks_like_dates
 from xltest.values.canonical import family_of
 from xltest.values.column_format import FAMILY, Family
-from xltest.values.dates import LOOKS_LIKE_A_DATE, read_moment
+from xltest.values.dates import LOOKS_LIKE_A_DATE, PACKED_MOMENT, read_moment
 from xltest.values.numbers import read_number
 
 # A tester may also type another language's month with no separators, as in 4mai26.
@@ -118,6 +118,8 @@ def _fits(operand: Literal, kind: Kind, values: Values, formats: Formats) -> boo
         return value in ("0", "1")
     if family_of(value) is FAMILY[kind] or (kind is Kind.JSON and family_of(value) is Family.NUMBER):
         return True
+    if kind is Kind.INTEGER and family_of(value) is Family.MOMENT:
+        return all(re.fullmatch(PACKED_MOMENT, text) for _, text in values.head if text)
     if FAMILY[kind] is Family.MOMENT and re.fullmatch(_NO_DATE, operand.text):
         return True
     # A column with no type of its own, as in SQLite or a sheet, could as well have held "N/A".
