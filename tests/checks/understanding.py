@@ -3,30 +3,12 @@
 import re
 
 import xltest
+from tests.parse.checking import SETTINGS
 
 QUERY, TABLE, SIDES = "select x from t", "Table: t", "Source: a\nTarget: b"
 JOB, WRITE, AROUND, TRACE = "Run: load", "insert into t values (1)", "Run: load\nselect x from t", "Trace: a = 1"
 FINDER = "select x from t where x is null or n > 1"
 
-SETTINGS = r"""
-[connections.source]
-url = "mysql://qa@localhost/crm"
-[connections.target]
-url = "sqlite:///target.db"
-writable = true
-[connections.twin]
-url = "sqlite:///target.db"
-[jobs.load]
-command = ["etl"]
-figures = { rejected = 'Rejected: (\d+)' }
-[jobs.spoon]
-kind = "kettle"
-file = "load.kjb"
-[variables]
-who = "O'Neil"
-loaded = 7
-rejected = 2
-"""
 SHEETS = {
     "Golden": [["id", "land"], ["3", "DE"]],
     "Stages": [["Stage", "Input"], ["Feed", "File: feed.csv"], ["Router", "Table: stage"], ["Target", "final"]],
