@@ -10,7 +10,7 @@ from xltest.generator.cell_text import Labels, numbered
 from xltest.generator.from_mapping import MappingCases, read_mapping
 from xltest.generator.from_schemas import SchemaCases
 from xltest.generator.help_sheet import add_help
-from xltest.generator.known_tables import Catalogue
+from xltest.generator.known_tables import KnownTables
 from xltest.generator.mock_input import MockInput
 from xltest.generator.new_workbook import RUN, TAGS, Draft, Heading, NewCase
 from xltest.generator.write_files import Written, refuse_existing, write_new
@@ -20,7 +20,7 @@ from xltest.settings import Settings
 from xltest.values.numbers import show_count
 from xltest.workspace import Scratch, Workspace
 
-Connect = Callable[[str], Catalogue]
+Connect = Callable[[str], KnownTables]
 
 _REMEDY = "Choose another name with -o."
 
@@ -61,10 +61,10 @@ def _connections(settings: Settings) -> Iterator[Connect]:
         stack.callback(databases.close)
 
         @cache
-        def connect(name: str) -> Catalogue:
+        def connect(name: str) -> KnownTables:
             session = databases.borrow(name)
             stack.callback(databases.give_back, session)
-            return Catalogue(session, space)
+            return KnownTables(session, space)
 
         yield connect
 
@@ -83,7 +83,7 @@ def _connection(settings: Settings, named: str | None, usual: str = "target") ->
 
 def _sides(
     connect: Connect, settings: Settings, source: str | None, target: str | None
-) -> tuple[Catalogue, Catalogue, Labels]:
+) -> tuple[KnownTables, KnownTables, Labels]:
     """The same connection twice if there is no source."""
     target = _connection(settings, target)
     has_source = source or "source" in map(str.casefold, settings.connections)

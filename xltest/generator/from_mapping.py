@@ -9,7 +9,7 @@ from msgspec import Struct
 from xltest import sql
 from xltest.databases import database_named
 from xltest.generator.cell_text import Labels, in_prose, listed, tagged
-from xltest.generator.known_tables import Catalogue, MappedTable, nearest, parts_of
+from xltest.generator.known_tables import KnownTables, MappedTable, nearest, parts_of
 from xltest.generator.mapping_sheet import MappingRow, read_moves
 from xltest.generator.new_workbook import NewCase
 from xltest.model.problems import CannotCheck, did_you_mean
@@ -65,7 +65,9 @@ class _Rule(Struct, frozen=True):
 
 
 class MappingCases:
-    def __init__(self, source: Catalogue | None, target: Catalogue | None, labels: Labels, notices: list[str]) -> None:
+    def __init__(
+        self, source: KnownTables | None, target: KnownTables | None, labels: Labels, notices: list[str]
+    ) -> None:
         self._source, self._target, self._labels, self._notices = source, target, labels, notices
 
     def cases(self, name: str, moves: Sequence[MappingRow]) -> list[NewCase]:

@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from xltest.generator.cell_text import Labels, in_cell, in_prose, listed, tagged
-from xltest.generator.known_tables import Catalogue, KnownTable, parts_of
+from xltest.generator.known_tables import KnownTable, KnownTables, parts_of
 from xltest.generator.new_workbook import NewCase
 from xltest.model.problems import CannotCheck
 from xltest.model.table import NUMBERS, Column, Kind
@@ -21,7 +21,12 @@ Pair = tuple[KnownTable | None, KnownTable]  # A source table, if there is one t
 
 class SchemaCases:
     def __init__(
-        self, source: Catalogue, target: Catalogue, labels: Labels, picks: Sequence[tuple[str, str]], notices: list[str]
+        self,
+        source: KnownTables,
+        target: KnownTables,
+        labels: Labels,
+        picks: Sequence[tuple[str, str]],
+        notices: list[str],
     ) -> None:
         """With one connection, `source` is `target`. Each pick is a source table and its name in the target."""
         self._source, self._target, self._labels, self._notices = source, target, labels, notices

@@ -76,7 +76,7 @@ def parts_of(name: str) -> tuple[str, ...]:
         return (name.strip(),)
 
 
-class Catalogue:
+class KnownTables:
     def __init__(self, session: Session, space: Workspace) -> None:
         self.name, self.database = session.name, session.database
         self._session, self._space = session, space
@@ -127,7 +127,7 @@ class Catalogue:
 class MappedTable:
     """A table that a mapping names. With a connection its names are spelt as the database has them, else as typed."""
 
-    def __init__(self, name: str, catalogue: Catalogue | None, columns: Sequence[str], notices: list[str]) -> None:
+    def __init__(self, name: str, catalogue: KnownTables | None, columns: Sequence[str], notices: list[str]) -> None:
         self.is_file = has_file_ending(name)
         database = catalogue.database if catalogue else database_named("")
         self.dialect = DuckDB.dialect if self.is_file else database.dialect

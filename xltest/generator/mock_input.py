@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from xltest.generator.cell_text import in_prose
-from xltest.generator.known_tables import Catalogue, parts_of
+from xltest.generator.known_tables import KnownTables, parts_of
 from xltest.model import limits
 from xltest.model.table import MOMENTS, NUMBERS, Column, Kind
 from xltest.settings.secrets import Masks
@@ -23,7 +23,7 @@ _AWKWARD_TEXT = 'O\'Né, "é" 100%'
 
 
 class MockInput:
-    def __init__(self, catalogue: Catalogue, name: str, masks: Masks, notices: list[str]) -> None:
+    def __init__(self, catalogue: KnownTables, name: str, masks: Masks, notices: list[str]) -> None:
         self.table = table = catalogue.get(parts_of(name))
         self._columns = table.schema.columns
         self._keys = {name for key in (table.schema.primary_key, *table.schema.unique) for name in key}
@@ -36,7 +36,7 @@ class MockInput:
             if column.name in self._keys and column.kind in NUMBERS
         }
 
-    def _parent_rows(self, catalogue: Catalogue, masks: Masks, notices: list[str]) -> Iterator[list[Values]]:
+    def _parent_rows(self, catalogue: KnownTables, masks: Masks, notices: list[str]) -> Iterator[list[Values]]:
         """For each foreign key, values that its parent table really has."""
         for reference in self.table.schema.foreign_keys:
             parent = catalogue.find(self.table.parent(reference))
@@ -50,7 +50,7 @@ class MockInput:
                 columns = in_prose(reference.columns)
                 notices.append(f"The values of {columns} are made up. Replace them with keys of {reference.table}.")
 
-    def _highest_of(self, catalogue: Catalogue, column: Column) -> int:
+    def _highest_of(self, catalogue: KnownTables, column: Column) -> int:
         query = f"select max({self.table.quote(column.name)}) as highest from {self.table.in_sql}"
         return int(read_number(catalogue.first_rows(query, 1)[0][0] or "") or 0)
 

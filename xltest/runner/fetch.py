@@ -187,7 +187,7 @@ def _aggregates(shape: sql.Shape) -> bool:
     return shape.aggregate or shape.grouped or shape.count_only
 
 
-def is_one_thing(step: "Step", comparison: Comparison) -> bool:
+def sides_are_the_same(step: "Step", comparison: Comparison) -> bool:
     """Whether both sides are one thing under two spellings or addresses, which only the databases know."""
     case, reader, space = step.case, step.reader, step.space
     source, target, settings = comparison.source, comparison.target, reader.sources.settings

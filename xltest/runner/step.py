@@ -20,7 +20,7 @@ from xltest.model.table import Doubt, Table
 from xltest.model.verdicts import Verdict
 from xltest.parse import Variables, bind
 from xltest.runner.context import Context
-from xltest.runner.fetch import fetch, fetch_both, fetch_trace, is_one_thing, trace_first_missing
+from xltest.runner.fetch import fetch, fetch_both, fetch_trace, sides_are_the_same, trace_first_missing
 from xltest.runner.masking import Masking
 from xltest.runner.teardown import Teardown
 from xltest.runner.verdict import accounted_for, from_error, numbered, summed_up
@@ -157,7 +157,7 @@ class Step:
                 return self._judge(fetch(self, side, before.get(side)))
             case Comparison() as comparison:
                 judgement = self._judge(fetch_both(self, comparison))
-                if judgement.verdict is Verdict.PASS and is_one_thing(self, comparison):
+                if judgement.verdict is Verdict.PASS and sides_are_the_same(self, comparison):
                     self.space.stop_pass(
                         "Both sides are the same thing under two names or addresses, so they would always match."
                         " Check each side's name and connection."
@@ -176,10 +176,10 @@ class Step:
         case, context = self.case, self.context
         count = 0
         if isinstance(seen, Fetched):
-            count = sum(map(_travelled, seen.by_rule.values() or [seen.rows]))
+            count = sum(map(_rows_on_disk, seen.by_rule.values() or [seen.rows]))
             self._leave_for_later_rows(seen)
         elif isinstance(seen, TwoSides):
-            count = _travelled(seen.source.rows) + _travelled(seen.target.rows)
+            count = _rows_on_disk(seen.source.rows) + _rows_on_disk(seen.target.rows)
         elif isinstance(seen, Executed) and seen.rejection:
             self._rejected = True
         self._seconds += seen.seconds if isinstance(seen, Fetched | TwoSides | Executed | Timed) else 0
@@ -200,5 +200,5 @@ class Step:
             context.sources.local.keep(case.id, seen.rows, self.space)
 
 
-def _travelled(rows: Table) -> int:
+def _rows_on_disk(rows: Table) -> int:
     return rows.rest.count if rows.rest.on_disk else 0
